@@ -1,0 +1,105 @@
+VERSION := 0.1.0
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+
+BUILD_PACKAGES := gcc libc6-dev pkg-config libjansson-dev libcsv-dev zlib1g-dev libzstd-dev \
+	libxxhash-dev libutf8proc-dev
+TEST_PACKAGES := libcmocka-dev bats jq xxhash zstd xz-utils bzip2 time python3 \
+	python3-numpy graphviz
+LINT_PACKAGES := clang-format clang-tidy shellcheck mandoc
+
+# What the code needs is kept apart from CFLAGS and LDLIBS, which are the user's. These are expanded
+# late, so that `make deps test` asks pkg-config only once it is installed. Seeded results must not
+# depend on whether the processor fuses a multiply and an add.
+LIBRARIES := jansson zlib libzstd libxxhash libutf8proc
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
+	-Wmissing-prototypes -Wcast-qual -Wwrite-strings -Wformat=2 -Wundef -Wvla
+FM_CPPFLAGS = -Ilib -Icmd -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DFM_VERSION='"$(VERSION)"' \
+	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES))
+FM_CFLAGS := -std=c11 -ffp-contract=off $(WARNINGS)
+FM_LDLIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lcsv -lm
+COMPILE = $(CC) $(FM_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) $(FM_CFLAGS) -MMD -MP
+LINK = $(CC) $(CFLAGS) $(LDFLAGS)
+
+objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(1)))
+LIBRARY := $(BUILD)/libfeedmill.a
+CLI := $(BUILD)/libcli.a
+COMMANDS := $(patsubst cmd/%.c,$(BUILD)/bin/%,$(wildcard cmd/*.c))
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+SOURCES := $(wildcard lib/*/*.c cmd/*.c cmd/*/*.c tests/*/*.c)
+HEADERS := $(wildcard lib/*/*.h cmd/*/*.h tests/*/*.h)
+SCRIPTS := $(wildcard .ci/run tests/run tests/demo tests/cli/*.bats tests/cli/*.bash) \
+	$(shell grep -rls '^#!.*\<\(ba\)\?sh\>' cmd tests/*/)
+
+.PHONY: all deps deps-lint demo test test-sanitized lint lint-format lint-tidy lint-warnings \
+	lint-scripts lint-manual format objects clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(COMMANDS)
+
+deps:
+	@tests/tools/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)
+
+deps-lint: deps
+	@tests/tools/install-packages $(LINT_PACKAGES)
+
+# Under -j too, nothing is compiled before the packages asked for are there.
+$(BUILD)/%.o: %.c Makefile | $(filter deps deps-lint,$(MAKECMDGOALS))
+	@mkdir -p $(@D)
+	$(COMPILE) -c -o $@ $<
+
+$(LIBRARY): $(call objects,lib/*/*.c)
+$(CLI): $(call objects,cmd/cli/*.c)
+$(LIBRARY) $(CLI):
+	@rm -f $@
+	$(AR) rcs $@ $^
+
+$(BUILD)/bin/%: $(BUILD)/cmd/%.o $(CLI) $(LIBRARY)
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ $(FM_LDLIBS) $(LDLIBS)
+
+$(UNIT_TESTS): %: %.o $(LIBRARY)
+	$(LINK) -o $@ $^ -lcmocka $(FM_LDLIBS) $(LDLIBS)
+
+demo: all
+	@PATH="$(abspath $(BUILD)/bin):$$PATH" tests/demo
+
+test: all $(UNIT_TESTS)
+	@BUILD="$(abspath $(BUILD))" tests/run $(UNIT_TESTS)
+
+test-sanitized:
+	SANITIZED=1 $(MAKE) BUILD=$(BUILD)/sanitized test \
+		CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
+
+lint: lint-format lint-warnings lint-tidy lint-scripts lint-manual
+
+lint-format:
+	clang-format --dry-run -Werror $(SOURCES) $(HEADERS)
+
+lint-warnings:
+	$(MAKE) BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' objects
+
+# A file is checked again whenever its object was rebuilt, which follows its headers.
+lint-tidy: $(SOURCES:%.c=$(BUILD)/%.tidy)
+$(BUILD)/%.tidy: $(BUILD)/%.o .clang-tidy
+	clang-tidy --quiet $*.c -- $(FM_CPPFLAGS) $(FM_CFLAGS)
+	@touch $@
+
+lint-scripts:
+	shellcheck -x $(sort $(SCRIPTS))
+
+lint-manual:
+	mandoc -Tlint -Wwarning man/*
+
+format:
+	clang-format -i $(SOURCES) $(HEADERS)
+
+objects: $(SOURCES:%.c=$(BUILD)/%.o)
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(SOURCES:%.c=$(BUILD)/%.d)

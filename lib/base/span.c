@@ -1,0 +1,57 @@
+#include "base/span.h"
+
+int fm_span_compare(fm_span a, fm_span b)
+{
+    const size_t shared = FM_MIN(a.size, b.size);
+    const int order = shared == 0 ? 0 : memcmp(a.data, b.data, shared);
+    return order != 0 ? order : (a.size > b.size) - (a.size < b.size);
+}
+
+bool fm_span_starts_with(fm_span span, const char *prefix)
+{
+    const size_t size = strlen(prefix);
+    return span.size >= size && fm_span_is((fm_span){span.data, size}, prefix);
+}
+
+bool fm_span_ends_with(fm_span span, const char *suffix)
+{
+    const size_t size = strlen(suffix);
+    return span.size >= size && fm_span_is(fm_span_after(span, span.size - size), suffix);
+}
+
+size_t fm_span_find(fm_span span, char byte)
+{
+    const char *found = span.size == 0 ? NULL : memchr(span.data, byte, span.size);
+    return found == NULL ? FM_NONE : (size_t)(found - span.data);
+}
+
+size_t fm_span_count(fm_span span, char byte)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < span.size; i++) {
+        count += span.data[i] == byte;
+    }
+    return count;
+}
+
+fm_span fm_span_trim(fm_span span)
+{
+    while (span.size > 0 && fm_is_space(span.data[0])) {
+        span = fm_span_after(span, 1);
+    }
+    while (span.size > 0 && fm_is_space(span.data[span.size - 1])) {
+        span.size--;
+    }
+    return span;
+}
+
+bool fm_span_split(fm_span *rest, char separator, fm_span *piece)
+{
+    if (rest->data == NULL) {
+        return false;
+    }
+    const size_t at = fm_span_find(*rest, separator);
+    *piece = (fm_span){rest->data, at == FM_NONE ? rest->size : at};
+    *rest = at == FM_NONE ? (fm_span){NULL, 0} : fm_span_after(*rest, at + 1);
+    return true;
+}

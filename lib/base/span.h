@@ -1,0 +1,80 @@
+/*
+ * A span is a view of bytes that something else owns. It may hold NULs and need not end in one.
+ */
+#ifndef FM_BASE_SPAN_H
+#define FM_BASE_SPAN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <string.h>
+
+#define FM_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define FM_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define FM_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+/* What a search for a position returns when there is none. */
+#define FM_NONE ((size_t)-1)
+
+typedef struct {
+    const char *data;
+    size_t size;
+} fm_span;
+
+static inline fm_span fm_span_of(const char *text)
+{
+    return (fm_span){text, strlen(text)};
+}
+
+static inline fm_span fm_span_between(const char *start, const char *end)
+{
+    return (fm_span){start, (size_t)(end - start)};
+}
+
+/* What is left after the first `count` bytes, which must be there. */
+static inline fm_span fm_span_after(fm_span span, size_t count)
+{
+    return count == 0 ? span : (fm_span){span.data + count, span.size - count};
+}
+
+static inline bool fm_span_equal(fm_span a, fm_span b)
+{
+    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+}
+
+static inline bool fm_span_is(fm_span span, const char *text)
+{
+    return fm_span_equal(span, fm_span_of(text));
+}
+
+static inline bool fm_is_digit(char byte)
+{
+    return byte >= '0' && byte <= '9';
+}
+
+/* JSON's white space: space, tab, LF and CR. */
+static inline bool fm_is_space(char byte)
+{
+    return byte == ' ' || byte == '\t' || byte == '\n' || byte == '\r';
+}
+
+/* Byte order, which for UTF-8 is code point order. */
+int fm_span_compare(fm_span a, fm_span b);
+
+bool fm_span_starts_with(fm_span span, const char *prefix);
+bool fm_span_ends_with(fm_span span, const char *suffix);
+
+/* The position of the first such byte, or FM_NONE. */
+size_t fm_span_find(fm_span span, char byte);
+
+size_t fm_span_count(fm_span span, char byte);
+
+/* Without the fm_is_space bytes at either end. */
+fm_span fm_span_trim(fm_span span);
+
+/*
+ * Takes the piece before the next separator off `rest`; false when none is left. "a," has two
+ * pieces and "" has one.
+ */
+bool fm_span_split(fm_span *rest, char separator, fm_span *piece);
+
+#endif

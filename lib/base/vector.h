@@ -1,0 +1,138 @@
+/*
+ * Sixteen bytes at a time, with SSE2, NEON or plain C. Every x86-64 and ARM64 processor has its
+ * kind, so nothing is chosen at run time. FM_PORTABLE forces plain C, for the tests.
+ *
+ * A comparison gives a vector of matches; fm_vector_bits turns that into a bit for each byte, the
+ * first byte lowest.
+ */
+#ifndef FM_BASE_VECTOR_H
+#define FM_BASE_VECTOR_H
+
+#include <stdint.h>
+#include <string.h>
+
+enum {
+    FM_VECTOR_SIZE = 16,
+};
+
+#if defined(__SSE2__) && !defined(FM_PORTABLE)
+#include <emmintrin.h>
+
+typedef __m128i fm_vector;
+
+static inline fm_vector fm_vector_equal(fm_vector bytes, char byte)
+{
+    return _mm_cmpeq_epi8(bytes, _mm_set1_epi8(byte));
+}
+
+/* Matches control characters below a space, and all that is not ASCII. */
+static inline fm_vector fm_vector_unusual(fm_vector bytes)
+{
+    return _mm_cmplt_epi8(bytes, _mm_set1_epi8(' '));
+}
+
+static inline fm_vector fm_vector_or(fm_vector a, fm_vector b)
+{
+    return _mm_or_si128(a, b);
+}
+
+static inline uint32_t fm_vector_bits(fm_vector matches)
+{
+    return (uint32_t)_mm_movemask_epi8(matches);
+}
+
+#elif defined(__aarch64__) && !defined(FM_PORTABLE)
+#include <arm_neon.h>
+
+typedef uint8x16_t fm_vector;
+
+static inline fm_vector fm_vector_equal(fm_vector bytes, char byte)
+{
+    return vceqq_u8(bytes, vdupq_n_u8((uint8_t)byte));
+}
+
+static inline fm_vector fm_vector_unusual(fm_vector bytes)
+{
+    return vcltq_s8(vreinterpretq_s8_u8(bytes), vdupq_n_s8(' '));
+}
+
+static inline fm_vector fm_vector_or(fm_vector a, fm_vector b)
+{
+    return vorrq_u8(a, b);
+}
+
+static inline uint32_t fm_vector_bits(fm_vector matches)
+{
+    static const uint8_t weights[] = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
+    const uint8x16_t bits = vandq_u8(matches, vld1q_u8(weights));
+    return vaddv_u8(vget_low_u8(bits)) | (uint32_t)vaddv_u8(vget_high_u8(bits)) << 8;
+}
+
+#else
+
+typedef struct {
+    uint8_t bytes[FM_VECTOR_SIZE];
+} fm_vector;
+
+static inline fm_vector fm_vector_equal(fm_vector bytes, char byte)
+{
+    for (int i = 0; i < FM_VECTOR_SIZE; i++) {
+        bytes.bytes[i] = bytes.bytes[i] == (uint8_t)byte;
+    }
+    return bytes;
+}
+
+static inline fm_vector fm_vector_unusual(fm_vector bytes)
+{
+    for (int i = 0; i < FM_VECTOR_SIZE; i++) {
+        bytes.bytes[i] = bytes.bytes[i] < ' ' || bytes.bytes[i] >= 0x80;
+    }
+    return bytes;
+}
+
+static inline fm_vector fm_vector_or(fm_vector a, fm_vector b)
+{
+    for (int i = 0; i < FM_VECTOR_SIZE; i++) {
+        a.bytes[i] |= b.bytes[i];
+    }
+    return a;
+}
+
+static inline uint32_t fm_vector_bits(fm_vector matches)
+{
+    uint32_t bits = 0;
+    for (int i = 0; i < FM_VECTOR_SIZE; i++) {
+        bits |= (uint32_t)matches.bytes[i] << i;
+    }
+    return bits;
+}
+
+#endif
+
+/* All sixteen bytes must be there. */
+static inline fm_vector fm_vector_load(const char *bytes)
+{
+    fm_vector vector;
+    memcpy(&vector, bytes, sizeof vector);
+    return vector;
+}
+
+/* The first byte from `at` that is `one`, `other`, a control character or not ASCII; else `end`. */
+static inline const char *fm_skip_plain(const char *at, const char *end, char one, char other)
+{
+    for (; end - at >= FM_VECTOR_SIZE; at += FM_VECTOR_SIZE) {
+        const fm_vector bytes = fm_vector_load(at);
+        const fm_vector asked =
+            fm_vector_or(fm_vector_equal(bytes, one), fm_vector_equal(bytes, other));
+        const uint32_t bits = fm_vector_bits(fm_vector_or(asked, fm_vector_unusual(bytes)));
+        if (bits != 0) {
+            return at + __builtin_ctz(bits);
+        }
+    }
+    while (at < end && (signed char)*at >= ' ' && *at != one && *at != other) {
+        at++;
+    }
+    return at;
+}
+
+#endif
