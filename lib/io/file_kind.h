@@ -1,0 +1,23 @@
+/*
+ * What a file is, by its first bytes or by its name.
+ */
+#ifndef FM_IO_FILE_KIND_H
+#define FM_IO_FILE_KIND_H
+
+#include "io/codec.h"
+
+typedef struct {
+    fm_compression compression;
+    const char *refusal; /* for a kind that we do not read: what it is, and what to do */
+    bool undecided;      /* more bytes could change the answer */
+} fm_file_kind;
+
+fm_file_kind fm_file_kind_of(fm_span start);
+
+/* By .gz or .zst, in any letter case. */
+fm_compression fm_compression_of_name(const char *path);
+
+/* The extension with its dot, .gz and .zst aside; empty if there is none. */
+fm_span fm_extension_of(const char *path);
+
+#endif

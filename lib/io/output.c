@@ -1,0 +1,241 @@
+#include "io/output.h"
+
+#include "base/random.h"
+#include "io/descriptor.h"
+#include "io/file_kind.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+enum {
+    MOST_LINKS = 40,
+    LONGEST_PLAIN_NAME = 200, /* leaves room in 255 bytes for what a hidden name adds */
+};
+
+static size_t folder_size(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash == NULL ? 0 : (size_t)(slash + 1 - path);
+}
+
+static bool take_text(fm_buffer *buffer, char **text, fm_error *error)
+{
+    fm_buffer_text(buffer);
+    *text = buffer->data;
+    return fm_buffer_check(buffer, error);
+}
+
+/* Unlike realpath, this also follows a link whose target does not exist yet. */
+static bool find_target(fm_output *output, fm_error *error)
+{
+    fm_buffer path = {0};
+    fm_buffer_add_text(&path, output->name);
+    for (int links = 0; links < MOST_LINKS; links++) {
+        char next[PATH_MAX];
+        const ssize_t size = readlink(fm_buffer_text(&path), next, sizeof next);
+        if (size <= 0) {
+            break;
+        }
+        path.size = next[0] == '/' ? 0 : folder_size(fm_buffer_text(&path));
+        fm_buffer_add(&path, next, (size_t)size);
+    }
+    return take_text(&path, &output->target, error);
+}
+
+/*
+ * One process always picks the same hidden name for a target. So two of its outputs that are one
+ * file, through a link or on a disk that ignores case, collide here and not at the rename.
+ */
+static bool name_hidden(fm_output *output, fm_error *error)
+{
+    static uint64_t process_mark;
+    if (process_mark == 0 && !fm_random_entropy(&process_mark, error)) {
+        return false;
+    }
+    const size_t folder = folder_size(output->target);
+    const fm_span base = fm_span_of(output->target + folder);
+    fm_buffer path = {0};
+    fm_buffer_add(&path, output->target, folder);
+    fm_buffer_add_byte(&path, '.');
+    if (base.size <= LONGEST_PLAIN_NAME) {
+        fm_buffer_add_span(&path, base);
+    } else {
+        fm_buffer_add_format(&path, "%016" PRIx64, (uint64_t)XXH3_64bits(base.data, base.size));
+    }
+    fm_buffer_add_format(&path, ".%012" PRIx64 ".part", process_mark >> 16);
+    return take_text(&path, &output->hidden, error);
+}
+
+static bool refuse_existing(const char *path, fm_error *error)
+{
+    return fm_fail_at(error, path, 0, "already exists; use --force to replace it");
+}
+
+bool fm_output_check_absent(const char *path, fm_error *error)
+{
+    struct stat status;
+    if (stat(path, &status) != 0) {
+        return errno == ENOENT || fm_fail_system(error, path, "create");
+    }
+    return !S_ISREG(status.st_mode) || refuse_existing(path, error);
+}
+
+static bool open_hidden(fm_output *output, const struct stat *old, fm_error *error)
+{
+    if (output->replaces && output->keep_existing) {
+        return refuse_existing(output->name, error);
+    }
+    if (output->replaces && access(output->name, W_OK) != 0) {
+        return fm_fail_system(error, output->name, "replace");
+    }
+    if (!find_target(output, error) || !name_hidden(output, error)) {
+        return false;
+    }
+    sigset_t before;
+    fm_signals_hold(&before);
+    output->descriptor = open(output->hidden, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                              output->replaces ? 0600 : 0666);
+    output->is_open = output->descriptor >= 0;
+    if (output->is_open) {
+        fm_cleanup_add(&output->cleanup, output->hidden, false);
+    }
+    fm_signals_release(&before);
+    if (!output->is_open) {
+        return errno == EEXIST ? fm_fail_at(error, output->name, 0,
+                                            "is the same file as another output; give each its own")
+                               : fm_fail_system(error, output->name, "create");
+    }
+    if (!output->replaces) {
+        return true;
+    }
+    /* Only root may give a file away, but a member may keep its group. */
+    const bool same_group = fchown(output->descriptor, old->st_uid, old->st_gid) == 0 ||
+                            fchown(output->descriptor, (uid_t)-1, old->st_gid) == 0;
+    const mode_t mode = old->st_mode & (same_group ? 07777 : 0777);
+    return fchmod(output->descriptor, mode) == 0 || errno == EPERM || errno == ENOTSUP ||
+           fm_fail_system(error, output->name, "keep the mode");
+}
+
+/* Such a name stands for what the shell has opened, which a rename would cut off. */
+static bool names_descriptor(const char *path)
+{
+    const fm_span name = fm_span_of(path);
+    return fm_span_is(name, "/dev/stdout") || fm_span_is(name, "/dev/stderr") ||
+           fm_span_starts_with(name, "/dev/fd/") || fm_span_starts_with(name, "/proc/self/fd/");
+}
+
+static bool open_path(fm_output *output, fm_error *error)
+{
+    struct stat old;
+    const bool exists = stat(output->name, &old) == 0;
+    if (!exists && (errno != ENOENT || output->name[0] == '\0')) {
+        return fm_fail_system(error, output->name, "create");
+    }
+    if (!exists || (S_ISREG(old.st_mode) && !names_descriptor(output->name))) {
+        output->replaces = exists;
+        return open_hidden(output, &old, error);
+    }
+    output->descriptor =
+        open(output->name, O_WRONLY | O_CLOEXEC | (S_ISREG(old.st_mode) ? O_APPEND : 0));
+    output->is_open = output->descriptor >= 0;
+    return output->is_open || fm_fail_system(error, output->name, "write");
+}
+
+bool fm_output_open(fm_output *output, const char *path, const fm_output_options *options,
+                    fm_error *error)
+{
+    *output = (fm_output){.name = path, .keep_existing = options->keep_existing};
+    if (fm_is_standard_stream(path)) {
+        output->name = "standard output";
+        output->descriptor = STDOUT_FILENO;
+        output->is_open = true;
+        fm_widen_pipe(STDOUT_FILENO);
+    } else if (!open_path(output, error)) {
+        return false;
+    }
+    const fm_sink_options sink = {fm_compression_of_name(output->name), options->checksum,
+                                  options->buffer_size};
+    return fm_sink_open(&output->sink, output->descriptor, output->name, &sink, error);
+}
+
+bool fm_output_finish(fm_output *output, fm_error *error)
+{
+    if (!output->is_open) {
+        return true;
+    }
+    if (!fm_sink_finish(&output->sink, error)) {
+        return false;
+    }
+    fm_sink_free(&output->sink);
+    if (output->replaces && fsync(output->descriptor) != 0 && errno != EINVAL) {
+        return fm_fail_system(error, output->name, "sync");
+    }
+    output->is_open = false;
+    return close(output->descriptor) == 0 || fm_fail_system(error, output->name, "close");
+}
+
+static bool rename_hidden(const fm_output *output, fm_error *error)
+{
+    if (output->keep_existing) {
+#ifdef RENAME_NOREPLACE
+        if (renameat2(AT_FDCWD, output->hidden, AT_FDCWD, output->target, RENAME_NOREPLACE) == 0) {
+            return true;
+        }
+#endif
+        /* Either the name is taken, or this file system (NFS, say) cannot check as it renames. */
+        if (!fm_output_check_absent(output->name, error)) {
+            return false;
+        }
+    }
+    return rename(output->hidden, output->target) == 0 ||
+           fm_fail_system(error, output->name, "rename into place");
+}
+
+bool fm_output_commit(fm_output *output, fm_error *error)
+{
+    if (!fm_output_finish(output, error)) {
+        return false;
+    }
+    if (output->hidden == NULL) {
+        return true;
+    }
+    sigset_t before;
+    fm_signals_hold(&before);
+    const bool ok = rename_hidden(output, error);
+    if (ok) {
+        fm_cleanup_keep(&output->cleanup);
+    }
+    fm_signals_release(&before);
+    return ok;
+}
+
+static bool flush_direct(void *context, fm_error *error)
+{
+    fm_output *output = context;
+    return !output->is_open || output->hidden != NULL || fm_sink_flush(&output->sink, error);
+}
+
+fm_wait_hook fm_output_wait_hook(fm_output *output)
+{
+    return (fm_wait_hook){flush_direct, output};
+}
+
+void fm_output_close(fm_output *output)
+{
+    fm_error second_failure;
+    flush_direct(output, &second_failure);
+    if (output->is_open) {
+        close(output->descriptor);
+    }
+    fm_sink_free(&output->sink);
+    fm_cleanup_remove(&output->cleanup);
+    free(output->hidden);
+    free(output->target);
+    *output = (fm_output){.sink = output->sink, .name = output->name};
+}

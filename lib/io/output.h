@@ -1,0 +1,58 @@
+/*
+ * An output that appears whole or not at all. A file is written under a hidden name beside its
+ * target and renamed, so it may also be an input. Standard output, a device and a FIFO are written
+ * directly. A name ending in .gz or .zst is compressed.
+ *
+ *     fm_output output = {0};
+ *     ok = fm_output_open(&output, path, &options, error) &&
+ *          fm_sink_write(&output.sink, bytes, error) && fm_output_commit(&output, error);
+ *     fm_output_close(&output);
+ *
+ * Closing without a commit removes the hidden file and leaves the target as it was. An output must
+ * not move in memory while it is open.
+ */
+#ifndef FM_IO_OUTPUT_H
+#define FM_IO_OUTPUT_H
+
+#include "io/cleanup.h"
+#include "io/sink.h"
+#include "io/source.h"
+
+typedef struct {
+    bool keep_existing; /* refuse to replace a file, with a message that names --force */
+    bool checksum;
+    size_t buffer_size; /* 0 for the default */
+} fm_output_options;
+
+typedef struct {
+    fm_sink sink;
+    const char *name;
+    char *target; /* where the symlinks lead; NULL if written directly */
+    char *hidden;
+    fm_cleanup cleanup;
+    int descriptor;
+    bool is_open;
+    bool replaces;
+    bool keep_existing;
+} fm_output;
+
+/* NULL or "-" is standard output. `path` must outlive the output. */
+bool fm_output_open(fm_output *output, const char *path, const fm_output_options *options,
+                    fm_error *error);
+
+/* Writes and closes the file but leaves it hidden, for sets that appear together. */
+bool fm_output_finish(fm_output *output, fm_error *error);
+
+/* Finishes, if that is still to do, and gives the file its name. */
+bool fm_output_commit(fm_output *output, fm_error *error);
+
+/* An unfinished direct output is flushed, so that what came before a failure is not torn. */
+void fm_output_close(fm_output *output);
+
+/* For a reader, so that `tail -f` works. The output need not be open yet. */
+fm_wait_hook fm_output_wait_hook(fm_output *output);
+
+/* The error that `keep_existing` gives, for callers that look ahead. */
+bool fm_output_check_absent(const char *path, fm_error *error);
+
+#endif

@@ -1,0 +1,64 @@
+/*
+ * Buffered, checked writing to a descriptor, with compression and a checksum if asked. All data
+ * leaves the kit through a sink. Most callers want the one inside an fm_output.
+ *
+ * Compressed bytes depend only on what was written, never on how it was cut into calls.
+ */
+#ifndef FM_IO_SINK_H
+#define FM_IO_SINK_H
+
+#include "io/codec.h"
+
+typedef struct {
+    fm_compression compression;
+    bool checksum;
+    size_t buffer_size; /* 0 for the default */
+} fm_sink_options;
+
+typedef struct {
+    char *buffer;
+    size_t used;
+    size_t capacity;
+    const char *name;
+    int descriptor;
+    bool broken;         /* a write failed, so nothing more is tried */
+    uint64_t flushed;    /* bytes that have left the buffer */
+    uint64_t file_bytes; /* the same after compression */
+    uint64_t xxh64;      /* of the file's bytes, once finished */
+    fm_codec *codec;
+    char *packed;
+    struct XXH64_state_s *hash;
+} fm_sink;
+
+/* The descriptor and `name` stay the caller's. Free the sink after a failure too. */
+bool fm_sink_open(fm_sink *sink, int descriptor, const char *name, const fm_sink_options *options,
+                  fm_error *error);
+
+bool fm_sink_write_large(fm_sink *sink, fm_span bytes, fm_error *error);
+
+static inline bool fm_sink_write(fm_sink *sink, fm_span bytes, fm_error *error)
+{
+    if (bytes.size > sink->capacity - sink->used) {
+        return fm_sink_write_large(sink, bytes, error);
+    }
+    memcpy(sink->buffer + sink->used, bytes.data, bytes.size);
+    sink->used += bytes.size;
+    return true;
+}
+
+/* All that was written, before compression. */
+static inline uint64_t fm_sink_size(const fm_sink *sink)
+{
+    return sink->flushed + sink->used;
+}
+
+/* Hands what is buffered to the system, unless the sink compresses. */
+bool fm_sink_flush(fm_sink *sink, fm_error *error);
+
+/* Writes all that is left, a compressed stream's trailer too. */
+bool fm_sink_finish(fm_sink *sink, fm_error *error);
+
+/* Keeps the counts and the checksum. Harmless on a zeroed or freed sink. */
+void fm_sink_free(fm_sink *sink);
+
+#endif

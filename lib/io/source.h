@@ -1,0 +1,92 @@
+/*
+ * A file or standard input as a window on its decoded bytes: gzip and zstd are undone, the
+ * encoding is converted, and a UTF-8 byte order mark is dropped.
+ *
+ *     fm_source_open(&source, path, &options, error);
+ *     look at source.window, fm_source_consume what is done with, fm_source_fill for more,
+ *     until source.ended;
+ *     fm_source_close(&source);
+ *
+ * Filling may move the window, so pointers into it last only until then, unless it is mapped.
+ */
+#ifndef FM_IO_SOURCE_H
+#define FM_IO_SOURCE_H
+
+#include "base/buffer.h"
+#include "io/codec.h"
+
+#include <sys/stat.h>
+
+/* Called before a read that would block, so that output can be flushed first. */
+typedef struct {
+    bool (*call)(void *context, fm_error *error);
+    void *context;
+} fm_wait_hook;
+
+typedef struct {
+    const char *encoding; /* NULL to take the bytes as they are */
+    bool any_bytes;       /* do not refuse xz, zip, UTF-16 and the like */
+    bool map;             /* map the file whole if it is large, regular and plain */
+    fm_wait_hook before_wait;
+} fm_source_options;
+
+typedef struct {
+    fm_codec *codec;
+    fm_buffer input;
+    size_t used;
+    bool input_ended;
+} fm_source_stage;
+
+typedef struct {
+    const char *name; /* for messages */
+    fm_span window;
+    bool ended;        /* nothing follows the window */
+    uint64_t consumed; /* decoded bytes before the window */
+    struct stat status;
+    void *mapping;      /* of status.st_size bytes, or NULL */
+    bool keeps_mapping; /* set by a caller that will unmap it itself */
+
+    int descriptor;
+    bool owns_descriptor;
+    bool file_ended;
+    uint64_t file_bytes;
+    fm_wait_hook before_wait;
+    fm_buffer buffer;
+    fm_source_stage stages[2];
+    size_t stage_count;
+} fm_source;
+
+static inline bool fm_is_standard_stream(const char *path)
+{
+    return path == NULL || strcmp(path, "-") == 0;
+}
+
+/* The path, or "standard input". */
+const char *fm_source_name(const char *path);
+
+/* stat(2) for a path that may be "-". */
+bool fm_source_status(const char *path, struct stat *status, fm_error *error);
+
+/* `path` must outlive the source. Close it after a failure too. */
+bool fm_source_open(fm_source *source, const char *path, const fm_source_options *options,
+                    fm_error *error);
+
+/* Adds at least a byte to the window, or sets `ended`. A decoder's error is left to be located. */
+bool fm_source_fill(fm_source *source, fm_error *error);
+
+static inline void fm_source_consume(fm_source *source, size_t count)
+{
+    source->window = fm_span_after(source->window, count);
+    source->consumed += count;
+}
+
+/* How far into the file itself the work has come, for progress. */
+uint64_t fm_source_position(const fm_source *source);
+
+/* Harmless on a zeroed or closed source. */
+void fm_source_close(fm_source *source);
+
+/* Appends the decoded bytes of a whole file, which may be at most `limit` long. */
+bool fm_read_file(const char *path, size_t limit, fm_buffer *contents, fm_error *error);
+
+#endif
