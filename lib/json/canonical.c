@@ -1,0 +1,185 @@
+#include "base/number.h"
+#include "json/value.h"
+#include "json/write.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST_ZEROS = 24, /* written out before or after the digits; beyond that, an exponent */
+    FEW_KEYS = 32,
+};
+
+static void add_zeros(fm_buffer *out, int64_t count)
+{
+    for (int64_t i = 0; i < count; i++) {
+        fm_buffer_add_byte(out, '0');
+    }
+}
+
+/* Adds the digits from `from` up to `to`, where the text's own point is not counted. */
+static void add_digits(fm_buffer *out, fm_span digits, int64_t from, int64_t to)
+{
+    int64_t position = 0;
+    for (size_t i = 0; i < digits.size; i++) {
+        if (digits.data[i] != '.') {
+            if (position >= from && position < to) {
+                fm_buffer_add_byte(out, digits.data[i]);
+            }
+            position++;
+        }
+    }
+}
+
+/* The number is the `count` digits, with the point `point` places after their start. */
+static void add_decimal(fm_buffer *out, fm_span digits, int64_t count, int64_t point)
+{
+    if (point < -MOST_ZEROS || point > count + MOST_ZEROS) {
+        add_digits(out, digits, 0, count);
+        fm_buffer_add_byte(out, 'e');
+        fm_add_signed(out, point - count);
+        return;
+    }
+    add_zeros(out, point <= 0);
+    add_digits(out, digits, 0, point);
+    add_zeros(out, point - count);
+    if (point < count) {
+        fm_buffer_add_byte(out, '.');
+        add_zeros(out, -point);
+        add_digits(out, digits, point, count);
+    }
+}
+
+static void add_number(fm_span text, fm_buffer *out)
+{
+    const bool negative = text.data[0] == '-';
+    size_t end = negative;
+    while (end < text.size && (fm_is_digit(text.data[end]) || text.data[end] == '.')) {
+        end++;
+    }
+    fm_span digits = {text.data + negative, end - negative};
+    int64_t exponent = 0;
+    if (end < text.size) {
+        const fm_span written = fm_span_after(text, end + 1 + (text.data[end + 1] == '+'));
+        if (!fm_parse_signed(written, &exponent) || exponent > INT64_MAX / 2 ||
+            exponent < INT64_MIN / 2) {
+            fm_buffer_add_span(out, text); /* NaN, an infinity, or an exponent past all use */
+            return;
+        }
+    }
+    const size_t dot = fm_span_find(digits, '.');
+    int64_t point = (int64_t)FM_MIN(dot, digits.size) + exponent;
+    while (digits.size > 0 && (digits.data[0] == '0' || digits.data[0] == '.')) {
+        point -= digits.data[0] == '0';
+        digits = fm_span_after(digits, 1);
+    }
+    while (digits.size > 0 && strchr("0.", digits.data[digits.size - 1]) != NULL) {
+        digits.size--;
+    }
+    if (digits.size == 0) {
+        fm_buffer_add_byte(out, '0');
+        return;
+    }
+    fm_buffer_add(out, "-", negative);
+    add_decimal(out, digits, (int64_t)(digits.size - fm_span_count(digits, '.')), point);
+}
+
+static void add_string(const fm_json *string, fm_buffer *out)
+{
+    if (!string->escaped) {
+        fm_buffer_add_span(out, fm_json_text(string));
+        return;
+    }
+    fm_buffer decoded = {0};
+    fm_json_add_string(out, fm_json_string(string, &decoded));
+    out->failed |= decoded.failed;
+    fm_buffer_free(&decoded);
+}
+
+typedef struct {
+    fm_span name;
+    const fm_json *key;
+} named_key;
+
+/* Duplicate keys stay in their order, which decides their meaning. */
+static int compare_keys(const void *a, const void *b)
+{
+    const named_key *left = a;
+    const named_key *right = b;
+    const int order = fm_span_compare(left->name, right->name);
+    return order != 0 ? order : (left->key > right->key) - (left->key < right->key);
+}
+
+/* Decoding never lengthens a string, so `names` is sized once and does not move. */
+static void sort_keys(const fm_json *object, named_key *keys, fm_buffer *names)
+{
+    size_t escaped_size = 0;
+    FM_JSON_EACH_KEY(key, object) {
+        escaped_size += key->escaped ? key->size : 0;
+    }
+    if (escaped_size > 0 && fm_buffer_reserve(names, escaped_size) == NULL) {
+        return;
+    }
+    size_t count = 0;
+    FM_JSON_EACH_KEY(key, object) {
+        keys[count] = (named_key){fm_json_raw_string(key), key};
+        if (key->escaped) {
+            const size_t start = names->size;
+            fm_json_decode(key, names);
+            keys[count].name = fm_span_after(fm_buffer_span(names), start);
+        }
+        count++;
+    }
+    qsort(keys, count, sizeof *keys, compare_keys);
+}
+
+static void add_object(const fm_json *object, fm_buffer *out)
+{
+    named_key few[FEW_KEYS] = {0};
+    named_key *keys = object->count <= FEW_KEYS ? few : calloc(object->count, sizeof *keys);
+    if (keys == NULL) {
+        out->failed = true;
+        return;
+    }
+    fm_buffer names = {0};
+    sort_keys(object, keys, &names);
+    out->failed |= names.failed;
+    fm_buffer_add_byte(out, '{');
+    for (size_t i = 0; i < object->count && keys[i].key != NULL; i++) {
+        fm_buffer_add(out, ",", i > 0);
+        fm_json_add_string(out, keys[i].name);
+        fm_buffer_add_byte(out, ':');
+        fm_json_canonical(fm_json_value_of(keys[i].key), out);
+    }
+    fm_buffer_add_byte(out, '}');
+    fm_buffer_free(&names);
+    if (keys != few) {
+        free(keys);
+    }
+}
+
+void fm_json_canonical(const fm_json *node, fm_buffer *out)
+{
+    switch ((fm_json_type)node->type) {
+    case FM_JSON_NULL:
+    case FM_JSON_BOOLEAN:
+        fm_buffer_add_span(out, fm_json_text(node));
+        break;
+    case FM_JSON_NUMBER:
+        add_number(fm_json_text(node), out);
+        break;
+    case FM_JSON_STRING:
+        add_string(node, out);
+        break;
+    case FM_JSON_ARRAY:
+        fm_buffer_add_byte(out, '[');
+        FM_JSON_EACH_ELEMENT(element, node) {
+            fm_buffer_add(out, ",", element != node + 1);
+            fm_json_canonical(element, out);
+        }
+        fm_buffer_add_byte(out, ']');
+        break;
+    case FM_JSON_OBJECT:
+        add_object(node, out);
+        break;
+    }
+}

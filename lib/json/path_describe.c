@@ -1,0 +1,103 @@
+#include "base/letter_case.h"
+#include "base/spelling.h"
+#include "json/path.h"
+#include "json/value.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST_LISTED = 20,
+};
+
+static bool is_identifier(fm_span key)
+{
+    for (size_t i = 0; i < key.size; i++) {
+        const char lower = fm_ascii_lower(key.data[i]);
+        if ((lower < 'a' || lower > 'z') && lower != '_' && (i == 0 || !fm_is_digit(lower))) {
+            return false;
+        }
+    }
+    return key.size > 0;
+}
+
+static void add_key(const fm_json *key, bool first, fm_buffer *out)
+{
+    const bool plain = is_identifier(fm_json_raw_string(key));
+    fm_buffer_add_text(out, plain ? "." : first ? ".[" : "[");
+    fm_buffer_add_span(out, plain ? fm_json_raw_string(key) : fm_json_text(key));
+    fm_buffer_add_text(out, plain ? "" : "]");
+}
+
+void fm_path_describe(const fm_json *root, const fm_json *node, fm_buffer *out)
+{
+    if (node == root) {
+        fm_buffer_add_byte(out, '.');
+    }
+    for (const fm_json *at = root; at < node;) {
+        const bool object = at->type == FM_JSON_OBJECT;
+        const fm_json *child = at + 1;
+        size_t index = 0;
+        for (; fm_json_after(child + object) <= node; index++) {
+            child = fm_json_after(child + object);
+        }
+        if (object) {
+            add_key(child, at == root, out);
+        } else {
+            fm_buffer_add_format(out, "%s[%zu]", at == root ? "." : "", index);
+        }
+        at = child + object;
+    }
+}
+
+fm_shown fm_path_show(const fm_json *root, const fm_json *node)
+{
+    fm_buffer text = {0};
+    fm_path_describe(root, node, &text);
+    const fm_shown shown = fm_show(fm_buffer_span(&text));
+    fm_buffer_free(&text);
+    return shown;
+}
+
+static void list_keys(const fm_json *object, fm_span wanted, fm_error *error)
+{
+    fm_spelling spelling = {.word = wanted};
+    size_t listed = 0;
+    FM_JSON_EACH_KEY(key, object) {
+        fm_spelling_offer(&spelling, fm_json_raw_string(key));
+        if (listed < MOST_LISTED) {
+            fm_error_append(error, "%s%s", listed == 0 ? " " : ", ",
+                            FM_SHOW(fm_json_raw_string(key)));
+        }
+        listed++;
+    }
+    if (listed > MOST_LISTED) {
+        fm_error_append(error, " and %zu more", listed - MOST_LISTED);
+    }
+    fm_spelling_suggest(&spelling, error);
+}
+
+void fm_path_explain_miss(const fm_path *path, const fm_json *root, fm_error *error)
+{
+    fm_path start = *path;
+    fm_json_list reached = {0};
+    fm_error ignored;
+    while (start.count > 0 && reached.count == 0) {
+        start.count--;
+        fm_path_select(&start, root, &reached, &ignored);
+    }
+    const fm_json *node = reached.count == 0 ? root : reached.items[0];
+    const fm_span wanted = path->count == 0 ? fm_span_of("") : path->steps[start.count].key;
+    fm_error_append(error, "; %s", node == root ? "the record" : fm_path_show(root, node).text);
+    if (node->type == FM_JSON_OBJECT && node->count > 0) {
+        fm_error_append(error, " has the fields");
+        list_keys(node, wanted, error);
+    } else if (node->type == FM_JSON_ARRAY) {
+        fm_error_append(error, " is an array of %u", node->count);
+    } else {
+        fm_error_append(error, " is %s", FM_SHOW(fm_json_text(node)));
+    }
+    if (path->text[0] != '.' && strpbrk(path->text, ".[") != NULL) {
+        fm_error_append(error, "; a path starts with a dot, as in '.%s'", path->text);
+    }
+    free(reached.items);
+}

@@ -1,0 +1,369 @@
+#include "json/scan.h"
+
+#include "base/letter_case.h"
+#include "base/utf8.h"
+#include "base/vector.h"
+
+#include <stdlib.h>
+
+enum {
+    LONGEST_WORD = 10, /* a fault this near the end of the text may be a token cut in two */
+    EXCERPT = 24,
+};
+
+typedef enum {
+    FAULT_NONE,
+    FAULT_VALUE,
+    FAULT_KEY,
+    FAULT_COLON,
+    FAULT_ARRAY_GOES_ON,
+    FAULT_OBJECT_GOES_ON,
+    FAULT_STRING_END,
+    FAULT_ESCAPE,
+    FAULT_VALUE_END,
+    FAULT_ENCODING,
+    FAULT_DEPTH,
+    FAULT_MEMORY,
+} scan_fault;
+
+static const char *const expectations[] = {
+    [FAULT_VALUE] = "a value",
+    [FAULT_KEY] = "a key in double quotes",
+    [FAULT_COLON] = "':' after the key",
+    [FAULT_ARRAY_GOES_ON] = "',' or ']'",
+    [FAULT_OBJECT_GOES_ON] = "',' or '}'",
+    [FAULT_STRING_END] = "a closing quote (in a string, write control characters as escapes)",
+    [FAULT_ESCAPE] = "an escape such as \\n, \\\\ or \\u00e9",
+    [FAULT_VALUE_END] = "nothing more after the value",
+};
+
+/* While a container is open, its `extent` holds the position of the one around it. */
+typedef struct {
+    const char *at;
+    const char *end;
+    const char *last_space;
+    uint64_t line_ends;
+    fm_json *nodes;
+    uint32_t count;
+    uint32_t open;
+    uint32_t depth;
+    size_t capacity;
+} scan_state;
+
+#define HOT static inline __attribute__((always_inline))
+
+HOT char peek(const char *at, const char *end)
+{
+    return (char)(at < end ? *at : '\0');
+}
+
+/* Moves to the next token and gives its first byte. */
+HOT char skip_space(scan_state *scan)
+{
+    char byte = peek(scan->at, scan->end);
+    while (byte <= ' ' && fm_is_space(byte)) {
+        scan->line_ends += byte == '\n';
+        scan->last_space = scan->at++;
+        byte = peek(scan->at, scan->end);
+    }
+    return byte;
+}
+
+/* 0 if there is no valid escape. */
+static size_t escape_size(const char *at, const char *end)
+{
+    const char kind = peek(at + 1, end);
+    if (kind != 'u') {
+        return kind == 'n' || kind == '"' || (kind != '\0' && strchr("\\/bfrt", kind)) ? 2 : 0;
+    }
+    for (int i = 2; i < 6; i++) {
+        const char digit = fm_ascii_lower(peek(at + i, end));
+        if (!fm_is_digit(digit) && (digit < 'a' || digit > 'f')) {
+            return 0;
+        }
+    }
+    return 6;
+}
+
+/* Moves over a run of characters beyond ASCII, as far as they are valid. */
+static const char *skip_wide(const char *at, const char *end)
+{
+    while (at < end && (signed char)*at < 0) {
+        uint32_t code = 0;
+        const size_t size = fm_utf8_decode(fm_span_between(at, end), &code);
+        if (size == 0) {
+            break;
+        }
+        at += size;
+    }
+    return at;
+}
+
+HOT scan_fault scan_string(scan_state *scan)
+{
+    const char *start = scan->at++;
+    bool escaped = false;
+    for (;;) {
+        scan->at = fm_skip_plain(scan->at, scan->end, '"', '\\');
+        const char byte = peek(scan->at, scan->end);
+        if (byte == '"') {
+            break;
+        }
+        const char *next = byte == '\\' ? scan->at + escape_size(scan->at, scan->end)
+                                        : skip_wide(scan->at, scan->end);
+        if (next == scan->at) {
+            return byte == '\\'            ? FAULT_ESCAPE
+                   : (signed char)byte < 0 ? FAULT_ENCODING
+                                           : FAULT_STRING_END;
+        }
+        escaped |= byte == '\\';
+        scan->at = next;
+    }
+    scan->at++;
+    scan->nodes[scan->count++] =
+        (fm_json){start, (uint32_t)(scan->at - start), 1, 0, FM_JSON_STRING, escaped, false};
+    return FAULT_NONE;
+}
+
+/* NULL unless there is at least one. */
+HOT const char *skip_digits(const char *at, const char *end)
+{
+    const char *start = at;
+    while (at < end && fm_is_digit(*at)) {
+        at++;
+    }
+    return at == start ? NULL : at;
+}
+
+HOT const char *skip_number(const char *at, const char *end)
+{
+    at += peek(at, end) == '-';
+    at = peek(at, end) == '0' ? at + 1 : skip_digits(at, end);
+    if (at != NULL && peek(at, end) == '.') {
+        at = skip_digits(at + 1, end);
+    }
+    if (at != NULL && (peek(at, end) | 0x20) == 'e') {
+        const char sign = peek(at + 1, end);
+        at = skip_digits(at + 1 + (sign == '+' || sign == '-'), end);
+    }
+    return at;
+}
+
+HOT const char *skip_word(const char *at, const char *end, const char *word)
+{
+    const size_t size = strlen(word);
+    return (size_t)(end - at) >= size && memcmp(at, word, size) == 0 ? at + size : NULL;
+}
+
+HOT scan_fault scan_scalar(scan_state *scan, char first)
+{
+    const char *at = scan->at;
+    const char *next = NULL;
+    fm_json_type type = FM_JSON_NUMBER;
+    if (fm_is_digit(first) || (first == '-' && peek(at + 1, scan->end) != 'I')) {
+        next = skip_number(at, scan->end);
+    } else if (first == 't' || first == 'f') {
+        type = FM_JSON_BOOLEAN;
+        next = first == 't' ? skip_word(at, scan->end, "true") : skip_word(at, scan->end, "false");
+    } else if (first == 'n') {
+        type = FM_JSON_NULL;
+        next = skip_word(at, scan->end, "null");
+    } else {
+        next = first == 'N' ? skip_word(at, scan->end, "NaN")
+                            : skip_word(at + (first == '-'), scan->end, "Infinity");
+    }
+    if (next == NULL) {
+        return FAULT_VALUE;
+    }
+    scan->nodes[scan->count++] =
+        (fm_json){at, (uint32_t)(next - at), 1, 0, (uint8_t)type, false, false};
+    scan->at = next;
+    return FAULT_NONE;
+}
+
+HOT scan_fault scan_key(scan_state *scan)
+{
+    const scan_fault fault = skip_space(scan) == '"' ? scan_string(scan) : FAULT_KEY;
+    if (fault != FAULT_NONE) {
+        return fault;
+    }
+    if (skip_space(scan) != ':') {
+        return FAULT_COLON;
+    }
+    scan->at++;
+    return FAULT_NONE;
+}
+
+HOT void open_container(scan_state *scan, fm_json_type type)
+{
+    scan->nodes[scan->count] = (fm_json){scan->at++, 0, scan->open, 0, (uint8_t)type, false, false};
+    scan->open = scan->count++;
+    scan->depth++;
+}
+
+HOT void close_container(scan_state *scan)
+{
+    fm_json *node = &scan->nodes[scan->open];
+    const uint32_t outer = node->extent;
+    node->size = (uint32_t)(++scan->at - node->text);
+    node->extent = scan->count - scan->open;
+    node->spaced = scan->last_space > node->text;
+    scan->open = outer;
+    scan->depth--;
+}
+
+/* After a value: closes what ends here, and stops past a comma or at depth 0. */
+HOT scan_fault end_value(scan_state *scan)
+{
+    while (scan->depth > 0) {
+        fm_json *open = &scan->nodes[scan->open];
+        const char byte = skip_space(scan);
+        open->count++;
+        if (byte == ',') {
+            scan->at++;
+            break;
+        }
+        if (byte != (open->type == FM_JSON_ARRAY ? ']' : '}')) {
+            return open->type == FM_JSON_ARRAY ? FAULT_ARRAY_GOES_ON : FAULT_OBJECT_GOES_ON;
+        }
+        close_container(scan);
+    }
+    return FAULT_NONE;
+}
+
+/* Each turn takes a key where one is due, and then a scalar or an opening bracket. */
+HOT scan_fault scan_value(fm_scanner *scanner, scan_state *scan)
+{
+    scan_fault fault = FAULT_NONE;
+    do {
+        if (scan->count + 2 > scan->capacity) {
+            if (!FM_RESERVE(scanner->nodes, scanner->capacity, (size_t)scan->count + 2)) {
+                return FAULT_MEMORY;
+            }
+            scan->nodes = scanner->nodes;
+            scan->capacity = scanner->capacity;
+        }
+        if (scan->depth > 0 && scan->nodes[scan->open].type == FM_JSON_OBJECT) {
+            fault = scan_key(scan);
+            if (fault != FAULT_NONE) {
+                return fault;
+            }
+        }
+        const char byte = skip_space(scan);
+        if (byte != '[' && byte != '{') {
+            fault = byte == '"' ? scan_string(scan) : scan_scalar(scan, byte);
+        } else if (scan->depth == FM_JSON_MAX_DEPTH) {
+            return FAULT_DEPTH;
+        } else {
+            open_container(scan, byte == '[' ? FM_JSON_ARRAY : FM_JSON_OBJECT);
+            if (skip_space(scan) != (byte == '[' ? ']' : '}')) {
+                continue;
+            }
+            close_container(scan);
+        }
+        fault = fault == FAULT_NONE ? end_value(scan) : fault;
+    } while (fault == FAULT_NONE && scan->depth > 0);
+    return fault;
+}
+
+static void describe_fault(scan_fault fault, fm_span rest, uint64_t line, fm_error *error)
+{
+    fm_span excerpt = {rest.data, FM_MIN(rest.size, (size_t)EXCERPT)};
+    if (excerpt.size > 1) {
+        const size_t line_end = fm_span_find(fm_span_after(excerpt, 1), '\n');
+        excerpt.size = line_end == FM_NONE ? excerpt.size : line_end + 1;
+    }
+    if (fault == FAULT_MEMORY) {
+        fm_fail_memory(error);
+    } else if (fault == FAULT_DEPTH) {
+        fm_fail(error, "the JSON is nested deeper than the limit of %d levels", FM_JSON_MAX_DEPTH);
+    } else if (rest.size == 0) {
+        fm_fail(error, "invalid JSON: expected %s, but the text ends", expectations[fault]);
+    } else if (fm_utf8_valid_size(excerpt) == 0) {
+        fm_utf8_check(excerpt, error);
+    } else {
+        excerpt.size = fm_utf8_valid_size(excerpt);
+        fm_fail(error, "invalid JSON: expected %s, not '%s'", expectations[fault],
+                FM_SHOW(excerpt));
+    }
+    error->line = line;
+}
+
+/* Whether the rest could be the start of a token that the end of the text has cut. */
+static bool may_go_on(scan_fault fault, fm_span rest)
+{
+    if (fault == FAULT_VALUE) {
+        size_t at = 0;
+        while (at < rest.size && rest.data[at] != '\0' &&
+               strchr("0123456789+-.eE", rest.data[at])) {
+            at++;
+        }
+        if (at == rest.size) {
+            return true;
+        }
+    }
+    return fault < FAULT_DEPTH && rest.size < LONGEST_WORD && fm_span_find(rest, '\n') == FM_NONE;
+}
+
+/* In a stream, 01 and 1true are mistakes and not two values. */
+static bool can_end_scalar(char byte)
+{
+    return fm_is_space(byte) || (byte != '\0' && strchr("\",[]{}", byte) != NULL);
+}
+
+fm_scan_status fm_json_scan(fm_scanner *scanner, fm_span text, bool final, fm_error *error)
+{
+    if (text.size > UINT32_MAX) {
+        text.size = UINT32_MAX;
+    }
+    scan_state scan = {.at = text.data,
+                       .end = text.data + text.size,
+                       .last_space = text.data,
+                       .nodes = scanner->nodes,
+                       .capacity = scanner->capacity};
+    scan_fault fault = scan_value(scanner, &scan);
+    const fm_span rest = fm_span_between(scan.at, scan.end);
+    if (fault == FAULT_NONE && scanner->nodes->type < FM_JSON_STRING &&
+        (rest.size == 0 ? !final : !can_end_scalar(rest.data[0]))) {
+        fault = FAULT_VALUE_END;
+    }
+    scanner->used = text.size - rest.size;
+    scanner->line_ends = scan.line_ends;
+    scanner->ran_out = fault != FAULT_NONE && rest.size == 0;
+    if (fault == FAULT_NONE) {
+        return FM_SCAN_DONE;
+    }
+    if (!final && may_go_on(fault, rest)) {
+        return FM_SCAN_INCOMPLETE;
+    }
+    describe_fault(fault, rest, scan.line_ends + 1, error);
+    return FM_SCAN_FAILED;
+}
+
+const fm_json *fm_json_parse(fm_scanner *scanner, fm_span text, fm_error *error)
+{
+    if (fm_json_scan(scanner, text, true, error) != FM_SCAN_DONE) {
+        return NULL;
+    }
+    fm_span rest = fm_span_after(text, scanner->used);
+    uint64_t line = scanner->line_ends + 1;
+    for (; rest.size > 0 && fm_is_space(rest.data[0]); rest = fm_span_after(rest, 1)) {
+        line += rest.data[0] == '\n';
+    }
+    if (rest.size > 0) {
+        describe_fault(FAULT_VALUE_END, rest, line, error);
+        return NULL;
+    }
+    return scanner->nodes;
+}
+
+bool fm_json_is_number(fm_span text)
+{
+    return text.size > 0 && skip_number(text.data, text.data + text.size) == text.data + text.size;
+}
+
+void fm_scanner_free(fm_scanner *scanner)
+{
+    free(scanner->nodes);
+    *scanner = (fm_scanner){0};
+}

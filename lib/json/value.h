@@ -1,0 +1,54 @@
+/*
+ * What scanned JSON means: decoded strings, numbers, members, and equality by value.
+ *
+ * A lone surrogate decodes to the three bytes that its number would have in UTF-8, and
+ * fm_json_add_string turns those back into an escape, so such a string survives the round trip.
+ */
+#ifndef FM_JSON_VALUE_H
+#define FM_JSON_VALUE_H
+
+#include "json/node.h"
+
+/* "null", "boolean", "number", "string", "array" or "object". */
+const char *fm_json_type_name(fm_json_type type);
+
+/* Appends a string's decoded bytes. */
+void fm_json_decode(const fm_json *string, fm_buffer *out);
+
+/* A string's decoded bytes: the text itself, or if it has escapes, all of `scratch`, rewritten. */
+static inline fm_span fm_json_string(const fm_json *string, fm_buffer *scratch)
+{
+    if (!string->escaped) {
+        return fm_json_raw_string(string);
+    }
+    fm_buffer_clear(scratch);
+    fm_json_decode(string, scratch);
+    return fm_buffer_span(scratch);
+}
+
+/* Whether a string decodes to these bytes. */
+bool fm_json_string_is(const fm_json *string, fm_span bytes);
+
+/* Whether two strings decode alike. */
+bool fm_json_same_string(const fm_json *a, const fm_json *b);
+
+/* A number's nearest double; an infinity if it is too large for one. */
+double fm_json_number(const fm_json *number);
+
+static inline bool fm_json_is_true(const fm_json *node)
+{
+    return node->text[0] == 't';
+}
+
+/* The value under a key, the last if there are several; NULL if none or this is no object. */
+const fm_json *fm_json_member(const fm_json *object, fm_span key);
+
+/*
+ * Appends the one JSON text that all equal values share: compare or hash that. Strings are equal
+ * if they decode alike, numbers if they are exactly the same decimal (1, 1.0 and 1e0; NaN equals
+ * NaN), and objects whatever the order of their keys. Seeded splits hash this text, so it must
+ * never change.
+ */
+void fm_json_canonical(const fm_json *node, fm_buffer *out);
+
+#endif
