@@ -1,0 +1,43 @@
+#include "record/flatten.h"
+
+#include "base/number.h"
+#include "json/value.h"
+
+static bool walk(fm_flattener *flattener, const fm_json *node, bool is_root, fm_error *error)
+{
+    fm_buffer *name = &flattener->name;
+    if (node->count == 0) {
+        return fm_buffer_check(name, error) && fm_buffer_check(&flattener->key, error) &&
+               flattener->visit(flattener->context, fm_buffer_span(name), node, error);
+    }
+    fm_buffer_add(name, ".", !is_root);
+    const size_t prefix = name->size;
+    const fm_json *child = node + 1;
+    for (size_t index = 0; index < node->count; index++) {
+        name->size = prefix;
+        if (node->type == FM_JSON_ARRAY) {
+            fm_add_unsigned(name, index);
+        } else if (flattener->add_key != NULL) {
+            flattener->add_key(name, fm_json_string(child++, &flattener->key));
+        } else {
+            fm_buffer_add_span(name, fm_json_string(child++, &flattener->key));
+        }
+        if (!walk(flattener, child, false, error)) {
+            return false;
+        }
+        child = fm_json_after(child);
+    }
+    return true;
+}
+
+bool fm_flatten(fm_flattener *flattener, const fm_json *root, fm_error *error)
+{
+    fm_buffer_clear(&flattener->name);
+    return walk(flattener, root, true, error);
+}
+
+void fm_flattener_free(fm_flattener *flattener)
+{
+    fm_buffer_free(&flattener->name);
+    fm_buffer_free(&flattener->key);
+}

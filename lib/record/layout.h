@@ -1,0 +1,25 @@
+/*
+ * Working out how a table was saved, from its first rows: the separator, the line ends, and where
+ * the header is. The answer depends only on the bytes, never on how they arrived. feedmill(7)
+ * states the rules.
+ */
+#ifndef FM_RECORD_LAYOUT_H
+#define FM_RECORD_LAYOUT_H
+
+#include "record/format.h"
+#include "record/frame.h"
+
+typedef struct {
+    fm_framer framer; /* set for the header, or with --no-header for the first row */
+    char rival;       /* a separator that fits as well as the one taken, or 0 */
+    bool one_column;  /* no separator was found, so an unquoted comma is text */
+} fm_layout;
+
+/* Consumes what stands above the header. An error may be left to be located. */
+bool fm_layout_find(fm_layout *layout, fm_source *source, const fm_input *input, fm_format format,
+                    fm_error *error);
+
+/* The error for a layout with a rival, which matters only once cells are decoded. */
+bool fm_layout_refuse_rival(const fm_layout *layout, fm_error *error);
+
+#endif
