@@ -1,0 +1,153 @@
+/*
+ * The frame of every command. A command declares its options and verbs in tables; parsing, --help
+ * and shell completions all come from those.
+ *
+ *     typedef struct { fm_cli cli; uint64_t count; } settings;   (fm_cli comes first)
+ *
+ *     int main(int argc, char **argv)
+ *     {
+ *         settings all = {.count = 10};
+ *         return fm_main(&command, &all.cli, argc, argv);
+ *     }
+ *
+ * fm_main parses into the settings, sets up signals, calls `run`, prints its error or the
+ * statistics, and returns the exit code.
+ */
+#ifndef FM_CLI_CLI_H
+#define FM_CLI_CLI_H
+
+#include "base/random.h"
+#include "record/writer.h"
+
+#include <stddef.h>
+
+typedef struct fm_option fm_option;
+
+/* Reads an option's argument (NULL for a flag) into its target; fails with fm_fail_usage. */
+typedef bool fm_option_parser(const fm_option *option, const char *text, void *target,
+                              fm_error *error);
+
+/* A table of these ends with a zeroed one. */
+struct fm_option {
+    const char *name;     /* without the dashes */
+    char letter;          /* 0 for none */
+    const char *argument; /* its name in the help, such as "FILE"; NULL for a flag */
+    fm_option_parser *parse;
+    size_t offset;              /* of the target in the command's settings */
+    const char *help;           /* NULL hides the option */
+    const char *const *choices; /* for fm_option_choice and completions; ended by NULL */
+};
+
+/* An option that may be repeated. fm_main frees it. */
+typedef struct {
+    const char **items;
+    size_t count;
+    size_t capacity;
+} fm_texts;
+
+fm_option_parser fm_option_flag;      /* bool */
+fm_option_parser fm_option_text;      /* const char *, which must start as NULL */
+fm_option_parser fm_option_texts;     /* fm_texts */
+fm_option_parser fm_option_count;     /* uint64_t, 0 or more */
+fm_option_parser fm_option_positive;  /* uint64_t, 1 or more */
+fm_option_parser fm_option_size;      /* uint64_t bytes, 1 or more */
+fm_option_parser fm_option_number;    /* double */
+fm_option_parser fm_option_character; /* char: a separator */
+fm_option_parser fm_option_choice;    /* an enum: 1 for the first choice, and so on */
+
+/* A table of these ends with a zeroed one. */
+typedef struct {
+    const char *title; /* NULL continues the group before */
+    const fm_option *options;
+    bool per_verb; /* only the verbs that list one of these options take it */
+} fm_option_group;
+
+/* Options that commands share, so that they are spelt alike. They set members of fm_cli. */
+extern const fm_option fm_input_options[];   /* -f --encoding --max-record */
+extern const fm_option fm_line_options[];    /* -z */
+extern const fm_option fm_table_options[];   /* -d --header-row --no-header --quoted */
+extern const fm_option fm_object_options[];  /* --numbers */
+extern const fm_option fm_file_options[];    /* -o */
+extern const fm_option fm_format_options[];  /* --to */
+extern const fm_option fm_compose_options[]; /* --pretty --columns --spreadsheet */
+extern const fm_option fm_seed_options[];    /* -s */
+extern const fm_option fm_memory_options[];  /* -S -T */
+
+typedef struct fm_cli fm_cli;
+typedef bool fm_run(fm_cli *cli, fm_error *error);
+
+/* A table of these ends with a zeroed one. List the everyday verbs first. */
+typedef struct {
+    const char *name;
+    const char *arguments; /* for the help, as in "X [FILE...]"; words outside [] are required */
+    const char *summary;
+    const char *options; /* the long names of its per_verb options, with spaces between */
+    fm_run *run;         /* NULL for the command's */
+    const void *data;    /* for `run` */
+    const char *heading; /* starts a new section of the help */
+} fm_verb;
+
+typedef struct {
+    const char *name;
+    const char *arguments; /* for the help, as in "[OPTION]... [FILE...]" */
+    const char *summary;
+    const char *examples; /* lines, each ended by a newline */
+    const fm_option_group *groups;
+    const fm_verb *verbs; /* NULL for none */
+    fm_run *run;
+} fm_command;
+
+typedef enum {
+    FM_SHELL_NONE,
+    FM_SHELL_BASH,
+    FM_SHELL_ZSH,
+} fm_shell;
+
+enum {
+    FM_MOST_OPTIONS = 128,
+};
+
+struct fm_cli {
+    const fm_command *command;
+    const fm_verb *verb;
+    const char *const *arguments; /* the verb's required ones */
+    const char *const *operands;  /* all that follow those; also in input.paths */
+    size_t operand_count;
+
+    fm_input input;
+    fm_destination destination;
+    fm_reporter reporter;
+    const char *seed; /* NULL if not given, until fm_cli_random draws one */
+    uint64_t buffer_size;
+    const char *scratch_folder;
+    bool quiet;
+    bool stats;
+    bool progress;
+    fm_shell completions;
+    bool help;
+    bool version;
+
+    const fm_option *given[FM_MOST_OPTIONS];
+    size_t given_count;
+    char drawn_seed[24];
+};
+
+int fm_main(const fm_command *command, fm_cli *cli, int argc, char **argv);
+
+/* Whether the option with this long name was on the command line. */
+bool fm_cli_given(const fm_cli *cli, const char *name);
+
+/*
+ * Usage errors between options, by long names with spaces between: if `name` is given, then one of
+ * `needed` must be too, or none of `excluded` may be.
+ */
+bool fm_cli_needs(const fm_cli *cli, const char *name, const char *needed, fm_error *error);
+bool fm_cli_excludes(const fm_cli *cli, const char *name, const char *excluded, fm_error *error);
+
+/* The generator for --seed, or else for a seed from the system, which --stats then shows. */
+bool fm_cli_random(fm_cli *cli, uint64_t epoch, fm_random *random, fm_error *error);
+
+/* -S, or else a quarter of what the process may use. */
+uint64_t fm_cli_memory(const fm_cli *cli);
+
+#endif

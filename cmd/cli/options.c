@@ -1,0 +1,165 @@
+/* Reading options' arguments, and the options that commands share. */
+#include "cli/cli.h"
+
+#include "base/letter_case.h"
+#include "base/spelling.h"
+
+static bool refuse(const fm_option *option, const char *text, const char *wanted, fm_error *error)
+{
+    return fm_fail_usage(error, "--%s needs %s, not '%s'", option->name, wanted,
+                         FM_SHOW(fm_span_of(text)));
+}
+
+bool fm_option_flag(const fm_option *option, const char *text, void *target, fm_error *error)
+{
+    (void)option;
+    (void)text;
+    (void)error;
+    *(bool *)target = true;
+    return true;
+}
+
+bool fm_option_text(const fm_option *option, const char *text, void *target, fm_error *error)
+{
+    const char **value = target;
+    /* Letting the last win would silently drop a field or file that the user named. */
+    if (*value != NULL && strcmp(*value, text) != 0) {
+        return fm_fail_usage(error, "--%s is given twice; it takes one %s", option->name,
+                             option->argument);
+    }
+    *value = text;
+    return true;
+}
+
+bool fm_option_texts(const fm_option *option, const char *text, void *target, fm_error *error)
+{
+    (void)option;
+    fm_texts *texts = target;
+    if (!FM_RESERVE(texts->items, texts->capacity, texts->count + 1)) {
+        return fm_fail_memory(error);
+    }
+    texts->items[texts->count++] = text;
+    return true;
+}
+
+bool fm_option_count(const fm_option *option, const char *text, void *target, fm_error *error)
+{
+    return fm_parse_unsigned(fm_span_of(text), target) ||
+           refuse(option, text, "a whole number of 0 or more", error);
+}
+
+bool fm_option_positive(const fm_option *option, const char *text, void *target, fm_error *error)
+{
+    return (fm_parse_unsigned(fm_span_of(text), target) && *(uint64_t *)target > 0) ||
+           refuse(option, text, "a whole number of 1 or more", error);
+}
+
+bool fm_option_size(const fm_option *option, const char *text, void *target, fm_error *error)
+{
+    return (fm_parse_size(fm_span_of(text), target) && *(uint64_t *)target > 0) ||
+           refuse(option, text, "a size above 0, such as 4096, 64M or 5GB", error);
+}
+
+bool fm_option_number(const fm_option *option, const char *text, void *target, fm_error *error)
+{
+    return fm_parse_double(fm_span_of(text), target) || refuse(option, text, "a number", error);
+}
+
+bool fm_option_character(const fm_option *option, const char *text, void *target, fm_error *error)
+{
+    const bool tab = strcmp(text, "\\t") == 0 || strcmp(text, "tab") == 0;
+    *(char *)target = (char)(tab ? '\t' : text[0]);
+    return tab || (strlen(text) == 1 && strchr("\"\r\n", text[0]) == NULL) ||
+           refuse(option, text, "one ASCII character other than a quote, or 'tab'", error);
+}
+
+bool fm_option_choice(const fm_option *option, const char *text, void *target, fm_error *error)
+{
+    fm_spelling spelling = {.word = fm_span_of(text)};
+    for (unsigned number = 1; option->choices[number - 1] != NULL; number++) {
+        const fm_span choice = fm_span_of(option->choices[number - 1]);
+        if (fm_same_name(choice, spelling.word)) {
+            memcpy(target, &number, sizeof number);
+            return true;
+        }
+        fm_spelling_offer(&spelling, choice);
+    }
+    fm_fail_usage(error, "--%s cannot be '%s'; the choices are", option->name,
+                  FM_SHOW(spelling.word));
+    for (const char *const *choice = option->choices; *choice != NULL; choice++) {
+        fm_error_append(error, "%s %s", choice == option->choices ? "" : ",", *choice);
+    }
+    fm_spelling_suggest(&spelling, error);
+    return false;
+}
+
+#define AT(member) offsetof(fm_cli, member)
+
+const fm_option fm_input_options[] = {
+    {"from", 'f', "FORMAT", fm_option_choice, AT(input.format),
+     "the input's format, if its extension does not say", fm_format_names},
+    {"encoding", 0, "NAME", fm_option_text, AT(input.encoding),
+     "convert the input from this encoding to UTF-8", NULL},
+    {"max-record", 0, "SIZE", fm_option_size, AT(input.max_record),
+     "the longest record to accept (default 256M)", NULL},
+    {0},
+};
+
+const fm_option fm_line_options[] = {
+    {"zero-terminated", 'z', NULL, fm_option_flag, AT(input.zero_terminated), "lines end in NUL",
+     NULL},
+    {0},
+};
+
+const fm_option fm_table_options[] = {
+    {"delimiter", 'd', "CHAR", fm_option_character, AT(input.separator),
+     "the separator of cells (default: found from the rows)", NULL},
+    {"header-row", 0, "N", fm_option_positive, AT(input.header_row),
+     "the header is on line N; skip what is above it", NULL},
+    {"no-header", 0, NULL, fm_option_flag, AT(input.no_header),
+     "the first row is data; columns are 1, 2, ...", NULL},
+    {"quoted", 0, NULL, fm_option_flag, AT(input.quoted), "TSV cells may be quoted, as in CSV",
+     NULL},
+    {0},
+};
+
+const fm_option fm_object_options[] = {
+    {"numbers", 0, NULL, fm_option_flag, AT(input.numbers),
+     "cells and lines that are JSON numbers become numbers", NULL},
+    {0},
+};
+
+const fm_option fm_file_options[] = {
+    {"output", 'o', "FILE", fm_option_text, AT(destination.path),
+     "write FILE, whole or not at all; .gz and .zst compress", NULL},
+    {0},
+};
+
+const fm_option fm_format_options[] = {
+    {"to", 0, "FORMAT", fm_option_choice, AT(destination.format),
+     "the output's format; json is one array", fm_format_names},
+    {0},
+};
+
+const fm_option fm_compose_options[] = {
+    {"pretty", 0, NULL, fm_option_flag, AT(destination.pretty), "indent JSON", NULL},
+    {"columns", 0, "A,B,...", fm_option_text, AT(destination.columns),
+     "a table's columns (default: the first record's)", NULL},
+    {"spreadsheet", 0, NULL, fm_option_flag, AT(destination.spreadsheet),
+     "make CSV safe to open in Excel", NULL},
+    {0},
+};
+
+const fm_option fm_seed_options[] = {
+    {"seed", 's', "TEXT", fm_option_text, AT(seed), "any text; the same seed gives the same result",
+     NULL},
+    {0},
+};
+
+const fm_option fm_memory_options[] = {
+    {"buffer-size", 'S', "SIZE", fm_option_size, AT(buffer_size),
+     "memory to use (default: a quarter of what is allowed)", NULL},
+    {"temporary-directory", 'T', "DIR", fm_option_text, AT(scratch_folder),
+     "where scratch files go (default: TMPDIR, else /tmp)", NULL},
+    {0},
+};

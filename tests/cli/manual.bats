@@ -1,0 +1,29 @@
+#!/usr/bin/env bats
+# The manual says what the commands do.
+load setup
+
+commands() {
+    local source
+    for source in "$ROOT"/cmd/*.c; do basename "$source" .c; done
+}
+
+@test "every example in the README and the man pages gives what it shows" {
+    for page in "$ROOT"/README.md "$ROOT"/man/*; do
+        folder=$BATS_TEST_TMPDIR/$(basename "$page")
+        cp -R "$DATA/sample" "$folder"
+        ln -s "$ROOT/tests" "$folder/tests"
+        echo "$page"
+        (cd "$folder" && "$ROOT/tests/tools/run-examples" "$page")
+    done
+}
+
+@test "every option in --help is in the command's page" {
+    for command in $(commands); do
+        page=$(sed 's/\\-/-/g' "$ROOT/man/$command.1")
+        options=$("$command" --help | sed -n 's/^  \(-., \|    \)--\([a-z0-9-]*\).*/\2/p')
+        holds "$options" version
+        for option in $options; do
+            grep -qE -- "Fl -$option( |$)" <<<"$page" || same "$command.1 lacks --$option" ""
+        done
+    done
+}
