@@ -33,7 +33,8 @@ HEADERS := $(wildcard lib/*/*.h cmd/*/*.h tests/*/*.h)
 SCRIPTS := $(wildcard .ci/run tests/run tests/demo tests/cli/*.bats tests/cli/*.bash) \
 	$(shell grep -rls '^#!.*\<\(ba\)\?sh\>' cmd tests/*/)
 
-.PHONY: all deps deps-lint demo test test-sanitized lint lint-format lint-tidy lint-warnings \
+.PHONY: all deps deps-lint demo test test-sanitized test-tensorflow \
+	lint lint-format lint-tidy lint-warnings \
 	lint-scripts lint-manual format objects clean
 .DELETE_ON_ERROR:
 .SECONDARY:
@@ -73,6 +74,9 @@ test: all $(UNIT_TESTS)
 test-sanitized:
 	SANITIZED=1 $(MAKE) BUILD=$(BUILD)/sanitized test \
 		CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
+
+test-tensorflow: all
+	BUILD="$(abspath $(BUILD))" tests/tensorflow/run
 
 lint: lint-format lint-warnings lint-tidy lint-scripts lint-manual
 

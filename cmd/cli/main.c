@@ -35,12 +35,7 @@ static bool print_about(const fm_cli *cli, const fm_catalog *catalog, fm_error *
     } else {
         fm_add_completions(&text, cli->completions, cli->command, catalog);
     }
-    fm_output output = {0};
-    const bool ok = fm_buffer_check(&text, error) &&
-                    fm_output_open(&output, NULL, &(fm_output_options){0}, error) &&
-                    fm_sink_write(&output.sink, fm_buffer_span(&text), error) &&
-                    fm_output_commit(&output, error);
-    fm_output_close(&output);
+    const bool ok = fm_buffer_check(&text, error) && fm_print(fm_buffer_span(&text), error);
     fm_buffer_free(&text);
     return ok;
 }

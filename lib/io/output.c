@@ -239,3 +239,12 @@ void fm_output_close(fm_output *output)
     free(output->target);
     *output = (fm_output){.sink = output->sink, .name = output->name};
 }
+
+bool fm_print(fm_span text, fm_error *error)
+{
+    fm_output output;
+    const bool ok = fm_output_open(&output, NULL, &(fm_output_options){0}, error) &&
+                    fm_sink_write(&output.sink, text, error) && fm_output_commit(&output, error);
+    fm_output_close(&output);
+    return ok;
+}

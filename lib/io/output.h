@@ -52,6 +52,9 @@ void fm_output_close(fm_output *output);
 /* For a reader, so that `tail -f` works. The output need not be open yet. */
 fm_wait_hook fm_output_wait_hook(fm_output *output);
 
+/* Makes this text the whole of standard output. */
+bool fm_print(fm_span text, fm_error *error);
+
 /* The error that `keep_existing` gives, for callers that look ahead. */
 bool fm_output_check_absent(const char *path, fm_error *error);
 
