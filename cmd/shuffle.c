@@ -1,0 +1,111 @@
+#include "shuffle/shuffle.h"
+#include "cli/cli.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    fm_cli cli;
+    fm_shuffle_job job;
+    uint64_t epoch;
+} settings;
+
+static bool parse_threshold(const fm_option *option, const char *text, void *target,
+                            fm_error *error)
+{
+    return (fm_parse_fixed(fm_span_of(text), FM_THRESHOLD_PLACES, target) &&
+            *(uint64_t *)target <= FM_THRESHOLD_ONE) ||
+           fm_fail_usage(error, "--%s needs a decimal from 0 to 1, such as 0.9, not '%s'",
+                         option->name, text);
+}
+
+#define AT(member) offsetof(settings, member)
+
+static const fm_option order_options[] = {
+    {"epoch", 0, "E", fm_option_count, AT(epoch),
+     "another order for each E under one seed (default 0)", NULL},
+    {"repeat", 'r', NULL, fm_option_flag, AT(job.repeat),
+     "draw with replacement, for ever or up to -n", NULL},
+    {"weight", 'w', "FIELD", fm_option_text, AT(job.weight_field),
+     "draw in proportion to this field", NULL},
+    {"pool-size", 0, "N", fm_option_positive, AT(job.pool_size),
+     "stream endless input through a pool of N records", NULL},
+    {"refill-threshold", 0, "F", parse_threshold, AT(job.refill_threshold),
+     "refill the pool when F of it is left (default 0.9)", NULL},
+    {0},
+};
+
+static const fm_option share_options[] = {
+    {"head-count", 'n', "K", fm_option_count, AT(job.share.count),
+     "only the first K records of the order", NULL},
+    {"skip", 0, "K", fm_option_count, AT(job.share.skip),
+     "resume after K records; -n counts from there", NULL},
+    {"rank", 0, "R", fm_option_count, AT(job.share.rank),
+     "only the records dealt to rank R, from 0", NULL},
+    {"world-size", 0, "W", fm_option_positive, AT(job.share.world_size), "deal to W ranks in turn",
+     NULL},
+    {"drop-last", 0, NULL, fm_option_flag, AT(job.share.drop_last),
+     "make the ranks equal by dropping records", NULL},
+    {"pad-last", 0, NULL, fm_option_flag, AT(job.share.pad_last),
+     "make the ranks equal by repeating records", NULL},
+    {0},
+};
+
+static bool check_options(const settings *all, fm_error *error)
+{
+    const fm_cli *cli = &all->cli;
+    const fm_share *share = &all->job.share;
+    return fm_cli_needs(cli, "epoch", "seed", error) && fm_cli_needs(cli, "skip", "seed", error) &&
+           fm_cli_needs(cli, "rank", "seed", error) &&
+           fm_cli_needs(cli, "rank", "world-size", error) &&
+           fm_cli_needs(cli, "world-size", "rank", error) &&
+           fm_cli_needs(cli, "drop-last", "rank", error) &&
+           fm_cli_needs(cli, "pad-last", "rank", error) &&
+           fm_cli_excludes(cli, "drop-last", "pad-last", error) &&
+           fm_cli_needs(cli, "refill-threshold", "pool-size", error) &&
+           fm_cli_excludes(cli, "pool-size", "repeat weight", error) &&
+           (share->rank < share->world_size ||
+            fm_fail_usage(error, "--rank counts from 0, so it must be below --world-size %" PRIu64,
+                          share->world_size));
+}
+
+static bool run(fm_cli *cli, fm_error *error)
+{
+    settings *all = (settings *)cli;
+    fm_shuffle_job *job = &all->job;
+    job->input = cli->input;
+    job->output_path = cli->destination.path;
+    job->output_format = cli->destination.format;
+    job->memory = fm_cli_memory(cli);
+    job->scratch_folder = cli->scratch_folder;
+    return check_options(all, error) && fm_cli_random(cli, all->epoch, &job->random, error) &&
+           fm_shuffle(job, error);
+}
+
+static const fm_option_group groups[] = {
+    {"Order", fm_seed_options, false},       {NULL, order_options, false},
+    {"Which records", share_options, false}, {"Input", fm_input_options, false},
+    {NULL, fm_line_options, false},          {NULL, fm_table_options, false},
+    {"Output", fm_file_options, false},      {NULL, fm_format_options, false},
+    {"Resources", fm_memory_options, false}, {0},
+};
+
+static const fm_command command = {
+    .name = "shuffle",
+    .arguments = "[OPTION]... [FILE...]",
+    .summary = "write records in random order, their bytes unchanged",
+    .examples = "shuffle -s 1 reviews.csv -o shuffled.csv\n"
+                "shuffle -s 1 -S 2G corpus/*.jsonl.gz -o corpus.jsonl.zst\n"
+                "shuffle -n 1000 train.jsonl\n"
+                "shuffle -s run7 --epoch 3 --skip 5000 --rank 0 --world-size 8 train.jsonl\n"
+                "shuffle -r -n 100000 --weight quality docs.jsonl\n"
+                "tail -f games.jsonl | shuffle --pool-size 100000\n",
+    .groups = groups,
+    .run = run,
+};
+
+int main(int argc, char **argv)
+{
+    settings all = {.job = {.share = {.count = UINT64_MAX, .world_size = 1},
+                            .refill_threshold = FM_THRESHOLD_ONE / 10 * 9}};
+    return fm_main(&command, &all.cli, argc, argv);
+}

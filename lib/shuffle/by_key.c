@@ -1,0 +1,79 @@
+#include "shuffle/run.h"
+
+#include "store/sorter.h"
+
+/* Above the bits of every positive double, infinity included. */
+#define WEIGHTLESS (UINT64_C(1) << 63)
+
+/*
+ * Efraimidis and Spirakis: ordering by an exponential variate over the weight is drawing one by one
+ * without replacement, each time in proportion to the weights left. Positive doubles sort as their
+ * bits do.
+ */
+static uint64_t weighted_key(uint64_t key, double weight)
+{
+    if (weight == 0) {
+        return WEIGHTLESS | key >> 1;
+    }
+    const double arrival = -fm_exact_log(1 - fm_bits_fraction(key)) / weight;
+    memcpy(&key, &arrival, sizeof key);
+    return key;
+}
+
+static bool read_all(fm_shuffle_run *run, fm_sorter *sorter, fm_error *error)
+{
+    fm_reader *reader = &run->reader;
+    fm_random random = run->job->random;
+    const bool weighted = run->job->weight_field != NULL;
+    fm_next next = FM_NEXT_END;
+    while ((next = fm_shuffle_read(run, error)) == FM_NEXT_ITEM) {
+        uint64_t key = fm_random_next(&random);
+        if (weighted) {
+            double weight = 0;
+            if (!fm_field_amount(&run->weight, reader, false, &weight, error)) {
+                return false;
+            }
+            key = weighted_key(key, weight);
+        }
+        if (!fm_sorter_add(sorter, key, reader->record->bytes, reader->lasting, error)) {
+            return false;
+        }
+    }
+    return next == FM_NEXT_END;
+}
+
+static bool offer_all(fm_shuffle_run *run, fm_sorter *sorter, fm_error *error)
+{
+    fm_dealer *dealer = &run->dealer;
+    fm_sorted item = {0};
+    fm_next next = FM_NEXT_END;
+    if (dealer->share.skip == 0 && dealer->share.count == UINT64_MAX) {
+        dealer->expected_bytes = dealer->reporter->totals.bytes / dealer->share.world_size;
+    }
+    while (fm_dealer_wants_more(dealer) &&
+           (next = fm_sorter_next(sorter, &item, error)) == FM_NEXT_ITEM) {
+        if (!fm_dealer_offer(dealer, item.bytes, error)) {
+            return false;
+        }
+    }
+    if (run->job->weight_field != NULL && item.key >= WEIGHTLESS && next != FM_NEXT_FAILED) {
+        fm_report(dealer->reporter, FM_NOTE, NULL, 0,
+                  "the output reaches records of weight 0, which come after all others");
+    }
+    return next != FM_NEXT_FAILED;
+}
+
+bool fm_shuffle_by_key(fm_shuffle_run *run, fm_error *error)
+{
+    const fm_share *share = &run->job->share;
+    const uint64_t wanted =
+        share->count < UINT64_MAX - share->skip ? share->skip + share->count : 0;
+    fm_sorter sorter;
+    const bool ok =
+        fm_sorter_open(&sorter, &(fm_sorter_options){run->memory, run->job->scratch_folder, wanted},
+                       error) &&
+        read_all(run, &sorter, error) && fm_dealer_begin(&run->dealer, error) &&
+        offer_all(run, &sorter, error);
+    fm_sorter_close(&sorter);
+    return ok;
+}

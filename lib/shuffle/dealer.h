@@ -1,0 +1,71 @@
+/*
+ * The last step of every kind of shuffle. It is offered the records in their final order and writes
+ * those that --skip, -n and --rank leave. Set the first four members and leave the rest zero.
+ */
+#ifndef FM_SHUFFLE_DEALER_H
+#define FM_SHUFFLE_DEALER_H
+
+#include "record/envelope.h"
+#include "shuffle/shuffle.h"
+
+typedef struct {
+    fm_share share; /* `skip` and `count` are counted down */
+    fm_envelope envelope;
+    fm_sink *sink;
+    fm_reporter *reporter;
+
+    bool shows_progress;
+    uint64_t expected_bytes; /* for progress; 0 if unknown */
+    uint64_t written;
+    uint64_t turn;   /* the rank that gets the next record */
+    fm_buffer held;  /* for --drop-last: ours, until its round is complete */
+    fm_buffer first; /* for --pad-last: the records up to our first */
+    size_t *first_ends;
+    size_t first_count;
+    size_t first_capacity;
+} fm_dealer;
+
+enum {
+    FM_DEALER_REPORT_EVERY = 256, /* records */
+};
+
+/* Writes the header. Call it as late as can be, so that bad input leaves no output at all. */
+static inline bool fm_dealer_begin(fm_dealer *dealer, fm_error *error)
+{
+    return fm_envelope_begin(&dealer->envelope, dealer->sink, error);
+}
+
+static inline bool fm_dealer_wants_more(const fm_dealer *dealer)
+{
+    return dealer->share.count > 0;
+}
+
+static inline bool fm_dealer_write(fm_dealer *dealer, fm_span record, fm_error *error)
+{
+    if (dealer->shows_progress && dealer->written % FM_DEALER_REPORT_EVERY == 0) {
+        fm_report_progress(dealer->reporter, "writing", fm_sink_size(dealer->sink),
+                           dealer->expected_bytes);
+    }
+    return fm_envelope_put(&dealer->envelope, dealer->sink, record, dealer->written++ == 0, error);
+}
+
+bool fm_dealer_deal(fm_dealer *dealer, fm_span record, fm_error *error);
+
+/* Only while it wants more. */
+static inline bool fm_dealer_offer(fm_dealer *dealer, fm_span record, fm_error *error)
+{
+    if (dealer->share.skip > 0) {
+        dealer->share.skip--;
+        return true;
+    }
+    dealer->share.count--;
+    return dealer->share.world_size == 1 ? fm_dealer_write(dealer, record, error)
+                                         : fm_dealer_deal(dealer, record, error);
+}
+
+/* Pads the last round if asked, and closes the envelope. */
+bool fm_dealer_finish(fm_dealer *dealer, fm_error *error);
+
+void fm_dealer_free(fm_dealer *dealer);
+
+#endif

@@ -1,0 +1,91 @@
+#include "shuffle/run.h"
+
+#include "store/tape.h"
+
+#include <stdlib.h>
+
+enum {
+    SMALL_TAPE = 32 << 10,
+};
+
+typedef struct {
+    uint64_t offset;
+    size_t size;
+} pool_slot;
+
+/* Records are appended to a tape, which is written afresh once half of it has been given out. */
+typedef struct {
+    pool_slot *slots;
+    size_t count;
+    size_t capacity;
+    uint64_t live_bytes;
+    fm_tape tape;
+    fm_tape_cursor cursor;
+    fm_random random;
+} record_pool;
+
+static bool compact(record_pool *pool, fm_error *error)
+{
+    fm_tape fresh = {.memory = pool->tape.memory, .scratch.folder = pool->tape.scratch.folder};
+    bool ok = true;
+    for (pool_slot *slot = pool->slots; ok && slot < pool->slots + pool->count; slot++) {
+        const char *bytes = fm_tape_at(&pool->tape, &pool->cursor, slot->offset, slot->size, error);
+        slot->offset = fm_tape_size(&fresh);
+        ok = bytes != NULL && fm_tape_add(&fresh, bytes, slot->size, error);
+    }
+    fm_tape_free(&pool->tape);
+    pool->tape = fresh;
+    fm_buffer_clear(&pool->cursor.bytes);
+    return ok;
+}
+
+static bool put_in(record_pool *pool, fm_span record, fm_error *error)
+{
+    if (fm_tape_size(&pool->tape) > 2 * pool->live_bytes + SMALL_TAPE && !compact(pool, error)) {
+        return false;
+    }
+    if (!FM_RESERVE(pool->slots, pool->capacity, pool->count + 1)) {
+        return fm_fail_memory(error);
+    }
+    pool->slots[pool->count++] = (pool_slot){fm_tape_size(&pool->tape), record.size};
+    pool->live_bytes += record.size;
+    return fm_tape_add(&pool->tape, record.data, record.size, error);
+}
+
+static bool give_out(record_pool *pool, uint64_t count, fm_dealer *dealer, fm_error *error)
+{
+    for (; count > 0 && pool->count > 0 && fm_dealer_wants_more(dealer); count--) {
+        pool_slot *chosen = &pool->slots[fm_random_below(&pool->random, pool->count)];
+        const pool_slot slot = *chosen;
+        *chosen = pool->slots[--pool->count];
+        pool->live_bytes -= slot.size;
+        const char *bytes = fm_tape_at(&pool->tape, &pool->cursor, slot.offset, slot.size, error);
+        if (bytes == NULL || !fm_dealer_offer(dealer, (fm_span){bytes, slot.size}, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool fm_shuffle_through_pool(fm_shuffle_run *run, fm_error *error)
+{
+    const fm_shuffle_job *job = run->job;
+    const fm_uint128 share =
+        (fm_uint128)job->pool_size * (FM_THRESHOLD_ONE - job->refill_threshold);
+    const uint64_t rounded = (uint64_t)((share + FM_THRESHOLD_ONE / 2) / FM_THRESHOLD_ONE);
+    const uint64_t helping = FM_MAX(rounded, (uint64_t)1);
+    record_pool pool = {.tape = {.memory = run->memory / 2, .scratch.folder = job->scratch_folder},
+                        .random = job->random};
+    fm_next next = FM_NEXT_END;
+    bool ok = fm_dealer_begin(&run->dealer, error);
+    while (ok && fm_dealer_wants_more(&run->dealer) &&
+           (next = fm_shuffle_read(run, error)) == FM_NEXT_ITEM) {
+        ok = put_in(&pool, run->reader.record->bytes, error) &&
+             (pool.count < job->pool_size || give_out(&pool, helping, &run->dealer, error));
+    }
+    ok = ok && next != FM_NEXT_FAILED && give_out(&pool, pool.count, &run->dealer, error);
+    free(pool.slots);
+    fm_tape_free(&pool.tape);
+    fm_buffer_free(&pool.cursor.bytes);
+    return ok;
+}

@@ -1,0 +1,123 @@
+#include "shuffle/run.h"
+
+#include "store/tape.h"
+
+#include <math.h>
+
+/*
+ * Weights are searched as running totals and not through an alias table, because those can be built
+ * and searched on disk, and so give the same draws at any memory limit.
+ */
+typedef struct {
+    uint64_t offset;
+    uint64_t size;
+    double weight_so_far; /* with this record's */
+} index_entry;
+
+typedef struct {
+    fm_tape records;
+    fm_tape index;
+    fm_tape_cursor record_cursor;
+    fm_tape_cursor index_cursor;
+    uint64_t count;
+    double total_weight;
+} record_store;
+
+static bool store_all(fm_shuffle_run *run, record_store *store, fm_error *error)
+{
+    fm_next next = FM_NEXT_END;
+    while ((next = fm_shuffle_read(run, error)) == FM_NEXT_ITEM) {
+        const fm_span bytes = run->reader.record->bytes;
+        double weight = 1;
+        if (run->job->weight_field != NULL &&
+            !fm_field_amount(&run->weight, &run->reader, false, &weight, error)) {
+            return false;
+        }
+        if (weight == 0) {
+            continue;
+        }
+        store->count++;
+        store->total_weight += weight;
+        const index_entry entry = {fm_tape_size(&store->records), bytes.size, store->total_weight};
+        if (!isfinite(store->total_weight)) {
+            fm_fail(error, "the weights add up to more than 1e308; scale them down");
+            return fm_reader_locate(&run->reader, error);
+        }
+        if (!fm_tape_add(&store->index, &entry, sizeof entry, error) ||
+            !fm_tape_add(&store->records, bytes.data, bytes.size, error)) {
+            return false;
+        }
+    }
+    return next == FM_NEXT_END &&
+           (store->count > 0 ||
+            fm_fail(error, "there is nothing to draw from: %s",
+                    run->dealer.reporter->totals.records > 0 ? "every weight is 0"
+                                                             : "the input has no records"));
+}
+
+static bool read_entry(record_store *store, uint64_t position, index_entry *entry, fm_error *error)
+{
+    const char *bytes = fm_tape_at(&store->index, &store->index_cursor, position * sizeof *entry,
+                                   sizeof *entry, error);
+    if (bytes != NULL) {
+        memcpy(entry, bytes, sizeof *entry);
+    }
+    return bytes != NULL;
+}
+
+/* The first record whose running total is above the target, or else the last. */
+static bool find_by_weight(record_store *store, double target, uint64_t *position, fm_error *error)
+{
+    uint64_t high = store->count - 1;
+    for (*position = 0; *position < high;) {
+        const uint64_t middle = *position + (high - *position) / 2;
+        index_entry entry;
+        if (!read_entry(store, middle, &entry, error)) {
+            return false;
+        }
+        if (entry.weight_so_far > target) {
+            high = middle;
+        } else {
+            *position = middle + 1;
+        }
+    }
+    return true;
+}
+
+static bool draw_all(fm_shuffle_run *run, record_store *store, fm_error *error)
+{
+    fm_dealer *dealer = &run->dealer;
+    uint64_t draw = dealer->share.skip;
+    dealer->share.skip = 0;
+    while (fm_dealer_wants_more(dealer)) {
+        const uint64_t bits = fm_random_at(run->job->random, draw++);
+        uint64_t position = fm_bits_below(bits, store->count);
+        index_entry entry;
+        if ((run->job->weight_field != NULL &&
+             !find_by_weight(store, fm_bits_fraction(bits) * store->total_weight, &position,
+                             error)) ||
+            !read_entry(store, position, &entry, error)) {
+            return false;
+        }
+        const char *bytes =
+            fm_tape_at(&store->records, &store->record_cursor, entry.offset, entry.size, error);
+        if (bytes == NULL || !fm_dealer_offer(dealer, (fm_span){bytes, entry.size}, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool fm_shuffle_repeating(fm_shuffle_run *run, fm_error *error)
+{
+    const char *folder = run->job->scratch_folder;
+    record_store store = {.records = {.memory = run->memory / 3 * 2, .scratch.folder = folder},
+                          .index = {.memory = run->memory / 3, .scratch.folder = folder}};
+    const bool ok = store_all(run, &store, error) && fm_dealer_begin(&run->dealer, error) &&
+                    draw_all(run, &store, error);
+    fm_tape_free(&store.records);
+    fm_tape_free(&store.index);
+    fm_buffer_free(&store.record_cursor.bytes);
+    fm_buffer_free(&store.index_cursor.bytes);
+    return ok;
+}

@@ -1,0 +1,67 @@
+#include "shuffle/run.h"
+
+#include "io/output.h"
+
+/* Mapped input spares a copy, but counts as memory, and must leave room to sort. */
+static bool choose_mapping(fm_shuffle_run *run, fm_input *input, fm_error *error)
+{
+    const fm_shuffle_job *job = run->job;
+    fm_input_size size;
+    if (!fm_input_check(input, &size, error)) {
+        return false;
+    }
+    input->maps_files = !job->repeat && job->pool_size == 0 && job->share.count == UINT64_MAX &&
+                        size.bytes <= job->memory / 3 * 2;
+    run->memory = job->memory - (input->maps_files ? size.bytes : 0);
+    return true;
+}
+
+static bool shuffle_records(fm_shuffle_run *run, fm_sink *sink, fm_error *error)
+{
+    const fm_shuffle_job *job = run->job;
+    fm_dealer *dealer = &run->dealer;
+    *dealer =
+        (fm_dealer){job->share, fm_envelope_of(&run->reader, job->output_path, job->output_format),
+                    sink, job->input.reporter, .shows_progress = job->pool_size == 0};
+    bool (*const order)(fm_shuffle_run *, fm_error *) = job->pool_size != 0
+                                                            ? fm_shuffle_through_pool
+                                                        : job->repeat ? fm_shuffle_repeating
+                                                                      : fm_shuffle_by_key;
+    if (!(fm_dealer_wants_more(dealer) ? order(run, error) : fm_dealer_begin(dealer, error)) ||
+        !fm_dealer_finish(dealer, error)) {
+        return false;
+    }
+    job->input.reporter->totals.records_written = dealer->written;
+    job->input.reporter->totals.bytes_written = fm_sink_size(sink);
+    return true;
+}
+
+bool fm_shuffle(const fm_shuffle_job *job, fm_error *error)
+{
+    fm_shuffle_run run = {.job = job};
+    fm_output output = {0};
+    fm_input input = job->input;
+    const bool wants_json = job->weight_field != NULL;
+    input.fallback = job->output_format ? job->output_format
+                     : wants_json       ? FM_FORMAT_JSONL
+                                        : FM_FORMAT_LINES;
+    input.output_path = job->output_path;
+    input.arrays = FM_ARRAYS_OPEN_SINGLE;
+    input.passes_through = true;
+    input.skips_cells = job->weight_field == NULL;
+    input.before_wait = fm_output_wait_hook(&output);
+
+    bool ok =
+        (job->weight_field == NULL || fm_field_parse(&run.weight, job->weight_field, error)) &&
+        fm_envelope_check(&input, job->output_path, job->output_format, error) &&
+        choose_mapping(&run, &input, error) &&
+        fm_output_open(&output, job->output_path, &(fm_output_options){0}, error) &&
+        fm_reader_open(&run.reader, &input, error) && shuffle_records(&run, &output.sink, error);
+    /* Even after a failure: a file that was cut is the cause of whatever else went wrong. */
+    ok = fm_reader_check_mapped(&run.reader, error) && ok && fm_output_commit(&output, error);
+    fm_dealer_free(&run.dealer);
+    fm_field_free(&run.weight);
+    fm_reader_close(&run.reader);
+    fm_output_close(&output);
+    return ok;
+}

@@ -1,0 +1,43 @@
+/*
+ * The shuffle command. Every order here is part of the file formats (see feedmill-formats(5)): it
+ * depends on the seed and the records' positions and weights, and on nothing else.
+ */
+#ifndef FM_SHUFFLE_SHUFFLE_H
+#define FM_SHUFFLE_SHUFFLE_H
+
+#include "base/random.h"
+#include "record/format.h"
+
+/* Which part of the order is written. */
+typedef struct {
+    uint64_t skip;
+    uint64_t count; /* UINT64_MAX for all */
+    uint64_t rank;
+    uint64_t world_size; /* 1 or more */
+    bool drop_last;
+    bool pad_last;
+} fm_share;
+
+enum {
+    FM_THRESHOLD_PLACES = 18,
+};
+
+#define FM_THRESHOLD_ONE UINT64_C(1000000000000000000)
+
+typedef struct {
+    fm_input input; /* only what the command line says, and the reporter */
+    const char *output_path;
+    fm_format output_format;
+    fm_random random;
+    uint64_t memory;
+    const char *scratch_folder;
+    fm_share share;
+    const char *weight_field; /* or NULL */
+    bool repeat;
+    uint64_t pool_size;        /* 0 for no pool */
+    uint64_t refill_threshold; /* in units of 1 / FM_THRESHOLD_ONE */
+} fm_shuffle_job;
+
+bool fm_shuffle(const fm_shuffle_job *job, fm_error *error);
+
+#endif
