@@ -70,7 +70,7 @@ typedef struct {
     fm_arrays arrays;
     bool passes_through; /* records will be written as they are, so all files must be alike */
     bool skips_cells;    /* no cell will be decoded, so rows of empty cells are records */
-    bool detects_json;   /* a file of no known format that starts with { or [ is json */
+    bool by_content;     /* the text overrules the extension, and titles may top `no_header` rows */
     bool maps_files;     /* see `lasting` in fm_reader */
     fm_wait_hook before_wait;
     fm_reporter *reporter;

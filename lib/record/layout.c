@@ -170,39 +170,48 @@ bool fm_layout_refuse_rival(const fm_layout *layout, fm_error *error)
                    FM_SHOW(((fm_span){&layout->rival, 1})));
 }
 
-/* Takes the separator with the best score, unless only another makes sense of the first row. */
-static bool choose_separator(fm_layout *layout, const sample *samples, bool titles_possible,
-                             const sample **chosen, fm_error *error)
+typedef struct {
+    const sample *rows; /* NULL if no separator splits any row */
+    char rival;         /* one that scores the same, or 0 */
+} best_sample;
+
+static best_sample find_best(const sample *samples, bool must_split_first_row)
 {
-    const sample *best = samples;
-    const sample *splitting = NULL;
+    best_sample best = {0};
     for (const sample *rows = samples; rows < samples + FM_COUNT(separators); rows++) {
-        best = rows->score > best->score ? rows : best;
-        if (!splits_first_row(rows)) {
+        if (rows->score == 0 || (must_split_first_row && !splits_first_row(rows))) {
             continue;
         }
-        if (splitting == NULL || rows->score > splitting->score) {
-            splitting = rows;
-            layout->rival = 0;
-        } else if (rows->score == splitting->score) {
-            layout->rival = rows->separator;
+        if (best.rows == NULL || rows->score > best.rows->score) {
+            best = (best_sample){rows, 0};
+        } else if (rows->score == best.rows->score) {
+            best.rival = rows->separator;
         }
     }
-    if (best->score * 2 > best->count && (best->starts_broken || !titles_possible) &&
-        (splitting == NULL || splitting->score < best->score)) {
-        splitting = best->starts_broken || splitting != NULL ? best : NULL;
-        layout->rival = 0;
+    return best;
+}
+
+/*
+ * The separator must split the first row, or stray ones in the data could outvote the header. It
+ * need not where that row is a title, is broken, or is just another row.
+ */
+static best_sample choose_separator(const sample *samples, const fm_input *input)
+{
+    const best_sample any = find_best(samples, false);
+    const best_sample plain = find_best(samples, true);
+    if (any.rows == plain.rows) {
+        return plain;
     }
-    const bool titled = titles_possible && best != splitting && count_titles(best) > 0;
-    *chosen = titled ? best : splitting != NULL ? splitting : samples;
-    layout->one_column = !titled && splitting == NULL;
-    layout->framer.separator = (*chosen)->separator;
-    if (titled) {
-        const bool contested = splitting != NULL && splitting->score >= best->score;
-        layout->rival = (char)(contested ? splitting->separator : 0);
-        return !contested || fm_layout_refuse_rival(layout, error);
+    const bool outscores = plain.rows == NULL || any.rows->score > plain.rows->score;
+    const bool is_clear = outscores && any.rows->score * 2 > any.rows->count;
+    if ((input->no_header && input->by_content) ||
+        (is_clear && (input->no_header || any.rows->starts_broken))) {
+        return any;
     }
-    return true;
+    if (!input->no_header && input->header_row == 0 && count_titles(any.rows) > 0) {
+        return (best_sample){any.rows, (char)(outscores ? any.rival : plain.rows->separator)};
+    }
+    return plain;
 }
 
 /* TSV has no quotes to protect a stray CR, so one ends lines only if it ends the first. */
@@ -257,6 +266,9 @@ static bool skip_titles(fm_layout *layout, fm_source *source, const sample *rows
     if (titles == 0) {
         return layout->one_column || check_first_row(rows, error);
     }
+    if (layout->rival != 0) {
+        return fm_layout_refuse_rival(layout, error);
+    }
     if (!check_titles(rows, titles, error)) {
         return false;
     }
@@ -296,8 +308,13 @@ bool fm_layout_find(fm_layout *layout, fm_source *source, const fm_input *input,
         ok = take_sample(&samples[i], source, framer, &cells, error);
     }
     fm_cells_free(&cells);
-    return ok &&
-           (known != 0 || choose_separator(layout, samples, titles_possible, &chosen, error)) &&
-           (!titles_possible || chosen->starts_broken ||
-            skip_titles(layout, source, chosen, input->reporter, error));
+    if (ok && known == 0) {
+        const best_sample best = choose_separator(samples, input);
+        chosen = best.rows != NULL ? best.rows : samples;
+        layout->framer.separator = chosen->separator;
+        layout->rival = best.rival;
+        layout->one_column = best.rows == NULL;
+    }
+    return ok && (!titles_possible || chosen->starts_broken ||
+                  skip_titles(layout, source, chosen, input->reporter, error));
 }

@@ -246,7 +246,7 @@ static bool start_table(fm_reader *reader, fm_error *error)
     return true;
 }
 
-static bool detect_json(fm_reader *reader, fm_error *error)
+static bool detect_format(fm_reader *reader, fm_error *error)
 {
     fm_source *source = &reader->source;
     while (fm_span_trim(source->window).size == 0 && !source->ended &&
@@ -257,7 +257,12 @@ static bool detect_json(fm_reader *reader, fm_error *error)
     }
     const fm_span start = fm_span_trim(source->window);
     if (fm_span_starts_with(start, "{") || fm_span_starts_with(start, "[")) {
-        reader->format = FM_FORMAT_JSON;
+        reader->format = fm_format_is_json(reader->format) ? reader->format : FM_FORMAT_JSON;
+    } else if (start.size > 0) {
+        const fm_span line = {start.data, FM_MIN(start.size, fm_span_find(start, '\n'))};
+        const bool fits = fm_format_is_json(reader->format) ? start.data[0] == '"'
+                                                            : fm_span_find(line, '\t') != FM_NONE;
+        reader->format = fits ? reader->format : FM_FORMAT_CSV;
     }
     return true;
 }
@@ -286,8 +291,7 @@ static bool open_file(fm_reader *reader, fm_error *error)
             (fm_mapped_file){path, reader->source.mapping, reader->source.status};
         reader->source.keeps_mapping = true;
     }
-    if (input->detects_json && !input->format && !fm_format_of_name(path) &&
-        !detect_json(reader, error)) {
+    if (input->by_content && !input->format && !detect_format(reader, error)) {
         return false;
     }
     return !fm_format_is_table(reader->format) || start_table(reader, error);
