@@ -1,0 +1,178 @@
+#include "namebatch/namebatch.h"
+#include "base/letter_case.h"
+#include "cli/cli.h"
+#include "io/file_kind.h"
+
+/* The record formats keep their numbers, and the binary ones follow. */
+typedef enum {
+    TO_UNSTATED = FM_FORMAT_UNKNOWN,
+    TO_NPY = FM_FORMAT_TSV + 1,
+    TO_BIN,
+} output_choice;
+
+static const char *const output_names[] = {"lines", "jsonl", "json", "csv",
+                                           "tsv",   "npy",   "bin",  NULL};
+static const char *const layout_names[] = {"packed", "padded", NULL};
+
+typedef struct {
+    fm_cli cli;
+    fm_namebatch job;
+    fm_texts given;
+    fm_texts excluded;
+    output_choice to;
+} settings;
+
+typedef struct {
+    bool (*work)(const fm_namebatch *job, fm_error *error);
+    bool writes_ids;
+} verb_work;
+
+#define AT(member) offsetof(settings, member)
+
+static const fm_option list_options[] = {
+    {"name", 0, "NAME", fm_option_texts, AT(given), "encode this name and read no file; repeatable",
+     NULL},
+    {"name-column", 0, "COLUMN", fm_option_text, AT(job.name_column),
+     "a name, alternatives (A,B) or a number (default Name)", NULL},
+    {"count-column", 0, "COLUMN", fm_option_text, AT(job.count_column), "likewise (default Count)",
+     NULL},
+    {"count-rows", 0, NULL, fm_option_flag, AT(job.count_rows),
+     "each row counts 1, whatever numbers it holds", NULL},
+    {"exclude", 0, "NAME", fm_option_texts, AT(excluded), "drop this name, in any case; repeatable",
+     NULL},
+    {"min-count", 0, "N", fm_option_count, AT(job.min_count),
+     "drop names whose counts add up to less than N", NULL},
+    {"fold", 0, NULL, fm_option_flag, AT(job.fold), "reduce names to a-z", NULL},
+    {0},
+};
+
+static const fm_option id_options[] = {
+    {"vocab", 0, "FILE", fm_option_text, AT(job.vocabulary),
+     "use the compact ids of 'namebatch vocab'", NULL},
+    {"skip-unknown", 0, NULL, fm_option_flag, AT(job.skip_unknown),
+     "drop names with a character outside it", NULL},
+    {0},
+};
+
+static const fm_option batch_options[] = {
+    {"batch-size", 'b', "N", fm_option_positive, AT(job.batch_size),
+     "rows in a batch (default 20; in encode 1)", NULL},
+    {"steps", 0, "N", fm_option_positive, AT(job.steps),
+     "ids in a row (default 20; padded or in encode, to fit)", NULL},
+    {"batches", 'n', "N", fm_option_count, AT(job.batches), "how many batches (default 100)", NULL},
+    {"layout", 0, "LAYOUT", fm_option_choice, AT(job.layout),
+     "names run on (the default), or each has a row", layout_names},
+    {"temperature", 0, "T", fm_option_number, AT(job.temperature),
+     "draw by count^(1/T): above 1 flattens", NULL},
+    {"uniform", 0, NULL, fm_option_flag, AT(job.uniform), "draw every distinct name equally often",
+     NULL},
+    {0},
+};
+
+static const fm_option output_options[] = {
+    {"to", 0, "FORMAT", fm_option_choice, AT(to),
+     "the output's format (default: by -o, else jsonl; decode: lines)", output_names},
+    {0},
+};
+
+static bool choose_output(const settings *all, fm_namebatch *job, fm_error *error)
+{
+    const char *path = job->destination.path;
+    const fm_span extension = fm_extension_of(path != NULL ? path : "");
+    const output_choice to = all->to != TO_UNSTATED                        ? all->to
+                             : fm_same_name(extension, fm_span_of(".npy")) ? TO_NPY
+                             : fm_same_name(extension, fm_span_of(".bin")) ? TO_BIN
+                                                                           : TO_UNSTATED;
+    if (to == TO_NPY || to == TO_BIN) {
+        job->tensors = to == TO_NPY ? FM_TENSORS_NPY : FM_TENSORS_BIN;
+        return ((const verb_work *)all->cli.verb->data)->writes_ids ||
+               fm_fail_usage(error, "%s writes text; only sample and encode write %s",
+                             all->cli.verb->name, output_names[to - 1]);
+    }
+    const fm_format named = fm_format_of_name(path);
+    job->destination.format = to != TO_UNSTATED          ? (fm_format)to
+                              : fm_format_is_json(named) ? FM_FORMAT_JSONL
+                                                         : named;
+    return true;
+}
+
+static bool check_options(const fm_cli *cli, const fm_namebatch *job, fm_error *error)
+{
+    if (job->temperature <= 0) {
+        return fm_fail_usage(error, "--temperature needs a number above 0");
+    }
+    if (job->given.count > 0 && cli->operand_count > 0) {
+        return fm_fail_usage(error,
+                             "give either --name or files, not both; repeat --name for more names");
+    }
+    return fm_cli_excludes(cli, "uniform", "temperature", error) &&
+           fm_cli_excludes(cli, "count-rows", "count-column", error) &&
+           fm_cli_excludes(cli, "name", "name-column count-column", error) &&
+           (strcmp(cli->verb->name, "decode") == 0 ||
+            fm_cli_needs(cli, "skip-unknown", "vocab", error));
+}
+
+static bool run(fm_cli *cli, fm_error *error)
+{
+    settings *all = (settings *)cli;
+    fm_namebatch *job = &all->job;
+    job->input = cli->input;
+    job->destination = cli->destination;
+    job->given = (fm_given_names){all->given.items, all->given.count};
+    job->excluded = (fm_given_names){all->excluded.items, all->excluded.count};
+    return check_options(cli, job, error) && choose_output(all, job, error) &&
+           ((const verb_work *)cli->verb->data)->work(job, error);
+}
+
+static bool run_sample(fm_cli *cli, fm_error *error)
+{
+    return fm_cli_random(cli, 0, &((settings *)cli)->job.random, error) && run(cli, error);
+}
+
+#define LIST_OPTIONS "name-column count-column count-rows exclude min-count fold"
+
+static const fm_verb verbs[] = {
+    {"counts", "[FILE...]", "the distinct names, with their counts summed", LIST_OPTIONS,
+     .data = &(const verb_work){fm_namebatch_counts, false}},
+    {"sample", "[FILE...]", "training batches of names drawn by their counts",
+     LIST_OPTIONS " batch-size steps batches layout temperature uniform seed", run_sample,
+     .data = &(const verb_work){fm_namebatch_sample, true}},
+    {"encode", "[FILE...]", "a batch for each name, for scoring",
+     LIST_OPTIONS " name batch-size steps layout",
+     .data = &(const verb_work){fm_namebatch_encode, true}},
+    {"decode", "[FILE...]", "batches or arrays of ids back to names", "layout",
+     .data = &(const verb_work){fm_namebatch_decode, false}},
+    {"vocab", "[FILE...]", "a compact vocabulary of the names' characters", LIST_OPTIONS,
+     .data = &(const verb_work){fm_namebatch_vocab, false}},
+    {0},
+};
+
+static const fm_option_group groups[] = {
+    {"Names", list_options, true},      {"Ids", id_options, false},
+    {"Batches", batch_options, true},   {NULL, fm_seed_options, true},
+    {"Input", fm_input_options, false}, {NULL, fm_table_options, false},
+    {"Output", fm_file_options, false}, {NULL, output_options, false},
+    {NULL, fm_compose_options, false},  {0},
+};
+
+static const fm_command command = {
+    .name = "namebatch",
+    .arguments = "VERB [OPTION]... [FILE...]",
+    .summary = "turn lists of names into tensors for a character model",
+    .examples = "namebatch counts yob*.txt > names.jsonl\n"
+                "namebatch counts --name-column vorname --count-column anzahl berlin.csv\n"
+                "namebatch sample -s 1 -b 32 --steps 16 -n 1000 names.jsonl -o train.npy\n"
+                "namebatch sample -s 1 --fold --layout padded names.jsonl\n"
+                "namebatch vocab names.jsonl -o vocab.json\n"
+                "namebatch encode --vocab vocab.json --name mary\n"
+                "echo '[13,1,18,25,0]' | namebatch decode --vocab vocab.json\n",
+    .groups = groups,
+    .verbs = verbs,
+    .run = run,
+};
+
+int main(int argc, char **argv)
+{
+    settings all = {.job = {.batches = 100, .temperature = 1}};
+    return fm_main(&command, &all.cli, argc, argv);
+}

@@ -1,0 +1,361 @@
+/*
+ * The decode verb. Ids come in runs: a batch, or an array or row that stands alone. A 0 ends a name
+ * and so does the end of a run, unless a batch's y shows that the name goes on.
+ */
+#include "record/decode.h"
+#include "base/letter_case.h"
+#include "base/utf8.h"
+#include "namebatch/tally.h"
+#include "json/value.h"
+#include "json/write.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Where a table that sample or encode wrote has its cells. */
+typedef struct {
+    size_t batch;
+    size_t first_x;
+    size_t steps; /* 0 in a table of bare ids */
+    size_t last_y;
+} batch_columns;
+
+typedef struct {
+    const fm_namebatch *job;
+    fm_alphabet alphabet;
+    fm_reader reader;
+    fm_writer writer;
+    fm_cells cells;
+    fm_buffer name;
+    fm_buffer text;
+    bool name_is_unknown;
+    bool run_is_cut;
+    fm_buffer batch_label;
+    uint64_t cut_names;
+    uint64_t unknown_names;
+    bool joined_rows;
+} id_decoder;
+
+static bool end_name(id_decoder *decoder, fm_error *error)
+{
+    const fm_span name = fm_buffer_span(&decoder->name);
+    const bool is_unknown = decoder->name_is_unknown;
+    fm_buffer_clear(&decoder->name);
+    decoder->name_is_unknown = false;
+    decoder->unknown_names += is_unknown;
+    if (name.size == 0 || is_unknown) {
+        return fm_buffer_check(&decoder->name, error);
+    }
+    const bool is_bare = decoder->writer.format == FM_FORMAT_LINES;
+    fm_buffer *text = &decoder->text;
+    fm_buffer_clear(text);
+    fm_buffer_add_text(text, is_bare ? "" : "{\"name\":");
+    fm_json_add_string(text, name);
+    fm_buffer_add(text, "}", !is_bare);
+    return fm_buffer_check(&decoder->name, error) && fm_buffer_check(text, error) &&
+           fm_writer_put(&decoder->writer, fm_buffer_span(text), error);
+}
+
+static bool end_run(id_decoder *decoder, fm_error *error)
+{
+    if (decoder->run_is_cut && (decoder->name.size > 0 || decoder->name_is_unknown)) {
+        decoder->cut_names++;
+        decoder->name_is_unknown = false;
+        fm_buffer_clear(&decoder->name);
+    }
+    decoder->run_is_cut = false;
+    return end_name(decoder, error);
+}
+
+/* numpy.savetxt writes 13 as 1.300000000000000000e+01. */
+static bool parse_id(fm_span text, int64_t *id, fm_error *error)
+{
+    double value = 0;
+    if (fm_parse_signed(text, id)) {
+        return true;
+    }
+    if (fm_parse_double(text, &value) && value > -0x1p53 && value < 0x1p53 &&
+        value == (double)(int64_t)value) {
+        *id = (int64_t)value;
+        return true;
+    }
+    return fm_fail(error,
+                   "'%s' is not an id; decode reads batches, or arrays or rows of whole numbers",
+                   FM_SHOW(text));
+}
+
+static bool refuse_id(const fm_alphabet *alphabet, int64_t id, fm_error *error)
+{
+    if (alphabet->ids != NULL) {
+        return fm_fail(error,
+                       "the id %" PRId64
+                       " is not in the vocabulary %s, which ends at %zu; drop such "
+                       "names with --skip-unknown",
+                       id, alphabet->path, alphabet->size - 1);
+    }
+    return fm_fail(error,
+                   "no character has the id %" PRId64 "; if the ids were made with --vocab FILE, "
+                   "give it here too, or drop such names with --skip-unknown",
+                   id);
+}
+
+static bool take_id(id_decoder *decoder, fm_span text, fm_error *error)
+{
+    int64_t id = 0;
+    if (!parse_id(text, &id, error)) {
+        return false;
+    }
+    if (id == FM_ID_END || id == FM_ID_PADDING) {
+        return end_name(decoder, error);
+    }
+    const uint32_t code = fm_alphabet_code(&decoder->alphabet, id);
+    if (code == 0) {
+        decoder->name_is_unknown = true;
+        return decoder->job->skip_unknown || refuse_id(&decoder->alphabet, id, error);
+    }
+    fm_utf8_add(&decoder->name, code);
+    return true;
+}
+
+static bool take_last_y(id_decoder *decoder, fm_span text, fm_error *error)
+{
+    int64_t id = 0;
+    const bool ok = parse_id(text, &id, error);
+    decoder->run_is_cut = id > FM_ID_END;
+    return ok;
+}
+
+static bool take_row(id_decoder *decoder, const fm_json *row, fm_error *error)
+{
+    FM_JSON_EACH_ELEMENT(id, row) {
+        if (!take_id(decoder, fm_json_text(id), error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool starts_with_container(const fm_json *array)
+{
+    return array->count > 0 && fm_json_is_container(array + 1);
+}
+
+/* Rows of ids, all of one length. */
+static bool is_matrix(const fm_json *array)
+{
+    FM_JSON_EACH_ELEMENT(row, array) {
+        if (row->type != FM_JSON_ARRAY || starts_with_container(row) ||
+            row->count != array[1].count) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool take_value(id_decoder *decoder, const fm_json *value, bool in_batch, fm_error *error);
+
+static bool take_batch(id_decoder *decoder, const fm_json *batch, fm_error *error)
+{
+    const fm_json *x = fm_json_member(batch, fm_span_of("x"));
+    const fm_json *y = fm_json_member(batch, fm_span_of("y"));
+    if (x == NULL || x->type != FM_JSON_ARRAY) {
+        return fm_fail(error,
+                       "a batch needs an array of ids under \"x\"; give other ids as bare arrays");
+    }
+    const bool has_y = y != NULL && y->type == FM_JSON_ARRAY && y->count > 0;
+    return take_value(decoder, x, true, error) &&
+           (!has_y || take_last_y(decoder, fm_json_text(fm_json_after(y) - 1), error)) &&
+           end_run(decoder, error);
+}
+
+/* The last run is left open. */
+static bool take_value(id_decoder *decoder, const fm_json *value, bool in_batch, fm_error *error)
+{
+    if (value->type == FM_JSON_OBJECT) {
+        return take_batch(decoder, value, error);
+    }
+    if (value->type != FM_JSON_ARRAY) {
+        return fm_fail(error, "%s is not a batch or an array of ids; put the ids of a name in [ ]",
+                       FM_SHOW(fm_json_text(value)));
+    }
+    if (!starts_with_container(value)) {
+        return take_row(decoder, value, error);
+    }
+    const fm_batch_layout layout = decoder->job->layout;
+    const bool runs_on = layout != FM_BATCH_LAYOUT_PADDED && is_matrix(value);
+    FM_JSON_EACH_ELEMENT(part, value) {
+        decoder->joined_rows |=
+            runs_on && !in_batch && layout == FM_BATCH_LAYOUT_UNSTATED && decoder->name.size > 0;
+        if ((!runs_on && !end_run(decoder, error)) || !take_value(decoder, part, in_batch, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool take_record(id_decoder *decoder, fm_error *error)
+{
+    const fm_json *value = fm_reader_value(&decoder->reader, error);
+    return value != NULL && take_value(decoder, value, false, error) && end_run(decoder, error);
+}
+
+static size_t find_column(const fm_cells *header, size_t from, const char *name)
+{
+    for (size_t i = from; i < header->count; i++) {
+        if (fm_same_name(header->items[i], fm_span_of(name))) {
+            return i;
+        }
+    }
+    return FM_NONE;
+}
+
+static batch_columns find_batch_columns(const fm_cells *header)
+{
+    batch_columns columns = {find_column(header, 0, "batch"), find_column(header, 0, "x.0"), 0,
+                             FM_NONE};
+    char name[32] = "x.0";
+    while (columns.first_x != FM_NONE && find_column(header, columns.first_x + columns.steps,
+                                                     name) == columns.first_x + columns.steps) {
+        snprintf(name, sizeof name, "x.%zu", ++columns.steps);
+    }
+    snprintf(name, sizeof name, "y.%zu", columns.steps - 1);
+    columns.last_y = find_column(header, 0, name);
+    return columns;
+}
+
+static fm_span cell_at(const fm_cells *cells, size_t column)
+{
+    return column < cells->count ? fm_span_trim(cells->items[column]) : fm_span_of("");
+}
+
+static bool take_batch_row(id_decoder *decoder, const batch_columns *columns, fm_error *error)
+{
+    const fm_cells *cells = &decoder->cells;
+    const fm_span label = cell_at(cells, columns->batch);
+    const bool runs_on = columns->batch != FM_NONE &&
+                         decoder->job->layout != FM_BATCH_LAYOUT_PADDED &&
+                         fm_span_equal(label, fm_buffer_span(&decoder->batch_label));
+    fm_buffer_clear(&decoder->batch_label);
+    fm_buffer_add_span(&decoder->batch_label, label);
+    bool ok = fm_buffer_check(&decoder->batch_label, error) && (runs_on || end_run(decoder, error));
+    for (size_t i = 0; ok && i < columns->steps; i++) {
+        ok = take_id(decoder, cell_at(cells, columns->first_x + i), error);
+    }
+    return ok && (columns->last_y == FM_NONE ||
+                  take_last_y(decoder, cell_at(cells, columns->last_y), error));
+}
+
+/* Ids with separators or spaces between. */
+static bool take_bare_row(id_decoder *decoder, fm_error *error)
+{
+    for (size_t i = 0; i < decoder->cells.count; i++) {
+        fm_span id;
+        for (fm_span rest = cell_at(&decoder->cells, i); fm_span_split(&rest, ' ', &id);) {
+            if (id.size > 0 && !take_id(decoder, id, error)) {
+                return false;
+            }
+        }
+    }
+    return end_run(decoder, error);
+}
+
+static bool split_row(id_decoder *decoder, fm_span text, fm_error *error)
+{
+    const fm_framer *framer = &decoder->reader.layout.framer;
+    return fm_cells_split(&decoder->cells, text,
+                          (char)(framer->separator != 0 ? framer->separator : ','), framer->quotes,
+                          error);
+}
+
+static bool take_table_row(id_decoder *decoder, batch_columns *columns, bool is_first,
+                           fm_error *error)
+{
+    const fm_span text = fm_reader_text(&decoder->reader);
+    if (is_first && (fm_span_find(text, '\0') != FM_NONE || fm_utf8_valid_size(text) < text.size)) {
+        return fm_fail(error,
+                       "this is not text; decode reads JSON and CSV, so turn npy or bin into "
+                       "lists with NumPy's tolist()");
+    }
+    if (!split_row(decoder, text, error)) {
+        return false;
+    }
+    if (is_first && columns->steps == 0) {
+        *columns = find_batch_columns(&decoder->cells);
+        if (columns->steps > 0) {
+            return true;
+        }
+    }
+    return columns->steps > 0 ? take_batch_row(decoder, columns, error)
+                              : take_bare_row(decoder, error);
+}
+
+static bool read_file(id_decoder *decoder, const fm_input *input, fm_error *error)
+{
+    fm_reader *reader = &decoder->reader;
+    batch_columns columns = {0};
+    bool ok = fm_reader_open(reader, input, error) &&
+              split_row(decoder, fm_without_line_end(fm_buffer_span(&reader->header)), error);
+    if (ok) {
+        columns = find_batch_columns(&decoder->cells);
+    }
+    fm_next next = FM_NEXT_FAILED;
+    for (bool is_first = true; ok && (next = fm_reader_next(reader, error)) == FM_NEXT_ITEM;
+         is_first = false) {
+        ok = (fm_format_is_json(reader->format)
+                  ? take_record(decoder, error)
+                  : take_table_row(decoder, &columns, is_first, error)) ||
+             fm_reader_locate(reader, error);
+    }
+    fm_reader_close(reader);
+    return ok && next == FM_NEXT_END && end_run(decoder, error);
+}
+
+static void note_losses(const id_decoder *decoder, fm_reporter *reporter)
+{
+    if (decoder->cut_names > 0) {
+        fm_report(reporter, FM_NOTE, NULL, 0,
+                  "skipped %" PRIu64 " name%s cut short by the end of a batch", decoder->cut_names,
+                  decoder->cut_names == 1 ? "" : "s");
+    }
+    if (decoder->unknown_names > 0) {
+        fm_report(reporter, FM_NOTE, NULL, 0, "skipped %" PRIu64 " name%s with an unknown id",
+                  decoder->unknown_names, decoder->unknown_names == 1 ? "" : "s");
+    }
+    if (decoder->joined_rows) {
+        fm_report(
+            reporter, FM_NOTE, NULL, 0,
+            "a row that does not end in 0 was read on into the next, as in a packed batch; if "
+            "each row is a sample of its own, use --layout padded");
+    }
+}
+
+bool fm_namebatch_decode(const fm_namebatch *job, fm_error *error)
+{
+    id_decoder decoder = {.job = job};
+    fm_destination destination = job->destination;
+    if (destination.format == FM_FORMAT_UNKNOWN) {
+        destination.format = destination.pretty ? FM_FORMAT_JSONL : FM_FORMAT_LINES;
+    }
+    if (fm_format_is_table(destination.format) && destination.columns == NULL) {
+        destination.columns = "name";
+    }
+    bool ok = fm_writer_open(&decoder.writer, &destination, error) &&
+              fm_alphabet_load(&decoder.alphabet, job->vocabulary, error);
+    for (size_t i = 0; ok && i < fm_input_count(&job->input); i++) {
+        fm_input input = fm_list_input(job, i);
+        input.before_wait = fm_output_wait_hook(&decoder.writer.output);
+        ok = read_file(&decoder, &input, error);
+    }
+    ok = ok && fm_writer_commit(&decoder.writer, error);
+    if (ok) {
+        note_losses(&decoder, destination.reporter);
+    }
+    fm_alphabet_free(&decoder.alphabet);
+    fm_writer_close(&decoder.writer);
+    fm_cells_free(&decoder.cells);
+    fm_buffer_free(&decoder.name);
+    fm_buffer_free(&decoder.text);
+    fm_buffer_free(&decoder.batch_label);
+    return ok;
+}

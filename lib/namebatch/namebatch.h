@@ -1,0 +1,62 @@
+/*
+ * The verbs of namebatch, each a whole run from input to committed output. namebatch(1) says what
+ * they do.
+ *
+ * Names pass through these stages: list.h reads files into entries, in the layout that heading.h
+ * finds; tally.h normalises, sums and filters them; alphabet.h gives ids; batch.h writes tensors.
+ */
+#ifndef FM_NAMEBATCH_NAMEBATCH_H
+#define FM_NAMEBATCH_NAMEBATCH_H
+
+#include "base/random.h"
+#include "record/writer.h"
+
+typedef enum {
+    FM_BATCH_LAYOUT_UNSTATED, /* packed, but the user did not say so */
+    FM_BATCH_LAYOUT_PACKED,
+    FM_BATCH_LAYOUT_PADDED,
+} fm_batch_layout;
+
+typedef enum {
+    FM_TENSORS_TEXT, /* in the destination's format */
+    FM_TENSORS_NPY,
+    FM_TENSORS_BIN,
+} fm_tensor_format;
+
+typedef struct {
+    const char *const *items;
+    size_t count;
+} fm_given_names;
+
+typedef struct {
+    fm_input input;
+    fm_given_names given; /* read in place of the input, if there are any */
+    const char *name_column;
+    const char *count_column;
+    bool count_rows;
+
+    fm_given_names excluded;
+    uint64_t min_count;
+    bool fold;
+    const char *vocabulary; /* a path, or NULL */
+    bool skip_unknown;
+
+    uint64_t batch_size; /* 0 for the verb's default */
+    uint64_t steps;      /* likewise */
+    uint64_t batches;
+    fm_batch_layout layout;
+    double temperature;
+    bool uniform;
+    fm_random random;
+
+    fm_destination destination;
+    fm_tensor_format tensors;
+} fm_namebatch;
+
+bool fm_namebatch_counts(const fm_namebatch *job, fm_error *error);
+bool fm_namebatch_vocab(const fm_namebatch *job, fm_error *error);
+bool fm_namebatch_sample(const fm_namebatch *job, fm_error *error);
+bool fm_namebatch_encode(const fm_namebatch *job, fm_error *error);
+bool fm_namebatch_decode(const fm_namebatch *job, fm_error *error);
+
+#endif

@@ -1,0 +1,225 @@
+#include "namebatch/tally.h"
+
+#include "base/utf8.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static void leave_out(fm_left_out *left, const char *source, uint64_t line)
+{
+    if (left->count++ == 0) {
+        left->source = source;
+        left->line = line;
+    }
+}
+
+/* The number of the name that a spelling stands for. */
+static bool find_name(fm_tally *tally, fm_span spelling, size_t *number, fm_error *error)
+{
+    const size_t known = tally->texts.count;
+    fm_span text;
+    if (!FM_RESERVE(tally->names, tally->name_capacity, known + 1)) {
+        return fm_fail_memory(error);
+    }
+    if (!fm_normalise(&tally->normaliser, spelling, &text, error) ||
+        !fm_table_add(&tally->texts, text, number, error)) {
+        return false;
+    }
+    if (*number == known) {
+        const fm_name_measure measure = fm_alphabet_measure(&tally->alphabet, text);
+        tally->names[known] =
+            (fm_name){tally->texts.keys[known], .length = measure.length,
+                      .highest_id = measure.highest_id, .is_unknown = measure.unknown.size > 0};
+    }
+    return true;
+}
+
+static bool look_up(fm_tally *tally, fm_span spelling, size_t *number, fm_error *error)
+{
+    const size_t known = tally->spellings.count;
+    size_t spelt = 0;
+    if (!fm_table_add(&tally->spellings, spelling, &spelt, error)) {
+        return false;
+    }
+    if (spelt < known) {
+        *number = tally->spelt_names[spelt];
+        return true;
+    }
+    if (!FM_RESERVE(tally->spelt_names, tally->spelt_capacity, known + 1)) {
+        return fm_fail_memory(error);
+    }
+    if (!find_name(tally, spelling, number, error)) {
+        return false;
+    }
+    tally->spelt_names[spelt] = (uint32_t)*number;
+    return true;
+}
+
+static bool refuse_unknown(const fm_tally *tally, const fm_name *name, fm_error *error)
+{
+    const fm_span character = fm_alphabet_measure(&tally->alphabet, name->text).unknown;
+    uint32_t code = 0;
+    fm_utf8_decode(character, &code);
+    return fm_fail_at(error, name->source, name->line,
+                      "'%s' (U+%04X) in '%s' is not in the vocabulary %s; drop such names with "
+                      "--skip-unknown, or use --fold",
+                      FM_SHOW(character), code, FM_SHOW(name->text), tally->alphabet.path);
+}
+
+/* Keeps a name, hands it over, or counts it as unknown. */
+static bool admit(fm_tally *tally, const fm_name *name, fm_error *error)
+{
+    if (name->is_unknown) {
+        leave_out(&tally->unknown, name->source, name->line);
+        return tally->job->skip_unknown || refuse_unknown(tally, name, error);
+    }
+    tally->highest_id = FM_MAX(tally->highest_id, name->highest_id);
+    if (tally->visit != NULL) {
+        return tally->visit(tally->context, name, error);
+    }
+    tally->kept[tally->kept_count++] = name;
+    return true;
+}
+
+static bool take_entry(void *context, const fm_list_entry *entry, fm_error *error)
+{
+    fm_tally *tally = context;
+    size_t number = 0;
+    if (!look_up(tally, entry->spelling, &number, error)) {
+        return false;
+    }
+    fm_name *name = &tally->names[number];
+    if (name->length == 0) {
+        const bool is_blank = fm_name_trim(entry->spelling).size == 0;
+        leave_out(is_blank ? &tally->blank : &tally->folded_away, entry->source, entry->line);
+        return tally->job->given.count == 0 ||
+               fm_fail(error, "'%s' leaves no character to encode", FM_SHOW(entry->spelling));
+    }
+    if (name->source == NULL) {
+        name->source = entry->source;
+        name->line = entry->line;
+    }
+    if (name->is_excluded) {
+        return true;
+    }
+    if (__builtin_add_overflow(name->count, entry->count, &name->count)) {
+        return fm_fail(error, "the counts of '%s' are too large together; the most is %" PRIu64,
+                       FM_SHOW(name->text), UINT64_MAX);
+    }
+    if (tally->visit != NULL) {
+        return admit(tally, name, error);
+    }
+    if (tally->by_row) {
+        if (!FM_RESERVE(tally->row_names, tally->row_capacity, tally->row_count + 1)) {
+            return fm_fail_memory(error);
+        }
+        tally->row_names[tally->row_count++] = (uint32_t)number;
+    }
+    return true;
+}
+
+static bool take_given(fm_tally *tally, fm_error *error)
+{
+    const fm_given_names *given = &tally->job->given;
+    for (size_t i = 0; i < given->count; i++) {
+        const fm_list_entry entry = {fm_span_of(given->items[i]), 1, "--name", 0};
+        tally->job->input.reporter->totals.records++;
+        if (!take_entry(tally, &entry, error)) {
+            fm_error_locate(error, entry.source, 0);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool exclude(fm_tally *tally, fm_error *error)
+{
+    const fm_given_names *excluded = &tally->job->excluded;
+    for (size_t i = 0; i < excluded->count; i++) {
+        size_t number = 0;
+        if (!find_name(tally, fm_span_of(excluded->items[i]), &number, error)) {
+            fm_error_locate(error, "--exclude", 0);
+            return false;
+        }
+        tally->names[number].is_excluded = true;
+    }
+    return true;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return fm_span_compare((*(const fm_name *const *)a)->text, (*(const fm_name *const *)b)->text);
+}
+
+/* A name that is too rare is dropped before its characters can be found fault with. */
+static bool choose_kept(fm_tally *tally, fm_error *error)
+{
+    const size_t count = tally->by_row ? tally->row_count : tally->texts.count;
+    tally->kept = calloc(count + 1, sizeof(const fm_name *));
+    if (tally->kept == NULL) {
+        return fm_fail_memory(error);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const fm_name *name = &tally->names[tally->by_row ? tally->row_names[i] : i];
+        if (name->length > 0 && !name->is_excluded && name->count >= tally->job->min_count &&
+            !admit(tally, name, error)) {
+            return false;
+        }
+    }
+    if (!tally->by_row) {
+        qsort(tally->kept, tally->kept_count, sizeof(const fm_name *), compare_names);
+    }
+    return true;
+}
+
+static void note_left_out(const fm_tally *tally, const fm_left_out *left, const char *noun,
+                          const char *reason)
+{
+    if (left->count > 0) {
+        fm_report(tally->job->input.reporter, FM_NOTE, left->source, left->line,
+                  "skipped %" PRIu64 " %s%s %s%s", left->count, noun, left->count == 1 ? "" : "s",
+                  reason, left->count == 1 ? "" : ", the first here");
+    }
+}
+
+bool fm_tally_read(fm_tally *tally, const fm_namebatch *job, fm_error *error)
+{
+    tally->job = job;
+    tally->normaliser.folds = job->fold;
+    if (!fm_alphabet_load(&tally->alphabet, job->vocabulary, error) || !exclude(tally, error) ||
+        !(job->given.count > 0 ? take_given(tally, error)
+                               : fm_list_read(job, take_entry, tally, error))) {
+        return false;
+    }
+    fm_table_free(&tally->spellings);
+    note_left_out(tally, &tally->blank, "row", "with no name or no count");
+    note_left_out(tally, &tally->folded_away, "row", "of which --fold leaves no letter");
+    if (!choose_kept(tally, error)) {
+        return false;
+    }
+    note_left_out(tally, &tally->unknown, "name", "with a character outside the vocabulary");
+    return true;
+}
+
+void fm_tally_note_ids(const fm_tally *tally)
+{
+    if (tally->alphabet.ids == NULL && tally->highest_id > FM_ID_LAST_LETTER) {
+        fm_report(tally->job->input.reporter, FM_NOTE, NULL, 0,
+                  "the highest id is %d, as a character outside a-z is its code point plus 26; for "
+                  "compact ids use --vocab FILE (see 'namebatch vocab') or --fold",
+                  tally->highest_id);
+    }
+}
+
+void fm_tally_free(fm_tally *tally)
+{
+    free(tally->kept);
+    fm_alphabet_free(&tally->alphabet);
+    fm_normaliser_free(&tally->normaliser);
+    fm_table_free(&tally->spellings);
+    free(tally->spelt_names);
+    fm_table_free(&tally->texts);
+    free(tally->names);
+    free(tally->row_names);
+    *tally = (fm_tally){0};
+}
