@@ -1,0 +1,185 @@
+#include "chunk/chunk.h"
+#include "cli/cli.h"
+
+typedef struct {
+    fm_cli cli;
+    fm_chunk_job job;
+    fm_texts sums;
+    fm_texts paddeds;
+    fm_texts groups;
+    fm_texts strata;
+} settings;
+
+/* split(1) and head(1) mean different things by -n, so a guess would be wrong for half of users. */
+static bool refuse_number(const fm_option *option, const char *text, void *target, fm_error *error)
+{
+    (void)option;
+    (void)text;
+    (void)target;
+    return fm_fail_usage(error, "there is no -n; use --parts N for N files, --take K for the first "
+                                "K records, or -l N for N records a group");
+}
+
+#define AT(member) offsetof(settings, member)
+
+static const fm_option limit_options[] = {
+    {"records", 'l', "N", fm_option_positive, AT(job.records), "at most N records", NULL},
+    {"max-bytes", 'C', "SIZE", fm_option_size, AT(job.max_bytes),
+     "at most SIZE bytes, before compression", NULL},
+    {"sum", 0, "FIELD=MAX", fm_option_texts, AT(sums),
+     "FIELD adds up to at most MAX; an array is its length", NULL},
+    {"padded", 0, "FIELD=MAX", fm_option_texts, AT(paddeds),
+     "records times the largest FIELD is at most MAX", NULL},
+    {"drop-last", 0, NULL, fm_option_flag, AT(job.drop_last), "drop a short last group", NULL},
+    {"pad-last", 0, NULL, fm_option_flag, AT(job.pad_last),
+     "fill a short last group by repeating its records", NULL},
+    {"number", 'n', NULL, refuse_number, 0, NULL, NULL},
+    {0},
+};
+
+static const fm_option file_options[] = {
+    {"output", 'o', "TEMPLATE", fm_option_text, AT(cli.destination.path),
+     "write files named with {n} {split} {fold} {key}", NULL},
+    {"parts", 0, "N", fm_option_positive, AT(job.parts), "deal records into exactly N files", NULL},
+    {"by", 0, "FIELD", fm_option_text, AT(job.by), "a file for each value of FIELD", NULL},
+    {"force", 0, NULL, fm_option_flag, AT(job.force), "replace files, and remove stale shards",
+     NULL},
+    {"allow-empty", 0, NULL, fm_option_flag, AT(job.allow_empty), "accept input with no records",
+     NULL},
+    {0},
+};
+
+static const fm_option split_options[] = {
+    {"split", 0, "NAME=W,...", fm_option_text, AT(job.split),
+     "assign records at random, in these proportions", NULL},
+    {"folds", 0, "K", fm_option_positive, AT(job.folds),
+     "a train and a val split for each of K folds", NULL},
+    {"group", 0, "FIELD", fm_option_texts, AT(groups), "keep each value of FIELD in one split",
+     NULL},
+    {"compound-group", 0, NULL, fm_option_flag, AT(job.compound_group),
+     "keep only combinations of the --group fields whole", NULL},
+    {"stratify", 0, "FIELD", fm_option_texts, AT(strata), "give each split the same mix of FIELD",
+     NULL},
+    {"stable", 0, NULL, fm_option_flag, AT(job.stable),
+     "decide by hash, so nothing moves as the data grows", NULL},
+    {0},
+};
+
+static const fm_option count_options[] = {
+    {"take", 0, "K", fm_option_count, AT(job.take), "read only the first K records", NULL},
+    {"expect", 0, "N", fm_option_count, AT(job.expect), "fail unless there are exactly N records",
+     NULL},
+    {0},
+};
+
+static bool check_combinations(const fm_cli *cli, fm_error *error)
+{
+    static const char *const needs[][2] = {
+        {"parts", "output"},       {"by", "output"},
+        {"split", "output"},       {"folds", "output"},
+        {"force", "output"},       {"to", "output"},
+        {"group", "split folds"},  {"stratify", "split folds"},
+        {"stable", "split folds"}, {"compound-group", "group"},
+        {"pad-last", "records"},   {"drop-last", "records max-bytes sum padded"},
+    };
+    static const char *const excludes[][2] = {
+        {"split", "folds"},        {"stable", "stratify"},
+        {"drop-last", "pad-last"}, {"parts", "records max-bytes sum padded"},
+        {"numbers", "output"},
+    };
+    bool ok = true;
+    for (size_t i = 0; ok && i < FM_COUNT(needs); i++) {
+        ok = fm_cli_needs(cli, needs[i][0], needs[i][1], error);
+    }
+    for (size_t i = 0; ok && i < FM_COUNT(excludes); i++) {
+        ok = fm_cli_excludes(cli, excludes[i][0], excludes[i][1], error);
+    }
+    return ok;
+}
+
+static bool check_job(const fm_chunk_job *job, fm_error *error)
+{
+    if (job->template == NULL && !fm_chunk_has_limit(job)) {
+        return fm_fail_usage(
+            error, "say where a batch ends with -l, -C, --sum or --padded, or write files with -o");
+    }
+    if (job->parts > FM_MOST_PARTS) {
+        return fm_fail_usage(error, "--parts can be at most %d", FM_MOST_PARTS);
+    }
+    if (job->folds == 1 || job->folds > FM_MOST_SPLITS) {
+        return fm_fail_usage(error, "--folds must be from 2 to %d", FM_MOST_SPLITS);
+    }
+    return !job->stable || job->groups.count < 2 || job->compound_group ||
+           fm_fail_usage(
+               error,
+               "--stable cannot keep the values of several --group fields apart, as a new record "
+               "could "
+               "link two splits; give one field, or add --compound-group to hash them together");
+}
+
+static fm_arguments arguments_of(fm_texts texts)
+{
+    return (fm_arguments){texts.items, texts.count};
+}
+
+static bool run(fm_cli *cli, fm_error *error)
+{
+    settings *all = (settings *)cli;
+    fm_chunk_job *job = &all->job;
+    job->input = cli->input;
+    job->template = cli->destination.path;
+    job->output_format = cli->destination.format;
+    job->scratch_folder = cli->scratch_folder;
+    job->sums = arguments_of(all->sums);
+    job->paddeds = arguments_of(all->paddeds);
+    job->groups = arguments_of(all->groups);
+    job->strata = arguments_of(all->strata);
+    if (!check_combinations(cli, error) || !check_job(job, error)) {
+        return false;
+    }
+    if (job->template == NULL) {
+        return fm_chunk_batches(job, error);
+    }
+    job->memory = fm_cli_memory(cli);
+    if (job->split == NULL && job->folds == 0) {
+        return fm_chunk_files(job, error);
+    }
+    cli->seed = cli->seed != NULL ? cli->seed : "0";
+    return fm_cli_random(cli, 0, &job->random, error) && fm_chunk_files(job, error);
+}
+
+static const fm_option_group groups[] = {
+    {"Where a group ends", limit_options, false},
+    {"Files", file_options, false},
+    {NULL, fm_format_options, false},
+    {"Splits (the seed is 0 unless given)", split_options, false},
+    {NULL, fm_seed_options, false},
+    {"Input", count_options, false},
+    {NULL, fm_input_options, false},
+    {NULL, fm_line_options, false},
+    {NULL, fm_table_options, false},
+    {NULL, fm_object_options, false},
+    {"Resources", fm_memory_options, false},
+    {0},
+};
+
+static const fm_command command = {
+    .name = "chunk",
+    .arguments = "[OPTION]... [FILE...]",
+    .summary = "group records into batches, shards and train, val and test splits",
+    .examples =
+        "chunk -l 32 train.jsonl | deepmap collate\n"
+        "chunk --padded input_ids=4096 tokens.jsonl\n"
+        "chunk -C 500MB corpus.jsonl -o 'out/part-{n}.jsonl.zst'\n"
+        "chunk --split train=80,val=10,test=10 --group user reviews.csv -o 'out/{split}.csv'\n"
+        "chunk --folds 5 --stratify label reviews.csv -o 'cv/{fold}/{split}.csv'\n"
+        "chunk --by language docs.jsonl -o 'out/{key}.jsonl'\n",
+    .groups = groups,
+    .run = run,
+};
+
+int main(int argc, char **argv)
+{
+    settings all = {.job = {.take = UINT64_MAX, .expect = UINT64_MAX}};
+    return fm_main(&command, &all.cli, argc, argv);
+}

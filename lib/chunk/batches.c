@@ -1,0 +1,103 @@
+#include "chunk/feed.h"
+#include "chunk/group.h"
+#include "io/output.h"
+
+enum {
+    /* A shorter batch leaves whole or not at all; a longer one is not kept in memory. */
+    LONGEST_HELD = 1 << 20,
+};
+
+typedef struct {
+    fm_feed feed;
+    fm_limits limits;
+    fm_group group;
+    fm_output output;
+    fm_buffer line;
+    fm_buffer value;
+    uint64_t written;
+} batcher;
+
+static bool write_line(batcher *batches, fm_error *error)
+{
+    const fm_span text = fm_buffer_span(&batches->line);
+    fm_buffer_clear(&batches->line);
+    return fm_buffer_check(&batches->line, error) &&
+           fm_sink_write(&batches->output.sink, text, error);
+}
+
+/* The group has counted the value already. */
+static bool add_value(batcher *batches, fm_span value, fm_error *error)
+{
+    fm_buffer_add_byte(&batches->line, batches->group.records == 1 ? '[' : ',');
+    fm_buffer_add_span(&batches->line, value);
+    return batches->line.size < LONGEST_HELD || batches->feed.job->drop_last ||
+           write_line(batches, error);
+}
+
+static bool close_batch(batcher *batches, fm_error *error)
+{
+    batches->written++;
+    fm_group_clear(&batches->group);
+    fm_buffer_add_text(&batches->line, "]\n");
+    return write_line(batches, error);
+}
+
+static bool take_record(batcher *batches, fm_error *error)
+{
+    fm_limits *limits = &batches->limits;
+    fm_group *group = &batches->group;
+    fm_piece piece;
+    fm_buffer_clear(&batches->value);
+    if (!fm_reader_add_value(&batches->feed.reader, &batches->value, error)) {
+        return false;
+    }
+    const fm_span value = fm_buffer_span(&batches->value);
+    return fm_limits_measure(limits, &batches->feed.reader, value, value.size + strlen(","), &piece,
+                             error) &&
+           (fm_group_fits(limits, group, &piece) || close_batch(batches, error)) &&
+           fm_group_add(limits, group, &piece, error) && add_value(batches, value, error) &&
+           (group->records < limits->records || close_batch(batches, error));
+}
+
+static bool finish(batcher *batches, fm_error *error)
+{
+    const fm_chunk_job *job = batches->feed.job;
+    fm_span value;
+    for (size_t position = 0; fm_group_pad(&batches->limits, &batches->group, &position, &value);) {
+        if (!add_value(batches, value, error)) {
+            return false;
+        }
+    }
+    const bool dropped = job->drop_last && fm_group_is_short(&batches->limits, &batches->group);
+    if (batches->group.records > 0 && !dropped && !close_batch(batches, error)) {
+        return false;
+    }
+    job->input.reporter->totals.records_written = batches->written;
+    job->input.reporter->totals.bytes_written = fm_sink_size(&batches->output.sink);
+    return fm_output_commit(&batches->output, error);
+}
+
+bool fm_chunk_batches(const fm_chunk_job *job, fm_error *error)
+{
+    batcher batches = {0};
+    fm_input input = job->input;
+    input.fallback = FM_FORMAT_JSONL;
+    input.arrays = FM_ARRAYS_OPEN_SINGLE;
+    input.before_wait = fm_output_wait_hook(&batches.output);
+    bool ok = fm_limits_set(&batches.limits, job, error) &&
+              fm_output_open(&batches.output, NULL, &(fm_output_options){0}, error) &&
+              fm_feed_open(&batches.feed, job, &input, error);
+    batches.limits.overhead = strlen("]\n");
+    fm_next next = FM_NEXT_FAILED;
+    while (ok && (next = fm_feed_next(&batches.feed, error)) == FM_NEXT_ITEM) {
+        ok = take_record(&batches, error);
+    }
+    ok = ok && next == FM_NEXT_END && finish(&batches, error);
+    fm_reader_close(&batches.feed.reader);
+    fm_output_close(&batches.output);
+    fm_limits_free(&batches.limits);
+    fm_buffer_free(&batches.group.held);
+    fm_buffer_free(&batches.line);
+    fm_buffer_free(&batches.value);
+    return ok;
+}

@@ -1,0 +1,60 @@
+/*
+ * The chunk command: consecutive records as batches on standard output, or as a set of files.
+ */
+#ifndef FM_CHUNK_CHUNK_H
+#define FM_CHUNK_CHUNK_H
+
+#include "base/random.h"
+#include "record/format.h"
+
+enum {
+    FM_MOST_BUDGETS = 8,
+    FM_MOST_PARTS = 1000000,
+    FM_MOST_SPLITS = 1000,
+};
+
+typedef struct {
+    const char *const *items;
+    size_t count;
+} fm_arguments;
+
+/* Counts and sizes are 0 where the option was not given, unless it says otherwise. */
+typedef struct {
+    fm_input input;       /* only what the command line says, and the reporter */
+    const char *template; /* NULL for batches */
+    fm_format output_format;
+    uint64_t memory;
+    const char *scratch_folder;
+
+    uint64_t records;
+    uint64_t max_bytes;
+    fm_arguments sums; /* each FIELD=MAX */
+    fm_arguments paddeds;
+    bool drop_last;
+    bool pad_last;
+
+    uint64_t take;   /* UINT64_MAX for all */
+    uint64_t expect; /* UINT64_MAX for any */
+    bool allow_empty;
+    bool force;
+
+    uint64_t parts;
+    const char *by;
+    const char *split; /* NAME=WEIGHT,... */
+    uint64_t folds;
+    fm_arguments groups;
+    fm_arguments strata;
+    bool compound_group;
+    bool stable;
+    fm_random random;
+} fm_chunk_job;
+
+static inline bool fm_chunk_has_limit(const fm_chunk_job *job)
+{
+    return job->records != 0 || job->max_bytes != 0 || job->sums.count + job->paddeds.count != 0;
+}
+
+bool fm_chunk_batches(const fm_chunk_job *job, fm_error *error);
+bool fm_chunk_files(const fm_chunk_job *job, fm_error *error);
+
+#endif

@@ -1,0 +1,237 @@
+/*
+ * chunk with -o. Exact splits need two passes, one to count and one to write. Regular files are
+ * simply read again; anything else is put aside on a tape the first time.
+ */
+#include "chunk/feed.h"
+#include "chunk/plan.h"
+#include "chunk/router.h"
+
+#include <xxhash.h>
+
+typedef struct {
+    const fm_chunk_job *job;
+    fm_input input;
+    fm_template template;
+    fm_envelope envelope;
+    fm_feed feed;
+    fm_limits limits;
+    fm_keys keys;
+    fm_plan plan;
+    fm_router router;
+    fm_tape spool;
+    uint64_t checksum; /* of the first pass, to notice a file that changed before the second */
+} file_run;
+
+static bool has_splits(const fm_chunk_job *job)
+{
+    return job->split != NULL || job->folds != 0;
+}
+
+static bool check_template(const fm_template *template, const fm_chunk_job *job, fm_error *error)
+{
+    const struct {
+        fm_slot slot;
+        bool is_used;
+        const char *options;
+    } slots[] = {
+        {FM_SLOT_NUMBER, fm_chunk_has_limit(job) || job->parts != 0, NULL},
+        {FM_SLOT_SPLIT, has_splits(job), "--split or --folds"},
+        {FM_SLOT_FOLD, job->folds != 0, "--folds"},
+        {FM_SLOT_KEY, job->by != NULL, "--by"},
+    };
+    for (size_t i = 0; i < FM_COUNT(slots); i++) {
+        const char *name = fm_slot_name(slots[i].slot);
+        if (slots[i].is_used && !template->has[slots[i].slot]) {
+            return fm_fail_usage(error, "the template '%s' needs %s, to tell the files apart",
+                                 template->text, name);
+        }
+        if (!slots[i].is_used && template->has[slots[i].slot] && slots[i].options != NULL) {
+            return fm_fail_usage(error, "%s in the template needs %s", name, slots[i].options);
+        }
+    }
+    return true;
+}
+
+/* A line that is to be part of an array is checked, or the array might not parse. */
+static inline bool measure(file_run *run, fm_reader *reader, fm_piece *piece, fm_error *error)
+{
+    const fm_span bytes = reader->record->bytes;
+    piece->measures.key = 0;
+    return (!run->envelope.is_array || fm_reader_value(reader, error) != NULL) &&
+           (run->job->by == NULL ||
+            fm_keys_find(&run->keys, reader, &piece->measures.key, error)) &&
+           fm_limits_measure(&run->limits, reader, bytes,
+                             fm_envelope_record_size(&run->envelope, bytes), piece, error);
+}
+
+static bool write_in_one_pass(file_run *run, fm_error *error)
+{
+    fm_reader *reader = &run->feed.reader;
+    fm_next next = FM_NEXT_END;
+    while ((next = fm_feed_next(&run->feed, error)) == FM_NEXT_ITEM) {
+        fm_piece piece;
+        size_t split = 0;
+        if (!measure(run, reader, &piece, error) ||
+            (run->job->stable && !fm_plan_hash(&run->plan, reader, &split, error)) ||
+            !fm_router_put(&run->router, &piece, split, error)) {
+            return fm_reader_locate(reader, error);
+        }
+    }
+    return next == FM_NEXT_END;
+}
+
+static bool can_read_twice(const file_run *run)
+{
+    bool can = run->feed.reader.size.all_regular;
+    for (size_t i = 0; i < fm_input_count(&run->input); i++) {
+        can &= !fm_is_standard_stream(fm_input_path(&run->input, i));
+    }
+    return can;
+}
+
+static uint64_t add_to_checksum(uint64_t checksum, fm_span bytes)
+{
+    return checksum * FM_RANDOM_STEP + XXH3_64bits(bytes.data, bytes.size);
+}
+
+static bool count_all(file_run *run, bool spools, fm_error *error)
+{
+    fm_reader *reader = &run->feed.reader;
+    fm_next next = FM_NEXT_END;
+    while ((next = fm_feed_next(&run->feed, error)) == FM_NEXT_ITEM) {
+        fm_piece piece;
+        if (!measure(run, reader, &piece, error) || !fm_plan_note(&run->plan, reader, error)) {
+            return false;
+        }
+        if (!spools) {
+            run->checksum = add_to_checksum(run->checksum, piece.bytes);
+        } else if (!fm_tape_add(&run->spool, &piece.measures,
+                                fm_measures_size(run->limits.budget_count), error) ||
+                   !fm_tape_add(&run->spool, piece.bytes.data, piece.bytes.size, error)) {
+            return false;
+        }
+    }
+    return next == FM_NEXT_END && fm_plan_settle(&run->plan, error);
+}
+
+static bool put_planned(file_run *run, const fm_piece *piece, fm_error *error)
+{
+    size_t split = 0;
+    return fm_plan_next(&run->plan, &split, error) &&
+           fm_router_put(&run->router, piece, split, error);
+}
+
+static bool write_from_spool(file_run *run, fm_error *error)
+{
+    fm_tape_cursor cursor = {0};
+    bool ok = true;
+    for (uint64_t i = 0; ok && i < run->feed.count; i++) {
+        fm_piece piece = {0};
+        ok = fm_tape_take(&run->spool, &cursor, &piece.measures,
+                          fm_measures_size(run->limits.budget_count), error);
+        piece.bytes =
+            (fm_span){ok ? fm_tape_next(&run->spool, &cursor, piece.measures.length, error) : NULL,
+                      piece.measures.length};
+        ok = piece.bytes.data != NULL && put_planned(run, &piece, error);
+        if (i % 1024 == 0) {
+            fm_report_progress(run->input.reporter, "writing", cursor.next,
+                               fm_tape_size(&run->spool));
+        }
+    }
+    fm_buffer_free(&cursor.bytes);
+    fm_tape_free(&run->spool);
+    return ok;
+}
+
+static void report_writing(void *context, const char *activity, uint64_t done, uint64_t total)
+{
+    (void)activity;
+    fm_report_progress(context, "writing", done, total);
+}
+
+static bool write_from_files(file_run *run, fm_error *error)
+{
+    fm_reporter without_notes = {.progress = report_writing, .context = run->input.reporter};
+    fm_input input = run->input;
+    input.reporter = &without_notes;
+    fm_reader reader;
+    uint64_t checksum = 0;
+    bool ok = fm_reader_open(&reader, &input, error);
+    fm_next next = FM_NEXT_ITEM;
+    for (uint64_t i = 0;
+         ok && i < run->feed.count && (next = fm_reader_next(&reader, error)) == FM_NEXT_ITEM;
+         i++) {
+        fm_piece piece;
+        checksum = add_to_checksum(checksum, reader.record->bytes);
+        ok = (measure(run, &reader, &piece, error) && put_planned(run, &piece, error)) ||
+             fm_reader_locate(&reader, error);
+    }
+    fm_reader_close(&reader);
+    return ok && next != FM_NEXT_FAILED &&
+           (checksum == run->checksum ||
+            fm_fail(
+                error,
+                "the input changed while it was being split; run again once nothing writes to it"));
+}
+
+static bool write_records(file_run *run, fm_error *error)
+{
+    if (!has_splits(run->job) || run->job->stable) {
+        return write_in_one_pass(run, error);
+    }
+    const bool spools = !can_read_twice(run);
+    return count_all(run, spools, error) &&
+           (spools ? write_from_spool(run, error) : write_from_files(run, error));
+}
+
+/* The plan, the spool and the files that wait their turn each get a third of the memory. */
+static bool prepare(file_run *run, fm_error *error)
+{
+    const fm_chunk_job *job = run->job;
+    if (!fm_template_parse(&run->template, job->template, error) ||
+        !check_template(&run->template, job, error) ||
+        !fm_envelope_check(&run->input, job->template, job->output_format, error) ||
+        !fm_limits_set(&run->limits, job, error) ||
+        (job->by != NULL && !fm_field_parse(&run->keys.field, job->by, error)) ||
+        (has_splits(job) && !fm_plan_open(&run->plan, job, job->memory / 3, error)) ||
+        !fm_feed_open(&run->feed, job, &run->input, error)) {
+        return false;
+    }
+    run->envelope = fm_envelope_of(&run->feed.reader, job->template, job->output_format);
+    run->limits.overhead = fm_envelope_size(&run->envelope);
+    run->spool = (fm_tape){.memory = job->memory / 3, .scratch.folder = job->scratch_folder};
+    run->router = (fm_router){job, &run->limits, has_splits(job) ? &run->plan.shares : NULL,
+                              job->by != NULL ? &run->keys : NULL, .lanes = 0};
+    const fm_file_set_options options = {run->template,      run->envelope,   job->force,
+                                         &run->input,        job->memory / 3, job->scratch_folder,
+                                         job->input.reporter};
+    return fm_file_set_open(&run->router.files, &options, error) &&
+           fm_router_start(&run->router, error);
+}
+
+bool fm_chunk_files(const fm_chunk_job *job, fm_error *error)
+{
+    const bool names_field =
+        job->by != NULL ||
+        job->groups.count + job->strata.count + job->sums.count + job->paddeds.count > 0;
+    file_run run = {.job = job, .input = job->input};
+    run.input.fallback = job->output_format ? job->output_format
+                         : names_field      ? FM_FORMAT_JSONL
+                                            : FM_FORMAT_LINES;
+    run.input.output_path = job->template;
+    run.input.arrays = FM_ARRAYS_OPEN_SINGLE;
+    run.input.passes_through = true;
+    run.input.skips_cells = !names_field;
+    bool ok = prepare(&run, error) && write_records(&run, error);
+    if (ok && has_splits(job)) {
+        fm_plan_review(&run.plan);
+    }
+    fm_plan_close(&run.plan);
+    ok = ok && fm_router_finish(&run.router, error);
+    fm_router_close(&run.router);
+    fm_tape_free(&run.spool);
+    fm_keys_free(&run.keys);
+    fm_limits_free(&run.limits);
+    fm_reader_close(&run.feed.reader);
+    return ok;
+}

@@ -1,0 +1,71 @@
+#include "chunk/keys.h"
+
+#include "json/value.h"
+#include "json/write.h"
+
+#include <stdlib.h>
+
+static bool check_value(const fm_keys *keys, const fm_field_value *value, fm_json_type type,
+                        fm_error *error)
+{
+    if (type == FM_JSON_NULL || value->label.size == 0) {
+        return fm_fail(
+            error, "'%s' is %s, so it cannot name a file; fill it in, or filter such records out",
+            keys->field.text, type == FM_JSON_NULL ? "null" : "empty");
+    }
+    return type < FM_JSON_ARRAY ||
+           fm_fail(error, "'%s' is an %s, so it cannot name a file; give a path to one value in it",
+                   keys->field.text, fm_json_type_name(type));
+}
+
+static bool add_key(fm_keys *keys, size_t number, const fm_field_value *value, fm_json_type type,
+                    fm_error *error)
+{
+    const fm_span name = type == FM_JSON_STRING ? value->label : fm_json_text(value->json);
+    fm_buffer_clear(&keys->text);
+    if (type == FM_JSON_STRING) {
+        fm_json_add_string(&keys->text, name);
+    } else {
+        fm_buffer_add_span(&keys->text, name);
+    }
+    const fm_key key = {
+        {fm_arena_copy(&keys->arena, name), name.size},
+        {fm_arena_copy(&keys->arena, fm_buffer_span(&keys->text)), keys->text.size}};
+    if (key.name.data == NULL || key.json.data == NULL ||
+        !FM_RESERVE(keys->keys, keys->capacity, number + 1)) {
+        return fm_fail_memory(error);
+    }
+    keys->keys[number] = key;
+    return fm_buffer_check(&keys->text, error);
+}
+
+bool fm_keys_find(fm_keys *keys, fm_reader *reader, uint32_t *number, fm_error *error)
+{
+    fm_field_value value;
+    if (!fm_field_find(&keys->field, reader, &value, error)) {
+        return false;
+    }
+    const fm_json_type type = value.json == NULL ? FM_JSON_STRING : value.json->type;
+    if (!check_value(keys, &value, type, error)) {
+        return fm_reader_locate(reader, error);
+    }
+    const size_t known = keys->values.count;
+    size_t found = 0;
+    fm_buffer_clear(&keys->text);
+    fm_buffer_add_byte(&keys->text, (char)type);
+    fm_buffer_add_span(&keys->text, value.label);
+    const bool ok = fm_buffer_check(&keys->text, error) &&
+                    fm_table_add(&keys->values, fm_buffer_span(&keys->text), &found, error) &&
+                    (found < known || add_key(keys, found, &value, type, error));
+    *number = (uint32_t)found;
+    return ok;
+}
+
+void fm_keys_free(fm_keys *keys)
+{
+    fm_field_free(&keys->field);
+    fm_table_free(&keys->values);
+    free(keys->keys);
+    fm_arena_free(&keys->arena);
+    fm_buffer_free(&keys->text);
+}
