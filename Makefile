@@ -7,7 +7,8 @@ PKG_CONFIG ?= pkg-config
 BUILD_PACKAGES := gcc libc6-dev pkg-config libjansson-dev libcsv-dev zlib1g-dev libzstd-dev \
 	libxxhash-dev libutf8proc-dev
 TEST_PACKAGES := libcmocka-dev bats jq xxhash zstd xz-utils bzip2 time python3 \
-	python3-numpy graphviz
+	python3-numpy graphviz parallel
+SLURM_PACKAGES := slurmctld slurmd slurm-client munge
 LINT_PACKAGES := clang-format clang-tidy shellcheck mandoc
 
 # What the code needs is kept apart from CFLAGS and LDLIBS, which are the user's. These are expanded
@@ -26,14 +27,15 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS)
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(1)))
 LIBRARY := $(BUILD)/libfeedmill.a
 CLI := $(BUILD)/libcli.a
-COMMANDS := $(patsubst cmd/%.c,$(BUILD)/bin/%,$(wildcard cmd/*.c))
+COMMANDS := $(patsubst cmd/%.c,$(BUILD)/bin/%,$(wildcard cmd/*.c cmd/shuffle-slurm))
+COMMANDS := $(COMMANDS:cmd/%=$(BUILD)/bin/%)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 SOURCES := $(wildcard lib/*/*.c cmd/*.c cmd/*/*.c tests/*/*.c)
 HEADERS := $(wildcard lib/*/*.h cmd/*/*.h tests/*/*.h)
 SCRIPTS := $(wildcard .ci/run tests/run tests/demo tests/cli/*.bats tests/cli/*.bash) \
 	$(shell grep -rls '^#!.*\<\(ba\)\?sh\>' cmd tests/*/)
 
-.PHONY: all deps deps-lint demo test test-sanitized test-tensorflow \
+.PHONY: all deps deps-lint demo test test-sanitized test-slurm test-tensorflow \
 	lint lint-format lint-tidy lint-warnings \
 	lint-scripts lint-manual format objects clean
 .DELETE_ON_ERROR:
@@ -62,6 +64,9 @@ $(BUILD)/bin/%: $(BUILD)/cmd/%.o $(CLI) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(FM_LDLIBS) $(LDLIBS)
 
+$(BUILD)/bin/shuffle-slurm: cmd/shuffle-slurm
+	install -D -m 755 $< $@
+
 $(UNIT_TESTS): %: %.o $(LIBRARY)
 	$(LINK) -o $@ $^ -lcmocka $(FM_LDLIBS) $(LDLIBS)
 
@@ -74,6 +79,10 @@ test: all $(UNIT_TESTS)
 test-sanitized:
 	SANITIZED=1 $(MAKE) BUILD=$(BUILD)/sanitized test \
 		CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
+
+test-slurm: all
+	@tests/tools/install-packages $(SLURM_PACKAGES)
+	BUILD="$(abspath $(BUILD))" tests/slurm/run
 
 test-tensorflow: all
 	BUILD="$(abspath $(BUILD))" tests/tensorflow/run
