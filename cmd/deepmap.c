@@ -1,49 +1,162 @@
+#include "deepmap/deepmap.h"
 #include "cli/cli.h"
-#include "record/decode.h"
 
-static bool run_cat(fm_cli *cli, fm_error *error)
+typedef struct {
+    fm_cli cli;
+    fm_deepmap_options options;
+    fm_texts at;
+    fm_texts by;
+    fm_texts classes;
+    fm_texts pads;
+    fm_texts masks;
+} settings;
+
+static fm_words words_of(fm_texts texts)
 {
-    fm_reader reader = {0};
-    fm_writer writer;
-    cli->input.fallback = FM_FORMAT_JSON;
-    cli->input.before_wait = fm_output_wait_hook(&writer.output);
-    bool ok = fm_writer_open(&writer, &cli->destination, error) &&
-              fm_reader_open(&reader, &cli->input, error);
-    fm_next next = FM_NEXT_FAILED;
-    while (ok && (next = fm_reader_next(&reader, error)) == FM_NEXT_ITEM) {
-        const fm_json *value = fm_reader_value(&reader, error);
-        ok = value != NULL &&
-             (fm_writer_put_node(&writer, value, error) || fm_reader_locate(&reader, error));
-    }
-    ok = ok && next == FM_NEXT_END && fm_writer_commit(&writer, error);
-    fm_reader_close(&reader);
-    fm_writer_close(&writer);
-    return ok;
+    return (fm_words){texts.items, texts.count};
 }
 
+static bool check_usage(const fm_cli *cli, fm_error *error)
+{
+    const bool is_exec = strcmp(cli->verb->name, "exec") == 0;
+    return fm_cli_excludes(cli, "with", "exec pad", error) &&
+           fm_cli_needs(cli, "mask", "pad", error) &&
+           fm_cli_excludes(cli, "empty", "not-empty", error) &&
+           (is_exec || (fm_cli_needs(cli, "jobs", "exec", error) &&
+                        fm_cli_needs(cli, "cache", "exec", error)));
+}
+
+static bool run(fm_cli *cli, fm_error *error)
+{
+    const settings *all = (const settings *)cli;
+    fm_deepmap_options options = all->options;
+    options.verb = cli->verb->name;
+    options.argument = cli->arguments < cli->operands ? cli->arguments[0] : NULL;
+    options.at = words_of(all->at);
+    options.by = words_of(all->by);
+    options.classes = words_of(all->classes);
+    options.pads = words_of(all->pads);
+    options.masks = words_of(all->masks);
+    options.tests_length = fm_cli_given(cli, "min-length") || fm_cli_given(cli, "max-length");
+    return check_usage(cli, error) &&
+           fm_deepmap(cli->verb->data, &options, &cli->input, &cli->destination, error);
+}
+
+#define WORKERS "jobs cache temporary-directory"
+#define ZIPS "at slurp fill with exec " WORKERS
+#define TESTS                                                                                \
+    "at type optional nullable positive-int one-of array-of min-length max-length min max " \
+    "equals empty not-empty"
+
+/* clang-format off */
+#define VERB(name, argument, summary, options, verb) \
+    name, argument "[FILE...]", summary, options, NULL, &fm_verb_##verb
+
 static const fm_verb verbs[] = {
-    {"cat", "[FILE...]", "no change: validate, compact, convert", .run = run_cat},
+    {VERB("cat", "", "no change: validate, compact, convert", "", cat), "Structure"},
+    {VERB("items", "", "the elements of an array, one a line", "at", items), NULL},
+    {VERB("collate", "", "a list of rows to a batch, a list for each field", ZIPS " pad mask", collate), NULL},
+    {VERB("uncollate", "", "a batch back to a list of rows", "at fill", uncollate), NULL},
+    {VERB("zip", "", "like collate, but arrays are transposed too", ZIPS, zip), NULL},
+    {VERB("unzip", "", "the reverse of zip", "at fill", unzip), NULL},
+
+    {VERB("throttle", "MS ", "pass at most one record in MS milliseconds", "", throttle), NULL},
+
+
+
+
+    {0},
+};
+
+#define FLAG(member) NULL, fm_option_flag, offsetof(settings, options.member)
+#define TEXT(name, member) name, fm_option_text, offsetof(settings, options.member)
+#define TEXTS(name, member) name, fm_option_texts, offsetof(settings, member)
+#define OTHER(name, kind, member) name, fm_option_##kind, offsetof(settings, options.member)
+
+static const fm_option verb_options[] = {
+    {"at", 0, TEXTS("PATH", at), "work on these nodes, as .a.b, .a[] or ..name; may repeat", NULL},
+    {"type", 0, TEXT("T,...", type), "null, boolean, number, integer, string, array, object...", NULL},
+    {"by", 0, TEXTS("FIELD", by), "compare records by this field; may repeat", NULL},
+    {"values", 0, FLAG(values), "change strings, not keys", NULL},
+    {"default", 0, TEXT("JSON", fallback), "for the values that the table lacks", NULL},
+    {"reverse", 0, FLAG(reverse), "the greatest first", NULL},
+    {"classes", 0, TEXTS("FILE", classes), "more classes, with default settings; may repeat", NULL},
+    {0},
+};
+
+static const fm_option row_options[] = {
+    {"slurp", 0, FLAG(slurp), "all input values are the list of rows", NULL},
+    {"fill", 0, TEXT("JSON", fill), "for what a row lacks", NULL},
+    {"pad", 0, TEXTS("[FIELD=]JSON", pads), "pad arrays to the longest; may repeat", NULL},
+    {"mask", 0, TEXTS("FIELD=NAME", masks), "add NAME: 1 for FIELD's elements, 0 for padding", NULL},
+    {"with", 0, OTHER("HOW", choice, reduction), "reduce each list to a number", fm_reduction_names},
+    {"exec", 0, TEXT("COMMAND", command), "replace each list through a program", NULL},
+    {0},
+};
+
+static const fm_option program_options[] = {
+    {"leaves", 0, FLAG(leaves), "send each leaf, not each picked node", NULL},
+    {"jobs", 'j', OTHER("N", positive, jobs), "run N copies of the program", NULL},
+    {"cache", 0, FLAG(cache), "send equal values once", NULL},
+    {"temporary-directory", 'T', TEXT("DIR", scratch_folder), "where waiting records go (default: TMPDIR, else /tmp)", NULL},
+    {0},
+};
+
+static const fm_option test_options[] = {
+    {"one-of", 0, TEXT("A,B,...", one_of), "is one of these", NULL},
+    {"equals", 0, TEXT("JSON", equals), "is this value", NULL},
+    {"min", 0, TEXT("X", min), "is a number, X or more", NULL},
+    {"max", 0, TEXT("X", max), "is a number, X or less", NULL},
+    {"positive-int", 0, FLAG(positive_int), "is an integer above 0, or a non-empty list of such", NULL},
+    {"array-of", 0, TEXT("T,...", array_of), "is an array of these types", NULL},
+    {"min-length", 0, OTHER("N", count, min_length), "has N elements or characters, or more", NULL},
+    {"max-length", 0, OTHER("N", count, max_length), "has N elements or characters, or fewer", NULL},
+    {"empty", 0, FLAG(empty), "is an empty string, array or object", NULL},
+    {"not-empty", 0, FLAG(not_empty), "is a string, array or object, and not empty", NULL},
+    {"optional", 0, FLAG(optional), "a record may lack the path", NULL},
+    {"nullable", 0, FLAG(nullable), "null passes", NULL},
+    {"keep-going", 0, FLAG(keep_going), "report every failure, not only the first", NULL},
+    {"invert", 0, FLAG(invert), "keep the records that fail", NULL},
+    {"rejects", 0, TEXT("FILE", rejects), "write the other records here", NULL},
     {0},
 };
 
 static const fm_option_group groups[] = {
-    {"Input", fm_input_options, false}, {NULL, fm_line_options, false},
-    {NULL, fm_table_options, false},    {NULL, fm_object_options, false},
-    {"Output", fm_file_options, false}, {NULL, fm_format_options, false},
-    {NULL, fm_compose_options, false},  {0},
+    {"Options of verbs", verb_options, true},
+    {"Rows", row_options, true},
+    {"Programs", program_options, true},
+    {"Tests", test_options, true},
+    {"Input", fm_input_options, false},
+    {NULL, fm_line_options, false},
+    {NULL, fm_table_options, false},
+    {NULL, fm_object_options, false},
+    {"Output", fm_file_options, false},
+    {NULL, fm_format_options, false},
+    {NULL, fm_compose_options, false},
+    {0},
 };
+/* clang-format on */
 
 static const fm_command command = {
     .name = "deepmap",
-    .arguments = "VERB [OPTION]... [FILE...]",
+    .arguments = "VERB [ARGUMENT] [OPTION]... [FILE...]",
     .summary = "map, zip, check and convert nested JSON",
-    .examples = "deepmap cat --to csv rows.jsonl\n",
+    .examples = "deepmap shape data.jsonl\n"
+                "deepmap items big.json | deepmap snake -o data.jsonl.zst\n"
+                "deepmap cat --to csv data.jsonl\n"
+                "deepmap filter --at .text --min-length 20 --rejects short.jsonl data.jsonl\n"
+                "deepmap check --at '.messages[].role' --one-of system,user,assistant chat.jsonl\n"
+                "deepmap dedupe --by text data.jsonl\n"
+                "deepmap lookup labels.json --at .label data.jsonl\n"
+                "deepmap exec 'python3 tokenise.py' --at .text -j 4 data.jsonl\n"
+                "chunk -l 32 data.jsonl | deepmap collate --pad 0 --mask input_ids=attention_mask\n",
     .groups = groups,
     .verbs = verbs,
+    .run = run,
 };
 
 int main(int argc, char **argv)
 {
-    fm_cli cli = {0};
-    return fm_main(&command, &cli, argc, argv);
+    settings all = {.options = {.max_length = UINT64_MAX}};
+    return fm_main(&command, &all.cli, argc, argv);
 }

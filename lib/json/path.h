@@ -41,10 +41,24 @@ bool fm_path_select(const fm_path *path, const fm_json *root, fm_json_list *matc
 /* Sorts the nodes of one value from position `start` on into text order, and drops repeats. */
 void fm_json_list_settle(fm_json_list *list, size_t start);
 
+/* Appends the step to a key's value. `first` says that the path is empty so far. */
+void fm_path_add_key(const fm_json *key, bool first, fm_buffer *out);
+
 /* Appends the path from `root` to a node inside it; for a key, the path of its value. */
 void fm_path_describe(const fm_json *root, const fm_json *node, fm_buffer *out);
 
-/* The same, shortened for a message as by fm_show. */
+/* The way to the node last described. Zero `count` for each new value, and free `turns`. */
+typedef struct {
+    struct fm_path_turn *turns;
+    size_t count;
+    size_t capacity;
+} fm_path_trail;
+
+/* The same, going on from the last node, so that many in the order of the text take linear time. */
+void fm_path_describe_next(fm_path_trail *trail, const fm_json *root, const fm_json *node,
+                           fm_buffer *out);
+
+/* The path, shortened for a message as by fm_show. */
 fm_shown fm_path_show(const fm_json *root, const fm_json *node);
 
 /*

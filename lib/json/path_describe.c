@@ -20,7 +20,7 @@ static bool is_identifier(fm_span key)
     return key.size > 0;
 }
 
-static void add_key(const fm_json *key, bool first, fm_buffer *out)
+void fm_path_add_key(const fm_json *key, bool first, fm_buffer *out)
 {
     const bool plain = is_identifier(fm_json_raw_string(key));
     fm_buffer_add_text(out, plain ? "." : first ? ".[" : "[");
@@ -28,25 +28,47 @@ static void add_key(const fm_json *key, bool first, fm_buffer *out)
     fm_buffer_add_text(out, plain ? "" : "]");
 }
 
-void fm_path_describe(const fm_json *root, const fm_json *node, fm_buffer *out)
+struct fm_path_turn {
+    const fm_json *container;
+    const fm_json *child; /* an element or a key */
+    size_t index;
+};
+
+void fm_path_describe_next(fm_path_trail *trail, const fm_json *root, const fm_json *node,
+                           fm_buffer *out)
 {
     if (node == root) {
         fm_buffer_add_byte(out, '.');
     }
-    for (const fm_json *at = root; at < node;) {
+    size_t depth = 0;
+    for (const fm_json *at = root; at < node; depth++) {
+        if (!FM_RESERVE(trail->turns, trail->capacity, depth + 1)) {
+            out->failed = true;
+            return;
+        }
+        struct fm_path_turn *turn = &trail->turns[depth];
+        if (depth >= trail->count || turn->container != at || turn->child > node) {
+            *turn = (struct fm_path_turn){at, at + 1, 0};
+            trail->count = depth + 1;
+        }
         const bool object = at->type == FM_JSON_OBJECT;
-        const fm_json *child = at + 1;
-        size_t index = 0;
-        for (; fm_json_after(child + object) <= node; index++) {
-            child = fm_json_after(child + object);
+        for (; fm_json_after(turn->child + object) <= node; turn->index++) {
+            turn->child = fm_json_after(turn->child + object);
         }
         if (object) {
-            add_key(child, at == root, out);
+            fm_path_add_key(turn->child, at == root, out);
         } else {
-            fm_buffer_add_format(out, "%s[%zu]", at == root ? "." : "", index);
+            fm_buffer_add_format(out, "%s[%zu]", at == root ? "." : "", turn->index);
         }
-        at = child + object;
+        at = turn->child + object;
     }
+}
+
+void fm_path_describe(const fm_json *root, const fm_json *node, fm_buffer *out)
+{
+    fm_path_trail trail = {0};
+    fm_path_describe_next(&trail, root, node, out);
+    free(trail.turns);
 }
 
 fm_shown fm_path_show(const fm_json *root, const fm_json *node)

@@ -1,0 +1,87 @@
+/*
+ * deepmap applies one verb to each value of the input and writes the results. A command fills the
+ * options, takes a verb from those below and calls fm_deepmap. deepmap(1) says what each one does.
+ */
+#ifndef FM_DEEPMAP_DEEPMAP_H
+#define FM_DEEPMAP_DEEPMAP_H
+
+#include "record/writer.h"
+
+typedef struct {
+    const char *const *items;
+    size_t count;
+} fm_words;
+
+typedef enum {
+    FM_REDUCE_NONE,
+    FM_REDUCE_SUM,
+    FM_REDUCE_MEAN,
+    FM_REDUCE_MIN,
+    FM_REDUCE_MAX,
+    FM_REDUCE_PRODUCT,
+} fm_reduction;
+
+/* From FM_REDUCE_SUM on, and ended by NULL. */
+extern const char *const fm_reduction_names[];
+
+/* Texts are as the user typed them, and NULL if not given. */
+typedef struct {
+    const char *verb;
+    const char *argument;
+    fm_words at;
+    const char *type;
+    const char *fallback;
+    bool values;
+    bool reverse;
+    fm_words by;
+    fm_words classes;
+
+    const char *command;
+    uint64_t jobs;
+    bool leaves;
+    bool cache;
+    const char *scratch_folder;
+
+    bool slurp;
+    const char *fill;
+    fm_words pads;
+    fm_words masks;
+    fm_reduction reduction;
+
+    bool optional;
+    bool nullable;
+    bool positive_int;
+    bool empty;
+    bool not_empty;
+    const char *one_of;
+    const char *array_of;
+    const char *equals;
+    const char *min;
+    const char *max;
+    uint64_t min_length;
+    uint64_t max_length; /* UINT64_MAX for no limit */
+    bool tests_length;
+    bool keep_going;
+    bool invert;
+    const char *rejects;
+} fm_deepmap_options;
+
+typedef struct fm_deepmap_verb fm_deepmap_verb;
+
+extern const fm_deepmap_verb fm_verb_set, fm_verb_scale, fm_verb_offset, fm_verb_round,
+    fm_verb_pow2, fm_verb_cast, fm_verb_lower, fm_verb_upper, fm_verb_trim, fm_verb_lookup,
+    fm_verb_exec;
+extern const fm_deepmap_verb fm_verb_snake, fm_verb_camel, fm_verb_rename;
+extern const fm_deepmap_verb fm_verb_zip, fm_verb_unzip, fm_verb_collate, fm_verb_uncollate,
+    fm_verb_items, fm_verb_pick, fm_verb_drop, fm_verb_flatten, fm_verb_unflatten, fm_verb_cat,
+    fm_verb_shape;
+extern const fm_deepmap_verb fm_verb_check, fm_verb_filter, fm_verb_dedupe, fm_verb_throttle;
+extern const fm_deepmap_verb fm_verb_repeat, fm_verb_wrap, fm_verb_unwrap, fm_verb_count,
+    fm_verb_unique, fm_verb_sort, fm_verb_product, fm_verb_uid;
+extern const fm_deepmap_verb fm_verb_keras_js, fm_verb_keras_py, fm_verb_scalars, fm_verb_serialize,
+    fm_verb_resolve, fm_verb_fusable;
+
+bool fm_deepmap(const fm_deepmap_verb *verb, const fm_deepmap_options *options,
+                const fm_input *input, const fm_destination *destination, fm_error *error);
+
+#endif
