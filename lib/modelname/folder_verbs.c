@@ -1,0 +1,193 @@
+/* The verbs that work on a folder. */
+#include "modelname/verbs.h"
+
+#include "base/number.h"
+#include "modelname/latest.h"
+#include "modelname/naming.h"
+#include "modelname/removal.h"
+#include "modelname/tree.h"
+
+#include <errno.h>
+
+#define CHECKPOINT_FIELDS "number,name,path,layout,bytes,complete"
+
+typedef struct {
+    fm_printer printer;
+    fm_survey survey;
+} session;
+
+static bool open_session(session *work, const fm_folder_job *job, const char *fields,
+                         fm_error *error)
+{
+    work->survey = (fm_survey){0};
+    if (!fm_printer_open(&work->printer, &job->print, fields, error) ||
+        (job->path != NULL && !fm_survey_open(&work->survey, job->path, &job->survey, error))) {
+        return false;
+    }
+    job->print.destination.reporter->totals.records += work->survey.count;
+    return true;
+}
+
+static void close_session(session *work)
+{
+    fm_survey_close(&work->survey);
+    fm_printer_close(&work->printer);
+}
+
+static bool put_checkpoint(session *work, fm_checkpoint *checkpoint, fm_error *error)
+{
+    enum {
+        BYTES_FIELD = 4,
+    };
+    const bool shows_size = work->printer.bare == FM_NONE || work->printer.bare == BYTES_FIELD;
+    if ((shows_size || checkpoint->goes) && !fm_survey_measure(&work->survey, checkpoint, error)) {
+        return false;
+    }
+    const bool is_complete = checkpoint->reason == NULL;
+    const fm_datum values[] = {
+        fm_integer_datum(checkpoint->has_number, checkpoint->number),
+        fm_text_datum(!checkpoint->is_nameless, checkpoint->stem),
+        fm_text_datum(true, fm_span_of(checkpoint->path)),
+        fm_text_datum(true, fm_span_of(fm_layout_name(checkpoint->layout))),
+        [BYTES_FIELD] = fm_integer_datum(true, checkpoint->bytes),
+        {FM_DATUM_BOOLEAN, .integer = is_complete},
+        fm_text_datum(!is_complete, fm_span_of(is_complete ? "" : checkpoint->reason)),
+    };
+    return fm_printer_put(&work->printer, values, error);
+}
+
+bool fm_modelname_list(const fm_folder_job *job, bool all, fm_error *error)
+{
+    session work;
+    bool ok =
+        open_session(&work, job, all ? CHECKPOINT_FIELDS ",reason" : CHECKPOINT_FIELDS, error);
+    for (size_t i = 0; ok && i < work.survey.count; i++) {
+        fm_checkpoint *checkpoint = &work.survey.checkpoints[i];
+        ok = fm_survey_judge(&work.survey, checkpoint, error) &&
+             ((checkpoint->reason != NULL && !all) || put_checkpoint(&work, checkpoint, error));
+    }
+    ok = ok && fm_printer_commit(&work.printer, error);
+    close_session(&work);
+    return ok;
+}
+
+static bool put_bootstrap(session *work, bool require, fm_error *error)
+{
+    const fm_datum values[] = {
+        fm_integer_datum(true, 0), fm_text_datum(true, fm_span_of(FM_BOOTSTRAP_NAME)),
+        {.kind = FM_DATUM_NULL},   {.kind = FM_DATUM_NULL},
+        fm_integer_datum(true, 0), {FM_DATUM_BOOLEAN, .integer = false},
+    };
+    return require ? fm_fail_at(error, work->survey.path, 0,
+                                "holds no checkpoint; check the path, or leave out --require to "
+                                "start afresh")
+                   : fm_printer_put(&work->printer, values, error);
+}
+
+bool fm_modelname_latest(const fm_folder_job *job, bool require, fm_error *error)
+{
+    session work;
+    fm_checkpoint *latest = NULL;
+    const bool ok = open_session(&work, job, CHECKPOINT_FIELDS, error) &&
+                    fm_find_latest(&work.survey, job->print.destination.reporter, &latest, error) &&
+                    (latest != NULL ? put_checkpoint(&work, latest, error)
+                                    : put_bootstrap(&work, require, error)) &&
+                    fm_printer_commit(&work.printer, error);
+    close_session(&work);
+    return ok;
+}
+
+bool fm_modelname_prune(const fm_folder_job *job, const fm_prune_options *options, fm_error *error)
+{
+    session work;
+    fm_reporter *reporter = job->print.destination.reporter;
+    bool ok = open_session(&work, job, CHECKPOINT_FIELDS, error) &&
+              fm_plan_prune(&work.survey, options, reporter, error);
+    size_t count = 0;
+    uint64_t bytes = 0;
+    for (size_t i = 0; ok && i < work.survey.count; i++) {
+        fm_checkpoint *checkpoint = &work.survey.checkpoints[i];
+        if (checkpoint->goes) {
+            ok = put_checkpoint(&work, checkpoint, error);
+            count++;
+            bytes += checkpoint->bytes;
+        }
+    }
+    ok = ok && fm_printer_commit(&work.printer, error) &&
+         (!options->deletes || fm_remove_checkpoints(&work.survey, error));
+    if (ok && work.survey.count == 0) {
+        fm_report(reporter, FM_NOTE, job->path, 0,
+                  "found no checkpoint; --pattern describes names that no layout reads");
+    } else if (ok && !options->deletes && count > 0) {
+        fm_report(reporter, FM_NOTE, job->path, 0, "--delete would remove %zu of %zu (%s)", count,
+                  work.survey.count, fm_describe_size(bytes).text);
+    }
+    close_session(&work);
+    return ok;
+}
+
+bool fm_modelname_new(const fm_folder_job *job, uint64_t number, const char *seed, fm_error *error)
+{
+    session work;
+    fm_random random;
+    fm_buffer name = {0};
+    bool ok = open_session(&work, job, "number,name", error) &&
+              (job->path == NULL || fm_claim_number(&work.survey, &number, error)) &&
+              fm_random_seed(&random, seed, number, error) &&
+              fm_add_model_name(&name, number, &random, error);
+    const fm_datum values[] = {fm_integer_datum(true, number),
+                               fm_text_datum(true, fm_buffer_span(&name))};
+    ok = ok && fm_printer_put(&work.printer, values, error) &&
+         fm_printer_commit(&work.printer, error);
+    fm_buffer_free(&name);
+    close_session(&work);
+    return ok;
+}
+
+/* As mkdir -p does. The path is changed on the way, and restored. */
+static bool make_folders(char *path, fm_error *error)
+{
+    bool ok = true;
+    for (char *end = path; ok && *end != '\0';) {
+        end += 1 + strcspn(end + 1, "/");
+        const char after = *end;
+        *end = '\0';
+        struct stat status;
+        ok = fm_look_at(path, true, &status, error);
+        if (ok && status.st_mode == 0) {
+            ok = mkdir(path, 0777) == 0 || errno == EEXIST
+                     ? fm_look_at(path, true, &status, error)
+                     : fm_fail_system(error, path, "make the folder");
+        }
+        ok = ok && (S_ISDIR(status.st_mode) ||
+                    fm_fail_at(error, path, 0, "is there, but is not a folder; move it aside"));
+        *end = after;
+    }
+    return ok;
+}
+
+bool fm_modelname_dirs(const fm_folder_job *job, bool create, fm_error *error)
+{
+    static const char fields[] = "trained_models_dir,estimator_model_dir,selfplay_dir,holdout_dir,"
+                                 "training_chunk_dir,sgf_dir,evaluate_dir";
+    static const char *const folders[] = {"models",       "estimator_model_dir",  "data/selfplay",
+                                          "data/holdout", "data/training_chunks", "sgf",
+                                          "sgf/evaluate"};
+    fm_printer printer;
+    fm_buffer paths[FM_COUNT(folders)] = {0};
+    fm_datum values[FM_COUNT(folders)];
+    bool ok = fm_printer_open(&printer, &job->print, fields, error) &&
+              (job->path[0] != '\0' || fm_fail_usage(error, "BASE is empty; name a folder"));
+    for (size_t i = 0; ok && i < FM_COUNT(folders); i++) {
+        fm_buffer_add_text(&paths[i], job->path);
+        fm_add_path_name(&paths[i], folders[i]);
+        values[i] = fm_text_datum(true, fm_span_of(fm_buffer_text(&paths[i])));
+        ok = fm_buffer_check(&paths[i], error) && (!create || make_folders(paths[i].data, error));
+    }
+    ok = ok && fm_printer_put(&printer, values, error) && fm_printer_commit(&printer, error);
+    for (size_t i = 0; i < FM_COUNT(folders); i++) {
+        fm_buffer_free(&paths[i]);
+    }
+    fm_printer_close(&printer);
+    return ok;
+}
