@@ -90,6 +90,9 @@ bool fm_batch_writer_plan(fm_batch_writer *out, uint64_t batches, fm_batch_shape
 
 static bool write_wide(fm_sink *sink, const int32_t *ids, size_t count, fm_error *error)
 {
+    if (BYTE_ORDER == LITTLE_ENDIAN) {
+        return fm_sink_write(sink, (fm_span){(const char *)ids, count * sizeof *ids}, error);
+    }
     for (size_t start = 0; start < count; start += IDS_AT_ONCE) {
         uint32_t block[IDS_AT_ONCE];
         const size_t size = FM_MIN(count - start, (size_t)IDS_AT_ONCE);

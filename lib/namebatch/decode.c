@@ -10,13 +10,13 @@
 #include "json/write.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 /* Where a table that sample or encode wrote has its cells. */
 typedef struct {
     size_t batch;
-    size_t first_x;
+    size_t *x;
+    size_t capacity;
     size_t steps; /* 0 in a table of bare ids */
     size_t last_y;
 } batch_columns;
@@ -27,11 +27,12 @@ typedef struct {
     fm_reader reader;
     fm_writer writer;
     fm_cells cells;
+    batch_columns columns;
     fm_buffer name;
     fm_buffer text;
     bool name_is_unknown;
     bool run_is_cut;
-    fm_buffer batch_label;
+    uint64_t batch; /* that the last row of a table was in */
     uint64_t cut_names;
     uint64_t unknown_names;
     bool joined_rows;
@@ -200,28 +201,43 @@ static bool take_record(id_decoder *decoder, fm_error *error)
     return value != NULL && take_value(decoder, value, false, error) && end_run(decoder, error);
 }
 
-static size_t find_column(const fm_cells *header, size_t from, const char *name)
+/* The N of a column called x.N or y.N, or FM_NONE. */
+static size_t find_step(fm_span name, char tensor)
 {
-    for (size_t i = from; i < header->count; i++) {
-        if (fm_same_name(header->items[i], fm_span_of(name))) {
-            return i;
-        }
-    }
-    return FM_NONE;
+    uint64_t step = 0;
+    name = fm_span_trim(name);
+    return name.size > 2 && fm_ascii_lower(name.data[0]) == tensor && name.data[1] == '.' &&
+                   fm_parse_unsigned(fm_span_after(name, 2), &step)
+               ? (size_t)step
+               : FM_NONE;
 }
 
-static batch_columns find_batch_columns(const fm_cells *header)
+static bool find_columns(batch_columns *columns, const fm_cells *header, fm_error *error)
 {
-    batch_columns columns = {find_column(header, 0, "batch"), find_column(header, 0, "x.0"), 0,
-                             FM_NONE};
-    char name[32] = "x.0";
-    while (columns.first_x != FM_NONE && find_column(header, columns.first_x + columns.steps,
-                                                     name) == columns.first_x + columns.steps) {
-        snprintf(name, sizeof name, "x.%zu", ++columns.steps);
+    if (!FM_RESERVE(columns->x, columns->capacity, header->count)) {
+        return fm_fail_memory(error);
     }
-    snprintf(name, sizeof name, "y.%zu", columns.steps - 1);
-    columns.last_y = find_column(header, 0, name);
-    return columns;
+    columns->batch = columns->last_y = FM_NONE;
+    columns->steps = 0;
+    for (size_t i = 0; i < header->count; i++) {
+        columns->x[i] = FM_NONE;
+        columns->steps += find_step(header->items[i], 'x') != FM_NONE;
+    }
+    for (size_t i = 0; columns->steps > 0 && i < header->count; i++) {
+        const fm_span name = header->items[i];
+        const size_t step = find_step(name, 'x');
+        if (step != FM_NONE && (step >= columns->steps || columns->x[step] != FM_NONE)) {
+            return fm_fail(error,
+                           "the columns of x must be x.0 to x.%zu, once each, but one is '%s'",
+                           columns->steps - 1, FM_SHOW(name));
+        }
+        if (step != FM_NONE) {
+            columns->x[step] = i;
+        }
+        columns->last_y = find_step(name, 'y') == columns->steps - 1 ? i : columns->last_y;
+        columns->batch = fm_same_name(name, fm_span_of("batch")) ? i : columns->batch;
+    }
+    return true;
 }
 
 static fm_span cell_at(const fm_cells *cells, size_t column)
@@ -229,18 +245,20 @@ static fm_span cell_at(const fm_cells *cells, size_t column)
     return column < cells->count ? fm_span_trim(cells->items[column]) : fm_span_of("");
 }
 
-static bool take_batch_row(id_decoder *decoder, const batch_columns *columns, fm_error *error)
+static bool take_batch_row(id_decoder *decoder, fm_error *error)
 {
+    const batch_columns *columns = &decoder->columns;
     const fm_cells *cells = &decoder->cells;
     const fm_span label = cell_at(cells, columns->batch);
-    const bool runs_on = columns->batch != FM_NONE &&
-                         decoder->job->layout != FM_BATCH_LAYOUT_PADDED &&
-                         fm_span_equal(label, fm_buffer_span(&decoder->batch_label));
-    fm_buffer_clear(&decoder->batch_label);
-    fm_buffer_add_span(&decoder->batch_label, label);
-    bool ok = fm_buffer_check(&decoder->batch_label, error) && (runs_on || end_run(decoder, error));
+    const uint64_t before = decoder->batch;
+    if (columns->batch != FM_NONE && !fm_parse_unsigned(label, &decoder->batch)) {
+        return fm_fail(error, "the batch '%s' must be a whole number", FM_SHOW(label));
+    }
+    const bool runs_on = columns->batch != FM_NONE && decoder->batch == before &&
+                         decoder->job->layout != FM_BATCH_LAYOUT_PADDED;
+    bool ok = runs_on || end_run(decoder, error);
     for (size_t i = 0; ok && i < columns->steps; i++) {
-        ok = take_id(decoder, cell_at(cells, columns->first_x + i), error);
+        ok = take_id(decoder, cell_at(cells, columns->x[i]), error);
     }
     return ok && (columns->last_y == FM_NONE ||
                   take_last_y(decoder, cell_at(cells, columns->last_y), error));
@@ -268,9 +286,9 @@ static bool split_row(id_decoder *decoder, fm_span text, fm_error *error)
                           error);
 }
 
-static bool take_table_row(id_decoder *decoder, batch_columns *columns, bool is_first,
-                           fm_error *error)
+static bool take_table_row(id_decoder *decoder, bool is_first, fm_error *error)
 {
+    batch_columns *columns = &decoder->columns;
     const fm_span text = fm_reader_text(&decoder->reader);
     if (is_first && (fm_span_find(text, '\0') != FM_NONE || fm_utf8_valid_size(text) < text.size)) {
         return fm_fail(error,
@@ -281,30 +299,27 @@ static bool take_table_row(id_decoder *decoder, batch_columns *columns, bool is_
         return false;
     }
     if (is_first && columns->steps == 0) {
-        *columns = find_batch_columns(&decoder->cells);
+        if (!find_columns(columns, &decoder->cells, error)) {
+            return false;
+        }
         if (columns->steps > 0) {
             return true;
         }
     }
-    return columns->steps > 0 ? take_batch_row(decoder, columns, error)
-                              : take_bare_row(decoder, error);
+    return columns->steps > 0 ? take_batch_row(decoder, error) : take_bare_row(decoder, error);
 }
 
 static bool read_file(id_decoder *decoder, const fm_input *input, fm_error *error)
 {
     fm_reader *reader = &decoder->reader;
-    batch_columns columns = {0};
     bool ok = fm_reader_open(reader, input, error) &&
-              split_row(decoder, fm_without_line_end(fm_buffer_span(&reader->header)), error);
-    if (ok) {
-        columns = find_batch_columns(&decoder->cells);
-    }
+              split_row(decoder, fm_without_line_end(fm_buffer_span(&reader->header)), error) &&
+              find_columns(&decoder->columns, &decoder->cells, error);
     fm_next next = FM_NEXT_FAILED;
     for (bool is_first = true; ok && (next = fm_reader_next(reader, error)) == FM_NEXT_ITEM;
          is_first = false) {
-        ok = (fm_format_is_json(reader->format)
-                  ? take_record(decoder, error)
-                  : take_table_row(decoder, &columns, is_first, error)) ||
+        ok = (fm_format_is_json(reader->format) ? take_record(decoder, error)
+                                                : take_table_row(decoder, is_first, error)) ||
              fm_reader_locate(reader, error);
     }
     fm_reader_close(reader);
@@ -356,6 +371,6 @@ bool fm_namebatch_decode(const fm_namebatch *job, fm_error *error)
     fm_cells_free(&decoder.cells);
     fm_buffer_free(&decoder.name);
     fm_buffer_free(&decoder.text);
-    fm_buffer_free(&decoder.batch_label);
+    free(decoder.columns.x);
     return ok;
 }

@@ -118,13 +118,19 @@ static bool ends_like_header(fm_span line)
            is_usual_name(fm_span_after(line, line.size - strlen("name")));
 }
 
-/* Only lines of several words pass for titles, so that a `name` further down stays a name. */
+/* Only several words, or Excel's sep= line, so that a `name` below other names stays a name. */
+static bool is_like_title(const fm_list_row *row)
+{
+    return fm_span_find(fm_span_trim(row->text), ' ') != FM_NONE ||
+           fm_span_starts_with(row->text, "sep=");
+}
+
 static void take_list(const search *at)
 {
     const fm_heading_request *request = at->request;
     size_t header = 0;
     while (header + 1 < at->candidates && !is_list_header(at, header) &&
-           fm_span_find(fm_span_trim(at->rows[header].text), ' ') != FM_NONE) {
+           is_like_title(&at->rows[header])) {
         header++;
     }
     const bool has_header = request->header == FM_HEADER_FIRST || is_list_header(at, header);
@@ -181,19 +187,28 @@ static bool allows(const fm_column_choice *choice, size_t position)
     return choice->position == FM_NONE || choice->position == position;
 }
 
+static bool has_sex(const fm_list_row *row)
+{
+    return row->filled_width == SSA_WIDTH && (fm_same_name(row->cells[1], fm_span_of("F")) ||
+                                              fm_same_name(row->cells[1], fm_span_of("M")));
+}
+
 /* Mary,F,7065. Titles above it have no count, and so are skipped as rows. */
 static bool find_ssa_rows(const search *at)
 {
     const fm_heading_request *request = at->request;
+    const fm_list_row *const last = at->rows + at->count - 1;
     const fm_list_row *row = at->rows;
-    while (row + 1 < at->rows + at->count && row->filled_width < SSA_WIDTH) {
+    while (row < last && row->filled_width < SSA_WIDTH) {
         row++;
     }
-    if (request->header == FM_HEADER_FIRST || row->filled_width != SSA_WIDTH ||
-        !allows(&request->name, 0) || !allows(&request->count, SSA_COUNT) ||
-        !(fm_same_name(row->cells[1], fm_span_of("F")) ||
-          fm_same_name(row->cells[1], fm_span_of("M"))) ||
-        !(fm_cell_is_number(row->cells[SSA_COUNT]) || fm_count_is_missing(row->cells[SSA_COUNT]))) {
+    const fm_list_row *counted = row;
+    while (counted < last && !fm_cell_is_number(cell_at(counted, SSA_COUNT))) {
+        counted++;
+    }
+    if (request->header == FM_HEADER_FIRST || !allows(&request->name, 0) ||
+        !allows(&request->count, SSA_COUNT) || !has_sex(row) ||
+        !fm_cell_is_number(cell_at(counted, SSA_COUNT))) {
         return false;
     }
     const bool is_as_asked = (request->name.has_usual || request->name.position == 0) &&

@@ -1,5 +1,6 @@
 #include "namebatch/list.h"
 
+#include "base/letter_case.h"
 #include "namebatch/count.h"
 #include "record/decode.h"
 
@@ -16,6 +17,7 @@ typedef struct {
 
     fm_reader reader;
     fm_heading heading;
+    uint64_t sum; /* of the file's counts so far */
     fm_cells cells;
     fm_arena first_rows; /* their bytes, kept while the layout is worked out */
     fm_json_entries json;
@@ -56,8 +58,15 @@ static bool read_line(const list_reading *list, const fm_list_row *row, fm_list_
                       fm_error *error)
 {
     entry->spelling = row->filled_width > 1 ? row->text : row->cells[0];
-    return list->reader.format == FM_FORMAT_LINES ||
-           !fm_line_holds_number(entry->spelling, ",;\t|") ||
+    if (list->reader.format == FM_FORMAT_LINES) {
+        return true;
+    }
+    if (row->text.data[0] == '{' || row->text.data[0] == '[') {
+        return fm_fail(
+            error, "this line looks like JSON, but the file does not start so and is read as a "
+                   "plain list; remove what stands before the JSON, or for a list use -f lines");
+    }
+    return !fm_line_holds_number(entry->spelling, ",;\t|") ||
            fm_fail(
                error,
                "'%s' looks like a name and a count, but the file is read as a plain list; for a "
@@ -86,15 +95,34 @@ static bool read_cells(const list_reading *list, const fm_list_row *row, fm_list
     return fm_entry_set_count(entry, count, error);
 }
 
+/* A sheet's last row often adds up the others, and would then be the commonest name. */
+static bool is_total(const list_reading *list, const fm_list_entry *entry)
+{
+    static const char *const labels[] = {"total", "totals", "grand total", "sum",
+                                         "summe", "gesamt", "insgesamt"};
+    bool is_label = false;
+    for (size_t i = 0; entry->count >= list->sum && list->sum > 1 && i < FM_COUNT(labels); i++) {
+        is_label |= fm_same_name(entry->spelling, fm_span_of(labels[i]));
+    }
+    return is_label;
+}
+
 static bool take_row(list_reading *list, const fm_list_row *row, fm_error *error)
 {
     fm_list_entry entry = {.count = 1, .source = list->reader.source.name, .line = row->line};
-    if ((list->heading.is_list ? read_line : read_cells)(list, row, &entry, error) &&
-        list->visit(list->context, &entry, error)) {
-        return true;
+    bool ok = (list->heading.is_list ? read_line : read_cells)(list, row, &entry, error);
+    if (ok && is_total(list, &entry)) {
+        fm_report(list->request.reporter, FM_WARNING, entry.source, entry.line,
+                  "'%s' looks like the total of the rows above, but is read as a name; drop it "
+                  "with --exclude",
+                  FM_SHOW(entry.spelling));
     }
-    fm_error_locate(error, entry.source, entry.line);
-    return false;
+    list->sum += entry.count;
+    ok = ok && list->visit(list->context, &entry, error);
+    if (!ok) {
+        fm_error_locate(error, entry.source, entry.line);
+    }
+    return ok;
 }
 
 /* The row lasts until the next is split. */
@@ -271,6 +299,7 @@ static bool read_file(list_reading *list, const fm_namebatch *job, size_t index,
 {
     fm_input input = fm_list_input(job, index);
     input.arrays = FM_ARRAYS_OPEN_ALL;
+    list->sum = 0;
     const bool ok = fm_reader_open(&list->reader, &input, error) &&
                     (fm_format_is_json(list->reader.format)
                          ? read_values(list, error)

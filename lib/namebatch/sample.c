@@ -11,8 +11,14 @@ enum {
     DEFAULT_STEPS = 20,
     /* Nearly every name fits this many ids, so copying that many needs no branch on its length. */
     COPIED_IDS = 16,
+    DRAWN_AHEAD = 256,
     STREAM_BLOCK = 128 << 10, /* ids: the size of a sink's buffer, which they then bypass */
 };
+
+typedef struct {
+    size_t start; /* among the urn's ids */
+    size_t size;  /* with the name's 0 */
+} drawn_name;
 
 /* The ids of every name that can be drawn, each with its 0, end to end. */
 typedef struct {
@@ -23,6 +29,8 @@ typedef struct {
     int32_t *ids;   /* with COPIED_IDS to spare */
     fm_alias alias;
     fm_random random;
+    drawn_name ahead[DRAWN_AHEAD];
+    size_t left; /* of those, at the end */
 } name_urn;
 
 static bool choose_names(name_urn *urn, fm_tally *tally, const fm_namebatch *job, fm_error *error)
@@ -79,32 +87,58 @@ static bool fill_urn(name_urn *urn, const fm_tally *tally, const fm_namebatch *j
     return ok;
 }
 
-/* Where a drawn name's ids start, and how many they are with its 0. */
-static inline size_t draw(name_urn *urn, size_t *size)
+/* A draw is three cache misses, each waiting for the last. Stage by stage, many overlap. */
+static void draw_ahead(name_urn *urn, const void *ids, size_t id_size)
 {
-    const size_t name = fm_alias_pick(&urn->alias, fm_random_next(&urn->random));
-    *size = urn->starts[name + 1] - urn->starts[name];
-    return urn->starts[name];
+    const fm_alias alias = urn->alias;
+    const size_t *starts = urn->starts;
+    fm_random random = urn->random;
+    uint64_t bits[DRAWN_AHEAD];
+    size_t names[DRAWN_AHEAD];
+    for (size_t i = 0; i < DRAWN_AHEAD; i++) {
+        bits[i] = fm_random_next(&random);
+        __builtin_prefetch(&alias.columns[fm_bits_below(bits[i], alias.count)]);
+    }
+    for (size_t i = 0; i < DRAWN_AHEAD; i++) {
+        names[i] = fm_alias_pick(&alias, bits[i]);
+        __builtin_prefetch(&starts[names[i]]);
+    }
+    for (size_t i = 0; i < DRAWN_AHEAD; i++) {
+        const size_t start = starts[names[i]];
+        urn->ahead[i] = (drawn_name){start, starts[names[i] + 1] - start};
+        __builtin_prefetch((const char *)ids + start * id_size);
+    }
+    urn->random = random;
+    urn->left = DRAWN_AHEAD;
+}
+
+/* `ids` are the urn's, or the same in another width, and will be read for the name. */
+static inline drawn_name draw(name_urn *urn, const void *ids, size_t id_size)
+{
+    if (urn->left == 0) {
+        draw_ahead(urn, ids, id_size);
+    }
+    return urn->ahead[DRAWN_AHEAD - urn->left--];
 }
 
 /* `ids` has COPIED_IDS to spare. */
 static void draw_packed(name_urn *urn, int32_t *ids, size_t count)
 {
-    for (size_t at = 0, size = 0; at < count; at += size) {
-        const int32_t *name = urn->ids + draw(urn, &size);
-        memcpy(ids + at, name, COPIED_IDS * sizeof *ids);
-        if (size > COPIED_IDS) {
-            memcpy(ids + at, name, FM_MIN(size, count - at) * sizeof *ids);
+    for (size_t at = 0; at < count;) {
+        const drawn_name name = draw(urn, urn->ids, sizeof *ids);
+        memcpy(ids + at, urn->ids + name.start, COPIED_IDS * sizeof *ids);
+        if (name.size > COPIED_IDS) {
+            memcpy(ids + at, urn->ids + name.start, FM_MIN(name.size, count - at) * sizeof *ids);
         }
+        at += name.size;
     }
 }
 
 static void draw_padded(name_urn *urn, int32_t *x, int32_t *y, fm_batch_shape shape)
 {
     for (size_t at = 0; at < fm_batch_cells(shape); at += shape.steps) {
-        size_t size = 0;
-        const int32_t *name = urn->ids + draw(urn, &size);
-        fm_batch_pad_row(x + at, y + at, shape.steps, name, size - 1);
+        const drawn_name name = draw(urn, urn->ids, sizeof *x);
+        fm_batch_pad_row(x + at, y + at, shape.steps, urn->ids + name.start, name.size - 1);
     }
 }
 
@@ -133,21 +167,19 @@ static bool put_batches(name_urn *urn, const fm_namebatch *job, fm_batch_shape s
 }
 
 /* Whole names until there are `wanted` ids or more. Returns how many there are. */
-static size_t draw_stream(name_urn *shared, const uint16_t *narrow, uint16_t *block, size_t wanted,
-                          uint64_t *names)
+static size_t draw_stream(name_urn *restrict urn, const uint16_t *narrow, uint16_t *restrict block,
+                          size_t wanted, uint64_t *names)
 {
-    /* A copy stays in registers, where the stores to the block could have changed the original. */
-    name_urn urn = *shared;
     size_t at = 0;
     size_t drawn = 0;
-    for (size_t size = 0; at < wanted; at += size, drawn++) {
-        const uint16_t *name = narrow + draw(&urn, &size);
-        memcpy(block + at, name, COPIED_IDS * sizeof *block);
-        if (size > COPIED_IDS) {
-            memcpy(block + at, name, size * sizeof *block);
+    for (; at < wanted; drawn++) {
+        const drawn_name name = draw(urn, narrow, sizeof *narrow);
+        memcpy(block + at, narrow + name.start, COPIED_IDS * sizeof *block);
+        if (name.size > COPIED_IDS) {
+            memcpy(block + at, narrow + name.start, name.size * sizeof *block);
         }
+        at += name.size;
     }
-    shared->random = urn.random;
     *names += drawn;
     return at;
 }

@@ -18,7 +18,8 @@ static bool find_name(fm_tally *tally, fm_span spelling, size_t *number, fm_erro
 {
     const size_t known = tally->texts.count;
     fm_span text;
-    if (!FM_RESERVE(tally->names, tally->name_capacity, known + 1)) {
+    if (!FM_RESERVE(tally->names, tally->name_capacity, known + 1) ||
+        !FM_RESERVE(tally->sums, tally->sum_capacity, known + 1)) {
         return fm_fail_memory(error);
     }
     if (!fm_normalise(&tally->normaliser, spelling, &text, error) ||
@@ -26,6 +27,7 @@ static bool find_name(fm_tally *tally, fm_span spelling, size_t *number, fm_erro
         return false;
     }
     if (*number == known) {
+        tally->sums[known] = 0;
         const fm_name_measure measure = fm_alphabet_measure(&tally->alphabet, text);
         tally->names[known] =
             (fm_name){tally->texts.keys[known], .length = measure.length,
@@ -81,9 +83,15 @@ static bool admit(fm_tally *tally, const fm_name *name, fm_error *error)
     return true;
 }
 
-static bool take_entry(void *context, const fm_list_entry *entry, fm_error *error)
+static bool add_count(fm_tally *tally, size_t number, uint64_t count, fm_error *error)
 {
-    fm_tally *tally = context;
+    return !__builtin_add_overflow(tally->sums[number], count, &tally->sums[number]) ||
+           fm_fail(error, "the counts of '%s' are too large together; the most is %" PRIu64,
+                   FM_SHOW(tally->names[number].text), UINT64_MAX);
+}
+
+static bool take_unrecalled(fm_tally *tally, const fm_list_entry *entry, fm_error *error)
+{
     size_t number = 0;
     if (!look_up(tally, entry->spelling, &number, error)) {
         return false;
@@ -102,20 +110,29 @@ static bool take_entry(void *context, const fm_list_entry *entry, fm_error *erro
     if (name->is_excluded) {
         return true;
     }
-    if (__builtin_add_overflow(name->count, entry->count, &name->count)) {
-        return fm_fail(error, "the counts of '%s' are too large together; the most is %" PRIu64,
-                       FM_SHOW(name->text), UINT64_MAX);
+    if (!add_count(tally, number, entry->count, error)) {
+        return false;
     }
     if (tally->visit != NULL) {
         return admit(tally, name, error);
     }
-    if (tally->by_row) {
-        if (!FM_RESERVE(tally->row_names, tally->row_capacity, tally->row_count + 1)) {
-            return fm_fail_memory(error);
-        }
-        tally->row_names[tally->row_count++] = (uint32_t)number;
+    if (!tally->by_row) {
+        fm_recall_add(tally->recall, entry->spelling, number);
+        return true;
     }
+    if (!FM_RESERVE(tally->row_names, tally->row_capacity, tally->row_count + 1)) {
+        return fm_fail_memory(error);
+    }
+    tally->row_names[tally->row_count++] = (uint32_t)number;
     return true;
+}
+
+static bool take_entry(void *context, const fm_list_entry *entry, fm_error *error)
+{
+    fm_tally *tally = context;
+    const size_t number = tally->by_row ? FM_NONE : fm_recall_find(tally->recall, entry->spelling);
+    return number != FM_NONE ? add_count(tally, number, entry->count, error)
+                             : take_unrecalled(tally, entry, error);
 }
 
 static bool take_given(fm_tally *tally, fm_error *error)
@@ -159,6 +176,9 @@ static bool choose_kept(fm_tally *tally, fm_error *error)
     if (tally->kept == NULL) {
         return fm_fail_memory(error);
     }
+    for (size_t i = 0; i < tally->texts.count; i++) {
+        tally->names[i].count = tally->sums[i];
+    }
     for (size_t i = 0; i < count; i++) {
         const fm_name *name = &tally->names[tally->by_row ? tally->row_names[i] : i];
         if (name->length > 0 && !name->is_excluded && name->count >= tally->job->min_count &&
@@ -186,6 +206,14 @@ bool fm_tally_read(fm_tally *tally, const fm_namebatch *job, fm_error *error)
 {
     tally->job = job;
     tally->normaliser.folds = job->fold;
+    if (!tally->by_row) {
+        const size_t size = sizeof *tally->recall << FM_RECALL_SET_BITS;
+        tally->recall = aligned_alloc(_Alignof(fm_recall_set), size);
+        if (tally->recall == NULL) {
+            return fm_fail_memory(error);
+        }
+        memset(tally->recall, 0, size);
+    }
     if (!fm_alphabet_load(&tally->alphabet, job->vocabulary, error) || !exclude(tally, error) ||
         !(job->given.count > 0 ? take_given(tally, error)
                                : fm_list_read(job, take_entry, tally, error))) {
@@ -219,7 +247,9 @@ void fm_tally_free(fm_tally *tally)
     fm_table_free(&tally->spellings);
     free(tally->spelt_names);
     fm_table_free(&tally->texts);
+    free(tally->recall);
     free(tally->names);
+    free(tally->sums);
     free(tally->row_names);
     *tally = (fm_tally){0};
 }

@@ -14,10 +14,11 @@
 #include "namebatch/alphabet.h"
 #include "namebatch/list.h"
 #include "namebatch/normal.h"
+#include "namebatch/recall.h"
 
 typedef struct {
     fm_span text;
-    uint64_t count;
+    uint64_t count;     /* set once all is read */
     const char *source; /* where it first stands; NULL if it is only excluded */
     uint64_t line;
     size_t length; /* in characters */
@@ -49,12 +50,15 @@ typedef struct {
 
     const fm_namebatch *job;
     fm_normaliser normaliser;
+    fm_recall_set *recall; /* spellings whose rows only add to a sum; NULL with `by_row` */
     fm_table spellings;
     uint32_t *spelt_names; /* by spelling */
     size_t spelt_capacity;
     fm_table texts;
     fm_name *names; /* by text */
     size_t name_capacity;
+    uint64_t *sums; /* likewise, and apart so that they stay in the cache */
+    size_t sum_capacity;
     uint32_t *row_names;
     size_t row_count;
     size_t row_capacity;

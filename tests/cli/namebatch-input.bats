@@ -74,6 +74,8 @@ reads() {
     reads 'ida=1 mary=2' 'Mary\nIda\nmary\n'
     reads 'ida=1 smith, jr=1' 'Name\nIda\nSmith, Jr\n'
     reads 'ida=1 mary=1' 'Names in 2020\n\nname,,\nIda,,\nMary,,\n'
+    reads 'ida=1' 'sep=,\nname\nida\n'
+    fails 1 'list:2: this line looks like JSON' counts '// exported\n["ida"]\n'
     reads 'ida=1 name=1' 'name\nida\n' --no-header
     reads 'ida=1' 'Vorname\nida\n' --name-column vorname
     reads 'first_name=1 ida=1' 'first_name\nida\n'
@@ -128,6 +130,7 @@ reads() {
     done
     fails 1 "list:3: the count 'x'" counts 'a,b\nBo,1\nIda,x\n' --name-column 1 --count-column 2
     fails 1 "list:1: the count '1.234' is not" counts '{"name":"ida","count":1.234}\n'
+    fails 1 "list:1: the count 'n/a'" counts 'Ida,F,n/a\nBo,M,5\n'
     fails 1 "list:1: the count '-5' is negative" counts 'Ida,F,-5\n'
     fails 1 'list:1: the count '\''18446744073709551616'\'' is too large' counts 'Ida,F,18446744073709551616\n'
     fails 1 "list:2: the counts of 'ida' are too large" counts 'Ida,F,18446744073709551615\nIDA,M,1\n'
@@ -151,6 +154,19 @@ reads() {
     local table='Name,Count\n_RARES,90\nÉva,9\nIda,2\nIDA,2\nBo,3\n'
     reads 'bo=3 ida=4' "$table" --exclude _rares --exclude ÉVA
     reads 'eva=9 ida=4' "$table" --exclude _Rares --fold --min-count 4
+}
+
+@test "a row of totals gets a warning" {
+    reads 'bo=2 ida=5 total=7' 'Name,Count\nIda,5\nBo,2\nTotal,7\n'
+    holds "$(cat notes)" "list:4: warning: 'Total' looks like the total"
+}
+
+@test "more names than the cache holds, of every length and much alike" {
+    python3 -c '
+for width in range(1, 18):
+    for bits in range(min(2**width, 12000)):
+        print(format(bits * 2654435761 % 2**width, f"0{width}b").translate({48: "a", 49: "b"}))' >list
+    cat list list list | namebatch counts --to csv | tail -n +2 | cmp - <(sort list | sed 's/$/,3/')
 }
 
 @test "the published files agree with Python's csv module" {

@@ -203,6 +203,8 @@ PYTHON
     decodes 'bo\n' '2.0e+00,1.5e+01\n'
     decodes 'bo\n' '{"x":[[2,15],[0,9]],"y":[[15,0],[9,4]]}'
     decodes 'bo\ni\n' '[{"x":[[2,15],[0,9]],"y":[[15,0],[9,0]]}]'
+    decodes 'mary\nb\n' 'x.1;X.0;batch\n1;13;0\n25;18;0\n0;2;1\n'
+    printf 'x.0,x.2\n1,2\n' | fails 1 'must be x.0 to x.1' namebatch decode
     decodes '{"name":"bo"}\n' '[2,15]' --to jsonl
     echo '{"x":[[9]],"y":[[4]]}' | fails 0 'skipped 1 name cut short' namebatch decode
     echo '[[1],[2]]' | fails 0 '--layout padded' namebatch decode
