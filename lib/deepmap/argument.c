@@ -15,6 +15,17 @@ const fm_json *fm_parse_argument(fm_scanner *scanner, const char *name, const ch
     return value;
 }
 
+bool fm_canonical_argument(const char *name, const char *text, fm_buffer *out, fm_error *error)
+{
+    fm_scanner scanner = {0};
+    const fm_json *value = fm_parse_argument(&scanner, name, text, error);
+    if (value != NULL) {
+        fm_json_canonical(value, out);
+    }
+    fm_scanner_free(&scanner);
+    return value != NULL && fm_buffer_check(out, error);
+}
+
 bool fm_check_argument(const char *name, const char *text, fm_error *error)
 {
     const fm_span span = fm_span_of(text);

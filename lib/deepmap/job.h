@@ -83,6 +83,14 @@ bool fm_job_emit(fm_job *job, fm_error *error);
 /* Refuses to let job->out grow by this much if that is past the limit on a record. */
 bool fm_job_allow(const fm_job *job, uint64_t count, uint64_t size, fm_error *error);
 
+/* The text that all values equal to this one share. It is put in job->scratch. */
+static inline fm_span fm_job_canonical(fm_job *job, const fm_json *node)
+{
+    fm_buffer_clear(&job->scratch);
+    fm_json_canonical(node, &job->scratch);
+    return fm_buffer_span(&job->scratch);
+}
+
 fm_shown fm_job_path(fm_job *job, const fm_json *node);
 
 /* A value for a message, compact and cut short. */
@@ -96,6 +104,9 @@ void fm_job_blame(fm_job *job, const fm_json *node, fm_error *error, const char 
 /* JSON from the command line. `name` is the option's or verb's; bad JSON is a usage error. */
 const fm_json *fm_parse_argument(fm_scanner *scanner, const char *name, const char *text,
                                  fm_error *error);
+
+/* The same, for a value to compare with: appends its canonical text. */
+bool fm_canonical_argument(const char *name, const char *text, fm_buffer *out, fm_error *error);
 
 /* Text from the command line that will stand in JSON must be UTF-8. */
 bool fm_check_argument(const char *name, const char *text, fm_error *error);

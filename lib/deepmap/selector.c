@@ -67,7 +67,8 @@ bool fm_selector_pick(fm_selector *selector, const fm_reader *reader, const fm_j
     if (!select_nodes(selector, reader, value, matches, error)) {
         return false;
     }
-    selector->used |= matches->count > before;
+    selector->found = matches->count - before;
+    selector->used |= selector->found > 0;
     if (!selector->used && !selector->tried) {
         fm_fail(&selector->miss, "%s '%s' matches nothing here or in any later %s",
                 selector->option, FM_SHOW(fm_span_of(selector->path.text)),

@@ -11,6 +11,7 @@ typedef struct {
     const char *option;
     fm_path path;
     size_t column; /* FM_NONE until it has been looked up */
+    size_t found;  /* the last time */
     bool tried;
     bool used;
     fm_error miss; /* what to say if it is never used */

@@ -17,6 +17,7 @@ enum {
     FM_TYPES_INTEGER = FM_TYPES_OBJECT << 1,
     FM_TYPES_NUMBER = 1 << FM_JSON_NUMBER | FM_TYPES_INTEGER,
     FM_TYPES_LEAF = FM_TYPES_BOOLEAN | FM_TYPES_NUMBER | FM_TYPES_STRING,
+    FM_TYPES_ANY = FM_TYPES_NULL | FM_TYPES_LEAF | FM_TYPES_ARRAY | FM_TYPES_OBJECT,
 };
 
 /* Names with commas between. An unknown one is a usage error. */

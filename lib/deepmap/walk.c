@@ -43,10 +43,15 @@ fm_buffer *fm_cut(fm_job *job, fm_span piece)
     return cut(job, piece);
 }
 
-void fm_replace_string(fm_job *job, const fm_json *node, fm_span decoded)
+void fm_add_changed_string(fm_job *job, const fm_json *string, void (*change)(fm_buffer *, fm_span))
 {
-    if (!fm_span_equal(fm_buffer_span(&job->scratch), decoded)) {
-        fm_json_add_string(fm_replace(job, node), fm_buffer_span(&job->scratch));
+    const fm_span text = fm_json_string(string, &job->decoded);
+    fm_buffer_clear(&job->scratch);
+    change(&job->scratch, text);
+    if (fm_span_equal(fm_buffer_span(&job->scratch), text)) {
+        fm_json_add(&job->out, string);
+    } else {
+        fm_json_add_string(&job->out, fm_buffer_span(&job->scratch));
     }
 }
 
@@ -118,7 +123,8 @@ bool fm_visit_leaves(fm_job *job, const fm_json *node, fm_place place, fm_error 
     }
     job->found_leaf = true;
     fm_replace(job, node);
-    return job->verb->make(job, node, error);
+    return job->verb->make(job, node, error) &&
+           (job->out.size <= job->limit || fm_job_allow(job, 0, 0, error));
 }
 
 bool fm_warn_if_no_leaf(fm_job *job, fm_error *error)

@@ -31,8 +31,9 @@ static inline fm_buffer *fm_replace(fm_job *job, const fm_json *node)
     return fm_cut(job, fm_json_text(node));
 }
 
-/* Replaces a string by job->scratch, unless that is what it held: then it keeps its bytes. */
-void fm_replace_string(fm_job *job, const fm_json *node, fm_span decoded);
+/* Appends what `change` makes of a string's text. If that is the same, it keeps its bytes. */
+void fm_add_changed_string(fm_job *job, const fm_json *string,
+                           void (*change)(fm_buffer *, fm_span));
 
 /* Leaves out an element, a member with its key, or the whole record. */
 void fm_drop(fm_job *job, const fm_json *node, fm_place place);
@@ -42,5 +43,10 @@ fm_visit fm_visit_leaves;
 
 /* A `finish` that warns if the input had no such node. */
 fm_job_step fm_warn_if_no_leaf;
+
+/* The members of a verb that replaces each leaf of these types. */
+#define FM_LEAF_VERB(leaf_types, function)                                      \
+    .visit = fm_visit_leaves, .make = (function), .finish = fm_warn_if_no_leaf, \
+    .types = (leaf_types)
 
 #endif

@@ -3,6 +3,17 @@
 #include "base/number.h"
 #include "json/value.h"
 
+static void add_key(fm_flattener *flattener, const fm_json *key)
+{
+    const fm_span text =
+        flattener->keeps_escapes ? fm_json_raw_string(key) : fm_json_string(key, &flattener->key);
+    if (flattener->add_key != NULL) {
+        flattener->add_key(&flattener->name, text);
+    } else {
+        fm_buffer_add_span(&flattener->name, text);
+    }
+}
+
 static bool walk(fm_flattener *flattener, const fm_json *node, bool is_root, fm_error *error)
 {
     fm_buffer *name = &flattener->name;
@@ -17,10 +28,8 @@ static bool walk(fm_flattener *flattener, const fm_json *node, bool is_root, fm_
         name->size = prefix;
         if (node->type == FM_JSON_ARRAY) {
             fm_add_unsigned(name, index);
-        } else if (flattener->add_key != NULL) {
-            flattener->add_key(name, fm_json_string(child++, &flattener->key));
         } else {
-            fm_buffer_add_span(name, fm_json_string(child++, &flattener->key));
+            add_key(flattener, child++);
         }
         if (!walk(flattener, child, false, error)) {
             return false;

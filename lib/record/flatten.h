@@ -13,6 +13,7 @@ typedef struct {
     void *context;
     /* Appends one decoded key to the name. If NULL, the key is added as it is. */
     void (*add_key)(fm_buffer *name, fm_span key);
+    bool keeps_escapes; /* keys, and so names, are not decoded */
 
     fm_buffer name;
     fm_buffer key;

@@ -55,8 +55,18 @@ static bool add_line(fm_buffer *out, const fm_json *value, fm_error *error)
     return true;
 }
 
+static bool put_line(fm_writer *writer, fm_span json, fm_error *error)
+{
+    writer->count++;
+    return fm_sink_write(&writer->output.sink, json, error) &&
+           fm_sink_write(&writer->output.sink, fm_span_of("\n"), error);
+}
+
 bool fm_writer_put_node(fm_writer *writer, const fm_json *value, fm_error *error)
 {
+    if (writer->format == FM_FORMAT_JSONL && !writer->pretty && !value->spaced) {
+        return put_line(writer, fm_json_text(value), error);
+    }
     fm_buffer *text = &writer->text;
     const bool is_first = writer->count++ == 0;
     const bool in_array = writer->format == FM_FORMAT_JSON;
@@ -82,9 +92,7 @@ bool fm_writer_put_node(fm_writer *writer, const fm_json *value, fm_error *error
 bool fm_writer_put(fm_writer *writer, fm_span json, fm_error *error)
 {
     if (writer->format == FM_FORMAT_JSONL && !writer->pretty) {
-        writer->count++;
-        return fm_sink_write(&writer->output.sink, json, error) &&
-               fm_sink_write(&writer->output.sink, fm_span_of("\n"), error);
+        return put_line(writer, json, error);
     }
     const fm_json *value = fm_json_parse(&writer->scanner, json, error);
     return value != NULL && fm_writer_put_node(writer, value, error);
@@ -99,8 +107,9 @@ bool fm_writer_put_document(fm_writer *writer, json_t *document, fm_error *error
            fm_writer_put(writer, fm_buffer_span(&writer->document), error);
 }
 
-bool fm_writer_commit(fm_writer *writer, fm_error *error)
+bool fm_writer_finish(fm_writer *writer, fm_error *error)
 {
+    writer->finished = true;
     if (writer->format == FM_FORMAT_JSON) {
         fm_buffer_add_text(&writer->text, writer->count == 0 ? "[]\n" : "\n]\n");
     }
@@ -109,7 +118,13 @@ bool fm_writer_commit(fm_writer *writer, fm_error *error)
     }
     writer->reporter->totals.records_written += writer->count;
     writer->reporter->totals.bytes_written += fm_sink_size(&writer->output.sink);
-    return fm_output_commit(&writer->output, error);
+    return fm_output_finish(&writer->output, error);
+}
+
+bool fm_writer_commit(fm_writer *writer, fm_error *error)
+{
+    return (writer->finished || fm_writer_finish(writer, error)) &&
+           fm_output_commit(&writer->output, error);
 }
 
 void fm_writer_close(fm_writer *writer)

@@ -31,6 +31,7 @@ typedef struct {
     fm_output output;
     fm_format format; /* FM_FORMAT_JSON is one array */
     bool pretty;
+    bool finished;
     uint64_t count;
     fm_reporter *reporter;
     fm_scanner scanner;
@@ -51,6 +52,10 @@ bool fm_writer_put_node(fm_writer *writer, const fm_json *value, fm_error *error
 struct json_t;
 bool fm_writer_put_document(fm_writer *writer, struct json_t *document, fm_error *error);
 
+/* Writes all but leaves a file hidden, for outputs that appear together. */
+bool fm_writer_finish(fm_writer *writer, fm_error *error);
+
+/* Finishes, if that is still to do, and gives the file its name. */
 bool fm_writer_commit(fm_writer *writer, fm_error *error);
 
 /* Harmless on a zeroed writer. */
