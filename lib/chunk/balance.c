@@ -6,6 +6,7 @@
 enum {
     BASE_EFFORT = 20000000, /* about a fifth of a second */
     EFFORT_FOR_EACH_CHOICE = 32,
+    MOST_ATTEMPTS = 32,
 };
 
 /* Enough for one record in a total to outweigh any cell that a move can upset. */
@@ -35,6 +36,11 @@ static void set_wanted(fm_ledger *ledger)
     }
 }
 
+static void set_taken(fm_ledger *ledger, size_t kind, size_t split, uint64_t groups)
+{
+    fm_ledger_add(ledger, kind, split, (int64_t)(groups - *fm_ledger_taken(ledger, kind, split)));
+}
+
 /* Systematic sampling: each split gets its share of each kind, rounded up or down at random. */
 static void allocate(fm_ledger *ledger, fm_random *random)
 {
@@ -46,8 +52,7 @@ static void allocate(fm_ledger *ledger, fm_random *random)
         fm_uint128 reach = fm_random_below(random, shares->total);
         for (size_t split = 0; split < shares->count; split++) {
             reach += (fm_uint128)ledger->kinds[kind].count * shares->weights[split];
-            *fm_ledger_taken(ledger, kind, split) = 0;
-            fm_ledger_add(ledger, kind, split, (int64_t)(reach / shares->total));
+            set_taken(ledger, kind, split, (uint64_t)(reach / shares->total));
             reach %= shares->total;
         }
     }
@@ -174,6 +179,7 @@ static void improve(fm_ledger *ledger)
     for (size_t kind = 0; kind < ledger->kind_count; kind++) {
         single_records &= ledger->kinds[kind].size == 1;
     }
+    ledger->total_weight = 1;
     move_while_better(ledger, true);
     if (single_records) {
         ledger->total_weight = TOTALS_FIRST;
@@ -183,9 +189,30 @@ static void improve(fm_ledger *ledger)
         move_while_better(ledger, false);
         swapped = !is_exact(ledger) && swap_pairs(ledger);
     }
-    if (!is_exact(ledger)) {
-        fm_ledger_search(ledger);
+}
+
+/* Moves and swaps can stall, as when all sizes are odd, so there are fresh starts. */
+static void solve(fm_ledger *ledger, fm_random *random, uint64_t *best)
+{
+    const size_t splits = ledger->shares->count;
+    double least_error = INFINITY;
+    for (int attempt = 0; attempt < MOST_ATTEMPTS && ledger->effort > 0; attempt++) {
+        allocate(ledger, random);
+        improve(ledger);
+        const double error = fm_ledger_error(ledger);
+        if (is_exact(ledger) || error < least_error - FM_LEAST_GAIN) {
+            least_error = error;
+            memcpy(best, ledger->taken, ledger->kind_count * splits * sizeof *best);
+        }
+        if (is_exact(ledger)) {
+            return;
+        }
     }
+    for (size_t i = 0; i < ledger->kind_count * splits; i++) {
+        set_taken(ledger, i / splits, i % splits, best[i]);
+    }
+    fm_ledger_search(ledger);
+    memcpy(best, ledger->taken, ledger->kind_count * splits * sizeof *best);
 }
 
 bool fm_balance(const fm_balance_problem *problem, fm_random *random, uint64_t *taken,
@@ -193,26 +220,24 @@ bool fm_balance(const fm_balance_problem *problem, fm_random *random, uint64_t *
 {
     const size_t splits = problem->shares->count;
     const size_t strata = problem->stratum_count > 1 ? problem->stratum_count : 0;
-    fm_account *accounts = calloc(splits * (strata + 1), sizeof *accounts);
-    size_t *order = calloc(problem->kind_count + 1, sizeof *order);
-    const bool ok = (accounts != NULL && order != NULL) || fm_fail_memory(error);
+    fm_ledger ledger = {.kinds = problem->kinds,
+                        .kind_count = problem->kind_count,
+                        .shares = problem->shares,
+                        .strata = strata,
+                        .taken = calloc(problem->kind_count, splits * sizeof *ledger.taken),
+                        .totals = calloc(strata + 1, splits * sizeof *ledger.totals),
+                        .order = calloc(problem->kind_count, sizeof *ledger.order),
+                        .effort = BASE_EFFORT +
+                                  (uint64_t)EFFORT_FOR_EACH_CHOICE * problem->kind_count * splits};
+    const bool ok = (ledger.taken != NULL && ledger.totals != NULL && ledger.order != NULL) ||
+                    fm_fail_memory(error);
     if (ok) {
-        fm_ledger ledger = {.kinds = problem->kinds,
-                            .kind_count = problem->kind_count,
-                            .shares = problem->shares,
-                            .strata = strata,
-                            .totals = accounts,
-                            .cells = accounts + splits,
-                            .total_weight = 1,
-                            .order = order,
-                            .effort = BASE_EFFORT + (uint64_t)EFFORT_FOR_EACH_CHOICE *
-                                                        problem->kind_count * splits};
-        ledger.taken = taken;
+        ledger.cells = ledger.totals + splits;
         set_wanted(&ledger);
-        allocate(&ledger, random);
-        improve(&ledger);
+        solve(&ledger, random, taken);
     }
-    free(accounts);
-    free(order);
+    free(ledger.taken);
+    free(ledger.totals);
+    free(ledger.order);
     return ok;
 }

@@ -31,7 +31,8 @@ typedef struct {
     size_t stratum_count;
 } fm_balance_problem;
 
-/* `taken` has a row for each kind, with a column for each split. */
+/* `taken` has a row for each kind, of which there must be one or more, with a column for each
+ * split. */
 bool fm_balance(const fm_balance_problem *problem, fm_random *random, uint64_t *taken,
                 fm_error *error);
 

@@ -60,6 +60,8 @@ static inline void fm_ledger_spend(fm_ledger *ledger, uint64_t steps)
     ledger->effort -= FM_MIN(steps, ledger->effort);
 }
 
+double fm_ledger_error(fm_ledger *ledger);
+
 /* With few groups, tries every allocation that could be better, and takes the best into `taken`. */
 void fm_ledger_search(fm_ledger *ledger);
 

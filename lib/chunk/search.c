@@ -20,7 +20,7 @@ static double square(double value)
     return value * value;
 }
 
-static double total_error(fm_ledger *ledger)
+double fm_ledger_error(fm_ledger *ledger)
 {
     const size_t splits = ledger->shares->count;
     double error = 0;
@@ -57,7 +57,7 @@ static void place(search_state *search, size_t group, double certain_error)
 {
     fm_ledger *ledger = search->ledger;
     if (group == search->count) {
-        const double error = total_error(ledger);
+        const double error = fm_ledger_error(ledger);
         if (error < search->best_error - FM_LEAST_GAIN) {
             search->best_error = error;
             memcpy(search->best_splits, search->splits, sizeof search->splits);
@@ -102,7 +102,7 @@ void fm_ledger_search(fm_ledger *ledger)
     if (groups > MOST_GROUPS) {
         return;
     }
-    search_state search = {.ledger = ledger, .best_error = total_error(ledger)};
+    search_state search = {.ledger = ledger, .best_error = fm_ledger_error(ledger)};
     for (size_t i = 0; i < ledger->kind_count; i++) {
         for (size_t split = 0; split < ledger->shares->count; split++) {
             while (*fm_ledger_taken(ledger, ledger->order[i], split) > 0) {
