@@ -7,7 +7,7 @@ PKG_CONFIG ?= pkg-config
 BUILD_PACKAGES := gcc libc6-dev pkg-config libjansson-dev libcsv-dev zlib1g-dev libzstd-dev \
 	libxxhash-dev libutf8proc-dev
 TEST_PACKAGES := libcmocka-dev bats jq xxhash zstd xz-utils bzip2 time python3 \
-	python3-numpy graphviz parallel
+	python3-numpy graphviz parallel strace
 SLURM_PACKAGES := slurmctld slurmd slurm-client munge
 LINT_PACKAGES := clang-format clang-tidy shellcheck mandoc
 
@@ -30,6 +30,7 @@ CLI := $(BUILD)/libcli.a
 COMMANDS := $(patsubst cmd/%.c,$(BUILD)/bin/%,$(wildcard cmd/*.c cmd/shuffle-slurm))
 COMMANDS := $(COMMANDS:cmd/%=$(BUILD)/bin/%)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+PORTABLE_TESTS := $(BUILD)/tests/unit/frame-portable $(BUILD)/tests/unit/json_scan-portable
 SOURCES := $(wildcard lib/*/*.c cmd/*.c cmd/*/*.c tests/*/*.c)
 HEADERS := $(wildcard lib/*/*.h cmd/*/*.h tests/*/*.h)
 SCRIPTS := $(wildcard .ci/run tests/run tests/demo tests/cli/*.bats tests/cli/*.bash) \
@@ -70,11 +71,19 @@ $(BUILD)/bin/shuffle-slurm: cmd/shuffle-slurm
 $(UNIT_TESTS): %: %.o $(LIBRARY)
 	$(LINK) -o $@ $^ -lcmocka $(FM_LDLIBS) $(LDLIBS)
 
+# The same tests again, over the plain C that stands in for vector instructions elsewhere.
+$(BUILD)/%-portable.o: %.c $(BUILD)/%.o
+	$(COMPILE) -DFM_PORTABLE -c -o $@ $<
+
+$(PORTABLE_TESTS): %-portable: %.o $(BUILD)/lib/record/frame-portable.o \
+		$(BUILD)/lib/json/scan-portable.o $(LIBRARY)
+	$(LINK) -o $@ $^ -lcmocka $(FM_LDLIBS) $(LDLIBS)
+
 demo: all
 	@PATH="$(abspath $(BUILD)/bin):$$PATH" tests/demo
 
-test: all $(UNIT_TESTS)
-	@BUILD="$(abspath $(BUILD))" tests/run $(UNIT_TESTS)
+test: all $(UNIT_TESTS) $(PORTABLE_TESTS)
+	@BUILD="$(abspath $(BUILD))" tests/run $(UNIT_TESTS) $(PORTABLE_TESTS)
 
 test-sanitized:
 	SANITIZED=1 $(MAKE) BUILD=$(BUILD)/sanitized test \

@@ -286,7 +286,7 @@ static void describe_fault(scan_fault fault, fm_span rest, uint64_t line, fm_err
         fm_fail(error, "invalid JSON: expected %s, not '%s'", expectations[fault],
                 FM_SHOW(excerpt));
     }
-    error->line = line;
+    error->line = fault == FAULT_MEMORY ? 0 : line;
 }
 
 /* Whether the rest could be the start of a token that the end of the text has cut. */

@@ -4,7 +4,7 @@
  *
  * A zeroed scanner is ready. It reuses its memory, so scanning a record allocates nothing, and each
  * scan ends the life of the last one's nodes. An error has no source, and its line counts from the
- * start of the text: see fm_error_locate.
+ * start of the text: see fm_error_locate. Only running out of memory has no line.
  */
 #ifndef FM_JSON_SCAN_H
 #define FM_JSON_SCAN_H
