@@ -48,6 +48,56 @@ static bool find_target(fm_output *output, fm_error *error)
     return take_text(&path, &output->target, error);
 }
 
+static void add_hidden_stem(fm_buffer *path, const char *target)
+{
+    const size_t folder = folder_size(target);
+    const fm_span base = fm_span_of(target + folder);
+    fm_buffer_add(path, target, folder);
+    fm_buffer_add_byte(path, '.');
+    if (base.size <= LONGEST_PLAIN_NAME) {
+        fm_buffer_add_span(path, base);
+    } else {
+        fm_buffer_add_format(path, "%016" PRIx64, (uint64_t)XXH3_64bits(base.data, base.size));
+    }
+}
+
+bool fm_output_hidden_stem(const char *path, fm_buffer *stem, fm_error *error)
+{
+    fm_output output = {.name = path};
+    const bool ok = find_target(&output, error);
+    if (ok) {
+        add_hidden_stem(stem, output.target);
+    }
+    free(output.target);
+    return ok && fm_buffer_check(stem, error);
+}
+
+fm_span fm_stem_of_hidden(fm_span name)
+{
+    const size_t tail = strlen(".0123456789ab.part");
+    const bool fits =
+        name.size > tail && name.data[name.size - tail] == '.' && fm_span_ends_with(name, ".part");
+    return (fm_span){name.data, fits ? name.size - tail : 0};
+}
+
+/* A folder that may be written but not read cannot be synced, nor can any on some file systems. */
+bool fm_sync_name(const char *path, fm_error *error)
+{
+    fm_buffer folder = {0};
+    fm_buffer_add(&folder, path, folder_size(path));
+    fm_buffer_add_byte(&folder, '.');
+    const char *name = fm_buffer_text(&folder);
+    bool ok = fm_buffer_check(&folder, error);
+    const int descriptor = ok ? open(name, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    ok = ok && ((descriptor < 0 ? errno == EACCES : fsync(descriptor) == 0 || errno == EINVAL) ||
+                fm_fail_system(error, path, "sync"));
+    if (descriptor >= 0) {
+        close(descriptor);
+    }
+    fm_buffer_free(&folder);
+    return ok;
+}
+
 /*
  * One process always picks the same hidden name for a target. So two of its outputs that are one
  * file, through a link or on a disk that ignores case, collide here and not at the rename.
@@ -58,16 +108,8 @@ static bool name_hidden(fm_output *output, fm_error *error)
     if (process_mark == 0 && !fm_random_entropy(&process_mark, error)) {
         return false;
     }
-    const size_t folder = folder_size(output->target);
-    const fm_span base = fm_span_of(output->target + folder);
     fm_buffer path = {0};
-    fm_buffer_add(&path, output->target, folder);
-    fm_buffer_add_byte(&path, '.');
-    if (base.size <= LONGEST_PLAIN_NAME) {
-        fm_buffer_add_span(&path, base);
-    } else {
-        fm_buffer_add_format(&path, "%016" PRIx64, (uint64_t)XXH3_64bits(base.data, base.size));
-    }
+    add_hidden_stem(&path, output->target);
     fm_buffer_add_format(&path, ".%012" PRIx64 ".part", process_mark >> 16);
     return take_text(&path, &output->hidden, error);
 }
@@ -150,7 +192,8 @@ static bool open_path(fm_output *output, fm_error *error)
 bool fm_output_open(fm_output *output, const char *path, const fm_output_options *options,
                     fm_error *error)
 {
-    *output = (fm_output){.name = path, .keep_existing = options->keep_existing};
+    *output = (fm_output){
+        .name = path, .keep_existing = options->keep_existing, .durable = options->durable};
     if (fm_is_standard_stream(path)) {
         output->name = "standard output";
         output->descriptor = STDOUT_FILENO;
@@ -173,7 +216,8 @@ bool fm_output_finish(fm_output *output, fm_error *error)
         return false;
     }
     fm_sink_free(&output->sink);
-    if (output->replaces && fsync(output->descriptor) != 0 && errno != EINVAL) {
+    if ((output->replaces || output->durable) && fsync(output->descriptor) != 0 &&
+        errno != EINVAL) {
         return fm_fail_system(error, output->name, "sync");
     }
     output->is_open = false;
@@ -212,7 +256,7 @@ bool fm_output_commit(fm_output *output, fm_error *error)
         fm_cleanup_keep(&output->cleanup);
     }
     fm_signals_release(&before);
-    return ok;
+    return ok && (!output->durable || fm_sync_name(output->target, error));
 }
 
 static bool flush_direct(void *context, fm_error *error)

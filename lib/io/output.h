@@ -22,6 +22,7 @@ typedef struct {
     bool keep_existing; /* refuse to replace a file, with a message that names --force */
     bool checksum;
     size_t buffer_size; /* 0 for the default */
+    bool durable;       /* once committed, the file and its name outlast a power cut */
 } fm_output_options;
 
 typedef struct {
@@ -34,6 +35,7 @@ typedef struct {
     bool is_open;
     bool replaces;
     bool keep_existing;
+    bool durable;
 } fm_output;
 
 /* NULL or "-" is standard output. `path` must outlive the output. */
@@ -57,5 +59,14 @@ bool fm_print(fm_span text, fm_error *error);
 
 /* The error that `keep_existing` gives, for callers that look ahead. */
 bool fm_output_check_absent(const char *path, fm_error *error);
+
+/* Appends what every process's hidden name for this path starts with, its folder included. */
+bool fm_output_hidden_stem(const char *path, fm_buffer *stem, fm_error *error);
+
+/* That start of a hidden name; empty for any other name. */
+fm_span fm_stem_of_hidden(fm_span name);
+
+/* Makes the name of a file or folder durable. */
+bool fm_sync_name(const char *path, fm_error *error);
 
 #endif

@@ -340,6 +340,29 @@ bool fm_reader_open(fm_reader *reader, const fm_input *input, fm_error *error)
     return true;
 }
 
+bool fm_reader_open_part(fm_reader *reader, const fm_input *input, size_t first, size_t end,
+                         fm_error *error)
+{
+    fm_reporter silent = {0};
+    fm_input whole = *input;
+    whole.reporter = &silent;
+    /* With no header, it is the first row that later files must be like. */
+    bool ok = fm_reader_open(reader, &whole, error) &&
+              (!reader->awaits_first_row || fm_reader_next_batch(reader, error) != FM_NEXT_FAILED);
+    close_file(reader);
+    reader->record = reader->last = NULL;
+    reader->input.reporter = input->reporter;
+    reader->input.path_count = end;
+    reader->next_file = first < end ? first : fm_input_count(&reader->input);
+    reader->earlier_file_bytes = reader->size.bytes = 0;
+    for (size_t i = first; ok && i < end; i++) {
+        struct stat status;
+        ok = fm_source_status(input->paths[i], &status, error);
+        reader->size.bytes += ok ? (uint64_t)status.st_size : 0;
+    }
+    return ok;
+}
+
 fm_next fm_reader_next_batch(fm_reader *reader, fm_error *error)
 {
     size_t count = 0;

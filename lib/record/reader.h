@@ -72,6 +72,13 @@ typedef struct {
  */
 bool fm_reader_open(fm_reader *reader, const fm_input *input, fm_error *error);
 
+/*
+ * The same, but only the files from `first` up to `end` give records. The header, and all that is
+ * checked against it, are still those of the whole input, which must be regular files.
+ */
+bool fm_reader_open_part(fm_reader *reader, const fm_input *input, size_t first, size_t end,
+                         fm_error *error);
+
 /* Moves to the first of a new batch of records, which runs to reader->last. */
 fm_next fm_reader_next_batch(fm_reader *reader, fm_error *error);
 

@@ -119,7 +119,9 @@ static bool make_folders(fm_file_set *set, const char *path, fm_error *error)
 static bool open_file(fm_file_set *set, fm_set_file *file, fm_error *error)
 {
     const fm_output_options options = {
-        !set->options.force, true, set->open_count < FILES_WITH_LARGE_BUFFERS ? 0 : SMALL_BUFFER};
+        .keep_existing = !set->options.force,
+        .checksum = true,
+        .buffer_size = set->open_count < FILES_WITH_LARGE_BUFFERS ? 0 : SMALL_BUFFER};
     file->state = FM_FILE_OPEN;
     set->open_count++;
     return make_folders(set, file->path, error) &&
