@@ -124,4 +124,5 @@ objects: $(SOURCES:%.c=$(BUILD)/%.o)
 clean:
 	rm -rf $(BUILD)
 
+include $(wildcard tests/*/*.mk)
 -include $(SOURCES:%.c=$(BUILD)/%.d)
