@@ -1,4 +1,5 @@
 /* resolve: whether TensorFlow.js would find every class and activation that a model names. */
+#include "base/letter_case.h"
 #include "base/recase.h"
 #include "base/spelling.h"
 #include "deepmap/keras.h"
@@ -48,21 +49,6 @@ static bool add_file(fm_job *job, const char *path, fm_error *error)
     return true;
 }
 
-static bool start(fm_job *job, fm_error *error)
-{
-    resolver *self = job->state;
-    const fm_words paths = job->options->classes;
-    self->files = calloc(paths.count + 1, sizeof *self->files);
-    bool ok = self->files != NULL || fm_fail_memory(error);
-    for (size_t i = 0; ok && i < paths.count; i++) {
-        ok = add_file(job, paths.items[i], error);
-    }
-    for (const char *const *name = fm_tfjs_classes; ok && *name != NULL; name++) {
-        ok = add_name(self, fm_span_of(*name), NULL, error);
-    }
-    return ok;
-}
-
 /* The string as TensorFlow.js spells it, in job->scratch. */
 static fm_span camel_of(fm_job *job, const fm_json *string)
 {
@@ -89,7 +75,11 @@ static bool find_name(fm_job *job, const fm_json *string, const char *kind, size
             *number = i;
             return true;
         }
-        fm_spelling_offer(&spelling, names->keys[i]);
+        /* The layer ReLU is no answer to a misspelt relu. */
+        const char initial = names->keys[i].data[0];
+        if (strcmp(kind, "activation") != 0 || fm_ascii_lower(initial) == initial) {
+            fm_spelling_offer(&spelling, names->keys[i]);
+        }
     }
     return fm_refuse(job, string, error,
                      "is an unknown %s; the nearest known is '%s', and --classes FILE adds more",
@@ -162,6 +152,11 @@ static bool resolve_object(fm_job *job, const fm_json *node, fm_place place, boo
     return ok;
 }
 
+static bool is_activation(const fm_json *key)
+{
+    return fm_string_is_among(key, "activation recurrentActivation recurrent_activation");
+}
+
 static bool resolve(fm_job *job, const fm_json *node, fm_place place, fm_error *error)
 {
     const bool is_picked = job->selector_count > 0 && fm_json_list_has(&job->picks, node);
@@ -173,12 +168,50 @@ static bool resolve(fm_job *job, const fm_json *node, fm_place place, fm_error *
                    ? fm_descend(job, node, place, error)
                    : fm_refuse(job, node, error, "is neither a name nor an object with a class");
     }
-    const bool is_activation =
-        fm_string_is_among(place.key, "activation recurrentActivation recurrent_activation");
     size_t number = 0;
     ((resolver *)job->state)->found_class |= is_picked;
-    return (!is_picked && !is_activation) ||
-           find_name(job, node, is_activation ? "activation" : "name", &number, error);
+    return (!is_picked && !is_activation(place.key)) ||
+           find_name(job, node, is_activation(place.key) ? "activation" : "name", &number, error);
+}
+
+/* What a file would fill in must load too. */
+static bool check_defaults(fm_job *job, const fm_json *classes, const char *path, fm_error *error)
+{
+    job->root = classes;
+    for (const fm_json *node = classes + 1; node < fm_json_after(classes); node++) {
+        if (node->type != FM_JSON_OBJECT) {
+            continue;
+        }
+        FM_JSON_EACH_KEY(key, node) {
+            const fm_json *value = fm_json_value_of(key);
+            const bool is_class = fm_string_is_among(key, "className class_name");
+            size_t number = 0;
+            if (value->type == FM_JSON_STRING && (is_class || is_activation(key)) &&
+                !find_name(job, value, is_class ? "class" : "activation", &number, error)) {
+                fm_error_locate(error, fm_source_name(path), 0);
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+static bool start(fm_job *job, fm_error *error)
+{
+    resolver *self = job->state;
+    const fm_words paths = job->options->classes;
+    self->files = calloc(paths.count + 1, sizeof *self->files);
+    bool ok = self->files != NULL || fm_fail_memory(error);
+    for (size_t i = 0; ok && i < paths.count; i++) {
+        ok = add_file(job, paths.items[i], error);
+    }
+    for (const char *const *name = fm_tfjs_classes; ok && *name != NULL; name++) {
+        ok = add_name(self, fm_span_of(*name), NULL, error);
+    }
+    for (size_t i = 0; ok && i < paths.count; i++) {
+        ok = check_defaults(job, self->files[i].scanner.nodes, paths.items[i], error);
+    }
+    return ok;
 }
 
 static bool finish(fm_job *job, fm_error *error)
