@@ -47,8 +47,9 @@ const fm_checkpoint_layout fm_checkpoint_layouts[FM_LAYOUT_COUNT] = {
                              .early_marks = "mp_rank_00_model_states.pt "
                                             "zero_pp_rank_0_mp_rank_00_model_states.pt",
                              .tracker = "latest"},
-    [FM_LAYOUT_NUMBERED] = {fm_read_numbered_name, fm_judge_plain, FM_SHAPE_FILE_OR_FOLDER},
-    [FM_LAYOUT_PATTERN] = {NULL, fm_judge_plain, FM_SHAPE_FILE_OR_FOLDER},
+    [FM_LAYOUT_NUMBERED] = {fm_read_numbered_name, fm_judge_plain,
+                            .shape = FM_SHAPE_FILE_OR_FOLDER},
+    [FM_LAYOUT_PATTERN] = {NULL, fm_judge_plain, .shape = FM_SHAPE_FILE_OR_FOLDER},
 };
 
 /* The size of the number that a metric's text starts with: 3, -0.25, 1e-05, nan or inf. */

@@ -42,19 +42,31 @@ static bool check_folder(fm_survey *survey, const fm_prune_options *options, fm_
     return !options->deletes;
 }
 
+/* How many checkpoints tie with the last of the first `end`, itself included. */
+static size_t tie_size(const fm_survey *survey, size_t end)
+{
+    size_t size = 0;
+    while (size < end && fm_checkpoints_tie(&survey->checkpoints[end - 1],
+                                            &survey->checkpoints[end - 1 - size])) {
+        size++;
+    }
+    return size;
+}
+
 /*
  * Checkpoints that tie count as one and stay together. A link does not count, as its target may go
- * with another run. Nor do a pattern's files where one of their number is unfinished: they may be
- * the parts of one save.
+ * with another run. A pattern's files of one number may be the parts of one save, so they do not
+ * count if one is unfinished or the number before has more.
  */
 static void keep_highest(fm_survey *survey, const fm_prune_options *options)
 {
     uint64_t kept = 0;
     for (size_t end = survey->count; end > 0;) {
-        const fm_checkpoint *top = &survey->checkpoints[end - 1];
+        const size_t start = end - tie_size(survey, end);
+        const bool has_fewer = end - start < tie_size(survey, start);
         bool any_counts = false;
         bool is_torn = false;
-        for (; end > 0 && fm_checkpoints_tie(top, &survey->checkpoints[end - 1]); end--) {
+        for (; end > start; end--) {
             fm_checkpoint *checkpoint = &survey->checkpoints[end - 1];
             const bool counts =
                 checkpoint->reason == NULL && !checkpoint->is_link && !checkpoint->is_special;
@@ -63,7 +75,8 @@ static void keep_highest(fm_survey *survey, const fm_prune_options *options)
             checkpoint->goes =
                 counts && kept >= options->keep && !is_milestone && !checkpoint->is_tracked;
             any_counts |= counts;
-            is_torn |= checkpoint->reason != NULL && !fm_layout_is_specific(checkpoint->layout);
+            is_torn |= !fm_layout_is_specific(checkpoint->layout) &&
+                       (checkpoint->reason != NULL || has_fewer);
         }
         kept += any_counts && !is_torn;
     }

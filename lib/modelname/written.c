@@ -4,6 +4,7 @@
 #include "io/source.h"
 #include "modelname/tree.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -85,7 +86,8 @@ bool fm_check_written(const char *path, fm_file_state *state, fm_error *error)
     }
     const int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (descriptor < 0) {
-        return fm_fail_system(error, path, "open");
+        *state = FM_FILE_MISSING;
+        return errno == ENOENT || fm_fail_system(error, path, "open");
     }
     const bool ok = check_zip(descriptor, size, state) || fm_fail_system(error, path, "read");
     close(descriptor);
@@ -146,7 +148,8 @@ static bool parse_quoted(fm_span text, fm_buffer *target)
         if (byte == '\\') {
             byte = (uint8_t)text.data[++at];
             if (fm_is_digit(text.data[at]) && at + 3 < text.size) {
-                byte = (byte & 7) << 6 | (text.data[at + 1] & 7U) << 3 | (text.data[at + 2] & 7U);
+                const uint8_t *digits = (const uint8_t *)text.data + at;
+                byte = (digits[0] & 7U) << 6 | (digits[1] & 7U) << 3 | (digits[2] & 7U);
                 at += 2;
             }
         }

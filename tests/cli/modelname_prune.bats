@@ -190,6 +190,8 @@ refuses() {
     archive r/{model,optimizer}_{1,2,3}.pt
     cut_archive r/optimizer_3.pt
     removes "model_1.pt optimizer_1.pt" r --keep 1 --pattern '*_{n}.pt'
+    rm r/optimizer_3.pt
+    removes "" r --keep 1 --pattern '*_{n}.pt'
 }
 
 @test "it refuses to keep nothing" {
