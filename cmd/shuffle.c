@@ -1,12 +1,16 @@
 #include "shuffle/shuffle.h"
 #include "cli/cli.h"
+#include "io/path_list.h"
+#include "shuffle/stage.h"
 
 #include <inttypes.h>
 
 typedef struct {
     fm_cli cli;
     fm_shuffle_job job;
+    fm_stage_task task;
     uint64_t epoch;
+    const char *files_from;
 } settings;
 
 static bool parse_threshold(const fm_option *option, const char *text, void *target,
@@ -16,6 +20,17 @@ static bool parse_threshold(const fm_option *option, const char *text, void *tar
             *(uint64_t *)target <= FM_THRESHOLD_ONE) ||
            fm_fail_usage(error, "--%s needs a decimal from 0 to 1, such as 0.9, not '%s'",
                          option->name, text);
+}
+
+static bool parse_task(const fm_option *option, const char *text, void *target, fm_error *error)
+{
+    fm_stage_task *task = target;
+    fm_span rest = fm_span_of(text);
+    fm_span number;
+    return (fm_span_split(&rest, '/', &number) && fm_parse_unsigned(number, &task->task) &&
+            fm_parse_unsigned(rest, &task->tasks) && task->task < task->tasks) ||
+           fm_fail_usage(error, "--%s needs I/N with I from 0 to N-1, such as 0/8, not '%s'",
+                         option->name, FM_SHOW(fm_span_of(text)));
 }
 
 #define AT(member) offsetof(settings, member)
@@ -50,6 +65,43 @@ static const fm_option share_options[] = {
     {0},
 };
 
+static const fm_option stage_options[] = {
+    {"stage", 0, "STAGE", fm_option_choice, AT(task.stage),
+     "run one task of a shuffle across machines", fm_stage_names},
+    {"task", 0, "I/N", parse_task, AT(task), "this is task I of N, from 0", NULL},
+    {"work", 0, "DIR", fm_option_text, AT(task.work_folder), "the folder that all tasks share",
+     NULL},
+    {"parts", 0, "M", fm_option_positive, AT(task.parts),
+     "write M shards in all, named by {n} in -o (default N)", NULL},
+    {0},
+};
+
+static const fm_option list_options[] = {
+    {"files-from", 0, "LIST", fm_option_text, AT(files_from),
+     "read the files that LIST names, one a line", NULL},
+    {0},
+};
+
+static bool check_stage_options(const settings *all, fm_error *error)
+{
+    const fm_cli *cli = &all->cli;
+    const fm_stage_task *task = &all->task;
+    return fm_cli_excludes(cli, "stage",
+                           "repeat weight pool-size refill-threshold head-count skip rank "
+                           "world-size drop-last pad-last",
+                           error) &&
+           fm_cli_needs(cli, "task", "stage", error) && fm_cli_needs(cli, "work", "stage", error) &&
+           fm_cli_needs(cli, "parts", "stage", error) &&
+           fm_cli_needs(cli, "stage", "task", error) && fm_cli_needs(cli, "stage", "work", error) &&
+           fm_cli_needs(cli, "stage", "seed", error) &&
+           (task->work_folder == NULL || task->work_folder[0] != '\0' ||
+            fm_fail_usage(error, "--work needs the name of a folder")) &&
+           (task->tasks <= FM_MOST_TASKS ||
+            fm_fail_usage(error, "--task allows at most %d tasks", FM_MOST_TASKS)) &&
+           (task->parts <= FM_MOST_PARTS ||
+            fm_fail_usage(error, "--parts can be at most %d", FM_MOST_PARTS));
+}
+
 static bool check_options(const settings *all, fm_error *error)
 {
     const fm_cli *cli = &all->cli;
@@ -68,6 +120,19 @@ static bool check_options(const settings *all, fm_error *error)
                           share->world_size));
 }
 
+static bool list_files(settings *all, fm_path_list *list, fm_error *error)
+{
+    fm_input *input = &all->job.input;
+    if (input->path_count > 0) {
+        return fm_fail_usage(error, "--files-from names all the files; add '%s' to the list",
+                             FM_SHOW(fm_span_of(input->paths[0])));
+    }
+    const bool ok = fm_path_list_read(list, all->files_from, error);
+    input->paths = list->paths;
+    input->path_count = list->count;
+    return ok;
+}
+
 static bool run(fm_cli *cli, fm_error *error)
 {
     settings *all = (settings *)cli;
@@ -77,16 +142,33 @@ static bool run(fm_cli *cli, fm_error *error)
     job->output_format = cli->destination.format;
     job->memory = fm_cli_memory(cli);
     job->scratch_folder = cli->scratch_folder;
-    return check_options(all, error) && fm_cli_random(cli, all->epoch, &job->random, error) &&
-           fm_shuffle(job, error);
+    fm_stage_task *task = &all->task;
+    task->seed = cli->seed;
+    task->epoch = all->epoch;
+    task->parts = task->parts != 0 ? task->parts : task->tasks;
+    fm_path_list list = {0};
+    const bool ok = check_stage_options(all, error) && check_options(all, error) &&
+                    (all->files_from == NULL || list_files(all, &list, error)) &&
+                    fm_cli_random(cli, all->epoch, &job->random, error) &&
+                    (task->stage == FM_STAGE_NONE ? fm_shuffle(job, error)
+                                                  : fm_shuffle_stage(job, task, error));
+    fm_path_list_free(&list);
+    return ok;
 }
 
 static const fm_option_group groups[] = {
-    {"Order", fm_seed_options, false},       {NULL, order_options, false},
-    {"Which records", share_options, false}, {"Input", fm_input_options, false},
-    {NULL, fm_line_options, false},          {NULL, fm_table_options, false},
-    {"Output", fm_file_options, false},      {NULL, fm_format_options, false},
-    {"Resources", fm_memory_options, false}, {0},
+    {"Order", fm_seed_options, false},
+    {NULL, order_options, false},
+    {"Which records", share_options, false},
+    {"Input", fm_input_options, false},
+    {NULL, list_options, false},
+    {NULL, fm_line_options, false},
+    {NULL, fm_table_options, false},
+    {"Output", fm_file_options, false},
+    {NULL, fm_format_options, false},
+    {"Resources", fm_memory_options, false},
+    {"Across machines", stage_options, false},
+    {0},
 };
 
 static const fm_command command = {
@@ -98,7 +180,8 @@ static const fm_command command = {
                 "shuffle -n 1000 train.jsonl\n"
                 "shuffle -s run7 --epoch 3 --skip 5000 --rank 0 --world-size 8 train.jsonl\n"
                 "shuffle -r -n 100000 --weight quality docs.jsonl\n"
-                "tail -f games.jsonl | shuffle --pool-size 100000\n",
+                "tail -f games.jsonl | shuffle --pool-size 100000\n"
+                "shuffle --stage count --task 0/8 --work work -s 1 corpus/*.jsonl.gz\n",
     .groups = groups,
     .run = run,
 };

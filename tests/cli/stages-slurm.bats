@@ -1,0 +1,85 @@
+#!/usr/bin/env bats
+# shuffle-slurm against stand-ins for Slurm's commands. tests/slurm has the real ones.
+load setup
+load stages
+
+# The stand-in runs an array at once, and like sbatch --wait exits 0 whatever becomes of it.
+fake_slurm() {
+    mkdir bin
+    printf '#!/bin/sh\necho "MaxArraySize            = 3"\n' >bin/scontrol
+    printf '#!/bin/sh\necho "$*" >>cancelled\n' >bin/scancel
+    cat >bin/sbatch <<'END'
+#!/usr/bin/env bash
+echo "$*" >>submitted
+for word; do
+    case $word in
+    --array=0-*) last=${word#*0-} ;;
+    --output=*) log=${word#*=} ;;
+    -*) ;;
+    *) break ;;
+    esac
+    shift
+done
+echo "$(wc -l <submitted);main"
+for ((i = 0; i <= ${last%\%*}; i++)); do
+    [ "$4 $i" = "${LOST:-}" ] || SLURM_ARRAY_TASK_ID=$i bash "$@" >"${log/\%a/$i}" 2>&1 || true
+done
+END
+    chmod +x bin/*
+    PATH=$PWD/bin:$PATH
+}
+
+@test "three dependent arrays, then the manifest and no work folder" {
+    fake_slurm
+    make_lines
+    shuffle-slurm --tasks 7 --work a/work --sbatch '--comment=a b' --sbatch=--mem=1G --max-running=2 \
+        -s -q -o 'out/{n}' ./*.txt >manifest
+    cat out/* | cmp - <(shuffle -s -q ./*.txt)
+    same "$(jq -r .path manifest)" "$(find out -type f | sort)"
+    same "$(grep -c -- '--comment=a b --mem=1G .*--kill-on-invalid-dep=yes --array=0-2%2' submitted)" 3
+    same "$(grep -o -e 'afterok:[^ ]*' -e --wait submitted | xargs)" "afterok:1 afterok:2 --wait"
+    [ ! -e a/work ]
+}
+
+@test "success is judged by the marks, and a second run submits only what is left" {
+    fake_slurm
+    make_lines
+    job=(shuffle-slurm --tasks 3 --work work -o 'out/{n}' ./*.txt)
+    LOST='gather 1' fails 1 "gather stage is unfinished, with 1 of 3 tasks to go" "${job[@]}" -s 1
+    holds "$(cat cancelled)" "--clusters=main 3"
+    rm submitted
+    fails 1 '--seed is "2" here' "${job[@]}" -s 2
+    "${job[@]}" -s 1 >manifest
+    same "$(grep -o -e '--job-name=[^ ]*' -e '--array=[^ ]*' -e afterok submitted | xargs)" \
+        "--job-name=shuffle-gather --array=0-0"
+    same "$(wc -l <manifest)" 3
+    cat out/* | cmp - <(shuffle -s 1 ./*.txt)
+}
+
+@test "wrong usage is refused before anything is submitted" {
+    fake_slurm
+    seq 3 >a
+    job=(shuffle-slurm --tasks 2 --work work -s 1 -o 'out/{n}')
+    fails 2 "--tasks N is needed" shuffle-slurm --work work -s 1 a
+    fails 2 "--work DIR is needed" shuffle-slurm --tasks 2 -s 1 a
+    fails 2 "needs a whole number" shuffle-slurm --tasks 'x[0]' --work work a
+    fails 2 "needs -o" shuffle-slurm --tasks 2 --work work -s 1 a
+    fails 2 "--sbatch needs an argument" "${job[@]}" a --sbatch
+    fails 2 "cannot pass --array" "${job[@]}" --sbatch=--array=1-2 a
+    fails 2 "--stage is set here" "${job[@]}" --stage count a
+    fails 2 "cannot be used with --head-count" "${job[@]}" -n 5 a
+    fails 2 "unknown option '--mem'" "${job[@]}" --mem=1G a
+    fails 2 "a file that every node can read" "${job[@]}" --files-from -
+    fails 1 "missing" "${job[@]}" missing
+    [ ! -e submitted ]
+    [ ! -e work ]
+}
+
+@test "shuffle-slurm has a version, and its page has every option of its help" {
+    same "$(shuffle-slurm --version)" "$(shuffle --version | sed 's/shuffle/shuffle-slurm/')"
+    options=$(shuffle-slurm --help | sed -n 's/^  \(-., \|    \)--\([a-z-]*\)[ A-Z]*  .*/\2/p')
+    holds "$options" sbatch
+    for option in $options; do
+        grep -qE -- "Fl -$option( |$)" "$ROOT/man/shuffle-slurm.1"
+    done
+}
