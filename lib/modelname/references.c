@@ -160,6 +160,13 @@ static bool add_best(fm_references *references, fm_survey *survey, const char *f
         return false;
     }
     *was_written = file->state != FM_FILE_MISSING && file->state != FM_FILE_EMPTY;
+    if (file->state == FM_FILE_GARBLED) {
+        char fault[sizeof file->fault.text + 32];
+        snprintf(fault, sizeof fault, "does not parse (%s)", file->fault.text);
+        refuse(path, fault, error);
+        error->line = file->fault.line;
+        return false;
+    }
     if (file->root == NULL) {
         return !*was_written || refuse(path, fm_file_state_text(file->state), error);
     }

@@ -114,6 +114,11 @@ bool fm_state_file_read(fm_state_file *file, const char *path, fm_error *error)
         fm_error_locate(error, path, 0);
         return false;
     }
+    if (root == NULL) {
+        file->fault = *error;
+    } else {
+        fm_fail(&file->fault, "it holds no JSON object");
+    }
     file->root = root != NULL && root->type == FM_JSON_OBJECT ? root : NULL;
     file->state = file->root != NULL ? FM_FILE_WHOLE : FM_FILE_GARBLED;
     return true;

@@ -27,6 +27,7 @@ bool fm_check_written(const char *path, fm_file_state *state, fm_error *error);
 typedef struct {
     fm_file_state state;
     const fm_json *root; /* NULL unless it is whole */
+    fm_error fault;      /* if it is garbled, where and how */
     fm_buffer text;
     fm_scanner scanner;
 } fm_state_file;

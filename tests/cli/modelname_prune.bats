@@ -206,7 +206,9 @@ refuses() {
 @test "it refuses an unreadable state or pointer file" {
     trained r 1 2 3
     echo '{"best_model_checkpoint": "chec' >r/checkpoint-3/trainer_state.json
-    refuses 1 "checkpoint-3/trainer_state.json: does not parse" r --keep 1
+    refuses 1 "checkpoint-3/trainer_state.json:1: does not parse (invalid JSON" r --keep 1
+    echo '[]' >r/checkpoint-3/trainer_state.json
+    refuses 1 "holds no JSON object" r --keep 1
     best=7 trained r 3
     refuses 1 "not a path" r --keep 1
     trained r 3
