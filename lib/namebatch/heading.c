@@ -207,7 +207,7 @@ static bool find_ssa_rows(const search *at)
         counted++;
     }
     if (request->header == FM_HEADER_FIRST || !allows(&request->name, 0) ||
-        !allows(&request->count, SSA_COUNT) || !has_sex(row) ||
+        !allows(&request->count, SSA_COUNT) || !has_sex(row) || !has_sex(counted) ||
         !fm_cell_is_number(cell_at(counted, SSA_COUNT))) {
         return false;
     }

@@ -35,19 +35,19 @@ typedef struct {
     const char *count_column;
     bool count_rows;
 
+    bool fold;
+    bool skip_unknown;
     fm_given_names excluded;
     uint64_t min_count;
-    bool fold;
     const char *vocabulary; /* a path, or NULL */
-    bool skip_unknown;
 
     uint64_t batch_size; /* 0 for the verb's default */
     uint64_t steps;      /* likewise */
     uint64_t batches;
-    fm_batch_layout layout;
+    fm_random random;
     double temperature;
     bool uniform;
-    fm_random random;
+    fm_batch_layout layout;
 
     fm_destination destination;
     fm_tensor_format tensors;

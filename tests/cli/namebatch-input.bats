@@ -30,6 +30,14 @@ reads() {
     gives 'name,count\n' namebatch counts --to csv /dev/null
 }
 
+@test "chunk --split divides the counts with no name in two splits" {
+    seq -f 'a%g' 50 >list
+    namebatch counts list list --to csv | chunk --split train=80,val=20 -o '{split}.csv'
+    same "$(namebatch counts val.csv | wc -l)" 10
+    namebatch counts train.csv val.csv | cmp - <(namebatch counts list list)
+    same "$(cat train.csv val.csv | wc -l)" 52
+}
+
 @test "names are trimmed, composed and lower-cased in any script" {
     reads 'zoë=3' 'Zoë\nZOE\xcc\x88\n\xc2\xa0zoë\xe2\x80\x8b\n'
     reads 'ibrahim=2 zed=1 émile=1 νικος=2' 'İbrahim\nIbrahim\nÉmile\nZed\nΝΙΚΟΣ\nΝικος\n'
@@ -91,6 +99,7 @@ reads() {
     reads 'ida=3 mary=5' "$table" --name-column 2 --count-column anzahl
     reads 'ida=3 mary=5' '5;Mary\n3;Ida\n' --name-column 2 --count-column 1
     reads 'ida=3 mary=5' '5;Mary\n3;Ida\n' --name-column Name,2 --count-column Count,1
+    reads 'ida=3' 'who,F,M\nIda,1,3\n' --name-column 1 --count-column 3
     reads 'ida=3' 'name,2019,2020\nIda,1,3\n' --count-column 2020
     reads 'ida=3' 'a,b\nwho,2020\nIda,3\n' --name-column 1 --count-column 2 --header-row 2
     reads 'ida=3' 'Ida 3\n' --name-column 1 --count-column 2 -d ' '
