@@ -4,6 +4,7 @@
 #include "io/source.h"
 #include "namebatch/normal.h"
 
+#include <errno.h>
 #include <jansson.h>
 #include <stdlib.h>
 #include <utf8proc.h>
@@ -85,11 +86,16 @@ static bool take_document(fm_alphabet *alphabet, const json_t *document, fm_erro
 static bool parse_vocabulary(fm_alphabet *alphabet, fm_span text, fm_error *error)
 {
     json_error_t fault;
+    errno = 0;
     json_t *document = json_loadb(text.data, text.size, JSON_REJECT_DUPLICATES, &fault);
+    /* jansson reports most failures to allocate as faults in the text. */
+    if (document == NULL && errno == ENOMEM) {
+        return fm_fail_memory(error);
+    }
     if (document == NULL) {
         refuse_vocabulary(fault.text, error);
         error->line = fault.line > 0 ? (uint64_t)fault.line : 0;
-        return fault.text[0] != '\0' ? false : fm_fail_memory(error);
+        return false;
     }
     const bool ok = take_document(alphabet, document, error);
     json_decref(document);
