@@ -1,5 +1,6 @@
 VERSION := 0.1.0
 
+PREFIX ?= /usr/local
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
@@ -7,9 +8,9 @@ PKG_CONFIG ?= pkg-config
 BUILD_PACKAGES := gcc libc6-dev pkg-config libjansson-dev libcsv-dev zlib1g-dev libzstd-dev \
 	libxxhash-dev libutf8proc-dev
 TEST_PACKAGES := libcmocka-dev bats jq xxhash zstd xz-utils bzip2 time python3 \
-	python3-numpy graphviz parallel strace
+	python3-numpy graphviz parallel strace git dpkg-dev zsh
 SLURM_PACKAGES := slurmctld slurmd slurm-client munge
-LINT_PACKAGES := clang-format clang-tidy shellcheck mandoc
+LINT_PACKAGES := clang clang-format clang-tidy shellcheck mandoc
 
 # What the code needs is kept apart from CFLAGS and LDLIBS, which are the user's. These are expanded
 # late, so that `make deps test` asks pkg-config only once it is installed. Seeded results must not
@@ -36,7 +37,7 @@ HEADERS := $(wildcard lib/*/*.h cmd/*/*.h tests/*/*.h)
 SCRIPTS := $(wildcard .ci/run tests/run tests/demo tests/cli/*.bats tests/cli/*.bash) \
 	$(shell grep -rls '^#!.*\<\(ba\)\?sh\>' cmd tests/*/)
 
-.PHONY: all deps deps-lint demo test test-sanitized test-slurm test-tensorflow \
+.PHONY: all install uninstall dist deb test-arm64 deps deps-lint demo test test-sanitized test-slurm test-tensorflow \
 	lint lint-format lint-tidy lint-warnings \
 	lint-scripts lint-manual format objects clean
 .DELETE_ON_ERROR:
@@ -79,6 +80,44 @@ $(PORTABLE_TESTS): %-portable: %.o $(BUILD)/lib/record/frame-portable.o \
 		$(BUILD)/lib/json/scan-portable.o $(LIBRARY)
 	$(LINK) -o $@ $^ -lcmocka $(FM_LDLIBS) $(LDLIBS)
 
+# Completions are written by the commands themselves, so that they follow the option tables.
+PROGRAMS := $(notdir $(basename $(wildcard cmd/*.c)))
+SHARE = $(DESTDIR)$(PREFIX)/share
+ZSH_COMPLETIONS ?= zsh/site-functions
+PAGES := $(foreach page,$(notdir $(wildcard man/*)),man$(subst .,,$(suffix $(page)))/$(page))
+DOCUMENTS := README.md $(patsubst tests/data/%,%,$(wildcard tests/data/sample/*))
+
+install: all
+	install -d "$(DESTDIR)$(PREFIX)/bin" "$(SHARE)/doc/feedmill/sample" \
+		"$(SHARE)/bash-completion/completions" "$(SHARE)/$(ZSH_COMPLETIONS)"
+	install -m 755 $(COMMANDS) "$(DESTDIR)$(PREFIX)/bin"
+	install -m 644 README.md "$(SHARE)/doc/feedmill"
+	install -m 644 tests/data/sample/* "$(SHARE)/doc/feedmill/sample"
+	set -e; for page in $(PAGES); do install -D -m 644 man/$${page#*/} "$(SHARE)/man/$$page"; done
+	set -e; umask 022; for program in $(PROGRAMS); do \
+		$(BUILD)/bin/$$program --completions bash >"$(SHARE)/bash-completion/completions/$$program"; \
+		$(BUILD)/bin/$$program --completions zsh >"$(SHARE)/$(ZSH_COMPLETIONS)/_$$program"; \
+	done
+
+uninstall:
+	rm -f $(foreach command,$(notdir $(COMMANDS)),"$(DESTDIR)$(PREFIX)/bin/$(command)") \
+		$(PAGES:%="$(SHARE)/man/%") $(DOCUMENTS:%="$(SHARE)/doc/feedmill/%") \
+		$(PROGRAMS:%="$(SHARE)/bash-completion/completions/%") \
+		$(PROGRAMS:%="$(SHARE)/$(ZSH_COMPLETIONS)/_%")
+	rmdir "$(SHARE)/doc/feedmill/sample" "$(SHARE)/doc/feedmill" 2>/dev/null || true
+
+dist:
+	@mkdir -p $(BUILD)
+	tar -czf $(BUILD)/feedmill-$(VERSION).tar.gz --sort=name --owner=0 --group=0 \
+		--transform 's,^,feedmill-$(VERSION)/,' \
+		.ci .clang-format .clang-tidy Makefile README.md cmd lib man tests
+
+deb: all
+	rm -rf $(BUILD)/deb
+	$(MAKE) install PREFIX=/usr DESTDIR=$(abspath $(BUILD))/deb/debian/feedmill \
+		ZSH_COMPLETIONS=zsh/vendor-completions
+	tests/tools/make-deb $(BUILD)/deb $(VERSION) $(abspath $(BUILD))
+
 demo: all
 	@PATH="$(abspath $(BUILD)/bin):$$PATH" tests/demo
 
@@ -93,6 +132,9 @@ test-slurm: all
 	@tests/tools/install-packages $(SLURM_PACKAGES)
 	BUILD="$(abspath $(BUILD))" tests/slurm/run
 
+test-arm64:
+	BUILD="$(abspath $(BUILD))/arm64" MAKE="$(MAKE)" tests/arm64/run
+
 test-tensorflow: all
 	BUILD="$(abspath $(BUILD))" tests/tensorflow/run
 
@@ -102,7 +144,8 @@ lint-format:
 	clang-format --dry-run -Werror $(SOURCES) $(HEADERS)
 
 lint-warnings:
-	$(MAKE) BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' objects
+	$(MAKE) BUILD=$(BUILD)/strict CC=gcc CFLAGS='-O2 -Werror' objects
+	clang -fsyntax-only -Werror $(FM_CPPFLAGS) $(FM_CFLAGS) $(SOURCES)
 
 # A file is checked again whenever its object was rebuilt, which follows its headers.
 lint-tidy: $(SOURCES:%.c=$(BUILD)/%.tidy)
