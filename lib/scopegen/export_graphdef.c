@@ -4,8 +4,8 @@
 #include "json/write.h"
 
 /*
- * Below 22, TensorFlow takes a Placeholder's scalar shape for an unknown one. Each later version
- * only withdraws ops.
+ * Below 22, TensorFlow takes a Placeholder's scalar shape for an unknown one. Later versions
+ * withdraw ops, so the lowest loads the most.
  */
 static const char producer[] = "22";
 

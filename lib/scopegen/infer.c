@@ -78,7 +78,8 @@ bool fm_graph_infer_types(const fm_graph *graph, fm_graph_node *node, fm_error *
     if (!take_inputs(graph, node, attrs, error)) {
         return false;
     }
-    for (size_t i = 0; signature != NULL && i < signature->type_attr_count; i++) {
+    for (size_t i = 0; signature != NULL && i < FM_MIN(signature->type_attr_count, FM_COUNT(attrs));
+         i++) {
         node->types[i] = attrs[i].type != NULL ? attrs[i].type : signature->defaults[i];
         node->types_are_guesses |= attrs[i].is_guess;
         if (node->types[i] == NULL) {

@@ -45,6 +45,16 @@ bool fm_op_name_is_valid(fm_span name)
     return name.size > 0 && may_start(name.data[0]) && fm_op_name_may_follow(name);
 }
 
+bool fm_op_type_is_valid(fm_span type)
+{
+    for (size_t i = 0; i < type.size; i++) {
+        if (!is_word(type.data[i]) && type.data[i] != '>') {
+            return false;
+        }
+    }
+    return type.size > 0;
+}
+
 typedef struct {
     fm_buffer *out;
     size_t start;

@@ -24,6 +24,9 @@ bool fm_op_name_refuse(fm_span name, fm_error *error);
 /* Appends a class name in Keras's snake case: ConvLSTM1D gives conv_lstm1d, and ReLU re_lu. */
 void fm_op_name_add_keras(fm_span class_name, fm_buffer *out);
 
+/* Whether TensorFlow could have an op of this type. */
+bool fm_op_type_is_valid(fm_span type);
+
 /* Fails unless TensorFlow can parse the device. An empty one is valid. */
 bool fm_op_device_check(fm_span device, fm_error *error);
 

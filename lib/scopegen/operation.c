@@ -2,6 +2,7 @@
 
 #include "base/utf8.h"
 #include "scopegen/attribute.h"
+#include "scopegen/op_name.h"
 #include "scopegen/tensor.h"
 #include "json/value.h"
 #include "json/write.h"
@@ -229,6 +230,12 @@ static bool compose_attribute(const fm_operations *operations, fm_operation *ope
 
 static bool compose_graphdef(fm_operations *operations, fm_operation *operation, fm_error *error)
 {
+    if (!fm_op_type_is_valid(operation->op)) {
+        fm_fail(error, "'%s' cannot be an op's type; use only letters, digits, _ and >",
+                FM_SHOW(operation->op));
+        fm_signature_suggest(fm_span_trim(operation->op), error);
+        return false;
+    }
     if (operation->signature != NULL && !(check_input_count(operations, operation, error) &&
                                           check_required(operations, operation, error))) {
         return false;

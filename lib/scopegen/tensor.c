@@ -188,27 +188,30 @@ static const fm_json *next_element(const fm_json *at, const fm_json *end)
     return at;
 }
 
-/* As tf.constant chooses. */
+/* As tf.constant chooses. In a mixed list the first element sets the kind, and the odd one fails.
+ */
 static const char *natural_type(const fm_json *value)
 {
     const fm_json *end = fm_json_after(value);
-    const char *name = "float32";
-    bool is_wide = false;
-    bool is_whole = true;
-    for (const fm_json *at = next_element(value, end); at < end;
-         at = next_element(fm_json_after(at), end)) {
-        int64_t integer = 0;
-        if (at->type == FM_JSON_BOOLEAN) {
-            return "bool";
-        }
-        if (at->type != FM_JSON_NUMBER) {
-            return member(at, "real") != NULL ? "complex128" : "string";
-        }
-        is_whole = is_whole && fm_element_is_written_whole(at);
-        is_wide = is_wide || !fm_element_integer(at, &integer) || integer != (int32_t)integer;
-        name = !is_whole ? "float32" : is_wide ? "int64" : "int32";
+    const fm_json *first = next_element(value, end);
+    if (first < end && first->type != FM_JSON_NUMBER && member(first, "real") == NULL) {
+        return first->type == FM_JSON_BOOLEAN ? "bool"
+               : first->type == FM_JSON_NULL  ? "float32"
+                                              : "string";
     }
-    return name;
+    bool is_wide = false;
+    bool is_whole = first < end;
+    for (const fm_json *at = first; at < end; at = next_element(fm_json_after(at), end)) {
+        int64_t integer = 0;
+        if (member(at, "real") != NULL) {
+            return "complex128";
+        }
+        if (at->type == FM_JSON_NUMBER) {
+            is_whole = is_whole && fm_element_is_written_whole(at);
+            is_wide = is_wide || !fm_element_integer(at, &integer) || integer != (int32_t)integer;
+        }
+    }
+    return !is_whole ? "float32" : is_wide ? "int64" : "int32";
 }
 
 /* Takes the parts of {"tensor":...} and {"value":...,"dtype":...,"shape":...}. */

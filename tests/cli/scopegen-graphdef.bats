@@ -105,7 +105,7 @@ END
 "value":0,"shape":[2]|use the op Fill
 "value":1,"shape":[-2]|is not a shape
 "value":[],"shape":[4294967296,4294967296]|2^63 elements
-"value":[1,"2"]|1 does not fit the type string
+"value":[1,"2"]|"2" does not fit the type int32
 "value":[1,null]|does not fit
 "value":1.5,"dtype":"int32"|1.5 does not fit the type int32
 "value":256,"dtype":"uint8"|does not fit
@@ -147,6 +147,7 @@ END
         same "$(scopegen build <<<"$start $step" | wc -l)" 5
     done <<'END'
 {"op":"NoOp","device":"gpu0"}|step .[4]: malformed device 'gpu0'
+{"op":"NoOp ","name":"n"}|'NoOp ' cannot be an op's type; use only letters, digits, _ and >; did you mean 'NoOp'?
 {"op":"Add","inputs":["x"]}|Add takes 2 inputs, not 1
 {"op":"AddN"}|AddN takes at least 1 input, not 0
 {"op":"AddN","inputs":["x"],"attrs":{"N":2}}|'N' does not match the inputs
