@@ -117,16 +117,13 @@ static bool write_shards(fm_stage_run *run, fm_buffer *manifest, fm_error *error
 }
 
 /* A shard that has been removed or cut since is not done. */
-static bool is_in_place(const char *path, fm_span line)
+static bool is_in_place(const char *path, const json_t *entry)
 {
-    json_t *entry = json_loadb(line.data, line.size, 0, NULL);
     const char *listed = json_string_value(json_object_get(entry, "path"));
     struct stat status;
-    const bool fits = listed != NULL && strcmp(listed, path) == 0 && stat(path, &status) == 0 &&
-                      (!S_ISREG(status.st_mode) ||
-                       status.st_size == json_integer_value(json_object_get(entry, "bytes")));
-    json_decref(entry);
-    return fits;
+    return listed != NULL && strcmp(listed, path) == 0 && stat(path, &status) == 0 &&
+           (!S_ISREG(status.st_mode) ||
+            status.st_size == json_integer_value(json_object_get(entry, "bytes")));
 }
 
 bool fm_stage_gathered(fm_stage_run *run, uint64_t task, fm_buffer *manifest, bool *done,
@@ -142,8 +139,11 @@ bool fm_stage_gathered(fm_stage_run *run, uint64_t task, fm_buffer *manifest, bo
          ok && *done && part < fm_stage_first_part(run, task + 1); part++) {
         const char *path = fm_stage_shard_path(run, part, &name, error);
         fm_span line;
-        ok = path != NULL;
-        *done = ok && fm_span_split(&rest, '\n', &line) && is_in_place(path, line);
+        json_t *entry = NULL;
+        ok = path != NULL &&
+             (!fm_span_split(&rest, '\n', &line) || fm_work_parse(line, &entry, error));
+        *done = ok && is_in_place(path, entry);
+        json_decref(entry);
     }
     *done = ok && *done && rest.size == 0;
     if (*done) {

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum {
@@ -96,21 +97,36 @@ bool fm_work_refuse_damaged(fm_work_folder *folder, const char *file, fm_error *
                       strcmp(file, FM_WORK_JOB) == 0 ? "the work folder" : "it");
 }
 
+static bool jansson_ran_out;
+
+static void *allocate_for_jansson(size_t size)
+{
+    void *bytes = malloc(size);
+    jansson_ran_out |= bytes == NULL;
+    return bytes;
+}
+
+/* jansson reports a failed allocation as bad syntax, or drops a byte of a string and goes on. */
+bool fm_work_parse(fm_span text, json_t **object, fm_error *error)
+{
+    jansson_ran_out = false;
+    json_set_alloc_funcs(allocate_for_jansson, free);
+    *object = json_loadb(text.data, text.size, 0, NULL);
+    if (jansson_ran_out || !json_is_object(*object)) {
+        json_decref(*object);
+        *object = NULL;
+    }
+    return !jansson_ran_out || fm_fail_memory(error);
+}
+
 json_t *fm_work_load(fm_work_folder *folder, const char *file, fm_error *error)
 {
     const char *path = fm_work_path(folder, file, error);
     fm_buffer text = {0};
     json_t *document = NULL;
-    if (path != NULL && fm_read_file(path, LARGEST_DOCUMENT, &text, error)) {
-        /* jansson reports a failed allocation as bad syntax. */
-        errno = 0;
-        document = json_loadb(fm_buffer_span(&text).data, text.size, 0, NULL);
-        const bool ran_out = errno == ENOMEM;
-        if (!json_is_object(document)) {
-            json_decref(document);
-            document = NULL;
-            (void)(ran_out ? fm_fail_memory(error) : fm_work_refuse_damaged(folder, file, error));
-        }
+    if (path != NULL && fm_read_file(path, LARGEST_DOCUMENT, &text, error) &&
+        fm_work_parse(fm_buffer_span(&text), &document, error) && document == NULL) {
+        fm_work_refuse_damaged(folder, file, error);
     }
     fm_buffer_free(&text);
     return document;

@@ -53,6 +53,9 @@ const char *fm_work_path(fm_work_folder *folder, const char *file, fm_error *err
 bool fm_work_need_stage(const fm_work_folder *folder, fm_stage stage, uint64_t tasks,
                         fm_error *error);
 
+/* Gives NULL for a text that is not a JSON object, and fails only if memory runs out. */
+bool fm_work_parse(fm_span text, json_t **object, fm_error *error);
+
 /* A JSON object for the caller to release, or NULL. */
 json_t *fm_work_load(fm_work_folder *folder, const char *file, fm_error *error);
 

@@ -25,6 +25,15 @@ END
     return 1
 }
 
+# release SIGNAL: sends it to that task, and waits for its end.
+release() {
+    local code=0
+    kill -s "$1" "$stalled"
+    wait "$stalled" || code=$?
+    stalled=
+    echo "$code" >stalled.status
+}
+
 teardown() {
     [ -z "${stalled:-}" ] || kill -KILL "$stalled"
 }
@@ -42,8 +51,8 @@ teardown() {
     for option in --task=0/1 --work=work --parts=2; do
         fails 2 "${option%=*} needs --stage" shuffle "$option" a
     done
-    for number in 2/2 0/0 1 1/ /2 a/b 0/1/2; do
-        fails 2 "--task needs I/N" task count "$number" -s 1 a
+    for bad in 2/2 0/0 1 1/ /2 a/b 0/1/2; do
+        fails 2 "--task needs I/N" task count "$bad" -s 1 a
     done
     fails 2 "at most 100000 tasks" task count 0/100001 -s 1 a
     fails 2 "at most 1000000" task count 0/1 --parts 1000001 -s 1 a
@@ -62,7 +71,7 @@ teardown() {
     seq 6 >b
     stages 2 -s 1 -o 'out/{n}' a b
     for stage in count scatter gather; do
-        refuses() { fails 1 "$1" task "$stage" "${number:-0/2}" -o 'out/{n}' "${@:2}"; }
+        refuses() { fails 1 "$1" task "$stage" 0/2 -o 'out/{n}' "${@:2}"; }
         refuses '--seed is "2" here but "1"' -s 2 a b
         refuses '--epoch is "1" here but "0"' -s 1 --epoch 1 a b
         refuses '--parts is 3 here but 2' -s 1 --parts 3 a b
@@ -70,7 +79,7 @@ teardown() {
         refuses '--from is "csv"' -s 1 -f csv a b
         refuses 'b: is input 1 here, but that is "a"' -s 1 b a
         refuses 'input files is 1 here but 2' -s 1 a
-        number=0/3 refuses 'number of tasks is 3 here but 2' -s 1 a b
+        fails 1 'number of tasks is 3 here but 2' task "$stage" 0/3 -s 1 -o 'out/{n}' a b
         fails 1 '--output is "other/{n}"' task "$stage" 0/2 -s 1 -o 'other/{n}' a b
     done
     echo 7 >>b
@@ -130,8 +139,8 @@ teardown() {
     task plan 0/2 "${JOB[@]}"
     for stage in count scatter gather; do
         stall "$stage" 1/2
-        kill -KILL "$stalled"
-        wait "$stalled" || stalled=
+        release KILL
+        same "$(cat stalled.status)" 137
         [ -n "$(hidden_files)" ]
         [ ! -e "work/$stage-00001" ]
         same "$(ls out)" ""
@@ -148,9 +157,8 @@ teardown() {
         stall "$stage" 0/2
         stage "$stage" 2 -S 64K "${JOB[@]}" >manifest
         before=$(stat -c '%n %i' work/*)
-        kill -CONT "$stalled"
-        wait "$stalled"
-        stalled=
+        release CONT
+        same "$(cat stalled.status)" 0
         same "$(stat -c '%n %i' work/*)$(hidden_files)" "$before"
     done
     same "$(cat stalled.out)" "$(tail -1 manifest)"

@@ -46,11 +46,11 @@ load stages
 
 @test "JSON Lines: blank lines, compression, and files with no extension among them" {
     printf '\357\273\277{"a":1.50}\r\n\n  \n{"a":2}' >1.jsonl
-    printf '{"a":3}\n\n{"a":4}\n' >2
+    printf '{"a":3}\n\n{"a":4}\n' >two
     seq -f '{"b":%.0f}' 50 | zstd >3.jsonl.zst
     printf '{\n"c": 1\n}\n{"c":2}\n' | gzip >4.json.gz
-    stages 6 -s 2 -o 'out/{n}.jsonl.gz' 2 1.jsonl 3.jsonl.zst 4.json.gz
-    gzip -dc out/* | cmp - <(shuffle -s 2 2 1.jsonl 3.jsonl.zst 4.json.gz)
+    stages 6 -s 2 -o 'out/{n}.jsonl.gz' two 1.jsonl 3.jsonl.zst 4.json.gz
+    gzip -dc out/* | cmp - <(shuffle -s 2 two 1.jsonl 3.jsonl.zst 4.json.gz)
 }
 
 @test "CSV: each shard has the first header, whose line end a last row gets in any task" {
@@ -73,8 +73,9 @@ load stages
     printf 'a,b\n1,2\n' >1.csv
     printf 'a,c\n3,4\n' >2.csv
     printf 'a;b\n3;4\n' >3.csv
-    fails 1 "2.csv:1: " shuffle -s 1 1.csv 2.csv
-    fails 1 "$message" task count 1/2 -s 1 1.csv 2.csv
+    alone=$(shuffle -s 1 1.csv 2.csv 2>&1 || true)
+    holds "$alone" "2.csv:1: "
+    fails 1 "$alone" task count 1/2 -s 1 1.csv 2.csv
     [ ! -e work/count-00001 ]
     for header in --quiet --no-header; do
         rm -r work
@@ -159,9 +160,9 @@ load stages
 }
 
 @test "files are shared out by size" {
-    seq -f %09.0f 900 >1
-    for i in 2 3 4 5 6 7; do seq -f %09.0f 300 >"$i"; done
-    stage count 3 -s 1 1 2 3 4 5 6 7
+    seq -f %09.0f 900 >1.txt
+    for i in 2 3 4 5 6 7; do seq -f %09.0f 300 >"$i.txt"; done
+    stage count 3 -s 1 ./*.txt
     same "$(jq .records work/count-* | xargs)" "900 900 900"
 }
 
