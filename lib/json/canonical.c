@@ -57,6 +57,11 @@ static void add_number(fm_span text, fm_buffer *out)
         end++;
     }
     fm_span digits = {text.data + negative, end - negative};
+    if (end == text.size && end <= MOST_ZEROS && text.data[end - 1] > '0' &&
+        (digits.data[0] != '0' || digits.data[1] == '.')) {
+        fm_buffer_add_span(out, text); /* no zero to drop, and too short for an exponent */
+        return;
+    }
     int64_t exponent = 0;
     if (end < text.size) {
         const fm_span written = fm_span_after(text, end + 1 + (text.data[end + 1] == '+'));
@@ -83,9 +88,22 @@ static void add_number(fm_span text, fm_buffer *out)
     add_decimal(out, digits, (int64_t)(digits.size - fm_span_count(digits, '.')), point);
 }
 
+/* Only the escapes of a code or of a slash can be spelt otherwise. */
+static bool is_canonical(const fm_json *string)
+{
+    fm_span rest = string->escaped ? fm_json_raw_string(string) : fm_span_of("");
+    for (size_t at = fm_span_find(rest, '\\'); at != FM_NONE; at = fm_span_find(rest, '\\')) {
+        if (rest.data[at + 1] == 'u' || rest.data[at + 1] == '/') {
+            return false;
+        }
+        rest = fm_span_after(rest, at + 2);
+    }
+    return true;
+}
+
 static void add_string(const fm_json *string, fm_buffer *out)
 {
-    if (!string->escaped) {
+    if (is_canonical(string)) {
         fm_buffer_add_span(out, fm_json_text(string));
         return;
     }

@@ -9,6 +9,13 @@
 
 #include <stdlib.h>
 
+struct fm_row_node {
+    size_t column; /* FM_NONE unless it is a leaf */
+    uint32_t extent;
+    uint32_t key_size; /* 0 unless it is a key */
+    uint8_t type;
+};
+
 static bool add_column(fm_rows *rows, fm_span name, size_t *column, fm_error *error)
 {
     if (!FM_RESERVE(rows->cells, rows->cell_capacity, rows->columns.count + 1)) {
@@ -47,6 +54,7 @@ static bool place_leaf(void *context, fm_span name, const fm_json *leaf, fm_erro
         column = fm_table_find(&rows->columns, name);
     }
     if (column == FM_NONE && (rows->has_header || rows->column_list != NULL)) {
+        rows->skipped_leaf = true;
         return leaf->type == FM_JSON_NULL ||
                fm_fail(error, "'%s' is not among the table's columns; list them all with --columns",
                        FM_SHOW(name));
@@ -62,6 +70,79 @@ static bool place_leaf(void *context, fm_span name, const fm_json *leaf, fm_erro
     rows->cells[column] = leaf;
     rows->expected = column + 1;
     return true;
+}
+
+static bool keep_as_model(fm_rows *rows, const fm_json *value, fm_error *error)
+{
+    rows->model_size = 0;
+    if (rows->skipped_leaf || value->count == 0) {
+        return true;
+    }
+    if (!FM_RESERVE(rows->model, rows->model_capacity, value->extent)) {
+        return fm_fail_memory(error);
+    }
+    for (size_t i = 0; i < value->extent; i++) {
+        rows->model[i] = (struct fm_row_node){FM_NONE, value[i].extent, 0, value[i].type};
+    }
+    fm_buffer_clear(&rows->model_keys);
+    for (size_t i = 0; i < value->extent; i++) {
+        if (value[i].type == FM_JSON_OBJECT) {
+            FM_JSON_EACH_KEY(key, &value[i]) {
+                rows->model[key - value].key_size = key->size;
+            }
+        }
+        fm_buffer_add(&rows->model_keys, value[i].text, rows->model[i].key_size);
+    }
+    for (size_t column = 0; column < rows->columns.count; column++) {
+        if (rows->cells[column] != NULL) {
+            rows->model[rows->cells[column] - value].column = column;
+        }
+    }
+    rows->model_size = value->extent;
+    return fm_buffer_check(&rows->model_keys, error);
+}
+
+/* False if the value is unlike the model; some cells may then be set. */
+static bool place_like_model(fm_rows *rows, const fm_json *value)
+{
+    if (value->extent != rows->model_size) {
+        return false;
+    }
+    const char *key = rows->model_keys.data;
+    for (size_t i = 0; i < value->extent; i++) {
+        const struct fm_row_node *model = &rows->model[i];
+        if (value[i].extent != model->extent) {
+            return false;
+        }
+        if (model->column != FM_NONE) {
+            rows->cells[model->column] = &value[i];
+        } else if (model->key_size == 0) {
+            if (value[i].type != model->type) {
+                return false;
+            }
+        } else if (fm_span_equal(fm_json_text(&value[i]), (fm_span){key, model->key_size})) {
+            key += model->key_size;
+        } else {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool place_leaves(fm_rows *rows, const fm_json *value, fm_error *error)
+{
+    if (place_like_model(rows, value)) {
+        return true;
+    }
+    for (size_t i = 0; i < rows->columns.count; i++) {
+        rows->cells[i] = NULL;
+    }
+    rows->root = value;
+    rows->expected = 0;
+    rows->skipped_leaf = false;
+    rows->flattener.visit = place_leaf;
+    rows->flattener.context = rows;
+    return fm_flatten(&rows->flattener, value, error) && keep_as_model(rows, value, error);
 }
 
 static bool starts_like_formula(fm_span text)
@@ -128,25 +209,23 @@ bool fm_rows_add(fm_rows *rows, const fm_json *value, fm_buffer *out, fm_error *
     if (!rows->has_header && rows->column_list != NULL && !add_given_columns(rows, error)) {
         return false;
     }
-    rows->root = value;
-    rows->expected = 0;
-    rows->flattener.visit = place_leaf;
-    rows->flattener.context = rows;
-    if (!fm_flatten(&rows->flattener, value, error) ||
-        (!rows->has_header && !add_header(rows, out, error))) {
+    if (!place_leaves(rows, value, error) || (!rows->has_header && !add_header(rows, out, error))) {
         return false;
     }
     const size_t start = out->size;
     for (size_t i = 0; i < rows->columns.count; i++) {
         const fm_json *cell = rows->cells[i];
         rows->cells[i] = NULL;
-        fm_buffer_add(out, &rows->separator, i > 0);
+        if (i > 0) {
+            fm_buffer_add_byte(out, rows->separator);
+        }
         if (cell == NULL || cell->type == FM_JSON_NULL) {
             continue;
         }
         if (cell->type != FM_JSON_STRING) {
-            fm_buffer_add(out, "'",
-                          rows->spreadsheet && fm_span_is(fm_json_text(cell), "-Infinity"));
+            if (rows->spreadsheet && fm_span_is(fm_json_text(cell), "-Infinity")) {
+                fm_buffer_add_byte(out, '\'');
+            }
             fm_json_add(out, cell);
         } else if (!add_text(rows, fm_json_string(cell, &rows->text), cell->escaped, out, error)) {
             return false;
@@ -165,6 +244,8 @@ void fm_rows_free(fm_rows *rows)
 {
     fm_table_free(&rows->columns);
     free(rows->cells);
+    free(rows->model);
+    fm_buffer_free(&rows->model_keys);
     fm_flattener_free(&rows->flattener);
     fm_buffer_free(&rows->text);
     fm_buffer_free(&rows->guarded);

@@ -26,6 +26,13 @@ typedef struct {
     fm_flattener flattener;
     fm_buffer text;
     fm_buffer guarded;
+
+    /* The last value that was flattened. One like it has its cells at the same nodes. */
+    struct fm_row_node *model;
+    size_t model_size;
+    size_t model_capacity;
+    fm_buffer model_keys;
+    bool skipped_leaf;
 } fm_rows;
 
 /* Appends a value's row, after the header if it is the first. */

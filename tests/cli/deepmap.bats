@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What holds for all verbs: input, paths, untouched data, limits.
+# shellcheck disable=SC2154 # $message is set by `fails`
 load setup
 load deepmap
 

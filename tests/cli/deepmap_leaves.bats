@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The verbs on leaves, keys and lists.
+# shellcheck disable=SC2154 # $message is set by `fails`
 load setup
 load deepmap
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # check, filter, dedupe and throttle.
+# shellcheck disable=SC2154 # $message is set by `fails`
 load setup
 load deepmap
 
