@@ -20,7 +20,7 @@ static bool check_usage(const fm_cli *cli, fm_error *error)
 {
     const bool is_exec = strcmp(cli->verb->name, "exec") == 0;
     return fm_cli_excludes(cli, "with", "exec pad", error) &&
-           fm_cli_needs(cli, "mask", "pad", error) &&
+           fm_cli_excludes(cli, "by", "at", error) && fm_cli_needs(cli, "mask", "pad", error) &&
            fm_cli_excludes(cli, "empty", "not-empty", error) &&
            (is_exec || (fm_cli_needs(cli, "jobs", "exec", error) &&
                         fm_cli_needs(cli, "cache", "exec", error)));
@@ -44,7 +44,7 @@ static bool run(fm_cli *cli, fm_error *error)
 
 #define WORKERS "jobs cache temporary-directory"
 #define ZIPS "at slurp fill with exec " WORKERS
-#define TESTS                                                                                \
+#define TESTS                                                                               \
     "at type optional nullable positive-int one-of array-of min-length max-length min max " \
     "equals empty not-empty"
 
@@ -53,7 +53,7 @@ static bool run(fm_cli *cli, fm_error *error)
     name, argument "[FILE...]", summary, options, NULL, &fm_verb_##verb
 
 static const fm_verb verbs[] = {
-    {VERB("cat", "", "no change: validate, compact, convert", "", cat), "Structure"},
+    {VERB("cat", "", "no change: validate, compact, convert", "at", cat), "Structure"},
     {VERB("items", "", "the elements of an array, one a line", "at", items), NULL},
     {VERB("shape", "", "each path of the input, with its types and counts", "at", shape), NULL},
     {VERB("pick", "", "keep only the --at nodes", "at", pick), NULL},
@@ -67,7 +67,7 @@ static const fm_verb verbs[] = {
 
     {VERB("check", "", "pass the input through, or fail where a test does", TESTS " keep-going", check), "Records"},
     {VERB("filter", "", "keep the records that pass the tests", TESTS " invert rejects", filter), NULL},
-    {VERB("dedupe", "", "keep the first of equal records", "by", dedupe), NULL},
+    {VERB("dedupe", "", "keep the first of equal records", "by at", dedupe), NULL},
     {VERB("throttle", "MS ", "pass at most one record in MS milliseconds", "", throttle), NULL},
 
     {VERB("snake", "", "rename keys to snake_case", "at values", snake), "Keys"},
@@ -177,15 +177,16 @@ static const fm_command command = {
     .name = "deepmap",
     .arguments = "VERB [ARGUMENT] [OPTION]... [FILE...]",
     .summary = "map, zip, check and convert nested JSON",
-    .examples = "deepmap shape data.jsonl\n"
-                "deepmap items big.json | deepmap snake -o data.jsonl.zst\n"
-                "deepmap cat --to csv data.jsonl\n"
-                "deepmap filter --at .text --min-length 20 --rejects short.jsonl data.jsonl\n"
-                "deepmap check --at '.messages[].role' --one-of system,user,assistant chat.jsonl\n"
-                "deepmap dedupe --by text data.jsonl\n"
-                "deepmap lookup labels.json --at .label data.jsonl\n"
-                "deepmap exec 'python3 tokenise.py' --at .text -j 4 data.jsonl\n"
-                "chunk -l 32 data.jsonl | deepmap collate --pad 0 --mask input_ids=attention_mask\n",
+    .examples =
+        "deepmap shape data.jsonl\n"
+        "deepmap items big.json | deepmap snake -o data.jsonl.zst\n"
+        "deepmap cat --to csv data.jsonl\n"
+        "deepmap filter --at .text --min-length 20 --rejects short.jsonl data.jsonl\n"
+        "deepmap check --at '.messages[].role' --one-of system,user,assistant chat.jsonl\n"
+        "deepmap dedupe --by text data.jsonl\n"
+        "deepmap lookup labels.json --at .label data.jsonl\n"
+        "deepmap exec 'python3 tokenise.py' --at .text -j 4 data.jsonl\n"
+        "chunk -l 32 data.jsonl | deepmap collate --pad 0 --mask input_ids=attention_mask\n",
     .groups = groups,
     .verbs = verbs,
     .run = run,

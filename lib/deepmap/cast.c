@@ -25,7 +25,9 @@ static bool read_number(fm_job *job, const fm_json *node, fm_span *number)
 static bool need_number(fm_job *job, const fm_json *node, fm_span *number, fm_error *error)
 {
     return read_number(job, node, number) ||
-           fm_refuse(job, node, error, "is not a number; narrow the cast with --at or --type");
+           fm_refuse(job, node, error, "is not a number; %s",
+                     node->size == 2 ? "leave such records out with 'filter --not-empty'"
+                                     : "mend it, or narrow the cast with --at or --type");
 }
 
 static bool to_number(fm_job *job, const fm_json *node, fm_error *error)

@@ -68,8 +68,9 @@ static bool identify(fm_job *job, fm_error *error)
     deduper *self = job->state;
     fm_buffer *text = &job->scratch;
     fm_buffer_clear(text);
-    if (self->field_count == 0) {
-        fm_json_canonical(job->root, text);
+    for (size_t i = 0; self->field_count == 0 && i < job->picks.count; i++) {
+        fm_json_canonical(job->picks.items[i], text);
+        fm_buffer_add_byte(text, ',');
     }
     for (size_t i = 0; i < self->field_count; i++) {
         fm_field_value value;
@@ -90,6 +91,9 @@ static bool identify(fm_job *job, fm_error *error)
 
 static bool dedupe(fm_job *job, fm_error *error)
 {
+    if (job->picks.count == 0) {
+        return fm_job_pass(job, error);
+    }
     if (!identify(job, error)) {
         return false;
     }

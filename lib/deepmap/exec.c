@@ -72,9 +72,10 @@ bool fm_exec_start(fm_job *job, const char *command, fm_error *error)
     if (job->exec == NULL) {
         return fm_fail_memory(error);
     }
-    *job->exec = (fm_exec){.job = job,
-                           .workers = {command, FM_MAX((size_t)options->jobs, 1), job->limit},
-                           .queue = {.scratch = {options->scratch_folder}}};
+    *job->exec = (fm_exec){
+        .job = job,
+        .workers = {command, FM_MAX((size_t)options->jobs, 1), .longest_answer = job->limit},
+        .queue = {.scratch = {.folder = options->scratch_folder}}};
     return true;
 }
 

@@ -52,7 +52,8 @@ static bool repeat(fm_job *job, const fm_json *node, fm_error *error)
     if (!fm_buffer_check(&job->scratch, error)) {
         return false;
     }
-    const fm_span piece = {job->scratch.data + is_list, job->scratch.size - (is_list ? 2 : 0)};
+    const fm_span piece = {fm_buffer_span(&job->scratch).data + is_list,
+                           job->scratch.size - (is_list ? 2 : 0)};
     if (!fm_job_allow(job, times, piece.size + 1, error)) {
         return false;
     }

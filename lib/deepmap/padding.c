@@ -22,7 +22,7 @@ static rule *add_rule(fm_padding *padding, const char *option, const char *text,
         return NULL;
     }
     for (const rule *other = padding->rules; other < added; other++) {
-        if (strcmp(other->field, added->field) == 0 &&
+        if (other->field != NULL && strcmp(other->field, added->field) == 0 &&
             strcmp(other->selector.option, option) == 0) {
             fm_fail_usage(error, "%s names '%s' twice", option, FM_SHOW(fm_span_of(added->field)));
             return NULL;

@@ -15,7 +15,7 @@ bool fm_writer_open(fm_writer *writer, const fm_destination *destination, fm_err
                           .pretty = destination->pretty,
                           .reporter = destination->reporter,
                           .rows = {format == FM_FORMAT_TSV ? '\t' : ',', format == FM_FORMAT_CSV,
-                                   destination->spreadsheet, destination->columns}};
+                                   destination->spreadsheet, .column_list = destination->columns}};
     if (destination->pretty && !fm_format_is_json(format)) {
         return fm_fail_usage(error, "--pretty is for JSON output, and this is %s",
                              fm_format_name(format));

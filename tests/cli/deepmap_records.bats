@@ -75,6 +75,7 @@ sorts() {
     maps '{"a":1,"b":1,"c":1} {"a":1,"b":1,"c":2} {"a":"1","b":1} {"a":1,"b":2}' \
         "$(lines '{"a":1,"b":1,"c":1}' '{"a":"1","b":1}' '{"a":1,"b":2}')" dedupe --by a --by .b
     maps $'A,b\nx,1\nx,2' '{"A":"x","b":"1"}' dedupe -f csv --by a
+    maps '[1,2] [1.0,2] [12] [] []' "$(lines '[1,2]' '[12]' '[]' '[]')" dedupe --at '.[]'
     refuses '{"a":1}' 'has the fields a' dedupe --by b
     { seq 50000 && seq 50000; } | deepmap dedupe | cmp - <(seq 50000)
 }
