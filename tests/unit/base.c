@@ -77,13 +77,23 @@ static void doubles_are_written_short_and_read_back_equal(void **state)
     }
     assert_span(fm_buffer_span(&text), "0.1 0.30000000000000004 3 -0 1e+21 1e-07 -Infinity NaN ");
     fm_random random = {2};
-    for (int round = 0; round < 20000; round++) {
+    for (int round = 0; round < 200000; round++) {
         const uint64_t bits = fm_random_next(&random);
-        double value = 0;
-        memcpy(&value, &bits, sizeof value);
+        const double rough = (double)(bits >> (24 + bits % 40)) / pow(10, round % 19);
+        double value = round % 4 == 0 ? -rough : round % 4 == 1 ? nextafter(rough, 1) : rough * 0.3;
+        if (round % 40 == 3) {
+            memcpy(&value, &bits, sizeof value);
+        }
+        char expected[32] = "NaN";
+        for (int digits = 15; digits <= 17 && !isnan(value); digits++) {
+            snprintf(expected, sizeof expected, "%.*g", digits, value);
+            if (strtod(expected, NULL) == value) {
+                break;
+            }
+        }
         fm_buffer_clear(&text);
         fm_add_double(&text, value);
-        require(isnan(value) || strtod(fm_buffer_text(&text), NULL) == value);
+        assert_span(fm_buffer_span(&text), expected);
     }
     fm_buffer_free(&text);
 }
