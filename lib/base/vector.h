@@ -8,6 +8,7 @@
 #ifndef FM_BASE_VECTOR_H
 #define FM_BASE_VECTOR_H
 
+#include <stddef.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -115,6 +116,27 @@ static inline fm_vector fm_vector_load(const char *bytes)
     fm_vector vector;
     memcpy(&vector, bytes, sizeof vector);
     return vector;
+}
+
+/* The first byte from `at` that is no digit, or `end`; without a branch on each digit. */
+static inline const char *fm_skip_digits(const char *at, const char *end)
+{
+#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+    const uint64_t each = UINT64_C(0x0101010101010101);
+    for (uint64_t word = 0; end - at >= (ptrdiff_t)sizeof word; at += sizeof word) {
+        memcpy(&word, at, sizeof word);
+        word ^= '0' * each;
+        /* A byte's top bit is set if it is now above 9. A carry can only upset later bytes. */
+        const uint64_t others = ((word + (0x80 - 10) * each) | word) & 0x80 * each;
+        if (others != 0) {
+            return at + __builtin_ctzll(others) / 8;
+        }
+    }
+#endif
+    while (at < end && *at >= '0' && *at <= '9') {
+        at++;
+    }
+    return at;
 }
 
 /* The first byte from `at` that is `one`, `other`, a control character or not ASCII; else `end`. */

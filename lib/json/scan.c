@@ -129,9 +129,7 @@ HOT scan_fault scan_string(scan_state *scan)
 HOT const char *skip_digits(const char *at, const char *end)
 {
     const char *start = at;
-    while (at < end && fm_is_digit(*at)) {
-        at++;
-    }
+    at = fm_skip_digits(at, end);
     return at == start ? NULL : at;
 }
 

@@ -6,6 +6,9 @@
 
 enum {
     BLOCK = 64,
+    FETCH_AHEAD = 2048, /* the processor's own prefetching stops at each page of a mapped file */
+    MOST_ENDS = 512,
+    ENDS_AT_ONCE = 4,
 };
 
 #define HOT static inline __attribute__((always_inline))
@@ -24,6 +27,7 @@ HOT uint64_t find_marks(fm_span text, size_t offset, char first, char second, ch
     const char *at = text.data + offset;
     uint64_t valid = UINT64_MAX;
     char padded[BLOCK];
+    __builtin_prefetch(text.data + FM_MIN(offset + FETCH_AHEAD, text.size));
     if (text.size - offset < BLOCK) {
         memset(padded, 0, sizeof padded);
         memcpy(padded, at, text.size - offset);
@@ -36,24 +40,38 @@ HOT uint64_t find_marks(fm_span text, size_t offset, char first, char second, ch
             marks_in(at + 48, first, second, third) << 48);
 }
 
+/*
+ * A loop over each block's marks would be mispredicted at nearly every block. So a fixed number of
+ * positions is stored, used or not, and the records are made from those afterwards.
+ */
 static void frame_lines(fm_framer *framer, fm_span text, fm_frames *frames)
 {
     const char terminator = framer->terminator;
-    fm_record *record = frames->records;
-    const fm_record *const last = record + frames->capacity;
-    uint64_t line = framer->line;
-    size_t start = 0;
-    for (size_t block = framer->searched; block < text.size && record < last; block += BLOCK) {
+    const size_t most = FM_MIN(frames->capacity, (size_t)MOST_ENDS);
+    size_t ends[MOST_ENDS + BLOCK];
+    size_t count = 0;
+    for (size_t block = framer->searched; block < text.size && count < most; block += BLOCK) {
         uint64_t marks = find_marks(text, block, terminator, terminator, terminator);
-        for (; marks != 0 && record < last; marks &= marks - 1) {
-            const size_t end = block + (size_t)__builtin_ctzll(marks) + 1;
-            *record++ = (fm_record){{text.data + start, end - start}, line++};
-            start = end;
+        while (marks != 0) {
+#pragma GCC unroll 4
+            for (int i = 0; i < ENDS_AT_ONCE; i++) {
+                ends[count] = block + 1 + (size_t)__builtin_ctzll(marks | UINT64_C(1) << 63);
+                count += marks != 0;
+                marks &= marks - 1;
+            }
         }
     }
-    framer->line = line;
-    framer->searched = record == last ? 0 : text.size - start;
-    frames->count = (size_t)(record - frames->records);
+    count = FM_MIN(count, most);
+    const uint64_t line = framer->line;
+    fm_record *const records = frames->records;
+    size_t start = 0;
+    for (size_t i = 0; i < count; i++) {
+        records[i] = (fm_record){{text.data + start, ends[i] - start}, line + i};
+        start = ends[i];
+    }
+    framer->line += count;
+    framer->searched = count == most ? 0 : text.size - start;
+    frames->count = count;
     frames->used = start;
 }
 
