@@ -20,8 +20,8 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
 	-Wmissing-prototypes -Wcast-qual -Wwrite-strings -Wformat=2 -Wundef -Wvla
 FM_CPPFLAGS = -Ilib -Icmd -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DFM_VERSION='"$(VERSION)"' \
 	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES))
-FM_CFLAGS := -std=c11 -ffp-contract=off $(WARNINGS)
-FM_LDLIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lcsv -lm
+FM_CFLAGS := -std=c11 -pthread -ffp-contract=off $(WARNINGS)
+FM_LDLIBS = -pthread  -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lcsv -lm
 COMPILE = $(CC) $(FM_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) $(FM_CFLAGS) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS)
 

@@ -141,6 +141,7 @@ static bool run(fm_cli *cli, fm_error *error)
         return fm_chunk_batches(job, error);
     }
     job->memory = fm_cli_memory(cli);
+    job->jobs = fm_cli_jobs(cli);
     if (job->split == NULL && job->folds == 0) {
         return fm_chunk_files(job, error);
     }
@@ -159,7 +160,7 @@ static const fm_option_group groups[] = {
     {NULL, fm_line_options, false},
     {NULL, fm_table_options, false},
     {NULL, fm_object_options, false},
-    {"Resources", fm_memory_options, false},
+    {"Resources", fm_resource_options, false},
     {0},
 };
 

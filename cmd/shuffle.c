@@ -141,6 +141,7 @@ static bool run(fm_cli *cli, fm_error *error)
     job->output_path = cli->destination.path;
     job->output_format = cli->destination.format;
     job->memory = fm_cli_memory(cli);
+    job->jobs = fm_cli_jobs(cli);
     job->scratch_folder = cli->scratch_folder;
     fm_stage_task *task = &all->task;
     task->seed = cli->seed;
@@ -166,7 +167,7 @@ static const fm_option_group groups[] = {
     {NULL, fm_table_options, false},
     {"Output", fm_file_options, false},
     {NULL, fm_format_options, false},
-    {"Resources", fm_memory_options, false},
+    {"Resources", fm_resource_options, false},
     {"Across machines", stage_options, false},
     {0},
 };

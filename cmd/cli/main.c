@@ -2,6 +2,7 @@
 #include "cli/console.h"
 #include "cli/process.h"
 #include "io/memory_limit.h"
+#include "io/worker.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -23,6 +24,11 @@ bool fm_cli_random(fm_cli *cli, uint64_t epoch, fm_random *random, fm_error *err
 uint64_t fm_cli_memory(const fm_cli *cli)
 {
     return cli->buffer_size != 0 ? cli->buffer_size : fm_memory_limit() / 4;
+}
+
+uint64_t fm_cli_jobs(const fm_cli *cli)
+{
+    return cli->jobs != 0 ? cli->jobs : fm_processor_count();
 }
 
 static bool print_about(const fm_cli *cli, const fm_catalog *catalog, fm_error *error)

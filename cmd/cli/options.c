@@ -156,10 +156,12 @@ const fm_option fm_seed_options[] = {
     {0},
 };
 
-const fm_option fm_memory_options[] = {
+const fm_option fm_resource_options[] = {
     {"buffer-size", 'S', "SIZE", fm_option_size, AT(buffer_size),
      "memory to use (default: a quarter of what is allowed)", NULL},
     {"temporary-directory", 'T', "DIR", fm_option_text, AT(scratch_folder),
      "where scratch files go (default: TMPDIR, else /tmp)", NULL},
+    {"jobs", 'j', "N", fm_option_positive, AT(jobs),
+     "processors to use (default: all); 1 starts no thread", NULL},
     {0},
 };

@@ -24,9 +24,11 @@ static void end_by_bus_error(int number)
     _exit(1);
 }
 
+/* The action for a bus error stays, as several threads may meet one at once. */
 static void handle(int number, void (*handler)(int))
 {
-    struct sigaction action = {.sa_handler = handler, .sa_flags = (int)SA_RESETHAND};
+    struct sigaction action = {.sa_handler = handler,
+                               .sa_flags = number == SIGBUS ? 0 : (int)SA_RESETHAND};
     sigfillset(&action.sa_mask);
     sigaction(number, &action, NULL);
 }

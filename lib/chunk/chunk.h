@@ -25,6 +25,7 @@ typedef struct {
     fm_format output_format;
     uint64_t memory;
     const char *scratch_folder;
+    uint64_t jobs;
 
     uint64_t records;
     uint64_t max_bytes;

@@ -64,8 +64,22 @@ static inline bool measure(file_run *run, fm_reader *reader, fm_piece *piece, fm
                              fm_envelope_record_size(&run->envelope, bytes), piece, error);
 }
 
+static bool put_rest_of_batch(file_run *run, fm_error *error)
+{
+    fm_feed *feed = &run->feed;
+    const uint64_t allowed = FM_MIN(run->job->take, run->job->expect) - feed->count;
+    size_t count = (size_t)FM_MIN((uint64_t)(feed->reader.last - feed->reader.record), allowed);
+    const bool ok = fm_router_put_more(&run->router, feed->reader.record + 1, &count, error);
+    feed->reader.record += count;
+    feed->count += count;
+    return ok;
+}
+
 static bool write_in_one_pass(file_run *run, fm_error *error)
 {
+    const fm_chunk_job *job = run->job;
+    const bool only_cuts = job->by == NULL && !job->stable && job->parts == 0 && !job->pad_last &&
+                           run->limits.budget_count == 0 && !run->envelope.is_array;
     fm_reader *reader = &run->feed.reader;
     fm_next next = FM_NEXT_END;
     while ((next = fm_feed_next(&run->feed, error)) == FM_NEXT_ITEM) {
@@ -73,7 +87,8 @@ static bool write_in_one_pass(file_run *run, fm_error *error)
         size_t split = 0;
         if (!measure(run, reader, &piece, error) ||
             (run->job->stable && !fm_plan_hash(&run->plan, reader, &split, error)) ||
-            !fm_router_put(&run->router, &piece, split, error)) {
+            !fm_router_put(&run->router, &piece, split, error) ||
+            (only_cuts && !put_rest_of_batch(run, error))) {
             return fm_reader_locate(reader, error);
         }
     }
@@ -202,9 +217,9 @@ static bool prepare(file_run *run, fm_error *error)
     run->spool = (fm_tape){.memory = job->memory / 3, .scratch.folder = job->scratch_folder};
     run->router = (fm_router){job, &run->limits, has_splits(job) ? &run->plan.shares : NULL,
                               job->by != NULL ? &run->keys : NULL, .lanes = 0};
-    const fm_file_set_options options = {run->template,      run->envelope,   job->force,
-                                         &run->input,        job->memory / 3, job->scratch_folder,
-                                         job->input.reporter};
+    const fm_file_set_options options = {run->template,       run->envelope,   job->force,
+                                         &run->input,         job->memory / 3, job->scratch_folder,
+                                         job->input.reporter, job->jobs > 1};
     return fm_file_set_open(&run->router.files, &options, error) &&
            fm_router_start(&run->router, error);
 }

@@ -95,6 +95,25 @@ bool fm_router_put(fm_router *router, const fm_piece *piece, size_t split, fm_er
     return ok;
 }
 
+bool fm_router_put_more(fm_router *router, const fm_record *records, size_t *count, fm_error *error)
+{
+    const fm_limits *limits = router->limits;
+    fm_stream *stream = router->streams[0];
+    const size_t most = (size_t)FM_MIN((uint64_t)*count, limits->records - stream->group.records);
+    const uint64_t room = limits->bytes - limits->overhead - stream->group.bytes;
+    fm_span stretch = {most == 0 ? "" : records->bytes.data, 0};
+    size_t taken = 0;
+    while (taken < most && records[taken].bytes.data == stretch.data + stretch.size &&
+           stretch.size + records[taken].bytes.size <= room) {
+        stretch.size += records[taken++].bytes.size;
+    }
+    *count = taken;
+    stream->group.records += taken;
+    stream->group.bytes += stretch.size;
+    stream->file->records += taken;
+    return fm_sink_write(&stream->file->output.sink, stretch, error);
+}
+
 static bool finish_stream(fm_router *router, fm_stream *stream, fm_error *error)
 {
     fm_span record;

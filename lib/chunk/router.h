@@ -38,6 +38,14 @@ bool fm_router_start(fm_router *router, fm_error *error);
 
 bool fm_router_put(fm_router *router, const fm_piece *piece, size_t split, fm_error *error);
 
+/*
+ * For a run with one stream, and no limit but on records and bytes: after a fm_router_put, puts as
+ * many of these records as the same file takes and lie side by side, in one copy, and sets `count`
+ * to that. The only file of such a run is always open.
+ */
+bool fm_router_put_more(fm_router *router, const fm_record *records, size_t *count,
+                        fm_error *error);
+
 /* Drops or pads the last groups, and commits the files. */
 bool fm_router_finish(fm_router *router, fm_error *error);
 

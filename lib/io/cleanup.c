@@ -10,13 +10,13 @@ void fm_signals_hold(sigset_t *before)
 {
     sigset_t all;
     sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, before);
+    pthread_sigmask(SIG_BLOCK, &all, before);
 }
 
 void fm_signals_release(const sigset_t *before)
 {
     const int saved = errno;
-    sigprocmask(SIG_SETMASK, before, NULL);
+    pthread_sigmask(SIG_SETMASK, before, NULL);
     errno = saved;
 }
 

@@ -203,7 +203,7 @@ bool fm_output_open(fm_output *output, const char *path, const fm_output_options
         return false;
     }
     const fm_sink_options sink = {fm_compression_of_name(output->name), options->checksum,
-                                  options->buffer_size};
+                                  options->buffer_size, options->background};
     return fm_sink_open(&output->sink, output->descriptor, output->name, &sink, error);
 }
 
@@ -274,10 +274,10 @@ void fm_output_close(fm_output *output)
 {
     fm_error second_failure;
     flush_direct(output, &second_failure);
+    fm_sink_free(&output->sink);
     if (output->is_open) {
         close(output->descriptor);
     }
-    fm_sink_free(&output->sink);
     fm_cleanup_remove(&output->cleanup);
     free(output->hidden);
     free(output->target);

@@ -23,6 +23,7 @@ typedef struct {
     bool checksum;
     size_t buffer_size; /* 0 for the default */
     bool durable;       /* once committed, the file and its name outlast a power cut */
+    bool background;    /* see fm_sink_options */
 } fm_output_options;
 
 typedef struct {

@@ -13,6 +13,7 @@ typedef struct {
     fm_compression compression;
     bool checksum;
     size_t buffer_size; /* 0 for the default */
+    bool background;    /* a thread may hash, compress and write, if this is a regular file */
 } fm_sink_options;
 
 typedef struct {
@@ -23,14 +24,17 @@ typedef struct {
     int descriptor;
     bool broken;         /* a write failed, so nothing more is tried */
     uint64_t flushed;    /* bytes that have left the buffer */
-    uint64_t file_bytes; /* the same after compression */
+    uint64_t file_bytes; /* the same after compression, once finished */
     uint64_t xxh64;      /* of the file's bytes, once finished */
     fm_codec *codec;
     char *packed;
     struct XXH64_state_s *hash;
+    bool wants_thread;
+    struct fm_sink_thread *thread;
 } fm_sink;
 
-/* The descriptor and `name` stay the caller's. Free the sink after a failure too. */
+/* The descriptor and `name` stay the caller's, and the sink must not move. Free the sink after a
+ * failure too. */
 bool fm_sink_open(fm_sink *sink, int descriptor, const char *name, const fm_sink_options *options,
                   fm_error *error);
 

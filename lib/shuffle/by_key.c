@@ -1,6 +1,11 @@
 #include "shuffle/run.h"
 
+#include "store/pour.h"
 #include "store/sorter.h"
+
+enum {
+    FEWEST_BYTES_FOR_THREADS = 4 << 20,
+};
 
 /* Above the bits of every positive double, infinity included. */
 #define WEIGHTLESS (UINT64_C(1) << 63)
@@ -42,6 +47,35 @@ static bool read_all(fm_shuffle_run *run, fm_sorter *sorter, fm_error *error)
     return next == FM_NEXT_END;
 }
 
+static bool write_poured(void *context, fm_span bytes, fm_error *error)
+{
+    const fm_dealer *dealer = context;
+    fm_report_progress(dealer->reporter, "writing", fm_sink_size(dealer->sink),
+                       dealer->expected_bytes);
+    return fm_sink_write(dealer->sink, bytes, error);
+}
+
+/* Threads join records into blocks, which serves only if all are written, with nothing between. */
+static bool can_pour(const fm_shuffle_run *run, const fm_sorter *sorter)
+{
+    const fm_dealer *dealer = &run->dealer;
+    return run->job->jobs > 1 && dealer->expected_bytes >= FEWEST_BYTES_FOR_THREADS &&
+           dealer->share.world_size == 1 && !dealer->envelope.is_array &&
+           run->job->weight_field == NULL && fm_sorter_whole_pile(sorter) != NULL;
+}
+
+/* The buffers fit in the quarter of the memory that the sorter kept for spilling. */
+static bool pour_all(fm_shuffle_run *run, const fm_pile *pile, fm_error *error)
+{
+    fm_dealer *dealer = &run->dealer;
+    const size_t jobs = (size_t)FM_MIN(run->job->jobs, (uint64_t)FM_MOST_POURERS);
+    const uint64_t buffer_size =
+        FM_MIN(2 * dealer->expected_bytes / pile->bin_count, run->memory / 8 / jobs);
+    dealer->written = pile->count;
+    return fm_pile_pour(pile, &(fm_pour_options){jobs, (size_t)buffer_size, write_poured, dealer},
+                        error);
+}
+
 static bool offer_all(fm_shuffle_run *run, fm_sorter *sorter, fm_error *error)
 {
     fm_dealer *dealer = &run->dealer;
@@ -49,6 +83,9 @@ static bool offer_all(fm_shuffle_run *run, fm_sorter *sorter, fm_error *error)
     fm_next next = FM_NEXT_END;
     if (dealer->share.skip == 0 && dealer->share.count == UINT64_MAX) {
         dealer->expected_bytes = dealer->reporter->totals.bytes / dealer->share.world_size;
+    }
+    if (can_pour(run, sorter)) {
+        return pour_all(run, fm_sorter_whole_pile(sorter), error);
     }
     while (fm_dealer_wants_more(dealer) &&
            (next = fm_sorter_next(sorter, &item, error)) == FM_NEXT_ITEM) {

@@ -55,7 +55,8 @@ bool fm_shuffle(const fm_shuffle_job *job, fm_error *error)
         (job->weight_field == NULL || fm_field_parse(&run.weight, job->weight_field, error)) &&
         fm_envelope_check(&input, job->output_path, job->output_format, error) &&
         choose_mapping(&run, &input, error) &&
-        fm_output_open(&output, job->output_path, &(fm_output_options){0}, error) &&
+        fm_output_open(&output, job->output_path, &(fm_output_options){.background = job->jobs > 1},
+                       error) &&
         fm_reader_open(&run.reader, &input, error) && shuffle_records(&run, &output.sink, error);
     /* Even after a failure: a file that was cut is the cause of whatever else went wrong. */
     ok = fm_reader_check_mapped(&run.reader, error) && ok && fm_output_commit(&output, error);

@@ -31,6 +31,7 @@ typedef struct {
     fm_random random;
     uint64_t memory;
     const char *scratch_folder;
+    uint64_t jobs;
     fm_share share;
     const char *weight_field; /* or NULL */
     bool repeat;

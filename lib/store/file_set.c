@@ -11,9 +11,9 @@
 
 enum {
     MOST_OPEN = 512,
-    SPARE_DESCRIPTORS = 24,       /* for inputs, scratch files and what the parent left open */
-    COMPRESSOR_SIZE = 4 << 20,    /* zstd's, at its default level */
-    FILES_WITH_LARGE_BUFFERS = 8, /* the rest get small ones: 10 MiB for MOST_OPEN */
+    SPARE_DESCRIPTORS = 24,    /* for inputs, scratch files and what the parent left open */
+    COMPRESSOR_SIZE = 4 << 20, /* zstd's, at its default level */
+    FAVOURED_FILES = 8,        /* get large buffers and threads; the rest take 8 MiB in all */
     SMALL_BUFFER = 16 << 10,
 };
 
@@ -118,10 +118,11 @@ static bool make_folders(fm_file_set *set, const char *path, fm_error *error)
 
 static bool open_file(fm_file_set *set, fm_set_file *file, fm_error *error)
 {
-    const fm_output_options options = {
-        .keep_existing = !set->options.force,
-        .checksum = true,
-        .buffer_size = set->open_count < FILES_WITH_LARGE_BUFFERS ? 0 : SMALL_BUFFER};
+    const bool is_favoured = set->open_count < FAVOURED_FILES;
+    const fm_output_options options = {.keep_existing = !set->options.force,
+                                       .checksum = true,
+                                       .buffer_size = is_favoured ? 0 : SMALL_BUFFER,
+                                       .background = is_favoured && set->options.background};
     file->state = FM_FILE_OPEN;
     set->open_count++;
     return make_folders(set, file->path, error) &&

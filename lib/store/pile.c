@@ -134,25 +134,47 @@ static void sort_roughly(fm_pile_entry *from, fm_pile_entry *to, size_t count, u
     }
 }
 
-static bool make_room(fm_pile *pile, fm_error *error)
+bool fm_pile_make_room(const fm_pile *pile, fm_pile_room *room, fm_error *error)
 {
-    const size_t longest = pile->longest_bin * FM_PILE_BLOCK_ENTRIES;
+    const size_t longest = pile->longest_bin * FM_PILE_BLOCK_ENTRIES + 1;
     if (longest > UINT32_MAX) {
         return fm_fail(error, "too many records are in memory at once; lower -S");
     }
-    if (pile->run_capacity < longest) {
-        free(pile->run);
-        pile->run = malloc(2 * longest * sizeof *pile->run);
-        pile->run_capacity = pile->run == NULL ? 0 : longest;
+    if (room->capacity < longest) {
+        free(room->entries);
+        room->entries = malloc(2 * longest * sizeof *room->entries);
+        room->capacity = room->entries == NULL ? 0 : longest;
     }
-    if (pile->counts == NULL) {
-        pile->counts = malloc(sizeof *pile->counts << MOST_RADIX_BITS);
+    if (room->counts == NULL) {
+        room->counts = malloc(sizeof *room->counts << MOST_RADIX_BITS);
     }
-    return (pile->run != NULL && pile->counts != NULL) || fm_fail_memory(error);
+    return (room->entries != NULL && room->counts != NULL) || fm_fail_memory(error);
 }
 
-fm_next fm_pile_next_run(fm_pile *pile, const fm_pile_entry **entries, size_t *count,
-                         fm_error *error)
+void fm_pile_room_free(fm_pile_room *room)
+{
+    free(room->entries);
+    free(room->counts);
+    *room = (fm_pile_room){0};
+}
+
+fm_pile_run fm_pile_sort(const fm_pile *pile, size_t bin, const fm_pile_room *room)
+{
+    const fm_pile_bin *from = &pile->bins[bin];
+    size_t count = 0;
+    for (const fm_pile_block *block = from->first; block != NULL; block = block->next) {
+        const size_t size =
+            block == from->last ? (size_t)(from->next - block->entries) : FM_PILE_BLOCK_ENTRIES;
+        memcpy(room->entries + count, block->entries, size * sizeof *room->entries);
+        count += size;
+    }
+    fm_pile_entry *sorted = room->entries + count;
+    sort_roughly(room->entries, sorted, count, room->counts);
+    sort_by_insertion(sorted, count);
+    return (fm_pile_run){sorted, sorted + count};
+}
+
+fm_next fm_pile_next_run(fm_pile *pile, fm_pile_run *run, fm_error *error)
 {
     while (pile->next_bin < pile->bin_count && pile->bins[pile->next_bin].first == NULL) {
         pile->next_bin++;
@@ -160,22 +182,10 @@ fm_next fm_pile_next_run(fm_pile *pile, const fm_pile_entry **entries, size_t *c
     if (pile->next_bin == pile->bin_count) {
         return FM_NEXT_END;
     }
-    if (!make_room(pile, error)) {
+    if (!fm_pile_make_room(pile, &pile->room, error)) {
         return FM_NEXT_FAILED;
     }
-    const fm_pile_bin *bin = &pile->bins[pile->next_bin++];
-    size_t gathered = 0;
-    for (const fm_pile_block *block = bin->first; block != NULL; block = block->next) {
-        const size_t size =
-            block == bin->last ? (size_t)(bin->next - block->entries) : FM_PILE_BLOCK_ENTRIES;
-        memcpy(pile->run + gathered, block->entries, size * sizeof *pile->run);
-        gathered += size;
-    }
-    fm_pile_entry *sorted = pile->run + gathered;
-    sort_roughly(pile->run, sorted, gathered, pile->counts);
-    sort_by_insertion(sorted, gathered);
-    *entries = sorted;
-    *count = gathered;
+    *run = fm_pile_sort(pile, pile->next_bin++, &pile->room);
     return FM_NEXT_ITEM;
 }
 
@@ -184,7 +194,6 @@ void fm_pile_free(fm_pile *pile)
     fm_arena_free(&pile->blocks);
     free(pile->bins);
     free(pile->segments);
-    free(pile->run);
-    free(pile->counts);
+    fm_pile_room_free(&pile->room);
     *pile = (fm_pile){.blocks = pile->blocks};
 }

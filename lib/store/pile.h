@@ -25,6 +25,7 @@ enum {
     FM_PILE_LARGE = (1 << FM_PILE_SIZE_BITS) - 1, /* the span is the whole of its segment */
     FM_PILE_BLOCK_ENTRIES = 127,
     FM_PILE_MOST_BITS = 10,
+    FM_PILE_FETCH_AHEAD = 16,
 };
 
 typedef struct fm_pile_block {
@@ -52,6 +53,19 @@ static inline size_t fm_key_part(fm_key_range range, uint64_t key)
     return (size_t)((key - range.low) >> range.shift);
 }
 
+/* Sorted entries. */
+typedef struct {
+    const fm_pile_entry *at;
+    const fm_pile_entry *end;
+} fm_pile_run;
+
+/* Where a bin is sorted. A zeroed one is empty. */
+typedef struct {
+    fm_pile_entry *entries;
+    size_t capacity;
+    uint32_t *counts;
+} fm_pile_room;
+
 /* A zeroed pile is ready to be started. */
 typedef struct {
     fm_key_range range;
@@ -66,9 +80,7 @@ typedef struct {
     size_t segment_count;
     size_t segment_capacity;
     uintptr_t segment_start; /* of the last */
-    fm_pile_entry *run;
-    size_t run_capacity;
-    uint32_t *counts;
+    fm_pile_room room;
 } fm_pile;
 
 /* Empties the pile but keeps its memory. `bits`, from 1 to FM_PILE_MOST_BITS, chooses the bins. */
@@ -91,6 +103,7 @@ static inline bool fm_pile_add(fm_pile *pile, uint64_t key, fm_span bytes, fm_er
     }
     const uint64_t start = (uint64_t)(pile->segment_count - 1) << FM_PILE_OFFSET_BITS |
                            ((uintptr_t)bytes.data - pile->segment_start);
+    __builtin_prefetch(bin->next + 4, 1); /* the bin's next cache line */
     *bin->next++ =
         (fm_pile_entry){key, start << FM_PILE_SIZE_BITS | FM_MIN(bytes.size, FM_PILE_LARGE)};
     pile->count++;
@@ -105,6 +118,17 @@ static inline fm_span fm_pile_bytes(const fm_pile *pile, uint64_t place)
     return (fm_span){segment->data + offset, size == FM_PILE_LARGE ? segment->size : size};
 }
 
+/* The bytes of a run's first entry. It asks the processor for those of a later one meanwhile. */
+static inline fm_span fm_pile_fetch(const fm_pile *pile, fm_pile_run run)
+{
+    if (run.end - run.at > FM_PILE_FETCH_AHEAD) {
+        const fm_span later = fm_pile_bytes(pile, run.at[FM_PILE_FETCH_AHEAD].place);
+        __builtin_prefetch(later.data);
+        __builtin_prefetch(later.data + later.size);
+    }
+    return fm_pile_bytes(pile, run.at->place);
+}
+
 /* What the pile holds, and will need to sort its longest bin. */
 static inline uint64_t fm_pile_memory(const fm_pile *pile)
 {
@@ -112,8 +136,12 @@ static inline uint64_t fm_pile_memory(const fm_pile *pile)
 }
 
 /* Sorts the next bin that is not empty. The entries last until the next call. */
-fm_next fm_pile_next_run(fm_pile *pile, const fm_pile_entry **entries, size_t *count,
-                         fm_error *error);
+fm_next fm_pile_next_run(fm_pile *pile, fm_pile_run *run, fm_error *error);
+
+/* The same in parts, for threads that each have a room of their own. */
+bool fm_pile_make_room(const fm_pile *pile, fm_pile_room *room, fm_error *error);
+fm_pile_run fm_pile_sort(const fm_pile *pile, size_t bin, const fm_pile_room *room);
+void fm_pile_room_free(fm_pile_room *room);
 
 void fm_pile_free(fm_pile *pile);
 

@@ -128,17 +128,15 @@ static bool move_pile(fm_sorter *sorter, fm_error *error)
     fm_arena old_copies = sorter->copies;
     uint64_t left = sorter->options.wanted != 0 ? sorter->options.wanted : UINT64_MAX;
     bool ok = start_pile(sorter, error);
-    const fm_pile_entry *entries = NULL;
-    size_t count = 0;
+    fm_pile_run run;
     fm_next next = FM_NEXT_ITEM;
-    while (ok && left > 0 &&
-           (next = fm_pile_next_run(&old, &entries, &count, error)) == FM_NEXT_ITEM) {
-        for (size_t i = 0; ok && left > 0 && i < count; i++) {
-            const fm_span bytes = fm_pile_bytes(&old, entries[i].place);
-            ok = sorter->level != NULL ? spill_item(sorter->level, entries[i].key, bytes, error)
-                                       : pile_copy(sorter, entries[i].key, bytes, error);
+    while (ok && left > 0 && (next = fm_pile_next_run(&old, &run, error)) == FM_NEXT_ITEM) {
+        for (; ok && left > 0 && run.at < run.end; run.at++) {
+            const fm_span bytes = fm_pile_fetch(&old, run);
+            ok = sorter->level != NULL ? spill_item(sorter->level, run.at->key, bytes, error)
+                                       : pile_copy(sorter, run.at->key, bytes, error);
             if (--left == 0) {
-                sorter->highest_wanted = entries[i].key;
+                sorter->highest_wanted = run.at->key;
             }
         }
     }
@@ -268,11 +266,7 @@ fm_next fm_sorter_next_run(fm_sorter *sorter, fm_error *error)
     }
     sorter->is_reading = true;
     for (;;) {
-        size_t count = 0;
-        const fm_next next = fm_pile_next_run(&sorter->pile, &sorter->at, &count, error);
-        if (next == FM_NEXT_ITEM) {
-            sorter->end = sorter->at + count;
-        }
+        const fm_next next = fm_pile_next_run(&sorter->pile, &sorter->run, error);
         if (next != FM_NEXT_END || sorter->level == NULL) {
             return next;
         }

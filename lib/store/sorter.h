@@ -35,8 +35,7 @@ typedef struct {
     struct fm_sorter_level *level; /* the deepest spill, or NULL */
     bool is_reading;
     fm_buffer loaded;
-    const fm_pile_entry *at;
-    const fm_pile_entry *end;
+    fm_pile_run run;
 } fm_sorter;
 
 /* Close the sorter after a failure too. */
@@ -62,26 +61,23 @@ static inline bool fm_sorter_add(fm_sorter *sorter, uint64_t key, fm_span bytes,
 
 fm_next fm_sorter_next_run(fm_sorter *sorter, fm_error *error);
 
-enum {
-    FM_SORTER_FETCH_AHEAD = 16,
-};
+/* The pile, if it holds all that was added and nothing has been taken yet; else NULL. */
+static inline const fm_pile *fm_sorter_whole_pile(const fm_sorter *sorter)
+{
+    return sorter->level == NULL && !sorter->is_reading ? &sorter->pile : NULL;
+}
 
 /* The first call ends the adding. */
 static inline fm_next fm_sorter_next(fm_sorter *sorter, fm_sorted *item, fm_error *error)
 {
-    if (sorter->at == sorter->end) {
+    if (sorter->run.at == sorter->run.end) {
         const fm_next next = fm_sorter_next_run(sorter, error);
         if (next != FM_NEXT_ITEM) {
             return next;
         }
     }
-    if (sorter->end - sorter->at > FM_SORTER_FETCH_AHEAD) {
-        const fm_span later = fm_pile_bytes(&sorter->pile, sorter->at[FM_SORTER_FETCH_AHEAD].place);
-        __builtin_prefetch(later.data);
-        __builtin_prefetch(later.data + later.size);
-    }
-    *item = (fm_sorted){sorter->at->key, fm_pile_bytes(&sorter->pile, sorter->at->place)};
-    sorter->at++;
+    *item = (fm_sorted){sorter->run.at->key, fm_pile_fetch(&sorter->pile, sorter->run)};
+    sorter->run.at++;
     return FM_NEXT_ITEM;
 }
 

@@ -27,6 +27,15 @@ files() {
     done
 }
 
+@test "long input is cut at the right records, with blank lines left out, on any number of threads" {
+    seq 200000 | awk '{ print } $1 % 700 == 0 { print "" }' >in.jsonl
+    for jobs in 1 2; do
+        same "$(counts -j $jobs -l 90000 -C 600000 --take 199999 in.jsonl -o "$jobs/{n}.jsonl")" "90000 87142 22857"
+        cat $jobs/* | cmp - <(seq 199999)
+    done
+    fails 1 ":1002: there are more than the 1000" chunk -l 9999 --expect 1000 in.jsonl -o 'x/{n}'
+}
+
 @test "-C counts the header that each CSV file gets" {
     printf 'h\naa\nbb\ncc\n' | chunk -C 8 -o '{n}.csv' >/dev/null
     gives 'h\naa\nbb\n' cat 00000.csv

@@ -67,6 +67,20 @@ joined() {
     done
 }
 
+@test "the bytes are the same on any number of threads" {
+    { seq 700000 && head -c 3000000 /dev/zero; } >in
+    shuffle -s 1 -j 1 in -o expected.zst
+    for jobs in 2 3 64; do
+        shuffle -s 1 -j $jobs in -o out.zst
+        cmp out.zst expected.zst
+        shuffle -s 1 -j $jobs --stats < <(cat in) 2>stats >out
+        zstd -dc expected.zst | cmp - out
+        same "$(jq .records_written stats)" 700001
+    done
+    fails 1 "out: cannot write: File too large" bash -c 'ulimit -f 900 && shuffle -j 2 in -o out'
+    fails 1 "No space left" shuffle -j 2 in -o /dev/full
+}
+
 @test "spilling works under ulimit -n 32 and leaves nothing behind" {
     mkdir scratch
     seq 200000 >in

@@ -1,0 +1,87 @@
+#include "store/pour.h"
+
+#include "io/worker.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    fm_worker worker;
+    const fm_pile *pile;
+    size_t bin;
+    fm_pile_room room;
+    fm_pile_run run; /* what is left of the bin */
+    char *buffer;
+    size_t capacity;
+    fm_span gathered;
+} pourer;
+
+static void gather(void *context)
+{
+    pourer *self = context;
+    fm_pile_run run = self->run.at == self->run.end
+                          ? fm_pile_sort(self->pile, self->bin, &self->room)
+                          : self->run;
+    size_t size = 0;
+    for (; run.at < run.end; run.at++) {
+        const fm_span bytes = fm_pile_fetch(self->pile, run);
+        if (bytes.size > self->capacity - size) {
+            break;
+        }
+        memcpy(self->buffer + size, bytes.data, bytes.size);
+        size += bytes.size;
+    }
+    self->gathered = (fm_span){self->buffer, size};
+    if (size == 0 && run.at < run.end) {
+        self->gathered = fm_pile_bytes(self->pile, run.at++->place);
+    }
+    self->run = run;
+}
+
+static bool take_bin(pourer *self, const fm_pour_options *options, fm_error *error)
+{
+    for (;;) {
+        fm_worker_wait(&self->worker);
+        if (!options->take(options->context, self->gathered, error)) {
+            return false;
+        }
+        if (self->run.at == self->run.end) {
+            return true;
+        }
+        fm_worker_begin(&self->worker);
+    }
+}
+
+bool fm_pile_pour(const fm_pile *pile, const fm_pour_options *options, fm_error *error)
+{
+    pourer pourers[FM_MOST_POURERS] = {0};
+    const size_t jobs = FM_MIN(options->jobs, pile->bin_count);
+    bool ok = true;
+    for (size_t i = 0; ok && i < jobs; i++) {
+        pourer *self = &pourers[i];
+        *self = (pourer){{gather, self, .has_thread = false},
+                         pile,
+                         i,
+                         .buffer = malloc(options->buffer_size),
+                         .capacity = options->buffer_size};
+        ok = (self->buffer != NULL || fm_fail_memory(error)) &&
+             fm_pile_make_room(pile, &self->room, error);
+        if (ok) {
+            fm_worker_begin(&self->worker);
+        }
+    }
+    for (size_t bin = 0, turn = 0; ok && bin < pile->bin_count; bin++) {
+        pourer *self = &pourers[turn];
+        turn = turn + 1 == jobs ? 0 : turn + 1;
+        ok = take_bin(self, options, error);
+        self->bin += jobs;
+        if (ok && self->bin < pile->bin_count) {
+            fm_worker_begin(&self->worker);
+        }
+    }
+    for (size_t i = 0; i < jobs; i++) {
+        fm_worker_end(&pourers[i].worker);
+        fm_pile_room_free(&pourers[i].room);
+        free(pourers[i].buffer);
+    }
+    return ok;
+}
