@@ -1,0 +1,149 @@
+/* Framing, cells and layout. The first byte chooses the options, and the rest is the file. */
+#include "fuzz.h"
+
+#include "io/descriptor.h"
+#include "record/decode.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    SEPARATOR_BITS = 3,
+    AS_TSV = 4,
+    NO_HEADER = 8,
+    BY_CONTENT = 16,
+    NUMBERS = 32,
+    SEPARATOR_GIVEN = 64,
+    HEADER_ROW_GIVEN = 128,
+};
+
+/* Cells that are quoted again must split into the same cells. */
+static void check_cells(fm_span row, const fm_framer *framer)
+{
+    fm_cells cells = {0};
+    fm_cells again = {0};
+    fm_buffer written = {0};
+    fm_error error;
+    expect(fm_cells_split(&cells, row, framer->separator, framer->quotes, &error));
+    expect(framer->quotes || cells.count == fm_span_count(row, framer->separator) + 1);
+    expect(fm_row_is_blank(row, framer->separator, framer->quotes) ==
+           (fm_cells_filled_width(&cells) == 0));
+    for (size_t i = 0; i < cells.count; i++) {
+        fm_buffer_add(&written, &framer->separator, i > 0);
+        if (fm_cell_needs_quotes(cells.items[i], framer->separator)) {
+            fm_cell_add_quoted(&written, cells.items[i]);
+        } else {
+            fm_buffer_add_span(&written, cells.items[i]);
+        }
+    }
+    expect(fm_cells_split(&again, fm_buffer_span(&written), framer->separator, true, &error));
+    expect(again.count == cells.count);
+    for (size_t i = 0; i < cells.count; i++) {
+        expect(fm_span_equal(cells.items[i], again.items[i]));
+    }
+    fm_buffer_free(&written);
+    fm_cells_free(&again);
+    fm_cells_free(&cells);
+}
+
+/* Frames a text that arrives `piece` bytes at a time, and notes each record and any fault. */
+static void frame(fm_framer framer, fm_span text, size_t piece, fm_buffer *notes)
+{
+    fm_record records[3];
+    fm_error error;
+    size_t start = 0;
+    for (size_t end = FM_MIN(piece, text.size);;) {
+        fm_frames frames = {.records = records, .capacity = FM_COUNT(records)};
+        const fm_span window = {text.data + start, end - start};
+        if (!fm_frame(&framer, window, end == text.size, &frames, &error)) {
+            expect_message(&error);
+            fm_buffer_add(notes, &error.line, sizeof error.line);
+            return;
+        }
+        if (frames.count == 0 && end == text.size) {
+            check_cells(window, &framer);
+            return;
+        }
+        for (size_t i = 0; i < frames.count; i++) {
+            expect(records[i].bytes.data == text.data + start);
+            start += records[i].bytes.size;
+            fm_buffer_add(notes, &records[i], sizeof records[i]);
+            if (piece == text.size) {
+                check_cells(fm_without_line_end(records[i].bytes), &framer);
+            }
+        }
+        expect(text.data + start == window.data + frames.used);
+        end = frames.count > 0 ? end : FM_MIN(end + piece, text.size);
+    }
+}
+
+static void check_framing(const fm_framer *framer, fm_span text)
+{
+    fm_buffer whole = {0};
+    fm_buffer pieces = {0};
+    frame(*framer, text, text.size, &whole);
+    frame(*framer, text, 1 + text.size % 7, &pieces);
+    expect(fm_span_equal(fm_buffer_span(&whole), fm_buffer_span(&pieces)));
+    fm_buffer_free(&whole);
+    fm_buffer_free(&pieces);
+}
+
+/* Every row that the reader takes is valid JSON, and comes after the one before. */
+static void check_reading(fm_input input, fm_span text)
+{
+    const int file = memfd_create("table", 0);
+    expect(file >= 0 && fm_write_all(file, text));
+    char path[32];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+    fm_reporter reporter = {0};
+    input.paths = (const char *const[]){path};
+    input.path_count = 1;
+    input.reporter = &reporter;
+
+    fm_reader reader;
+    fm_scanner scanner = {0};
+    fm_buffer value = {0};
+    fm_error error;
+    fm_next next = FM_NEXT_FAILED;
+    uint64_t line = 0;
+    bool ok = fm_reader_open(&reader, &input, &error);
+    while (ok && (next = fm_reader_next(&reader, &error)) == FM_NEXT_ITEM) {
+        expect(!fm_format_is_table(reader.format) || reader.record->line > line);
+        line = reader.record->line;
+        fm_buffer_clear(&value);
+        ok = fm_reader_add_value(&reader, &value, &error);
+        expect(!ok || fm_json_parse(&scanner, fm_buffer_span(&value), &error) != NULL);
+    }
+    if (next != FM_NEXT_END) {
+        expect_message(&error);
+        expect(error.kind == FM_ERROR_USAGE || strcmp(error.source, path) == 0);
+    }
+    fm_reader_close(&reader);
+    fm_buffer_free(&value);
+    fm_scanner_free(&scanner);
+    close(file);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    if (size == 0) {
+        return 0;
+    }
+    const uint8_t choice = data[0];
+    const fm_span text = {(const char *)data + 1, size - 1};
+    const char separator = ",;\t|"[choice & SEPARATOR_BITS];
+    check_framing(&(fm_framer){.terminator = '\n',
+                               .separator = separator,
+                               .quotes = !(choice & AS_TSV),
+                               .cr_ends_line = choice & NO_HEADER,
+                               .line = 1},
+                  text);
+    check_reading((fm_input){.fallback = choice & AS_TSV ? FM_FORMAT_TSV : FM_FORMAT_CSV,
+                             .separator = (char)(choice & SEPARATOR_GIVEN ? separator : 0),
+                             .header_row = choice & HEADER_ROW_GIVEN ? 3 : 0,
+                             .no_header = choice & NO_HEADER,
+                             .by_content = choice & BY_CONTENT,
+                             .numbers = choice & NUMBERS},
+                  text);
+    return 0;
+}
