@@ -1,0 +1,199 @@
+"""The runs that every fault is tried on. A word that is a key of FILES brings its files along."""
+
+import gzip
+import io
+import json
+import shlex
+import subprocess
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+
+SAMPLE = Path(__file__).resolve().parent.parent / "data" / "sample"
+
+
+def zstd(data):
+    return subprocess.run(["zstd", "-c"], input=data, capture_output=True, check=True).stdout
+
+
+def checkpoints():
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as members:
+        members.writestr("data.pkl", "weights")
+    files = {"lightning/last.ckpt": archive.getvalue()}
+    for step in (1, 2, 3, 4):
+        state = b'{"best_model_checkpoint":"runs/checkpoint-1","global_step":%d}' % step
+        files[f"runs/checkpoint-{step}/model.safetensors"] = b"weights"
+        files[f"runs/checkpoint-{step}/trainer_state.json"] = state
+        files[f"lightning/epoch={step}-step={step}0.ckpt"] = archive.getvalue()
+        for part in ("index", "data-00000-of-00001"):
+            files[f"bundles/model.ckpt-{step}.{part}"] = b"weights"
+    files["bundles/checkpoint"] = b'model_checkpoint_path: "model.ckpt-2"\n'
+    return files
+
+
+def documents(count, length):
+    rows = ({"id": n, "user": n % 7, "label": n % 3, "text": "x" * length} for n in range(count))
+    return "".join(json.dumps(row) + "\n" for row in rows).encode()
+
+
+FILES = {
+    **{path.name: path.read_bytes() for path in SAMPLE.iterdir() if path.is_file()},
+    **checkpoints(),
+    "large.jsonl": documents(100, 1000),
+    "many.jsonl": documents(2500, 1),
+    "mapped.jsonl": documents(110, 10000),
+    "threaded.jsonl": documents(43, 100000),
+    "small.jsonl.gz": gzip.compress(documents(9, 5)),
+    "small.jsonl.zst": zstd(documents(9, 5)),
+    "latin.csv": 'Title;\n;\nName;Größe\nZoë;"1;5"\nIda;x\n'.encode("latin-1"),
+    "nested.json": '[{"aB": [3, 1.5, 1.5], "\\u00e9": {"s": " É\\n"}},\n {"aB": [2]}]'.encode(),
+    "rows.jsonl": b'[{"id":1,"a":[1,2]},{"id":2,"a":[3,4]}]\n',
+    "ragged.jsonl": b'[{"a":[1,2],"\\u0062":1},{"b":2,"a":[3]}]\n',
+    "batch.jsonl": b'{"id":[1,2],"a":[[1,2],[3,4]]}\n',
+    "lists.jsonl": b"[3,1.5,1.5]\n[2]\n",
+    "dotted.jsonl": b'{"a.b":1,"a.c.0":2,"d":3}\n',
+    "layer.json": b'{"class_name":"Dense","config":{"use_bias":true,"activation":"relu"}}\n',
+    "classes.json": b'{"Mine":{"units":1}}\n',
+    "table.json": b'{"0":"bad","1":"good"}\n',
+    "graph.json": b'{"node":[{"name":"a","op":"NoOp"},{"name":"b","op":"NoOp","input":["^a"]}]}\n',
+    "words.txt": "length (cm)\nGröße\nlength (cm)\n".encode(),
+    "ids.jsonl": b"[13,1,18,25,0]\n",
+    "vocab.json": json.dumps({"characters": ["", *"abcdefghijklmnopqrstuvwxyzë"]}).encode(),
+    "models.txt": b"000017-prince.meta\ncheckpoint-500\n",
+    "game.sgf": b"(;GM[1]RE[B+3.5];B[aa])\n",
+    "paths.txt": b"tokens.jsonl\n",
+    "old.jsonl": b'"what was here"\n',
+    **{f"old/{n:05}.jsonl": b'"what was here"\n' for n in range(5)},
+}
+
+
+@dataclass
+class Case:
+    """Its last word is its input, unless `reads` says otherwise."""
+
+    line: str
+    reads: str = "file"  # or "stdin", "folder" or "nothing"
+    if_empty: str = "nothing"  # what empty input gives; or "error" or "output"
+    prints: bool = True
+    spills: bool = False
+    brings: str = ""  # more keys of FILES
+    after: tuple = ()  # lines that run first
+    may_leave: str = ""  # a documented place for what a failed run had begun
+    repeatable: bool = True  # a second run gives the same result
+    rerun_with: str = ""
+
+    @property
+    def words(self):
+        return shlex.split(self.line)
+
+    @property
+    def files(self):
+        names = self.words + self.brings.split()
+        return {path: data for path, data in FILES.items() if path.split("/")[0] in names}
+
+
+def deepmap(name, *verbs):
+    return [Case(f"deepmap {verb} {name}") for verb in verbs]
+
+
+# One plain run of each verb. streams.py fails if --help lists one that is not here.
+VERBS = [
+    Case("shuffle -s 1 tokens.jsonl"),
+    Case("chunk -l 4 tokens.jsonl"),
+    *deepmap("nested.json", "cat", "items", "shape", "pick --at ..aB", "drop --type string"),
+    *deepmap("nested.json", "flatten", "snake", "camel", "rename aB=c", "set 0", "scale 1/3"),
+    *deepmap("nested.json", "offset -1", "round 0", "pow2", "lower", "upper", "trim", "scalars"),
+    *deepmap("rows.jsonl", "collate", "zip", "uid"),
+    *deepmap("batch.jsonl", "uncollate", "unzip"),
+    *deepmap("dotted.jsonl", "unflatten"),
+    Case("deepmap check --at .label --one-of 0,1 tokens.jsonl", if_empty="error"),
+    Case("deepmap resolve layer.json", if_empty="error"),
+    *deepmap("tokens.jsonl", "filter --at .id --min 3"),
+    *deepmap("tokens.jsonl", "dedupe --by label", "throttle 0", "lookup table.json --at .label"),
+    *deepmap("lists.jsonl", "cast string", "exec cat", "repeat 2", "wrap", "unwrap", "count 1.5"),
+    *deepmap("lists.jsonl", "unique", "sort", "product"),
+    *deepmap("layer.json", "keras-js", "keras-py", "serialize Dense"),
+    *deepmap("layer.json", "fusable --at ..activation"),
+    Case("namebatch counts names.csv"),
+    Case("namebatch sample -s 1 -n 2 names.csv", if_empty="error"),
+    Case("namebatch encode names.csv"),
+    Case("namebatch decode ids.jsonl"),
+    Case("namebatch vocab names.csv", if_empty="output"),
+    Case("modelname latest runs", reads="folder"),
+    Case("modelname list lightning", reads="folder"),
+    Case("modelname prune --keep 1 runs", reads="folder"),
+    Case("modelname new -s 1 17", reads="nothing"),
+    Case("modelname parse", reads="stdin", brings="models.txt"),
+    Case("modelname random -s 1", reads="nothing"),
+    Case("modelname dirs go", reads="nothing"),
+    Case("modelname result --sgf game.sgf", if_empty="error"),
+    Case("scopegen build steps.json"),
+    Case("scopegen names words.txt"),
+    Case("scopegen check graph.json", if_empty="error", prints=False),
+]
+
+
+def stages():
+    line = "shuffle --stage {} --task {}/2 --work work -s 1 -S 64K -o out/{{n}}.jsonl.gz "
+    line += "large.jsonl small.jsonl.zst"
+    done = ()
+    for stage in ("plan", "count", "scatter", "gather", "finish"):
+        yield Case(line.format(stage, 0), after=done, spills=stage == "gather", may_leave="work")
+        done += (line.format(stage, 0), line.format(stage, 1))
+
+
+def file_set(line, **rest):
+    return Case(f"chunk {line}", rerun_with="--force", **rest)
+
+
+# Runs that spill, compress, or write or remove files.
+JOBS = [
+    Case("shuffle -s 1 -S 64K -o old.jsonl large.jsonl", spills=True),
+    Case("shuffle -s 1 -n 3 -o out.jsonl.gz mapped.jsonl"),
+    Case("shuffle -s 1 -j 2 -o out.jsonl.zst threaded.jsonl"),
+    Case("shuffle -s 1 -o out.jsonl.zst small.jsonl.gz small.jsonl.zst"),
+    Case("shuffle -s 1 -w price -n 5 -o reviews.csv reviews.csv", repeatable=False),
+    Case("shuffle -s 1 -S 64K -r -n 9 -w user large.jsonl", spills=True),
+    Case("shuffle -s 1 -S 64K --pool-size 90 -n 12 large.jsonl", spills=True),
+    Case("shuffle -s 1 --rank 1 --world-size 3 --pad-last --files-from paths.txt",
+         brings="tokens.jsonl"),
+    Case("shuffle -s 1 -o out.json nested.json"),
+    *stages(),
+    Case("chunk --padded input_ids=8 tokens.jsonl"),
+    Case("chunk -l 16 --pad-last --numbers reviews.csv"),
+    file_set("-l 4 -o new/deep/{n}.jsonl.zst tokens.jsonl"),
+    file_set("-l 4 --force -o old/{n}.jsonl tokens.jsonl", brings="old"),
+    file_set("--by user -S 64K -o out/{key}.jsonl.gz large.jsonl", spills=True),
+    file_set("--parts 2 -o {n}.csv reviews.csv"),
+    file_set("--split a=2,b=1 --group user --stratify label -o {split}.csv reviews.csv"),
+    file_set("--split a=2,b=1 --group id -S 64K -o {split}.jsonl many.jsonl",
+             spills=True),
+    file_set("--split a=1,b=1 --stable --group id -o {split}.jsonl tokens.jsonl"),
+    file_set("--folds 2 -o {fold}/{split}.jsonl tokens.jsonl"),
+    *deepmap("latin.csv", "cat --encoding latin1 --to csv --spreadsheet"),
+    *deepmap("nested.json", "cat --pretty --to json", "pick --at '.[0][\"\\u00e9\"]'"),
+    *deepmap("nested.json", "set '{\"a\":1}' --at ..s", "dedupe"),
+    *deepmap("ragged.jsonl", "collate --pad 0 --mask a=mask"),
+    *deepmap("rows.jsonl", "zip --with mean"),
+    *deepmap("layer.json", "resolve --classes classes.json"),
+    *deepmap("reviews.csv", "filter --at .label --one-of good --rejects old.jsonl -o kept.csv.gz"),
+    *deepmap("tokens.jsonl", "exec cat --at .label -j 2 --cache", "collate --slurp --pad 0"),
+    Case("namebatch counts --fold --exclude otto -o out.csv names.csv"),
+    Case("namebatch sample -s 1 -n 2 --layout padded --vocab vocab.json -o out.npy names.csv"),
+    Case("namebatch sample -s 1 -n 2 --temperature 2 -o out.bin names.csv"),
+    Case("namebatch encode --name Zoë"),
+    Case("modelname latest bundles"),
+    Case("modelname latest lightning"),
+    Case("modelname prune --keep 1 --delete runs", may_leave="runs/.modelname-trash"),
+    # As modelname(1) says, a SIGKILL within a bundle leaves its rest as an unfinished checkpoint.
+    Case("modelname prune --keep 1 --delete bundles", may_leave="bundles/.modelname-trash",
+         repeatable=False),
+    Case("modelname new -s 1 --next runs", repeatable=False),
+    Case("modelname dirs --create go"),
+    Case("modelname result --tally --sgf game.sgf"),
+    Case("scopegen build --to graphdef --existing graph.json -o out.json steps.json"),
+    Case("scopegen build --rules python -o out.pbtxt steps.json"),
+    Case("scopegen build --rules keras -o out.dot steps.json"),
+    Case("scopegen names reviews.csv"),
+]

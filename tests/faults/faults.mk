@@ -1,0 +1,21 @@
+# Copies of the commands with inject.c linked in. They take the shared libraries however the real
+# commands are linked, since that lets inject.c replace the malloc of every library. A sanitizer has
+# its own malloc, and under gcov thousands of runs would be slow, so neither gets the sweep.
+FAULTY_COMMANDS := $(patsubst cmd/%.c,$(BUILD)/tests/faults/%,$(wildcard cmd/*.c))
+COVERAGE_BUILD := $(BUILD)/coverage
+LEAST_COVERAGE := 90
+
+.PHONY: coverage
+
+test: $(if $(SANITIZED)$(COVERAGE),,$(FAULTY_COMMANDS))
+
+$(FAULTY_COMMANDS): $(BUILD)/tests/faults/%: $(BUILD)/cmd/%.o $(BUILD)/tests/faults/inject.o \
+		$(CLI) $(LIBRARY)
+	$(LINK) -o $@ $^ -pthread -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) \
+		-lcsv -lm $(LDLIBS)
+
+coverage:
+	@tests/tools/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)
+	@mkdir -p $(COVERAGE_BUILD) && find $(COVERAGE_BUILD) -name '*.gcda' -delete
+	COVERAGE=1 $(MAKE) BUILD=$(COVERAGE_BUILD) CC=gcc CFLAGS='-O0 --coverage' test
+	@tests/faults/coverage $(COVERAGE_BUILD) $(LEAST_COVERAGE)

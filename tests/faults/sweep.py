@@ -1,0 +1,155 @@
+"""
+sweep.py faults|signals COMMAND: runs each case once to list its calls (see inject.c), and then
+again with a fault or a signal at each of them. To repeat a run that went wrong, give the FAULT that
+is printed to the command in build/tests/faults.
+"""
+
+import functools
+import os
+import re
+import shlex
+import signal
+import sys
+
+from cases import JOBS, VERBS
+from folder import Folder, check_all, is_message, read
+
+ALLOCATIONS = {"malloc", "calloc", "realloc", "aligned_alloc", "mmap"}
+HIDDEN = r"(^|/)\.[^/]*\.part$"
+# glibc's iconv_open says EINVAL when it has no memory to load a converter.
+UNKNOWN_ENCODING = "unknown encoding"
+TRANSFERS = {"read", "pread", "write", "pwrite"}
+CAUSES = {
+    **dict.fromkeys(ALLOCATIONS, "memory"),
+    **dict.fromkeys(("read", "pread", "close", "rename"), "Input/output error"),
+    **dict.fromkeys(("write", "pwrite", "fsync"), "No space left on device"),
+}
+
+
+def contents(files):
+    return {path: file and file.data for path, file in files.items()}
+
+
+class Sweep:
+    def __init__(self, case, folder):
+        self.case = case
+        self.folder = folder
+        for line in case.after:
+            assert folder.run(shlex.split(line)).status == 0, line
+        self.start = folder.look()
+        self.right, self.calls = self.trace()
+        assert self.right.status == 0, f"{case.line}: {self.right.message}"
+        assert "pwrite" in self.calls or not case.spills, f"{case.line} no longer spills"
+        self.stopped_runs = 0
+        self.before = contents(self.start)
+        self.after = contents(self.present)
+
+    def run(self, words, **variables):
+        result = self.folder.run(words, **variables)
+        self.present = self.folder.look()
+        return result
+
+    def trace(self, **variables):
+        path = self.folder.beside("trace")
+        result = self.run(self.case.words, FAULT_TRACE=path, **variables)
+        calls = read(path).decode().split()
+        os.unlink(path)
+        return result, calls
+
+    def strays(self, may_leave=""):
+        """The paths that are neither as they were nor as they should become."""
+        now, absent = contents(self.present), object()
+        return [
+            path
+            for path in sorted({*now, *self.before})
+            if now.get(path, absent)
+            not in (self.before.get(path, absent), self.after.get(path, absent))
+            and not (may_leave and re.search(may_leave, path))
+        ]
+
+    def judge_success(self, result):
+        if result.output != self.right.output:
+            return "exit 0 with the wrong output"
+        return contents(self.present) != self.after and "exit 0 with the wrong files"
+
+    def judge_failure(self, result, may_leave):
+        if not self.right.output.startswith(result.output):
+            return "wrong output before the end"
+        strays = self.strays(may_leave)
+        return strays and f"left {strays}"
+
+    def judge_fault(self, call, action, result):
+        if result.status == 0:
+            return self.judge_success(result)
+        if action == "short":
+            return call in TRANSFERS and "gave up on an interrupted or short call"
+        if call in ALLOCATIONS and UNKNOWN_ENCODING in result.message:
+            return self.judge_failure(result, self.case.may_leave)
+        if not is_message(result, self.case.words[0]) or CAUSES[call] not in result.message:
+            return "no exit 1 with the cause"
+        return self.judge_failure(result, self.case.may_leave)
+
+    def judge_signal(self, number, result):
+        if result.status != -number:
+            return "not ended by the signal"
+        if number != signal.SIGKILL:
+            return self.judge_failure(result, self.case.may_leave)
+        may_leave = "|".join(filter(None, (HIDDEN, self.case.may_leave)))
+        return self.judge_failure(result, may_leave) or self.judge_rerun()
+
+    def judge_rerun(self):
+        again = self.run(self.case.words + self.case.rerun_with.split())
+        if again.status != 0:
+            return f"the rerun failed: {again.message}"
+        named = {p: data for p, data in contents(self.present).items() if not re.search(HIDDEN, p)}
+        return self.case.repeatable and named != self.after and "the rerun left the wrong files"
+
+    def attempt(self, index, action):
+        self.folder.restore(self.start, self.present)
+        result, struck = self.trace(FAULT=f"{index} {action}")
+        self.stopped_runs += result.status != 0
+        call = "".join(struck)  # With threads or child programs, the calls vary from run to run.
+        if not call:
+            verdict = "failed unprovoked" if result.status != 0 else self.judge_success(result)
+        elif isinstance(action, int):
+            verdict = self.judge_signal(action, result)
+        else:
+            verdict = self.judge_fault(call, action, result)
+        told = f"exit {result.status}, {result.message!r:.200}"
+        return verdict and f"FAULT='{index} {action}' ({call}): {verdict}; {told}"
+
+
+def faults_for(call):
+    return ("once", "lasting", "short") if call in TRANSFERS else ("once", "lasting")
+
+
+def signals_for(call):
+    """Between allocations, or uses of a scratch file, no name comes or goes."""
+    if call in ALLOCATIONS or call in ("pread", "pwrite"):
+        return ()
+    return map(int, (signal.SIGINT, signal.SIGTERM, signal.SIGKILL))
+
+
+def check(case, actions_for):
+    with Folder(case, "tests/faults") as folder:
+        sweep = Sweep(case, folder)
+        verdicts = [
+            sweep.attempt(index, action)
+            for index, call in enumerate(sweep.calls)
+            for action in actions_for(call)
+        ]
+    assert sweep.stopped_runs > 0, f"nothing ever stopped {case.line}"
+    return len(verdicts), [verdict for verdict in verdicts if verdict]
+
+
+def main(mode, command):
+    modes = {"faults": (JOBS + VERBS, faults_for), "signals": (JOBS, signals_for)}
+    cases, actions_for = modes[mode]
+    check_all(
+        functools.partial(check, actions_for=actions_for),
+        [case for case in cases if case.words[0] == command],
+    )
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
