@@ -34,7 +34,7 @@ UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 PORTABLE_TESTS := $(BUILD)/tests/unit/frame-portable $(BUILD)/tests/unit/json_scan-portable
 SOURCES := $(wildcard lib/*/*.c cmd/*.c cmd/*/*.c tests/*/*.c)
 HEADERS := $(wildcard lib/*/*.h cmd/*/*.h tests/*/*.h)
-SCRIPTS := $(wildcard .ci/run tests/run tests/demo tests/cli/*.bats tests/cli/*.bash) \
+SCRIPTS := $(wildcard .ci/run tests/run tests/demo tests/*/*.bats tests/*/*.bash) \
 	$(shell grep -rls '^#!.*\<\(ba\)\?sh\>' cmd tests/*/)
 
 .PHONY: all install uninstall dist deb test-arm64 deps deps-lint demo test test-sanitized test-slurm test-tensorflow \
@@ -77,7 +77,7 @@ $(BUILD)/%-portable.o: %.c $(BUILD)/%.o
 	$(COMPILE) -DFM_PORTABLE -c -o $@ $<
 
 $(PORTABLE_TESTS): %-portable: %.o $(BUILD)/lib/record/frame-portable.o \
-		$(BUILD)/lib/json/scan-portable.o $(LIBRARY)
+		$(BUILD)/lib/record/cells-portable.o $(BUILD)/lib/json/scan-portable.o $(LIBRARY)
 	$(LINK) -o $@ $^ -lcmocka $(FM_LDLIBS) $(LDLIBS)
 
 # Completions are written by the commands themselves, so that they follow the option tables.

@@ -13,7 +13,7 @@ static inline char fm_ascii_lower(char byte)
 
 /*
  * Whether two names are the same but for Unicode case, composition and outer spaces. Text that is
- * not UTF-8 must be equal byte for byte.
+ * not UTF-8, or is over a thousand letters beyond ASCII, must be equal byte for byte.
  */
 bool fm_same_name(fm_span a, fm_span b);
 

@@ -230,13 +230,7 @@ bool fm_chunk_files(const fm_chunk_job *job, fm_error *error)
         job->by != NULL ||
         job->groups.count + job->strata.count + job->sums.count + job->paddeds.count > 0;
     file_run run = {.job = job, .input = job->input};
-    run.input.fallback = job->output_format ? job->output_format
-                         : names_field      ? FM_FORMAT_JSONL
-                                            : FM_FORMAT_LINES;
-    run.input.output_path = job->template;
-    run.input.arrays = FM_ARRAYS_OPEN_SINGLE;
-    run.input.passes_through = true;
-    run.input.skips_cells = !names_field;
+    fm_input_pass_through(&run.input, job->template, job->output_format, names_field);
     bool ok = prepare(&run, error) && write_records(&run, error);
     if (ok && has_splits(job)) {
         fm_plan_review(&run.plan);

@@ -3,6 +3,30 @@
 #include "base/number.h"
 #include "json/write.h"
 
+#include <stdlib.h>
+
+static bool jansson_ran_out;
+
+static void *allocate_for_jansson(size_t size)
+{
+    void *bytes = malloc(size);
+    jansson_ran_out |= bytes == NULL;
+    return bytes;
+}
+
+/* jansson reports a failed allocation as bad syntax, or drops a byte of a string and goes on. */
+bool fm_json_load_document(fm_span text, json_t **document, json_error_t *fault, fm_error *error)
+{
+    jansson_ran_out = false;
+    json_set_alloc_funcs(allocate_for_jansson, free);
+    *document = json_loadb(text.data, text.size, JSON_REJECT_DUPLICATES, fault);
+    if (jansson_ran_out) {
+        json_decref(*document);
+        *document = NULL;
+    }
+    return !jansson_ran_out || fm_fail_memory(error);
+}
+
 static void add_real(fm_buffer *out, double value)
 {
     const size_t start = out->size;

@@ -15,4 +15,10 @@
  */
 void fm_json_add_document(fm_buffer *out, json_t *document);
 
+/*
+ * Fails only if memory runs out. Text that is no object or array, or has a key twice, gives NULL
+ * and fills `fault`, which may itself be NULL.
+ */
+bool fm_json_load_document(fm_span text, json_t **document, json_error_t *fault, fm_error *error);
+
 #endif

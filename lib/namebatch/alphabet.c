@@ -3,9 +3,8 @@
 #include "base/utf8.h"
 #include "io/source.h"
 #include "namebatch/normal.h"
+#include "json/document.h"
 
-#include <errno.h>
-#include <jansson.h>
 #include <stdlib.h>
 #include <utf8proc.h>
 
@@ -86,11 +85,9 @@ static bool take_document(fm_alphabet *alphabet, const json_t *document, fm_erro
 static bool parse_vocabulary(fm_alphabet *alphabet, fm_span text, fm_error *error)
 {
     json_error_t fault;
-    errno = 0;
-    json_t *document = json_loadb(text.data, text.size, JSON_REJECT_DUPLICATES, &fault);
-    /* jansson reports most failures to allocate as faults in the text. */
-    if (document == NULL && errno == ENOMEM) {
-        return fm_fail_memory(error);
+    json_t *document = NULL;
+    if (!fm_json_load_document(text, &document, &fault, error)) {
+        return false;
     }
     if (document == NULL) {
         refuse_vocabulary(fault.text, error);

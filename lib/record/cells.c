@@ -1,5 +1,7 @@
 #include "record/cells.h"
 
+#include "base/vector.h"
+
 #include <stdlib.h>
 
 static inline void add_cell(fm_cells *cells, fm_span cell)
@@ -41,19 +43,51 @@ static bool decode(fm_cells *cells, fm_span row, char separator)
            csv_fini(&cells->parser, take_decoded, NULL, cells) == 0;
 }
 
+/* A bit for each separator among the next FM_VECTOR_SIZE bytes, or as many as are left. */
+static inline uint32_t find_separators(fm_span row, size_t offset, char separator)
+{
+    if (row.size >= FM_VECTOR_SIZE) {
+        const size_t start = FM_MIN(offset, row.size - FM_VECTOR_SIZE);
+        return fm_vector_bits(fm_vector_equal(fm_vector_load(row.data + start), separator)) >>
+               (offset - start);
+    }
+    uint32_t bits = 0;
+    for (size_t i = 0; i < row.size; i++) {
+        bits |= (uint32_t)(row.data[i] == separator) << i;
+    }
+    return bits;
+}
+
+static inline bool starts_quoted(fm_span row, size_t start)
+{
+    return start < row.size && row.data[start] == '"';
+}
+
+/* Adds the cells before the last, or before the first quoted one, and says where that starts. */
+static size_t split_plain(fm_cells *cells, fm_span row, char separator, bool quotes)
+{
+    size_t start = 0;
+    for (size_t offset = 0; offset < row.size; offset += FM_VECTOR_SIZE) {
+        for (uint32_t bits = find_separators(row, offset, separator); bits != 0; bits &= bits - 1) {
+            if (quotes && starts_quoted(row, start)) {
+                return start;
+            }
+            const size_t end = offset + (size_t)__builtin_ctz(bits);
+            add_cell(cells, (fm_span){row.data + start, end - start});
+            start = end + 1;
+        }
+    }
+    return start;
+}
+
 bool fm_cells_split(fm_cells *cells, fm_span row, char separator, bool quotes, fm_error *error)
 {
     cells->count = 0;
-    for (size_t start = 0; start <= row.size;) {
-        const fm_span rest = fm_span_after(row, start);
-        if (quotes && rest.size > 0 && rest.data[0] == '"') {
-            cells->failed |= !decode(cells, rest, separator);
-            break;
-        }
-        const char *end = memchr(rest.data, separator, rest.size);
-        const fm_span cell = end == NULL ? rest : fm_span_between(rest.data, end);
-        add_cell(cells, cell);
-        start += cell.size + 1;
+    const fm_span rest = fm_span_after(row, split_plain(cells, row, separator, quotes));
+    if (quotes && starts_quoted(rest, 0)) {
+        cells->failed |= !decode(cells, rest, separator);
+    } else {
+        add_cell(cells, rest);
     }
     return !cells->failed || fm_fail_memory(error);
 }

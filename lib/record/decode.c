@@ -90,7 +90,7 @@ const fm_json *fm_reader_value(fm_reader *reader, fm_error *error)
         if (reader->scanner.ran_out) {
             fm_error_append(error, "; if values span lines, use -f json");
         } else {
-            fm_suggest_format(text, reader->record->line, error);
+            fm_suggest_format(&reader->input, fm_span_trim(text), reader->record->line, error);
         }
         fm_reader_locate(reader, error);
     }

@@ -1,5 +1,14 @@
 #include "record/envelope.h"
 
+void fm_input_pass_through(fm_input *input, const char *path, fm_format to, bool names_field)
+{
+    input->fallback = to ? to : names_field ? FM_FORMAT_JSONL : FM_FORMAT_LINES;
+    input->output_path = path;
+    input->arrays = FM_ARRAYS_OPEN_SINGLE;
+    input->passes_through = true;
+    input->skips_cells = !names_field;
+}
+
 /* Lines that the user asked for by -f are any bytes, and may go under any name. */
 bool fm_envelope_check(const fm_input *input, const char *path, fm_format to, fm_error *error)
 {

@@ -13,6 +13,9 @@ typedef struct {
     bool is_array;
 } fm_envelope;
 
+/* Sets an input up for records that will go, as they are, to this path or --to format. */
+void fm_input_pass_through(fm_input *input, const char *path, fm_format to, bool names_field);
+
 /* Refuses an output name or a --to format (FM_FORMAT_UNKNOWN for none) that the input cannot be. */
 bool fm_envelope_check(const fm_input *input, const char *path, fm_format to, fm_error *error);
 

@@ -54,6 +54,16 @@ fm_format fm_input_format(const fm_input *input, size_t index, fm_format default
     return input->format ? input->format : named ? named : default_format;
 }
 
+void fm_suggest_format(const fm_input *input, fm_span record, uint64_t line, fm_error *error)
+{
+    if (line == 1 && !fm_span_starts_with(record, "{") && !fm_span_starts_with(record, "[")) {
+        fm_error_append(error, "; %s",
+                        input->not_json_advice != NULL
+                            ? input->not_json_advice
+                            : "if the input is not JSON, use -f csv, -f tsv or -f lines");
+    }
+}
+
 static bool check_options(const fm_input *input, bool any_table, bool all_lines, fm_error *error)
 {
     if (input->no_header && input->header_row != 0) {

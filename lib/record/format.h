@@ -72,6 +72,7 @@ typedef struct {
     bool skips_cells;    /* no cell will be decoded, so rows of empty cells are records */
     bool by_content;     /* the text overrules the extension, and titles may top `no_header` rows */
     bool maps_files;     /* see `lasting` in fm_reader */
+    const char *not_json_advice; /* in place of the usual word on -f; may be NULL */
     fm_wait_hook before_wait;
     fm_reporter *reporter;
 } fm_input;
@@ -91,6 +92,9 @@ fm_format fm_input_default_format(const fm_input *input);
 
 /* The format of one file, given that default. */
 fm_format fm_input_format(const fm_input *input, size_t index, fm_format default_format);
+
+/* Adds advice to the error for a first record that does not even start like JSON. */
+void fm_suggest_format(const fm_input *input, fm_span record, uint64_t line, fm_error *error);
 
 typedef struct {
     uint64_t bytes; /* in the regular files, as stored */

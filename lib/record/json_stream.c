@@ -14,14 +14,6 @@ bool fm_refuse_long_record(uint64_t max_record, fm_error *error)
                    fm_describe_size(max_record).text);
 }
 
-void fm_suggest_format(fm_span record, uint64_t line, fm_error *error)
-{
-    record = fm_span_trim(record);
-    if (line == 1 && !fm_span_starts_with(record, "{") && !fm_span_starts_with(record, "[")) {
-        fm_error_append(error, "; if the input is not JSON, use -f csv, -f tsv or -f lines");
-    }
-}
-
 static bool skip_space(fm_json_stream *stream, fm_source *source, fm_error *error)
 {
     for (;;) {
@@ -165,7 +157,7 @@ bool fm_json_stream_take(fm_json_stream *stream, fm_source *source, fm_scanner *
             if (scanner->ran_out) {
                 error->line = 1; /* where it began says more than the end of the file */
             }
-            fm_suggest_format(text, stream->line, error);
+
             return false;
         }
         if (status == FM_SCAN_DONE && scanner->used > stream->max_record) {

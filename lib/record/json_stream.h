@@ -46,7 +46,4 @@ static inline bool fm_json_stream_in_array(const fm_json_stream *stream)
 /* The error for a record of any format that is over the limit. */
 bool fm_refuse_long_record(uint64_t max_record, fm_error *error);
 
-/* Adds a word on -f to the error for a first record that does not even start like JSON. */
-void fm_suggest_format(fm_span record, uint64_t line, fm_error *error);
-
 #endif

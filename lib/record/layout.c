@@ -214,25 +214,25 @@ static best_sample choose_separator(const sample *samples, const fm_input *input
     return plain;
 }
 
-/* TSV has no quotes to protect a stray CR, so one ends lines only if it ends the first. */
-static bool find_line_end(fm_framer *framer, fm_source *source, fm_error *error)
+bool fm_first_line_ends_in_cr(fm_source *source, bool *ends_in_cr, fm_error *error)
 {
-    for (size_t at = 0; at < SAMPLE_BYTES; at++) {
-        while (at + (at < source->window.size && source->window.data[at] == '\r') >=
-                   source->window.size &&
-               !source->ended) {
-            if (!fm_source_fill(source, error)) {
-                return false;
-            }
+    size_t at = 0;
+    for (;;) {
+        const fm_span text = source->window;
+        while (at < text.size && at < SAMPLE_BYTES && text.data[at] != '\n' &&
+               text.data[at] != '\r') {
+            at++;
         }
-        const fm_span rest = fm_span_after(source->window, at);
-        if (rest.size == 0 || rest.data[0] == '\n' || rest.data[0] == '\r') {
-            framer->cr_ends_line =
-                fm_span_starts_with(rest, "\r") && !fm_span_starts_with(rest, "\r\n");
-            break;
+        const fm_span rest = fm_span_after(text, at);
+        if (source->ended || at == SAMPLE_BYTES || (rest.size > 0 && !fm_span_is(rest, "\r"))) {
+            *ends_in_cr = at < SAMPLE_BYTES && fm_span_starts_with(rest, "\r") &&
+                          !fm_span_starts_with(rest, "\r\n");
+            return true;
+        }
+        if (!fm_source_fill(source, error)) {
+            return false;
         }
     }
-    return true;
 }
 
 static bool skip_to_line(fm_framer *framer, fm_source *source, uint64_t line, fm_error *error)
@@ -290,7 +290,8 @@ bool fm_layout_find(fm_layout *layout, fm_source *source, const fm_input *input,
                                                         : 0);
     const bool titles_possible = input->header_row == 0 && !input->no_header;
     *layout = (fm_layout){.framer = {'\n', known, quotes, quotes, .line = 1}};
-    if ((!quotes && !find_line_end(&layout->framer, source, error)) ||
+    /* TSV has no quotes to protect a stray CR, so one ends lines only if it ends the first. */
+    if ((!quotes && !fm_first_line_ends_in_cr(source, &layout->framer.cr_ends_line, error)) ||
         (input->header_row != 0 &&
          !skip_to_line(&layout->framer, source, input->header_row, error))) {
         return false;

@@ -19,6 +19,9 @@ typedef struct {
 bool fm_layout_find(fm_layout *layout, fm_source *source, const fm_input *input, fm_format format,
                     fm_error *error);
 
+/* A CR with no LF after it, as old Macs wrote. Nothing is consumed. */
+bool fm_first_line_ends_in_cr(fm_source *source, bool *ends_in_cr, fm_error *error);
+
 /* The error for a layout with a rival, which matters only once cells are decoded. */
 bool fm_layout_refuse_rival(const fm_layout *layout, fm_error *error);
 

@@ -65,8 +65,10 @@ static bool find_nodes(const fm_json *value, const fm_json **nodes, fm_error *er
 static bool read_file(const fm_input *input, fm_graphdef_visitor *visit, void *context,
                       fm_error *error)
 {
+    fm_input advised = *input;
+    advised.not_json_advice = "the GraphDef must be in JSON, not in text or binary form";
     fm_reader reader;
-    bool ok = fm_reader_open(&reader, input, error);
+    bool ok = fm_reader_open(&reader, &advised, error);
     bool is_empty = true;
     fm_next next = FM_NEXT_FAILED;
     while (ok && (next = fm_reader_next(&reader, error)) == FM_NEXT_ITEM) {
@@ -79,12 +81,6 @@ static bool read_file(const fm_input *input, fm_graphdef_visitor *visit, void *c
         is_empty = false;
     }
     fm_reader_close(&reader);
-    char *format_hint =
-        ok && next == FM_NEXT_FAILED ? strstr(error->text, "; if the input is not JSON") : NULL;
-    if (format_hint != NULL) {
-        *format_hint = '\0';
-        fm_error_append(error, "; the GraphDef must be in JSON, not in text or binary form");
-    }
     return ok && next == FM_NEXT_END &&
            (!is_empty || fm_fail_at(error, fm_source_name(input->paths[0]), 0,
                                     "this is empty; give a GraphDef in JSON"));

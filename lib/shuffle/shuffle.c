@@ -41,14 +41,7 @@ bool fm_shuffle(const fm_shuffle_job *job, fm_error *error)
     fm_shuffle_run run = {.job = job};
     fm_output output = {0};
     fm_input input = job->input;
-    const bool wants_json = job->weight_field != NULL;
-    input.fallback = job->output_format ? job->output_format
-                     : wants_json       ? FM_FORMAT_JSONL
-                                        : FM_FORMAT_LINES;
-    input.output_path = job->output_path;
-    input.arrays = FM_ARRAYS_OPEN_SINGLE;
-    input.passes_through = true;
-    input.skips_cells = job->weight_field == NULL;
+    fm_input_pass_through(&input, job->output_path, job->output_format, job->weight_field != NULL);
     input.before_wait = fm_output_wait_hook(&output);
 
     bool ok =

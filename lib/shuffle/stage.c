@@ -234,11 +234,7 @@ bool fm_shuffle_stage(const fm_shuffle_job *job, const fm_stage_task *task, fm_e
         [FM_STAGE_FINISH] = finish,
     };
     fm_stage_run run = {job, *task, job->input, .folder = {.name = task->work_folder}};
-    run.input.fallback = job->output_format ? job->output_format : FM_FORMAT_LINES;
-    run.input.output_path = job->output_path;
-    run.input.arrays = FM_ARRAYS_OPEN_SINGLE;
-    run.input.passes_through = true;
-    run.input.skips_cells = true;
+    fm_input_pass_through(&run.input, job->output_path, job->output_format, false);
     const bool ok = prepare(&run, error) && steps[task->stage](&run, error);
     fm_reader_close(&run.reader);
     fm_work_close(&run.folder);

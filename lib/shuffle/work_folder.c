@@ -97,26 +97,14 @@ bool fm_work_refuse_damaged(fm_work_folder *folder, const char *file, fm_error *
                       strcmp(file, FM_WORK_JOB) == 0 ? "the work folder" : "it");
 }
 
-static bool jansson_ran_out;
-
-static void *allocate_for_jansson(size_t size)
-{
-    void *bytes = malloc(size);
-    jansson_ran_out |= bytes == NULL;
-    return bytes;
-}
-
-/* jansson reports a failed allocation as bad syntax, or drops a byte of a string and goes on. */
 bool fm_work_parse(fm_span text, json_t **object, fm_error *error)
 {
-    jansson_ran_out = false;
-    json_set_alloc_funcs(allocate_for_jansson, free);
-    *object = json_loadb(text.data, text.size, 0, NULL);
-    if (jansson_ran_out || !json_is_object(*object)) {
+    const bool ok = fm_json_load_document(text, object, NULL, error);
+    if (!json_is_object(*object)) {
         json_decref(*object);
         *object = NULL;
     }
-    return !jansson_ran_out || fm_fail_memory(error);
+    return ok;
 }
 
 json_t *fm_work_load(fm_work_folder *folder, const char *file, fm_error *error)

@@ -103,6 +103,12 @@ CLEAN='[{"id":"1","name":"Zoë"},{"id":"2","name":"a, b"}]\n'
     gives '[{"a":"1","b":"2"}]\n' chunk -l 9 -f tsv < <(printf 'a\tb\r1\t2\r')
 }
 
+@test "JSON Lines may end in CR alone" {
+    printf '[1]\r{"a": 2}\r' >in.jsonl
+    gives '[1]\n{"a": 2}\n' shuffle -s 1 in.jsonl
+    gives '[[1],{"a":2}]\n' chunk -l 9 in.jsonl
+}
+
 @test "an option of one format chooses it, or is refused" {
     gives 'h;i\n1;2\n' shuffle -d ';' <<<$'h;i\n1;2'
     fails 2 "are for tables" shuffle -f lines -d ';' /dev/null
