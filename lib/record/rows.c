@@ -39,6 +39,19 @@ static bool add_given_columns(fm_rows *rows, fm_error *error)
     return ok;
 }
 
+/* A null there stands for a missing object or array, whose cells are simply empty. */
+static bool has_columns_under(const fm_rows *rows, fm_span name)
+{
+    for (size_t i = 0; i < rows->columns.count; i++) {
+        const fm_span column = rows->columns.keys[(rows->expected + i) % rows->columns.count];
+        if (column.size > name.size && column.data[name.size] == '.' &&
+            fm_span_equal((fm_span){column.data, name.size}, name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool place_leaf(void *context, fm_span name, const fm_json *leaf, fm_error *error)
 {
     fm_rows *rows = context;
@@ -55,7 +68,7 @@ static bool place_leaf(void *context, fm_span name, const fm_json *leaf, fm_erro
     }
     if (column == FM_NONE && (rows->has_header || rows->column_list != NULL)) {
         rows->skipped_leaf = true;
-        return leaf->type == FM_JSON_NULL ||
+        return (leaf->type == FM_JSON_NULL && has_columns_under(rows, name)) ||
                fm_fail(error, "'%s' is not among the table's columns; list them all with --columns",
                        FM_SHOW(name));
     }

@@ -121,7 +121,9 @@ EOF
     refuses '{"a":[1]} {"a":[1,2]}' "'a.1'" cat --to csv
     refuses '{"a":{"b":1}} {"a":{"c":1}}' "'a.c'" cat --to csv
     refuses '{"a":[1]} {"a":{"x":1}}' "'a.x'" cat --to csv
-    refuses '{"a":[1]} {"a":[1],"b":null} {"a":[1],"b":2}' "'b'" cat --to csv
+    refuses '{"a":[1]} {"a":[1],"b":null}' "'b'" cat --to csv
+    refuses '{"a":{"b":1}} {"a":null} {"a":2}' "'a'" cat --to csv
+    maps '{"a":{"b":1},"c":2} {"a":null,"c":3}' "$(lines a.b,c 1,2 ,3)" cat --to csv
     maps '{"a":1} {"a":1,"b":2}' "$(lines b,a ,1 2,1)" cat --to csv --columns b,a
 }
 
