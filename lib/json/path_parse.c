@@ -32,8 +32,9 @@ static bool take_key(path_parser *parser, fm_span *key)
         *key = take_until(parser, ".[]\"");
         return key->size > 0;
     }
-    fm_error ignored;
-    if (fm_json_scan(&parser->scanner, parser->rest, true, &ignored) != FM_SCAN_DONE) {
+    fm_error fault;
+    if (fm_json_scan(&parser->scanner, parser->rest, true, &fault) != FM_SCAN_DONE) {
+        parser->decoded.failed |= fault.line == 0;
         return false;
     }
     *key = fm_json_string(parser->scanner.nodes, &parser->decoded);
@@ -84,12 +85,15 @@ bool fm_path_parse(fm_path *path, const char *text, fm_error *error)
     while (ok && parser.rest.size > 0) {
         const fm_span start = parser.rest;
         fm_step step;
-        ok = take_step(&parser, &step)
-                 ? fm_buffer_check(&parser.decoded, error) && add_step(path, step, error)
+        const bool taken = take_step(&parser, &step);
+        ok =
+            fm_buffer_check(&parser.decoded, error) &&
+            (taken
+                 ? add_step(path, step, error)
                  : fm_fail_usage(error,
                                  "cannot read the path '%s' at '%s'; write steps like .a.b, .a[0], "
                                  ".a[], .[\"odd key\"] or ..name",
-                                 FM_SHOW(fm_span_of(text)), FM_SHOW(start));
+                                 FM_SHOW(fm_span_of(text)), FM_SHOW(start)));
     }
     fm_scanner_free(&parser.scanner);
     fm_buffer_free(&parser.decoded);

@@ -1,6 +1,9 @@
 #include "store/stale.h"
 
-#include <glob.h>
+#include <dirent.h>
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum {
@@ -80,27 +83,78 @@ bool fm_remove_stale_shards(const fm_file_set *set, fm_error *error)
     return ok;
 }
 
+/* A search of our own, since glibc's glob frees names twice when it runs out of memory. */
+typedef struct {
+    const fm_file_set *set;
+    fm_buffer path;
+    size_t others;
+} search;
+
+static void warn_if_other(search *state)
+{
+    const fm_file_set *set = state->set;
+    const fm_span path = fm_buffer_span(&state->path);
+    struct stat status;
+    if (!state->path.failed && !is_in_set(set, path) &&
+        fm_template_fits(&set->options.template, path) &&
+        stat(fm_buffer_text(&state->path), &status) == 0 && !S_ISDIR(status.st_mode) &&
+        state->others++ < MOST_WARNINGS) {
+        fm_report(set->options.reporter, FM_WARNING, fm_buffer_text(&state->path), 0,
+                  "fits the template but is not from this run; a glob would pick it up");
+    }
+}
+
+/* Adds to the path each name that the first part of `pattern` matches, and goes on from there. */
+static void search_below(search *state, char *pattern)
+{
+    fm_buffer *path = &state->path;
+    while (*pattern != '\0' && strcspn(pattern, "*") >= strcspn(pattern, "/")) {
+        for (bool ended = false; *pattern != '\0' && !ended; pattern++) {
+            pattern += *pattern == '\\';
+            ended = *pattern == '/';
+            fm_buffer_add_byte(path, *pattern);
+        }
+    }
+    if (*pattern == '\0') {
+        warn_if_other(state);
+        return;
+    }
+    struct dirent **entries = NULL;
+    const size_t folder_size = path->size;
+    const int count =
+        scandir(folder_size == 0 ? "." : fm_buffer_text(path), &entries, NULL, alphasort);
+    path->failed |= count < 0 && errno == ENOMEM;
+    char *rest = pattern + strcspn(pattern, "/");
+    const char after = *rest;
+    for (int i = 0; i < count; i++) {
+        *rest = '\0';
+        const bool fits = fnmatch(pattern, entries[i]->d_name, FNM_PERIOD) == 0;
+        *rest = after;
+        if (fits) {
+            path->size = folder_size;
+            fm_buffer_add_text(path, entries[i]->d_name);
+            search_below(state, rest);
+        }
+        free(entries[i]);
+    }
+    free(entries);
+}
+
 bool fm_warn_of_other_files(const fm_file_set *set, fm_error *error)
 {
     fm_buffer pattern = {0};
-    glob_t found = {0};
+    search state = {.set = set};
     fm_template_glob(&set->options.template, &pattern);
-    const bool ok =
-        !pattern.failed && glob(fm_buffer_text(&pattern), GLOB_MARK, NULL, &found) != GLOB_NOSPACE;
-    size_t others = 0;
-    for (size_t i = 0; ok && i < found.gl_pathc; i++) {
-        const fm_span path = fm_span_of(found.gl_pathv[i]);
-        if (!is_in_set(set, path) && fm_template_fits(&set->options.template, path) &&
-            others++ < MOST_WARNINGS) {
-            fm_report(set->options.reporter, FM_WARNING, path.data, 0,
-                      "fits the template but is not from this run; a glob would pick it up");
-        }
+    fm_buffer_add_byte(&pattern, '\0');
+    if (!pattern.failed) {
+        search_below(&state, pattern.data);
     }
-    if (others > MOST_WARNINGS) {
+    if (state.others > MOST_WARNINGS) {
         fm_report(set->options.reporter, FM_WARNING, NULL, 0, "and so for %zu more files",
-                  others - MOST_WARNINGS);
+                  state.others - MOST_WARNINGS);
     }
-    globfree(&found);
+    const bool ok = fm_buffer_check(&pattern, error) && fm_buffer_check(&state.path, error);
+    fm_buffer_free(&state.path);
     fm_buffer_free(&pattern);
-    return ok || fm_fail_memory(error);
+    return ok;
 }

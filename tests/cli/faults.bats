@@ -21,6 +21,11 @@ needs_faulty_commands() {
     each_command streams.py
 }
 
+@test "when any allocation, read, write, close or rename fails, the result is right or an error" {
+    needs_faulty_commands
+    each_command sweep.py faults
+}
+
 @test "SIGINT, SIGTERM or SIGKILL at any read, write, close or rename leaves no partial file" {
     needs_faulty_commands
     each_command sweep.py signals
