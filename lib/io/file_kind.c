@@ -77,3 +77,18 @@ fm_span fm_extension_of(const char *path)
     }
     return last_extension(name);
 }
+
+bool fm_check_output_name(const char *path, fm_error *error)
+{
+    static const char *const foreign[] = {".xz",      ".bz2",   ".lz4", ".zip",
+                                          ".parquet", ".arrow", ".xlsx"};
+    const fm_span extension = fm_extension_of(path);
+    for (size_t i = 0; i < FM_COUNT(foreign); i++) {
+        if (fm_same_name(extension, fm_span_of(foreign[i]))) {
+            return fm_fail_usage(
+                error, "cannot write %s files; use a text format, with .gz or .zst to compress it",
+                foreign[i]);
+        }
+    }
+    return true;
+}

@@ -17,6 +17,9 @@ fm_file_kind fm_file_kind_of(fm_span start);
 /* By .gz or .zst, in any letter case. */
 fm_compression fm_compression_of_name(const char *path);
 
+/* Refuses to write under an extension, such as .xz, that promises what we cannot make. */
+bool fm_check_output_name(const char *path, fm_error *error);
+
 /* The extension with its dot, .gz and .zst aside; empty if there is none. */
 fm_span fm_extension_of(const char *path);
 

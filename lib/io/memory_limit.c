@@ -68,15 +68,15 @@ uint64_t fm_cgroup_memory_limit(const char *membership, const char *mount)
 
 uint64_t fm_memory_limit(void)
 {
-    static const int resources[] = {RLIMIT_AS, RLIMIT_DATA, RLIMIT_RSS};
+    struct rlimit resources[] = {{RLIM_INFINITY, 0}, {RLIM_INFINITY, 0}, {RLIM_INFINITY, 0}};
+    getrlimit(RLIMIT_AS, &resources[0]);
+    getrlimit(RLIMIT_DATA, &resources[1]);
+    getrlimit(RLIMIT_RSS, &resources[2]);
     const uint64_t machine = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
     const uint64_t group = fm_cgroup_memory_limit("/proc/self/cgroup", "/sys/fs/cgroup");
     uint64_t limit = FM_MIN(machine, group);
     for (size_t i = 0; i < FM_COUNT(resources); i++) {
-        struct rlimit resource;
-        if (getrlimit(resources[i], &resource) == 0 && resource.rlim_cur != RLIM_INFINITY) {
-            limit = FM_MIN(limit, (uint64_t)resource.rlim_cur);
-        }
+        limit = FM_MIN(limit, (uint64_t)resources[i].rlim_cur);
     }
     return limit;
 }

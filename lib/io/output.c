@@ -194,6 +194,10 @@ bool fm_output_open(fm_output *output, const char *path, const fm_output_options
 {
     *output = (fm_output){
         .name = path, .keep_existing = options->keep_existing, .durable = options->durable};
+    const char *kind = options->template != NULL ? options->template : path != NULL ? path : "";
+    if (!fm_check_output_name(kind, error)) {
+        return false;
+    }
     if (fm_is_standard_stream(path)) {
         output->name = "standard output";
         output->descriptor = STDOUT_FILENO;
@@ -202,7 +206,7 @@ bool fm_output_open(fm_output *output, const char *path, const fm_output_options
     } else if (!open_path(output, error)) {
         return false;
     }
-    const fm_sink_options sink = {fm_compression_of_name(output->name), options->checksum,
+    const fm_sink_options sink = {fm_compression_of_name(kind), options->checksum,
                                   options->buffer_size, options->background};
     return fm_sink_open(&output->sink, output->descriptor, output->name, &sink, error);
 }

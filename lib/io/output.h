@@ -21,9 +21,10 @@
 typedef struct {
     bool keep_existing; /* refuse to replace a file, with a message that names --force */
     bool checksum;
-    size_t buffer_size; /* 0 for the default */
-    bool durable;       /* once committed, the file and its name outlast a power cut */
-    bool background;    /* see fm_sink_options */
+    size_t buffer_size;   /* 0 for the default */
+    bool durable;         /* once committed, the file and its name outlast a power cut */
+    bool background;      /* see fm_sink_options */
+    const char *template; /* if not NULL, its extension counts and not that of the path */
 } fm_output_options;
 
 typedef struct {

@@ -11,6 +11,7 @@
 enum {
     BLOCK = 256 << 10, /* stays in a core's own cache between the read and the scan */
     SMALLEST_MAPPED = 1 << 20,
+    GZIP_HEADER = 10,
 };
 
 static const char byte_order_mark[] = "\xef\xbb\xbf";
@@ -146,8 +147,12 @@ static bool add_decoders(fm_source *source, const fm_source_options *options, fm
     if (!identify(source, &kind, error)) {
         return false;
     }
-    /* A compressed file may be cut inside its magic number, or before it. */
-    if (kind.undecided && kind.refusal == NULL) {
+    /* A compressed file may be cut or damaged in its magic number. A browser may have unpacked it.
+     */
+    const fm_span start = {source->window.data, FM_MIN(source->window.size, (size_t)GZIP_HEADER)};
+    if (kind.compression == FM_COMPRESSION_NONE && kind.refusal == NULL &&
+        options->encoding == NULL &&
+        (kind.undecided || (!options->any_bytes && fm_span_find(start, '\0') != FM_NONE))) {
         kind.compression = fm_compression_of_name(source->name);
     }
     if (kind.compression != FM_COMPRESSION_NONE) {

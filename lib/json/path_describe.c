@@ -114,7 +114,8 @@ void fm_path_explain_miss(const fm_path *path, const fm_json *root, fm_error *er
         fm_error_append(error, " has the fields");
         list_keys(node, wanted, error);
     } else if (node->type == FM_JSON_ARRAY) {
-        fm_error_append(error, " is an array of %u", node->count);
+        fm_error_append(error, " is an array of %u%s", node->count,
+                        node == root ? ", whose elements 'deepmap items' gives" : "");
     } else {
         fm_error_append(error, " is %s", FM_SHOW(fm_json_text(node)));
     }

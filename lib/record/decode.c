@@ -17,9 +17,7 @@ static bool split_cells(fm_reader *reader, fm_error *error)
     const fm_layout *layout = &reader->layout;
     const fm_span text = fm_reader_text(reader);
     fm_cells *cells = &reader->cells;
-    if (layout->rival != 0) {
-        return fm_layout_refuse_rival(layout, error);
-    }
+
     if (!fm_utf8_check(text, error) ||
         !fm_cells_split(cells, text, layout->framer.separator, layout->framer.quotes, error)) {
         return false;

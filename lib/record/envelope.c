@@ -1,5 +1,7 @@
 #include "record/envelope.h"
 
+#include "io/file_kind.h"
+
 void fm_input_pass_through(fm_input *input, const char *path, fm_format to, bool names_field)
 {
     input->fallback = to ? to : names_field ? FM_FORMAT_JSONL : FM_FORMAT_LINES;
@@ -15,6 +17,9 @@ bool fm_envelope_check(const fm_input *input, const char *path, fm_format to, fm
     const fm_format from = fm_input_format(input, 0, fm_input_default_format(input));
     const fm_format named = from == FM_FORMAT_LINES ? from : fm_format_of_name(path);
     const fm_format wanted = to ? to : named ? named : from;
+    if (path != NULL && !fm_check_output_name(path, error)) {
+        return false;
+    }
     return fm_formats_mix(from, wanted) ||
            fm_fail_usage(
                error,

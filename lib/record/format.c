@@ -3,6 +3,8 @@
 #include "base/letter_case.h"
 #include "io/file_kind.h"
 
+#include <unistd.h>
+
 const char *const fm_format_names[] = {"lines", "jsonl", "json", "csv", "tsv", NULL};
 
 fm_format fm_format_of_name(const char *path)
@@ -86,6 +88,8 @@ bool fm_input_check(const fm_input *input, fm_input_size *size, fm_error *error)
     const fm_format first = fm_input_format(input, 0, default_format);
     bool any_table = false;
     bool all_lines = true;
+    struct stat output;
+    const bool output_is_file = fstat(STDOUT_FILENO, &output) == 0 && S_ISREG(output.st_mode);
     *size = (fm_input_size){.all_regular = true};
     for (size_t i = 0; i < fm_input_count(input); i++) {
         const char *path = fm_input_path(input, i);
@@ -93,6 +97,10 @@ bool fm_input_check(const fm_input *input, fm_input_size *size, fm_error *error)
         struct stat status;
         if (!fm_source_status(path, &status, error)) {
             return false;
+        }
+        if (output_is_file && status.st_dev == output.st_dev && status.st_ino == output.st_ino) {
+            return fm_fail_at(error, fm_source_name(path), 0,
+                              "is also standard output; to write over an input, use -o");
         }
         if (input->passes_through && !fm_formats_mix(first, format)) {
             return fm_fail_usage(error,

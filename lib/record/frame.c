@@ -80,6 +80,7 @@ typedef enum {
     MARK_ENDS_ROW,
     MARK_NEEDS_MORE,
     MARK_STRAY_QUOTE,
+    MARK_STRAY_CR,
 } mark_effect;
 
 /* Acts on the quote, CR or LF at `*at` in the row from `start`, and moves past what it took. */
@@ -99,6 +100,9 @@ HOT mark_effect take_mark(fm_framer *framer, fm_span text, bool final, size_t st
         return MARK_NEEDS_MORE;
     }
     const char next = (char)(is_last ? '\n' : text.data[*at + 1]);
+    if (mark == '\r' && next != '\n' && !in_quotes && !framer->cr_ends_line) {
+        return MARK_STRAY_CR;
+    }
     if (mark != '"') {
         *at += mark == '\r' && next == '\n' && !is_last ? 2 : 1;
         framer->inner_lines++;
@@ -175,6 +179,11 @@ bool fm_frame(fm_framer *framer, fm_span text, bool final, fm_frames *frames, fm
     }
     if (effect == MARK_STRAY_QUOTE) {
         return refuse_stray_quote(framer, text, error);
+    }
+    if (effect == MARK_STRAY_CR) {
+        return fm_fail_at(error, NULL, framer->line + framer->inner_lines,
+                          "a CR stands alone here, but other lines end in LF, so it may end the "
+                          "row or be text; quote the cell, or give all lines one kind of end");
     }
     return !final || framer->quote_line == 0 ||
            fm_fail_at(error, NULL, framer->quote_line,

@@ -23,7 +23,7 @@ typedef struct {
     char terminator; /* LF or NUL */
     char separator;
     bool quotes;       /* cells may be quoted */
-    bool cr_ends_line; /* a CR with no LF after it ends a line too; implied by `quotes` */
+    bool cr_ends_line; /* a CR alone does; else it is text, or with `quotes` a fault */
     uint64_t line;     /* of the next record; start it at 1 */
 
     size_t searched;      /* bytes of the next record */

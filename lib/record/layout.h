@@ -11,8 +11,9 @@
 
 typedef struct {
     fm_framer framer; /* set for the header, or with --no-header for the first row */
-    char rival;       /* a separator that fits as well as the one taken, or 0 */
-    bool one_column;  /* no separator was found, so an unquoted comma is text */
+
+    char rival;      /* a separator that fits as well; an error unless the input is `by_content` */
+    bool one_column; /* no separator was found, so an unquoted comma is text */
 } fm_layout;
 
 /* Consumes what stands above the header. An error may be left to be located. */
@@ -22,7 +23,6 @@ bool fm_layout_find(fm_layout *layout, fm_source *source, const fm_input *input,
 /* A CR with no LF after it, as old Macs wrote. Nothing is consumed. */
 bool fm_first_line_ends_in_cr(fm_source *source, bool *ends_in_cr, fm_error *error);
 
-/* The error for a layout with a rival, which matters only once cells are decoded. */
 bool fm_layout_refuse_rival(const fm_layout *layout, fm_error *error);
 
 #endif

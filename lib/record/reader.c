@@ -125,7 +125,7 @@ bool fm_reader_locate(const fm_reader *reader, fm_error *error)
     return false;
 }
 
-/* Past the new end a read faults, but within its last page it would just give zeros. */
+/* A read far past a new end faults, but nothing else shows that the bytes are not those framed. */
 bool fm_reader_check_mapped(const fm_reader *reader, fm_error *error)
 {
     for (size_t i = 0; i < reader->mapped_count; i++) {
@@ -133,10 +133,13 @@ bool fm_reader_check_mapped(const fm_reader *reader, fm_error *error)
         struct stat now;
         fm_error gone;
         if (fm_source_status(file->path, &now, &gone) && now.st_dev == file->status.st_dev &&
-            now.st_ino == file->status.st_ino && now.st_size < file->status.st_size) {
+            now.st_ino == file->status.st_ino &&
+            (now.st_size != file->status.st_size ||
+             now.st_mtim.tv_sec != file->status.st_mtim.tv_sec ||
+             now.st_mtim.tv_nsec != file->status.st_mtim.tv_nsec)) {
             return fm_fail_at(
                 error, fm_source_name(file->path), 0,
-                "shrank while it was being read; run again once nothing writes to it");
+                "shrank or changed while it was being read; run again once nothing writes to it");
         }
     }
     return true;

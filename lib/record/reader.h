@@ -94,7 +94,7 @@ static inline fm_next fm_reader_next(fm_reader *reader, fm_error *error)
 /* Puts the current record's file and line on an error that has none. Returns false. */
 bool fm_reader_locate(const fm_reader *reader, fm_error *error);
 
-/* With `maps_files`, call this before the result is committed: a file may have been cut. */
+/* With `maps_files`, call this before the result is committed: a file may have changed. */
 bool fm_reader_check_mapped(const fm_reader *reader, fm_error *error);
 
 /* Harmless on a zeroed reader. */

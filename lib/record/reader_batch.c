@@ -93,7 +93,9 @@ static bool is_blank(const fm_reader *reader, fm_span bytes)
     if (reader->input.skips_cells) {
         return (first == '\n' || first == '\r') && fm_without_line_end(bytes).size == 0;
     }
-    return fm_row_is_blank(bytes, framer->separator, framer->quotes);
+    /* Writers quote the empty cell of a lone column for the very purpose of keeping its row. */
+    return fm_row_is_blank(bytes, framer->separator, framer->quotes) &&
+           !(reader->layout.one_column && first == '"');
 }
 
 static fm_next read_lines(fm_reader *reader, size_t *count, fm_error *error)

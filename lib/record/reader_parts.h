@@ -20,7 +20,7 @@ static inline bool fm_reader_fail_at(const fm_reader *reader, uint64_t line, fm_
 
 bool fm_reader_open_file(fm_reader *reader, fm_error *error);
 
-/* Takes the columns from the first row of the batch, or checks it against the first file's. */
+/* Looks at a file's first row or line, which starts the batch: for the columns, or for faults. */
 bool fm_reader_take_first_row(fm_reader *reader, fm_error *error);
 
 /* The next lines or rows of the current file, blank ones too. */

@@ -44,16 +44,49 @@ static bool take_first_row(fm_reader *reader, const fm_record *row, fm_error *er
            fm_columns_set(&reader->columns, &reader->cells, is_header, error);
 }
 
+/* Lines pass through unparsed, so the first is the only chance to notice another format. */
+static bool check_first_line(fm_reader *reader, fm_error *error)
+{
+    const fm_span line = fm_span_trim(reader->batch->bytes);
+    if (fm_json_parse(&reader->scanner, line, error) != NULL) {
+        return true;
+    }
+    const bool goes_on = fm_span_find(fm_span_of("{[,"), line.data[line.size - 1]) != FM_NONE;
+    if (error->line == 0 || (reader->scanner.ran_out && goes_on)) {
+        return error->line != 0 && fm_fail(error, "this value goes on in the next line, so taking "
+                                                  "lines would tear it; use -f json");
+    }
+    fm_report(
+        reader->input.reporter, FM_WARNING, reader->source.name, reader->batch->line,
+        "this is not JSON, but is taken for JSON Lines by a file's name; name the format with -f");
+    return true;
+}
+
 bool fm_reader_take_first_row(fm_reader *reader, fm_error *error)
 {
     reader->awaits_first_row = false;
-    return take_first_row(reader, reader->batch, error) ||
+    return (reader->format == FM_FORMAT_JSONL ? check_first_line(reader, error)
+                                              : take_first_row(reader, reader->batch, error)) ||
            fm_reader_fail_at(reader, reader->batch->line, error);
 }
 
 /* With no header, the first row is a record, and is met in the first batch. */
 static bool start_table(fm_reader *reader, fm_error *error)
 {
+    fm_source *source = &reader->source;
+    while (source->window.size < strlen("{\"") && !source->ended) {
+        if (!fm_source_fill(source, error)) {
+            return fm_reader_fail_at(reader, 1, error);
+        }
+    }
+    if (!reader->input.format &&
+        (fm_span_starts_with(source->window, "{\"") || fm_span_starts_with(source->window, "[{"))) {
+        const char *name = fm_format_name(reader->format);
+        return fm_fail_at(error, source->name, 1,
+                          "this is JSON, but is taken for %s by a file's name; convert it with "
+                          "'deepmap cat --to %s', or name the format with -f",
+                          name, name);
+    }
     if (!fm_layout_find(&reader->layout, &reader->source, &reader->input, reader->format, error)) {
         return fm_reader_fail_at(reader, error->line != 0, error);
     }
@@ -100,6 +133,7 @@ static bool start_json_lines(fm_reader *reader, fm_error *error)
     if (!fm_first_line_ends_in_cr(&reader->source, &ends_in_cr, error)) {
         return fm_reader_fail_at(reader, 1, error);
     }
+    reader->awaits_first_row = reader->input.skips_cells && !reader->input.format && !ends_in_cr;
     if (ends_in_cr) {
         reader->format = FM_FORMAT_JSON;
         reader->stream.arrays = FM_ARRAYS_KEPT;

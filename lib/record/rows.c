@@ -166,6 +166,12 @@ static bool starts_like_formula(fm_span text)
             (trimmed.size > 0 && fm_span_find(fm_span_of("=+-@"), trimmed.data[0]) != FM_NONE));
 }
 
+static bool holds_other_separator(fm_span text)
+{
+    return fm_span_find(text, ';') != FM_NONE || fm_span_find(text, '|') != FM_NONE ||
+           fm_span_find(text, '\t') != FM_NONE;
+}
+
 static bool add_text(fm_rows *rows, fm_span text, bool was_escaped, fm_buffer *out, fm_error *error)
 {
     if (was_escaped && fm_utf8_valid_size(text) < text.size) {
@@ -185,9 +191,10 @@ static bool add_text(fm_rows *rows, fm_span text, bool was_escaped, fm_buffer *o
                fm_fail(error, "'%s' holds a tab or line break, which TSV cannot; use --to csv",
                        FM_SHOW(text));
     }
-    /* Where the list separator is a semicolon, Excel would start a cell, and a formula, there. */
+    /* Excel may start a cell, and a formula, at a semicolon; a lone column would pass for several.
+     */
     if (fm_cell_needs_quotes(text, rows->separator) ||
-        (rows->spreadsheet && fm_span_find(text, ';') != FM_NONE)) {
+        ((rows->spreadsheet || rows->columns.count == 1) && holds_other_separator(text))) {
         fm_cell_add_quoted(out, text);
     } else {
         fm_buffer_add_span(out, text);

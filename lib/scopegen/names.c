@@ -113,8 +113,7 @@ static bool put_records(naming *job, fm_error *error)
 static bool put_columns(naming *job, fm_error *error)
 {
     const fm_reader *reader = &job->reader;
-    bool ok =
-        reader->first_layout.rival == 0 || fm_layout_refuse_rival(&reader->first_layout, error);
+    bool ok = true;
     for (size_t i = 0; ok && i < reader->columns.named_count; i++) {
         ok = fm_utf8_check(reader->columns.names[i], error) &&
              put_name(job, reader->columns.names[i], error);

@@ -121,6 +121,7 @@ static bool open_file(fm_file_set *set, fm_set_file *file, fm_error *error)
     const bool is_favoured = set->open_count < FAVOURED_FILES;
     const fm_output_options options = {.keep_existing = !set->options.force,
                                        .checksum = true,
+                                       .template = set->options.template.text,
                                        .buffer_size = is_favoured ? 0 : SMALL_BUFFER,
                                        .background = is_favoured && set->options.background};
     file->state = FM_FILE_OPEN;

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 enum {
-    MOST_SEGMENTS = 1 << (64 - FM_PILE_SIZE_BITS - FM_PILE_OFFSET_BITS),
+
     MOST_RADIX_BITS = 15,
     FEW = 24, /* entries that insertion sorts faster than another pass would */
 };
@@ -45,7 +45,7 @@ bool fm_pile_start(fm_pile *pile, uint64_t low, uint64_t high, unsigned bits, fm
 
 bool fm_pile_add_segment(fm_pile *pile, fm_span bytes, fm_error *error)
 {
-    if (pile->segment_count == MOST_SEGMENTS) {
+    if (pile->segment_count == FM_PILE_MOST_SEGMENTS) {
         return fm_fail(error, "too much is in memory at once; lower -S");
     }
     if (!FM_RESERVE(pile->segments, pile->segment_capacity, pile->segment_count + 1)) {

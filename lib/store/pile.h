@@ -23,6 +23,7 @@ enum {
     FM_PILE_SIZE_BITS = 20,
     FM_PILE_OFFSET_BITS = 24,
     FM_PILE_LARGE = (1 << FM_PILE_SIZE_BITS) - 1, /* the span is the whole of its segment */
+    FM_PILE_MOST_SEGMENTS = 1 << (64 - FM_PILE_SIZE_BITS - FM_PILE_OFFSET_BITS),
     FM_PILE_BLOCK_ENTRIES = 127,
     FM_PILE_MOST_BITS = 10,
     FM_PILE_FETCH_AHEAD = 16,

@@ -52,6 +52,8 @@ static inline bool fm_sorter_add(fm_sorter *sorter, uint64_t key, fm_span bytes,
     if (key > sorter->highest_wanted) {
         return true;
     }
+    /* Lasting bytes between copied ones take a segment each, and those can run out. */
+    lasting &= sorter->pile.segment_count < FM_PILE_MOST_SEGMENTS / 16;
     if (!lasting || sorter->level != NULL || sorter->pile.count >= sorter->trim_at ||
         fm_pile_memory(&sorter->pile) + sorter->copies.size > sorter->pile_memory) {
         return fm_sorter_add_slowly(sorter, key, bytes, lasting, error);

@@ -42,13 +42,53 @@ CLEAN='[{"id":"1","name":"Zoë"},{"id":"2","name":"a, b"}]\n'
     gives '[{"text":"plain"},{"text":"hello, world"},{"text":"for a;b"}]\n' chunk -l 9 one.csv
     gives '[{"text":"hello, world"}]\n' rows 'text\nhello, world\n'
     gives '[{"t":"a, b"},{"t":"c, d"}]\n' rows 't\na, b\nc, d\n' --header-row 1
-    fails 1 "rows differ in width" rows 'text\na, b\nc, d, e\nf, g, h, i\n'
+    fails 1 "rows differ in width" rows 'Text\na,b\nc,d,e\nf,g,h,i\n'
+}
+
+@test "what may be one column or a title is an error, and our own lone column reads back" {
+    fails 1 "may name the only column" rows 'Genres\na|b\nc|d\ne|f\n'
+    fails 1 "may name the only column" rows 'Text\nhi\nwell, no\nyes, ok\nso, so\n'
+    fails 1 "may name the only column" rows 'tags\na;b\nc;d\n'
+    fails 1 "most rows have more cells" rows 'Sales, by region\nregion,2021,2022,2023\nn,1,2,3\ns,4,5,6\n'
+    deepmap cat -o lone.csv <<<'{"G":"a|b"} {"G":""} {"G":"c|d"} {"G":"e;f|g"}'
+    gives '[{"G":"a|b"},{"G":""},{"G":"c|d"},{"G":"e;f|g"}]\n' chunk -l 9 lone.csv
+}
+
+@test "a stray CR in CSV is an error, and doubled ones are line ends" {
+    printf 'id,text\n1,foo\rbar\n2,x\n' >in.csv
+    fails 1 "in.csv:2: a CR stands alone" shuffle in.csv
+    gives "$CLEAN" rows 'id,name\r\r\n1,Zoë\r\r\n2,"a, b"\r\r\n'
+}
+
+@test "a header of any length shows the separator" {
+    { seq -s ';' -f 'column%.0f' 400000 && seq -s ';' 400000; } >in.csv
+    same "$(chunk -l 1 in.csv | tail -c 26)" '"column400000":"400000"}]'
+}
+
+@test "a table that is probably misnamed or has no header gets a warning" {
+    said() { printf %b "$2" | shuffle -f "$1" 2>&1 >/dev/null; }
+    holds "$(said csv '1,2\n3,4\n')" ":1: warning: taking this row of numbers as the header"
+    holds "$(said tsv 'a\tb\n"x\ny"\t1\n')" ":2: warning: in TSV a quote is text"
+    holds "$(said tsv 'a;b\n1;2\n')" "use -f csv"
+    same "$(said tsv 'a\tb\n"x" y\t1\n')" ""
+}
+
+@test "a file's name is not trusted over what is plainly another format" {
+    fails 1 "this is JSON, but is taken for tsv" chunk -l 1 -o '{n}.tsv' <<<'{"a":1}'
+    printf '{\n"a":1}\n' >in.jsonl
+    fails 1 "in.jsonl:1: this value goes on in the next line" shuffle in.jsonl
+    holds "$(shuffle -o out.jsonl <<<'a,b' 2>&1)" "warning: this is not JSON"
+    seq 9999 | gzip | { printf X && tail -c +2; } >damaged.gz
+    fails 1 "the gzip data is corrupt" shuffle damaged.gz
+    echo 'unpacked on the way' >plain.gz
+    gives 'unpacked on the way\n' shuffle plain.gz
 }
 
 @test "separators in the data do not outvote the header, and a tie is an error" {
     gives '[{"a":"1,5","b":"2,5"}]\n' rows 'a;b\n1,5;2,5\n'
     gives '[{"a":"1","b":"x|y","c":""},{"a":"2","b":"z|w","c":"3"}]\n' rows 'a,b,c\n1,x|y\n2,z|w,3\n' 
     fails 1 "whether the separator is ',' or ';'; say which with -d" rows 'name;price, EUR\na;1,5\n'
+    fails 1 "say which with -d" shuffle in.csv
     gives '[{"name":"a","price, EUR":"1,5"}]\n' chunk -l 9 -d ';' in.csv
 }
 

@@ -74,6 +74,25 @@ load setup
     done
 }
 
+@test "a mapped file that is rewritten in place is an error" {
+    seq 400000 >in
+    { shuffle in 2>said || echo $? >status; } | { head -c 1 && seq 500000 999999 >in.new && dd if=in.new of=in conv=notrunc status=none && cat; } >/dev/null
+    same "$(cat status)" 1
+    holds "$(cat said)" "changed while it was being read"
+}
+
+@test "an input that is also standard output is refused" {
+    seq 9 >in
+    fails 1 "is also standard output" sh -c 'shuffle --pool-size 2 in >>in'
+}
+
+@test "only the name that the user wrote says how to compress, and must not lie" {
+    printf '{"f":"%s"}\n' a.gz b.zip | chunk --by f -o '{key}' >/dev/null
+    gives '{"f":"a.gz"}\n{"f":"b.zip"}\n' cat a.gz b.zip
+    fails 2 "cannot write .xz files" chunk -l 1 -o '{n}.csv.xz' /dev/null
+    fails 2 "cannot write .parquet files" deepmap cat -o out.parquet /dev/null
+}
+
 @test "messages escape control characters" {
     fails 1 'a\nb\x1b[31m: cannot open' shuffle $'a\nb\e[31m'
 }

@@ -233,6 +233,12 @@ joined() {
     fails 1 "rows.json:2: more follows the top-level array; if each line is a record, use -f jsonl" shuffle rows.json
 }
 
+@test "a large JSON file may mix values that are copied with values that are not" {
+    needs_plain_build
+    awk 'BEGIN { for (i = 0; i < 1200000; i++) print "\"a value that is left in the mapped file\"\n2 " }' >in.json
+    shuffle -s 1 in.json | cmp - <(shuffle -s 1 -f json < <(cat in.json))
+}
+
 @test "JSON Lines are parsed only when that is needed" {
     printf 'not json\n' >in.jsonl
     gives 'not json\n' shuffle in.jsonl
