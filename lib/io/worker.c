@@ -6,9 +6,10 @@
 
 enum {
     STACK_SIZE = 512 << 10, /* the default of 8 MiB would count against `ulimit -v` */
+    YIELDS = 300, /* waking a sleeper takes as long as a piece of work, in a virtual machine */
 };
 
-static void set_flag(fm_worker *worker, bool *flag, bool value)
+static void set_flag(fm_worker *worker, atomic_bool *flag, bool value)
 {
     pthread_mutex_lock(&worker->lock);
     *flag = value;
@@ -19,6 +20,9 @@ static void set_flag(fm_worker *worker, bool *flag, bool value)
 /* False if it is time to end. */
 static bool wait_until_busy_is(fm_worker *worker, bool busy)
 {
+    for (int i = 0; i < YIELDS && worker->is_busy != busy && !worker->should_end; i++) {
+        sched_yield();
+    }
     pthread_mutex_lock(&worker->lock);
     while (worker->is_busy != busy && !worker->should_end) {
         pthread_cond_wait(&worker->changed, &worker->lock);

@@ -10,6 +10,7 @@
 #define FM_IO_WORKER_H
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -21,8 +22,8 @@ typedef struct {
     pthread_mutex_t lock;
     pthread_cond_t changed;
     bool has_thread;
-    bool is_busy;
-    bool should_end;
+    atomic_bool is_busy;
+    atomic_bool should_end;
 } fm_worker;
 
 /* The worker must not be busy. */

@@ -25,6 +25,21 @@ static uint64_t weighted_key(uint64_t key, double weight)
     return key;
 }
 
+/* The rest of the reader's batch, in a loop that keeps all it needs in registers. */
+static bool add_batch(fm_reader *reader, fm_random *random, fm_sorter *sorter, fm_error *error)
+{
+    const fm_record *const last = reader->last;
+    fm_random keys = *random;
+    for (const fm_record *record = reader->record; record <= last; record++) {
+        if (!fm_sorter_add(sorter, fm_random_next(&keys), record->bytes, reader->lasting, error)) {
+            return false;
+        }
+    }
+    reader->record = last;
+    *random = keys;
+    return true;
+}
+
 static bool read_all(fm_shuffle_run *run, fm_sorter *sorter, fm_error *error)
 {
     fm_reader *reader = &run->reader;
@@ -32,6 +47,12 @@ static bool read_all(fm_shuffle_run *run, fm_sorter *sorter, fm_error *error)
     const bool weighted = run->job->weight_field != NULL;
     fm_next next = FM_NEXT_END;
     while ((next = fm_shuffle_read(run, error)) == FM_NEXT_ITEM) {
+        if (!weighted && !run->dealer.envelope.is_array) {
+            if (!add_batch(reader, &random, sorter, error)) {
+                return false;
+            }
+            continue;
+        }
         uint64_t key = fm_random_next(&random);
         if (weighted) {
             double weight = 0;

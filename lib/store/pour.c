@@ -37,18 +37,20 @@ static void gather(void *context)
     self->run = run;
 }
 
-static bool take_bin(pourer *self, const fm_pour_options *options, fm_error *error)
+/* The first pourer is the calling thread, which also finishes any bin too large for one buffer. */
+static bool take_bin(pourer *self, bool is_first, const fm_pour_options *options, fm_error *error)
 {
-    for (;;) {
-        fm_worker_wait(&self->worker);
-        if (!options->take(options->context, self->gathered, error)) {
-            return false;
-        }
+    if (is_first) {
+        gather(self);
+    }
+    fm_worker_wait(&self->worker);
+    while (options->take(options->context, self->gathered, error)) {
         if (self->run.at == self->run.end) {
             return true;
         }
-        fm_worker_begin(&self->worker);
+        gather(self);
     }
+    return false;
 }
 
 bool fm_pile_pour(const fm_pile *pile, const fm_pour_options *options, fm_error *error)
@@ -65,16 +67,16 @@ bool fm_pile_pour(const fm_pile *pile, const fm_pour_options *options, fm_error 
                          .capacity = options->buffer_size};
         ok = (self->buffer != NULL || fm_fail_memory(error)) &&
              fm_pile_make_room(pile, &self->room, error);
-        if (ok) {
+        if (ok && i > 0) {
             fm_worker_begin(&self->worker);
         }
     }
     for (size_t bin = 0, turn = 0; ok && bin < pile->bin_count; bin++) {
         pourer *self = &pourers[turn];
         turn = turn + 1 == jobs ? 0 : turn + 1;
-        ok = take_bin(self, options, error);
+        ok = take_bin(self, self == pourers, options, error);
         self->bin += jobs;
-        if (ok && self->bin < pile->bin_count) {
+        if (ok && self != pourers && self->bin < pile->bin_count) {
             fm_worker_begin(&self->worker);
         }
     }

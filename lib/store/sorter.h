@@ -46,8 +46,8 @@ bool fm_sorter_add_slowly(fm_sorter *sorter, uint64_t key, fm_span bytes, bool l
 
 /* The bytes, under 4 GiB, are copied unless they are `lasting`: in place until the sorter closes.
  */
-static inline bool fm_sorter_add(fm_sorter *sorter, uint64_t key, fm_span bytes, bool lasting,
-                                 fm_error *error)
+static inline __attribute__((always_inline)) bool
+fm_sorter_add(fm_sorter *sorter, uint64_t key, fm_span bytes, bool lasting, fm_error *error)
 {
     if (key > sorter->highest_wanted) {
         return true;

@@ -42,6 +42,8 @@ static inline bool fm_spill_add(fm_spill *spill, size_t bucket, fm_span bytes, f
     if (bytes.size > to->room) {
         return fm_spill_add_large(spill, bucket, bytes, error);
     }
+    /* The processor cannot follow hundreds of streams by itself. */
+    __builtin_prefetch(to->next + FM_MIN(bytes.size + 64, to->room), 1);
     memcpy(to->next, bytes.data, bytes.size);
     to->next += bytes.size;
     to->room -= bytes.size;
