@@ -4,6 +4,12 @@
 
 #include <stdlib.h>
 
+enum {
+    CACHE_LINE = 64,
+    LONG_RECORD = 2 * CACHE_LINE, /* fm_pile_fetch asks only for the first and last line */
+    MOST_FETCHED = 2048,
+};
+
 typedef struct {
     fm_worker worker;
     const fm_pile *pile;
@@ -14,6 +20,13 @@ typedef struct {
     size_t capacity;
     fm_span gathered;
 } pourer;
+
+static inline void fetch_whole(fm_span bytes)
+{
+    for (size_t at = CACHE_LINE; at < FM_MIN(bytes.size, (size_t)MOST_FETCHED); at += CACHE_LINE) {
+        __builtin_prefetch(bytes.data + at, 0, 2);
+    }
+}
 
 static void gather(void *context)
 {
@@ -26,6 +39,9 @@ static void gather(void *context)
         const fm_span bytes = fm_pile_fetch(self->pile, run);
         if (bytes.size > self->capacity - size) {
             break;
+        }
+        if (bytes.size > LONG_RECORD && run.end - run.at > 2) {
+            fetch_whole(fm_pile_bytes(self->pile, run.at[2].place));
         }
         memcpy(self->buffer + size, bytes.data, bytes.size);
         size += bytes.size;
