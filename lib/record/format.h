@@ -72,6 +72,7 @@ typedef struct {
     bool skips_cells;    /* no cell will be decoded, so rows of empty cells are records */
     bool by_content;     /* the text overrules the extension, and titles may top `no_header` rows */
     bool maps_files;     /* see `lasting` in fm_reader */
+    bool scouts; /* with that: a second thread may search them; the reader must then not move */
     const char *not_json_advice; /* in place of the usual word on -f; may be NULL */
     fm_wait_hook before_wait;
     fm_reporter *reporter;

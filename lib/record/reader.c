@@ -28,6 +28,7 @@ static void close_file(fm_reader *reader)
         reader->bytes_counted = 0;
         reader->report_at = 0;
         reader->file_is_open = false;
+        fm_scout_end(&reader->scout);
         fm_source_close(&reader->source);
     }
 }

@@ -18,6 +18,7 @@
 #include "record/columns.h"
 #include "record/json_stream.h"
 #include "record/layout.h"
+#include "record/scout.h"
 
 typedef struct {
     const char *path;
@@ -53,6 +54,7 @@ typedef struct {
     uint64_t report_at;
     fm_record *batch;
     fm_buffer copy; /* a record that had to be changed: compacted, or given a line end */
+    fm_scout scout;
     fm_mapped_file *mapped;
     size_t mapped_count;
     size_t mapped_capacity;

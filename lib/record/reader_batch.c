@@ -61,7 +61,8 @@ fm_next fm_reader_frame(fm_reader *reader, fm_frames *frames, fm_error *error)
                               FM_MIN(source->window.size, framer->searched + LOOK_AHEAD)};
         const bool whole = text.size == source->window.size;
         const bool final = whole && source->ended;
-        if (!fm_frame(framer, text, final, frames, error)) {
+        if (!fm_scout_frame(&reader->scout, text.data, framer, frames) &&
+            !fm_frame(framer, text, final, frames, error)) {
             return fail_at(reader, 1, error);
         }
         if (frames->count == 0 && final && text.size == 0) {

@@ -168,8 +168,13 @@ bool fm_reader_open_file(fm_reader *reader, fm_error *error)
     if (input->by_content && !input->format && !detect_format(reader, error)) {
         return false;
     }
-    if (reader->format == FM_FORMAT_JSONL) {
-        return start_json_lines(reader, error);
+    if ((reader->format == FM_FORMAT_JSONL && !start_json_lines(reader, error)) ||
+        (fm_format_is_table(reader->format) && !start_table(reader, error))) {
+        return false;
     }
-    return !fm_format_is_table(reader->format) || start_table(reader, error);
+    if (input->scouts && reader->source.mapping != NULL &&
+        (reader->format == FM_FORMAT_LINES || reader->format == FM_FORMAT_JSONL)) {
+        fm_scout_start(&reader->scout, reader->source.window, reader->layout.framer.terminator);
+    }
+    return true;
 }

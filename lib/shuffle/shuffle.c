@@ -12,6 +12,7 @@ static bool choose_mapping(fm_shuffle_run *run, fm_input *input, fm_error *error
     }
     input->maps_files = !job->repeat && job->pool_size == 0 && job->share.count == UINT64_MAX &&
                         size.bytes <= job->memory / 3 * 2;
+    input->scouts = job->jobs > 1;
     run->memory = job->memory - (input->maps_files ? size.bytes : 0);
     return true;
 }

@@ -81,6 +81,18 @@ joined() {
     fails 1 "No space left" shuffle -j 2 in -o /dev/full
 }
 
+@test "a second thread finds the same lines, wherever the middle of the file falls" {
+    awk 'BEGIN { for (i = 0; i < 20000; i++) printf "\"%0" (i % 500 + 1) "d\"\n%s", i, i % 7 ? "" : "\n" }' >long.jsonl
+    { cat long.jsonl && printf '"no line end"'; } >open.jsonl
+    yes 1234567 | head -600000 >even.txt || true
+    { head -c 5000000 /dev/zero && seq 3; } >wide.txt
+    for file in long.jsonl open.jsonl even.txt wide.txt; do
+        shuffle -s 1 -j 2 $file $file | cmp - <(shuffle -s 1 -j 1 $file $file)
+    done
+    { cat long.jsonl && printf '%0600d\n' 0; } >over.jsonl
+    fails 1 "over.jsonl:22859: this record is longer" shuffle -j 2 --max-record 599 over.jsonl
+}
+
 @test "spilling works under ulimit -n 32 and leaves nothing behind" {
     mkdir scratch
     seq 200000 >in
