@@ -186,19 +186,25 @@ static bool skip_to_line(fm_framer *framer, fm_source *source, uint64_t line, fm
 }
 
 static void warn_of_doubts(const fm_layout *layout, const fm_source *source, const fm_sample *rows,
-                           size_t header, fm_reporter *reporter)
+                           size_t header, const fm_input *input)
 {
     const fm_sampled_row *first = &rows->rows[header];
     if (first->numbers > 0 && first->numbers == first->filled_width) {
-        fm_report(reporter, FM_WARNING, source->name, first->line,
+        fm_report(input->reporter, FM_WARNING, source->name, first->line,
                   "taking this row of numbers as the header; if it is data, use --no-header");
+    }
+    if (!input->skips_cells && header + 1 < rows->count && first->reads_as_prose &&
+        first[1].reads_as_prose) {
+        fm_report(input->reporter, FM_WARNING, source->name, first->line,
+                  "cells start with a space, which counts as part of their values; 'deepmap trim' "
+                  "removes it");
     }
     if (layout->framer.quotes || rows->count == 0) {
         return;
     }
     for (const fm_sampled_row *row = first; row < rows->rows + rows->count; row++) {
         if (row->has_quote && (row == first || row->width != first->width)) {
-            fm_report(reporter, FM_WARNING, source->name, row->line,
+            fm_report(input->reporter, FM_WARNING, source->name, row->line,
                       "in TSV a quote is text; if cells are quoted, as Python and Excel write "
                       "them, use --quoted");
             break;
@@ -208,29 +214,29 @@ static void warn_of_doubts(const fm_layout *layout, const fm_source *source, con
     line.size = FM_MIN(line.size, fm_span_find(line, '\n'));
     if (first->width == 1 &&
         (fm_span_find(line, ',') != FM_NONE || fm_span_find(line, ';') != FM_NONE)) {
-        fm_report(reporter, FM_WARNING, source->name, first->line,
+        fm_report(input->reporter, FM_WARNING, source->name, first->line,
                   "the header has no tab, so this is one column; if another separator is meant, "
                   "use -f csv");
     }
 }
 
 static bool skip_titles(fm_layout *layout, fm_source *source, const fm_sample *rows,
-                        fm_reporter *reporter, fm_error *error)
+                        const fm_input *input, fm_error *error)
 {
     const size_t titles = count_titles(rows);
     if (titles == 0) {
-        warn_of_doubts(layout, source, rows, 0, reporter);
+        warn_of_doubts(layout, source, rows, 0, input);
         return layout->one_column || check_first_row(rows, error);
     }
 
     if (!check_titles(rows, titles, error)) {
         return false;
     }
-    fm_report(reporter, FM_NOTE, source->name, rows->rows[titles].line,
+    fm_report(input->reporter, FM_NOTE, source->name, rows->rows[titles].line,
               "taking this row as the header and skipping %zu title row%s above it; --header-row N "
               "overrides this",
               titles, titles == 1 ? "" : "s");
-    warn_of_doubts(layout, source, rows, titles, reporter);
+    warn_of_doubts(layout, source, rows, titles, input);
     fm_source_consume(source, rows->rows[titles].offset);
     layout->framer.line = rows->rows[titles].line;
     return true;
@@ -273,5 +279,5 @@ bool fm_layout_find(fm_layout *layout, fm_source *source, const fm_input *input,
         ok = best.rival == 0 || input->by_content || fm_layout_refuse_rival(layout, error);
     }
     return ok && (!titles_possible || chosen->starts_broken ||
-                  skip_titles(layout, source, chosen, input->reporter, error));
+                  skip_titles(layout, source, chosen, input, error));
 }

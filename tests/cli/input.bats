@@ -69,6 +69,8 @@ CLEAN='[{"id":"1","name":"Zoë"},{"id":"2","name":"a, b"}]\n'
     said() { printf %b "$2" | shuffle -f "$1" 2>&1 >/dev/null; }
     holds "$(said csv '1,2\n3,4\n')" ":1: warning: taking this row of numbers as the header"
     holds "$(said tsv 'a\tb\n"x\ny"\t1\n')" ":2: warning: in TSV a quote is text"
+    holds "$(rows 'a, b\nx, y\n' 2>&1)" "warning: cells start with a space"
+    same "$(said csv 'a, b\nx, y\n')" ""
     holds "$(said tsv 'a;b\n1;2\n')" "use -f csv"
     same "$(said tsv 'a\tb\n"x" y\t1\n')" ""
 }
