@@ -46,7 +46,7 @@ static bool take_record(batcher *batches, fm_error *error)
 {
     fm_limits *limits = &batches->limits;
     fm_group *group = &batches->group;
-    fm_piece piece;
+    fm_piece piece = {0};
     fm_buffer_clear(&batches->value);
     if (!fm_reader_add_value(&batches->feed.reader, &batches->value, error)) {
         return false;

@@ -83,7 +83,7 @@ static bool write_in_one_pass(file_run *run, fm_error *error)
     fm_reader *reader = &run->feed.reader;
     fm_next next = FM_NEXT_END;
     while ((next = fm_feed_next(&run->feed, error)) == FM_NEXT_ITEM) {
-        fm_piece piece;
+        fm_piece piece = {0};
         size_t split = 0;
         if (!measure(run, reader, &piece, error) ||
             (run->job->stable && !fm_plan_hash(&run->plan, reader, &split, error)) ||
@@ -114,7 +114,7 @@ static bool count_all(file_run *run, bool spools, fm_error *error)
     fm_reader *reader = &run->feed.reader;
     fm_next next = FM_NEXT_END;
     while ((next = fm_feed_next(&run->feed, error)) == FM_NEXT_ITEM) {
-        fm_piece piece;
+        fm_piece piece = {0};
         if (!measure(run, reader, &piece, error) || !fm_plan_note(&run->plan, reader, error)) {
             return false;
         }
@@ -176,7 +176,7 @@ static bool write_from_files(file_run *run, fm_error *error)
     for (uint64_t i = 0;
          ok && i < run->feed.count && (next = fm_reader_next(&reader, error)) == FM_NEXT_ITEM;
          i++) {
-        fm_piece piece;
+        fm_piece piece = {0};
         checksum = add_to_checksum(checksum, reader.record->bytes);
         ok = (measure(run, &reader, &piece, error) && put_planned(run, &piece, error)) ||
              fm_reader_locate(&reader, error);

@@ -86,7 +86,7 @@ static bool pull(fm_source *source, size_t level, fm_codec_output *out, fm_error
 static bool extend(fm_source *source, size_t level, fm_buffer *buffer, size_t used, bool *ended,
                    fm_error *error)
 {
-    if (used > 0) {
+    if (used > 0 && buffer->data != NULL) {
         buffer->size -= used;
         memmove(buffer->data, buffer->data + used, buffer->size);
     }

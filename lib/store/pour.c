@@ -72,7 +72,7 @@ static bool take_bin(pourer *self, bool is_first, const fm_pour_options *options
 bool fm_pile_pour(const fm_pile *pile, const fm_pour_options *options, fm_error *error)
 {
     pourer pourers[FM_MOST_POURERS] = {0};
-    const size_t jobs = FM_MIN(options->jobs, pile->bin_count);
+    const size_t jobs = FM_MAX(FM_MIN(options->jobs, pile->bin_count), (size_t)1);
     bool ok = true;
     for (size_t i = 0; ok && i < jobs; i++) {
         pourer *self = &pourers[i];

@@ -87,7 +87,7 @@ static bool push_level(fm_sorter *sorter, uint64_t low, uint64_t high, fm_error 
     }
     sorter->level = level;
     return fm_spill_open(&level->spill, count,
-                         (size_t)FM_MIN(memory / count, (uint64_t)LARGEST_EXTENT),
+                         (size_t)FM_MIN(memory >> bits, (uint64_t)LARGEST_EXTENT),
                          sorter->options.scratch_folder, error);
 }
 

@@ -119,7 +119,7 @@ files() {
 }
 
 @test "existing files are refused without --force, and none is touched" {
-    echo old >00002
+    echo old >./00002
     fails 1 "00002: already exists; use --force" chunk -l 1 -o '{n}' < <(seq 5)
     same "$(files) $(cat 00002)" "00002 old"
 }
@@ -135,7 +135,7 @@ files() {
 @test "--force removes neither an input nor a link" {
     seq 6 | chunk -l 1 -o '{n}' >/dev/null
     ln -sf 00000 00004
-    chunk -q -l 9 --force 00001 - -o '{n}' <00002 >/dev/null
+    chunk -q -l 9 --force 00001 - -o '{n}' <./00002 >/dev/null
     same "$(files)" "00000 00001 00002 00004 00005"
     gives '2\n3\n' cat 00000
 }

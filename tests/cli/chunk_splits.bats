@@ -165,7 +165,7 @@ shared() {
 }
 
 @test "a malformed --split is refused" {
-    for split in 80,20 a=1,b a=-1 a=x =1 a=1,; do
+    for split in 80,20 a=1,b a=-1 a=x =1 'a=1,'; do
         fails 2 "NAME=WEIGHT" chunk --split $split -o '{split}'
     done
     fails 2 "names 'a' twice" chunk --split a=1,a=2 -o '{split}'

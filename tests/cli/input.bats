@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # How every command reads: formats, compression, encodings, limits, and tables as people save them.
+# shellcheck disable=SC2154 # fails sets $message
 load setup
 
 # rows TEXT [OPTION...]: the objects that this CSV gives
@@ -66,7 +67,7 @@ CLEAN='[{"id":"1","name":"Zoë"},{"id":"2","name":"a, b"}]\n'
 }
 
 @test "a table that is probably misnamed or has no header gets a warning" {
-    said() { printf %b "$2" | shuffle -f "$1" 2>&1 >/dev/null; }
+    said() { printf %b "$2" | shuffle -f "$1" -o /dev/null 2>&1; }
     holds "$(said csv '1,2\n3,4\n')" ":1: warning: taking this row of numbers as the header"
     holds "$(said tsv 'a\tb\n"x\ny"\t1\n')" ":2: warning: in TSV a quote is text"
     holds "$(rows 'a, b\nx, y\n' 2>&1)" "warning: cells start with a space"

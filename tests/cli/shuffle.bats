@@ -6,6 +6,12 @@ joined() {
     "$@" | paste -sd ' '
 }
 
+two_ranks() {
+    for rank in 0 1; do
+        shuffle -s 1 --rank "$rank" --world-size 2 "$@" in | tr -d '\n' && echo
+    done
+}
+
 @test "the order is the documented one" {
     same "$(seq 10 | joined shuffle -s 1)" "9 10 8 7 1 2 4 3 6 5"
     same "$(seq 10 | joined shuffle -s 1 --epoch 0)" "9 10 8 7 1 2 4 3 6 5"
@@ -146,11 +152,10 @@ joined() {
 @test "5 records go to 2 ranks as 3+2, 2+2 or 3+3" {
     seq 5 >in
     same "$(joined shuffle -s 1 in)" "1 2 4 3 5"
-    ranks() { for rank in 0 1; do shuffle -s 1 --rank $rank --world-size 2 "$@" in | tr -d '\n' && echo; done; }
-    gives '145\n23\n' ranks
-    gives '14\n23\n' ranks --drop-last
-    gives '145\n231\n' ranks --pad-last
-    gives '45\n3\n' ranks --skip 2
+    gives '145\n23\n' two_ranks
+    gives '14\n23\n' two_ranks --drop-last
+    gives '145\n231\n' two_ranks --pad-last
+    gives '45\n3\n' two_ranks --skip 2
 }
 
 @test "padding goes round again when there are more ranks than records" {

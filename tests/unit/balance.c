@@ -40,10 +40,12 @@ static double squared_error(const example *data)
     double all[2] = {0};
     for (size_t kind = 0; kind < data->count; kind++) {
         for (size_t i = 0; i < SPLITS * data->strata; i++) {
+            const size_t split = i % SPLITS;
+            const size_t stratum = i / SPLITS;
             const double records =
-                (double)(data->taken[kind][i % SPLITS] * data->portions[kind][i / SPLITS].records);
-            held[i % SPLITS][i / SPLITS] += records;
-            all[i / SPLITS] += records;
+                (double)(data->taken[kind][split] * data->portions[kind][stratum].records);
+            held[split][stratum] += records;
+            all[stratum] += records;
         }
     }
     uint64_t sizes[SPLITS];
