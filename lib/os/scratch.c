@@ -53,6 +53,11 @@ bool fm_scratch_read(const fm_scratch *scratch, uint64_t offset, void *bytes, si
            fail(scratch, "read a scratch file", error);
 }
 
+void fm_scratch_expect(const fm_scratch *scratch, uint64_t offset, size_t size)
+{
+    posix_fadvise(scratch->descriptor, (off_t)offset, (off_t)size, POSIX_FADV_WILLNEED);
+}
+
 void fm_scratch_close(fm_scratch *scratch)
 {
     if (scratch->is_open) {

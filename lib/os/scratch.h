@@ -17,6 +17,9 @@ bool fm_scratch_write(fm_scratch *scratch, uint64_t offset, fm_span bytes, fm_er
 bool fm_scratch_read(const fm_scratch *scratch, uint64_t offset, void *bytes, size_t size,
                      fm_error *error);
 
+/* Has the system start on bytes that will soon be read, in case they have left its cache. */
+void fm_scratch_expect(const fm_scratch *scratch, uint64_t offset, size_t size);
+
 /* Gives the space back. The scratch file is ready for use again. */
 void fm_scratch_close(fm_scratch *scratch);
 

@@ -94,6 +94,10 @@ kept() {
 @test "a record that waited for its verdict is still named in an error" {
     { seq -f '{"a":%.0f}' 50 && echo '{"b":1}'; } >in.jsonl
     fails 1 "in.jsonl:51: " deepmap dedupe -S 1 --to csv in.jsonl
+    { echo && seq -f '{"a":%.0f}' 3 && echo && echo && seq -f '{"a":%.0f}' 2; } >gaps.jsonl
+    fails 1 "in.jsonl:51: " deepmap dedupe -S 1 --to csv gaps.jsonl in.jsonl
+    echo '{"c":1}' >>gaps.jsonl
+    fails 1 "gaps.jsonl:9: " deepmap dedupe -S 1 --to csv gaps.jsonl in.jsonl
 }
 
 @test "memory stays near -S, even when one value is most of the input" {

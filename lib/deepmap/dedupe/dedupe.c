@@ -5,12 +5,17 @@
 #include "deepmap/dedupe/identity.h"
 #include "store/spool.h"
 
-/* What stands before a record that waits for its verdict. */
+/*
+ * A record that waits for its verdict comes after its size in 4 bytes, if it is from the line after
+ * the one before. Any other comes after ELSEWHERE and all of this.
+ */
 typedef struct {
     const char *source;
     uint64_t line;
     size_t size;
 } waiting_record;
+
+#define ELSEWHERE UINT32_MAX
 
 typedef struct {
     fm_identity identity;
@@ -19,6 +24,7 @@ typedef struct {
     uint64_t count;
     fm_finder finder;
     fm_spool waiting;
+    waiting_record last; /* to be added, or later taken */
 } deduper;
 
 bool fm_dedupe_put(fm_job *lead, fm_span record, uint64_t number, uint64_t earlier, fm_error *error)
@@ -74,6 +80,31 @@ static void expect(const fm_job *lead, fm_span key)
     }
 }
 
+static bool add_waiting(deduper *self, waiting_record head, const char *bytes, fm_error *error)
+{
+    const bool follows = head.source == self->last.source && head.line == self->last.line + 1;
+    const uint32_t size = follows && head.size < ELSEWHERE ? (uint32_t)head.size : ELSEWHERE;
+    self->last = head;
+    return fm_spool_add(&self->waiting, &size, sizeof size, error) &&
+           (size != ELSEWHERE || fm_spool_add(&self->waiting, &head, sizeof head, error)) &&
+           fm_spool_add(&self->waiting, bytes, head.size, error);
+}
+
+/* Leaves the record's place and size in `last`. */
+static const char *take_waiting(deduper *self, fm_spool_cursor *cursor, fm_error *error)
+{
+    uint32_t size = 0;
+    if (!fm_spool_take(&self->waiting, cursor, &size, sizeof size, error)) {
+        return NULL;
+    }
+    self->last.line++;
+    self->last.size = size;
+    return size != ELSEWHERE ||
+                   fm_spool_take(&self->waiting, cursor, &self->last, sizeof self->last, error)
+               ? fm_spool_next(&self->waiting, cursor, self->last.size, error)
+               : NULL;
+}
+
 static bool decide(fm_job *lead, fm_span key, fm_span record, fm_error *error)
 {
     deduper *self = lead->state;
@@ -86,28 +117,22 @@ static bool decide(fm_job *lead, fm_span key, fm_span record, fm_error *error)
     if (!self->finder.has_overflowed) {
         return fm_dedupe_put(lead, record, number, earlier, error);
     }
-    const waiting_record head = {lead->source, lead->line, record.size};
-    return fm_spool_add(&self->waiting, &head, sizeof head, error) &&
-           fm_spool_add(&self->waiting, record.data, record.size, error);
+    return add_waiting(self, (waiting_record){lead->source, lead->line, record.size}, record.data,
+                       error);
 }
 
 static bool put_next_waiting(fm_job *lead, fm_spool_cursor *cursor, uint64_t number,
                              fm_error *error)
 {
     deduper *self = lead->state;
-    waiting_record head;
     uint64_t earlier = FM_NO_RECORD;
-    if (!fm_verdicts_get(&self->finder.verdicts, number, &earlier, error) ||
-        !fm_spool_take(&self->waiting, cursor, &head, sizeof head, error)) {
+    const char *bytes = take_waiting(self, cursor, error);
+    if (bytes == NULL || !fm_verdicts_get(&self->finder.verdicts, number, &earlier, error)) {
         return false;
     }
-    const fm_span record = {fm_spool_next(&self->waiting, cursor, head.size, error), head.size};
-    if (record.data == NULL) {
-        return false;
-    }
-    const bool ok = fm_dedupe_put(lead, record, number, earlier, error);
+    const bool ok = fm_dedupe_put(lead, (fm_span){bytes, self->last.size}, number, earlier, error);
     if (!ok && error->kind != FM_ERROR_USAGE) {
-        fm_error_locate(error, head.source, head.line);
+        fm_error_locate(error, self->last.source, self->last.line);
     }
     return ok;
 }
@@ -120,6 +145,7 @@ static bool put_waiting(fm_job *lead, fm_error *error)
     deduper *self = lead->state;
     fm_finder *finder = &self->finder;
     fm_spool_cursor cursor = {0};
+    self->last = (waiting_record){0};
     bool ok = !finder->has_overflowed || fm_finder_settle(finder, error);
     for (uint64_t number = finder->first_waiting; ok && number < finder->end_waiting; number++) {
         if (number % REPORT_EVERY == 0) {

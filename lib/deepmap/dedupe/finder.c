@@ -2,6 +2,8 @@
 
 #include "store/spool.h"
 
+#include <malloc.h>
+
 typedef struct {
     fm_fingerprint print;
     uint64_t record;
@@ -23,6 +25,7 @@ static bool overflow(fm_finder *finder, uint64_t record, fm_error *error)
     finder->first_waiting = record;
     bool ok = fm_seen_each(&finder->seen, put_aside, &aside, error);
     fm_seen_free(&finder->seen);
+    malloc_trim(0); /* the matcher takes one block, which the holes in the heap cannot serve */
     ok = ok &&
          fm_matcher_open(&finder->matcher, finder->memory / 4 * 3, finder->scratch_folder, error);
     while (ok && cursor.next < fm_spool_size(&aside)) {
@@ -51,10 +54,13 @@ bool fm_finder_add(fm_finder *finder, const fm_fingerprint *prints, size_t count
 
 bool fm_finder_settle(fm_finder *finder, fm_error *error)
 {
-    const bool ok = fm_verdicts_open(&finder->verdicts, finder->first_waiting,
-                                     finder->end_waiting - finder->first_waiting,
-                                     finder->memory / 4, finder->scratch_folder, error) &&
-                    fm_matcher_run(&finder->matcher, fm_verdicts_add, &finder->verdicts, error);
+    const bool wants_earlier = finder->seen.keeps_records;
+    const fm_verdict_options options = {finder->first_waiting,
+                                        finder->end_waiting - finder->first_waiting, wants_earlier,
+                                        finder->memory / 4, finder->scratch_folder};
+    const fm_match_taker taker = {fm_verdicts_add, &finder->verdicts, wants_earlier};
+    const bool ok = fm_verdicts_open(&finder->verdicts, &options, error) &&
+                    fm_matcher_run(&finder->matcher, taker, error);
     fm_matcher_close(&finder->matcher);
     return ok;
 }

@@ -12,6 +12,7 @@
 
 #include "deepmap/dedupe/matcher.h"
 #include "deepmap/dedupe/seen.h"
+#include "deepmap/dedupe/verdicts.h"
 
 /* Set the first two members and `seen.keeps_records`, and leave the rest zero. */
 typedef struct {

@@ -1,51 +1,42 @@
 /*
- * Duplicates among any number of fingerprints, in bounded memory, in two sorts. The matcher finds
- * which records share a fingerprint, and the verdicts put what it finds in the order of the
- * records. One machine joins the two directly. Across machines, each is a stage.
+ * Which records share a fingerprint, among any number of them, in bounded memory. The fingerprints
+ * are dealt into buckets, and each bucket's go through a table that fits the processor's
+ * cache. A bucket with too many for it is dealt again, in memory if it fits. One machine passes
+ * what is found straight to the verdicts. Across machines, matching is a stage.
  */
 #ifndef FM_DEEPMAP_DEDUPE_MATCHER_H
 #define FM_DEEPMAP_DEDUPE_MATCHER_H
 
-#include "deepmap/dedupe/fingerprint.h"
-#include "store/sort/sorter.h"
+#include "deepmap/dedupe/sightings.h"
 
 typedef struct {
-    fm_sorter sorter;
+    uint64_t memory;
+    fm_sightings sightings;
 } fm_matcher;
 
 /* Close it after a failure too. That is harmless on a zeroed one. */
 bool fm_matcher_open(fm_matcher *matcher, uint64_t memory, const char *scratch_folder,
                      fm_error *error);
 
-/* In any order. */
-bool fm_matcher_add(fm_matcher *matcher, fm_fingerprint print, uint64_t record, fm_error *error);
-
-typedef bool fm_match_taker(void *context, uint64_t record, uint64_t earlier, fm_error *error);
-
-/* For each fingerprint, hands over every record that has it but the first, with that first. */
-bool fm_matcher_run(fm_matcher *matcher, fm_match_taker *take, void *context, fm_error *error);
-
-void fm_matcher_close(fm_matcher *matcher);
+/* In any order, but it is quickest if each fingerprint comes first with its first record. */
+static inline bool fm_matcher_add(fm_matcher *matcher, fm_fingerprint print, uint64_t record,
+                                  fm_error *error)
+{
+    return fm_sightings_add(&matcher->sightings, print, record, error);
+}
 
 typedef struct {
-    fm_sorter sorter;
-    uint64_t first_record;
-    uint64_t spread; /* from one record's key to the next */
-    bool has_started;
-    fm_next next;
-    fm_sorted item;
-} fm_verdicts;
+    bool (*take)(void *context, uint64_t record, uint64_t earlier, fm_error *error);
+    void *context;
+    bool wants_earlier; /* if not, `earlier` is 0, and only the quickest order is allowed */
+} fm_match_taker;
 
-/* For `count` records from `first_record` on. Close them as a matcher. */
-bool fm_verdicts_open(fm_verdicts *verdicts, uint64_t first_record, uint64_t count, uint64_t memory,
-                      const char *scratch_folder, fm_error *error);
+/*
+ * For each fingerprint, hands over every record that has it but the first, with that first. Such a
+ * record may come again, with that or another earlier one.
+ */
+bool fm_matcher_run(fm_matcher *matcher, fm_match_taker taker, fm_error *error);
 
-/* An fm_match_taker, whose context is the verdicts. */
-bool fm_verdicts_add(void *context, uint64_t record, uint64_t earlier, fm_error *error);
-
-/* Gives the least `earlier` added for a record, or FM_NO_RECORD. Ask in ascending order. */
-bool fm_verdicts_get(fm_verdicts *verdicts, uint64_t record, uint64_t *earlier, fm_error *error);
-
-void fm_verdicts_close(fm_verdicts *verdicts);
+void fm_matcher_close(fm_matcher *matcher);
 
 #endif

@@ -1,31 +1,14 @@
 #include "deepmap/dedupe/seen.h"
 
-#include "random/random.h"
-
 #include <stdlib.h>
 
 enum {
     FIRST_SLOTS = 8,
 };
 
-static size_t slot_words(const fm_seen *seen)
+bool fm_seen_grow(fm_seen *seen, fm_seen_part *part, fm_error *error)
 {
-    return seen->keeps_records ? 3 : 2;
-}
-
-static inline uint64_t *find_slot(const fm_seen_part *part, size_t words, fm_fingerprint print)
-{
-    uint64_t *slot = part->slots + fm_bits_below(print.low, part->size) * words;
-    const uint64_t *end = part->slots + part->size * words;
-    while (slot[0] != 0 && (slot[0] != print.high || slot[1] != print.low)) {
-        slot = slot + words == end ? part->slots : slot + words;
-    }
-    return slot;
-}
-
-static bool grow(fm_seen *seen, fm_seen_part *part, fm_error *error)
-{
-    const size_t words = slot_words(seen);
+    const size_t words = fm_seen_slot_words(seen);
     fm_seen_part larger = {.size = FM_MAX(part->size + part->size / 2, (size_t)FIRST_SLOTS),
                            .count = part->count};
     larger.slots = calloc(larger.size, words * sizeof *larger.slots);
@@ -35,7 +18,7 @@ static bool grow(fm_seen *seen, fm_seen_part *part, fm_error *error)
     for (size_t i = 0; i < part->size; i++) {
         const uint64_t *slot = part->slots + i * words;
         if (slot[0] != 0) {
-            uint64_t *moved = find_slot(&larger, words, (fm_fingerprint){slot[0], slot[1]});
+            uint64_t *moved = fm_seen_find_slot(&larger, words, (fm_fingerprint){slot[0], slot[1]});
             moved[0] = slot[0];
             moved[1] = slot[1];
             moved[words - 1] = slot[words - 1];
@@ -47,35 +30,16 @@ static bool grow(fm_seen *seen, fm_seen_part *part, fm_error *error)
     return true;
 }
 
-void fm_seen_expect(const fm_seen *seen, fm_fingerprint print)
-{
-    const fm_seen_part *part = &seen->parts[print.high % FM_SEEN_PARTS];
-    if (part->size > 0) {
-        __builtin_prefetch(part->slots + fm_bits_below(print.low, part->size) * slot_words(seen),
-                           1);
-    }
-}
-
 bool fm_seen_add(fm_seen *seen, const fm_fingerprint *prints, size_t count, uint64_t record,
                  uint64_t *earlier, fm_error *error)
 {
     *earlier = FM_NO_RECORD;
     for (size_t i = 0; i < count; i++) {
-        fm_seen_part *part = &seen->parts[prints[i].high % FM_SEEN_PARTS];
-        if ((part->count + 1) * 5 > part->size * 4 && !grow(seen, part, error)) {
+        uint64_t first = FM_NO_RECORD;
+        if (!fm_seen_add_one(seen, prints[i], record, &first, error)) {
             return false;
         }
-        uint64_t *slot = find_slot(part, slot_words(seen), prints[i]);
-        if (slot[0] != 0) {
-            *earlier = seen->keeps_records ? FM_MIN(*earlier, slot[2]) : 0;
-            continue;
-        }
-        slot[0] = prints[i].high;
-        slot[1] = prints[i].low;
-        if (seen->keeps_records) {
-            slot[2] = record;
-        }
-        part->count++;
+        *earlier = FM_MIN(*earlier, first);
     }
     return true;
 }
@@ -84,7 +48,7 @@ bool fm_seen_each(const fm_seen *seen, fm_seen_taker *take, void *context, fm_er
 {
     for (const fm_seen_part *part = seen->parts; part < seen->parts + FM_SEEN_PARTS; part++) {
         for (size_t i = 0; i < part->size; i++) {
-            const uint64_t *slot = part->slots + i * slot_words(seen);
+            const uint64_t *slot = part->slots + i * fm_seen_slot_words(seen);
             if (slot[0] != 0 && !take(context, (fm_fingerprint){slot[0], slot[1]},
                                       seen->keeps_records ? slot[2] : 0, error)) {
                 return false;
@@ -92,6 +56,16 @@ bool fm_seen_each(const fm_seen *seen, fm_seen_taker *take, void *context, fm_er
         }
     }
     return true;
+}
+
+void fm_seen_clear(fm_seen *seen)
+{
+    for (fm_seen_part *part = seen->parts; part < seen->parts + FM_SEEN_PARTS; part++) {
+        if (part->count > 0) {
+            memset(part->slots, 0, part->size * fm_seen_slot_words(seen) * sizeof *part->slots);
+            part->count = 0;
+        }
+    }
 }
 
 void fm_seen_free(fm_seen *seen)

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "deepmap/dedupe/fingerprint.h"
+#include "random/random.h"
 
 enum {
     FM_SEEN_PARTS = 256, /* each grows alone, so growing never needs much beyond what is held */
@@ -24,8 +25,52 @@ typedef struct {
     fm_seen_part parts[FM_SEEN_PARTS];
 } fm_seen;
 
+static inline size_t fm_seen_slot_words(const fm_seen *seen)
+{
+    return seen->keeps_records ? 3 : 2;
+}
+
+static inline uint64_t *fm_seen_find_slot(const fm_seen_part *part, size_t words,
+                                          fm_fingerprint print)
+{
+    uint64_t *slot = part->slots + fm_bits_below(print.low, part->size) * words;
+    const uint64_t *end = part->slots + part->size * words;
+    while (slot[0] != 0 && (slot[0] != print.high || slot[1] != print.low)) {
+        slot = slot + words == end ? part->slots : slot + words;
+    }
+    return slot;
+}
+
+bool fm_seen_grow(fm_seen *seen, fm_seen_part *part, fm_error *error);
+
 /* Asks the processor for the place of a fingerprint that will soon be added. */
-void fm_seen_expect(const fm_seen *seen, fm_fingerprint print);
+static inline void fm_seen_expect(const fm_seen *seen, fm_fingerprint print)
+{
+    const fm_seen_part *part = &seen->parts[print.high % FM_SEEN_PARTS];
+    if (part->size > 0) {
+        __builtin_prefetch(
+            part->slots + fm_bits_below(print.low, part->size) * fm_seen_slot_words(seen), 1);
+    }
+}
+
+/* `first` is the least record that had the fingerprint until now, or FM_NO_RECORD. */
+static inline bool fm_seen_add_one(fm_seen *seen, fm_fingerprint print, uint64_t record,
+                                   uint64_t *first, fm_error *error)
+{
+    fm_seen_part *part = &seen->parts[print.high % FM_SEEN_PARTS];
+    if ((part->count + 1) * 5 > part->size * 4 && !fm_seen_grow(seen, part, error)) {
+        return false;
+    }
+    uint64_t *slot = fm_seen_find_slot(part, fm_seen_slot_words(seen), print);
+    *first = slot[0] == 0 ? FM_NO_RECORD : seen->keeps_records ? slot[2] : 0;
+    part->count += slot[0] == 0;
+    slot[0] = print.high;
+    slot[1] = print.low;
+    if (seen->keeps_records) {
+        slot[2] = FM_MIN(*first, record);
+    }
+    return true;
+}
 
 /* Adds a record's fingerprints. `earlier` is the first record with any of them, or FM_NO_RECORD. */
 bool fm_seen_add(fm_seen *seen, const fm_fingerprint *prints, size_t count, uint64_t record,
@@ -36,6 +81,8 @@ typedef bool fm_seen_taker(void *context, fm_fingerprint print, uint64_t record,
 /* Hands over all that is held, in no set order. */
 bool fm_seen_each(const fm_seen *seen, fm_seen_taker *take, void *context, fm_error *error);
 
+/* Each leaves it empty and ready; the first keeps its memory. */
+void fm_seen_clear(fm_seen *seen);
 void fm_seen_free(fm_seen *seen);
 
 #endif

@@ -4,11 +4,12 @@
  */
 #include "deepmap/dedupe/dedupe.h"
 
+#include "base/binary.h"
 #include "deepmap/dedupe/identity.h"
 #include "deepmap/dedupe/matcher.h"
+#include "deepmap/dedupe/verdicts.h"
 #include "random/random.h"
 
-#include <endian.h>
 #include <stdlib.h>
 
 enum {
@@ -32,13 +33,6 @@ typedef struct {
     fm_verdicts verdicts;     /* for write */
     uint64_t *firsts;         /* for write: the number of each task's first record */
 } share_pass;
-
-static uint64_t load_word(fm_span bytes, size_t index)
-{
-    uint64_t word = 0;
-    memcpy(&word, bytes.data + index * sizeof word, sizeof word);
-    return le64toh(word);
-}
 
 static bool start_identity(fm_job *job, fm_error *error)
 {
@@ -154,18 +148,16 @@ typedef enum {
 
 typedef struct {
     fm_matcher matcher;
-    uint64_t tasks;
     path_outcome *paths;
     size_t path_count;
 } matching;
 
-/* The range's number is the high half of key times tasks, so the low half tells keys apart. */
 static bool receive_print(void *context, uint64_t key, fm_span item, fm_error *error)
 {
     matching *self = context;
     if (item.size == 2 * sizeof key) {
-        const fm_fingerprint print = {key * self->tasks, load_word(item, 0)};
-        return fm_matcher_add(&self->matcher, print, load_word(item, 1), error);
+        const fm_fingerprint print = {key, fm_load64(item.data)};
+        return fm_matcher_add(&self->matcher, print, fm_load64(item.data + sizeof key), error);
     }
     if (key < self->path_count && self->paths[key] != PATH_MATCHED) {
         self->paths[key] = item.data[0] != 0 ? PATH_MATCHED : PATH_MISSED;
@@ -183,8 +175,7 @@ static bool send_match(void *context, uint64_t record, uint64_t earlier, fm_erro
 static bool match_range(fm_stage_run *run, fm_exchange_writer *next, fm_error *error)
 {
     const fm_deepmap_options *options = ((const dedupe_job *)run->job->context)->options;
-    matching self = {.tasks = run->task.tasks,
-                     .paths = calloc(options->at.count + 1, sizeof *self.paths),
+    matching self = {.paths = calloc(options->at.count + 1, sizeof *self.paths),
                      .path_count = options->at.count};
     bool ok =
         (self.paths != NULL || fm_fail_memory(error)) &&
@@ -196,7 +187,7 @@ static bool match_range(fm_stage_run *run, fm_exchange_writer *next, fm_error *e
             fm_fail(error, "--at %s matches nothing in any record; 'deepmap shape' lists the paths",
                     FM_SHOW(fm_span_of(options->at.items[i])));
     }
-    ok = ok && fm_matcher_run(&self.matcher, send_match, next, error);
+    ok = ok && fm_matcher_run(&self.matcher, (fm_match_taker){send_match, next, true}, error);
     fm_matcher_close(&self.matcher);
     free(self.paths);
     return ok;
@@ -204,7 +195,7 @@ static bool match_range(fm_stage_run *run, fm_exchange_writer *next, fm_error *e
 
 static bool receive_match(void *context, uint64_t key, fm_span item, fm_error *error)
 {
-    return fm_verdicts_add(context, key, load_word(item, 0), error);
+    return fm_verdicts_add(context, key, fm_load64(item.data), error);
 }
 
 static bool hand_over_record(fm_job *job, fm_error *error)
@@ -238,9 +229,11 @@ static bool load_verdicts(share_pass *pass, const fm_deepmap_options *options, f
         ok = fm_stage_records_of(run, i, &records, error);
         pass->firsts[i + 1] = pass->firsts[i] + records;
     }
-    return ok && fm_stage_records_of(run, task, &records, error) &&
-           fm_verdicts_open(&pass->verdicts, 0, records, options->memory / 4 * 3,
-                            options->scratch_folder, error) &&
+    fm_verdict_options verdicts = {.wants_earlier = options->report != NULL,
+                                   .memory = options->memory / 4 * 3,
+                                   .scratch_folder = options->scratch_folder};
+    return ok && fm_stage_records_of(run, task, &verdicts.count, error) &&
+           fm_verdicts_open(&pass->verdicts, &verdicts, error) &&
            fm_stage_receive(run, task, (fm_exchange_receiver){receive_match, &pass->verdicts},
                             error);
 }

@@ -157,7 +157,7 @@ void fm_thrift_skip(fm_thrift_reader *in, fm_thrift_type type)
 
 void fm_thrift_add_integer_element(fm_buffer *out, int64_t value)
 {
-    fm_add_varint(out, (uint64_t)value << 1 ^ (value < 0 ? UINT64_MAX : 0));
+    fm_add_varint(out, fm_zigzag((uint64_t)value));
 }
 
 void fm_thrift_add_binary_element(fm_buffer *out, fm_span bytes)

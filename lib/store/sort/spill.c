@@ -23,11 +23,16 @@ bool fm_spill_open(fm_spill *spill, size_t bucket_count, size_t extent_size, con
     if (spill->buckets == NULL || spill->buffers == NULL) {
         return fm_fail_memory(error);
     }
-    for (size_t i = 0; i < bucket_count; i++) {
-        spill->buckets[i].extent = (uint64_t)i * extent_size;
+    fm_spill_clear(spill);
+    return true;
+}
+
+void fm_spill_clear(fm_spill *spill)
+{
+    for (size_t i = 0; i < spill->bucket_count; i++) {
+        spill->buckets[i].extent = (uint64_t)i * spill->extent_size;
         empty_bucket(spill, i);
     }
-    return true;
 }
 
 static bool store_extent(fm_spill *spill, size_t bucket, fm_error *error)
@@ -59,6 +64,9 @@ bool fm_spill_add_large(fm_spill *spill, size_t bucket, fm_span bytes, fm_error 
 
 bool fm_spill_seal(fm_spill *spill, fm_error *error)
 {
+    if (!spill->scratch.is_open) {
+        return true;
+    }
     for (size_t i = 0; i < spill->bucket_count; i++) {
         if (!store_extent(spill, i, error)) {
             return false;
@@ -71,6 +79,11 @@ bool fm_spill_seal(fm_spill *spill, fm_error *error)
 
 uint64_t fm_spill_rewind(fm_spill *spill, size_t bucket)
 {
+    if (!spill->scratch.is_open) {
+        spill->window = fm_span_between(spill->buffers + bucket * spill->extent_size + LINK_SIZE,
+                                        spill->buckets[bucket].next);
+        return spill->window.size;
+    }
     spill->next_extent = (uint64_t)bucket * spill->extent_size;
     spill->unread = spill->buckets[bucket].stored;
     spill->window = (fm_span){0};
@@ -89,6 +102,9 @@ bool fm_spill_read(fm_spill *spill, void *bytes, size_t size, fm_error *error)
             }
             memcpy(&spill->next_extent, spill->buffers, LINK_SIZE);
             spill->unread -= held;
+            if (spill->unread > 0) {
+                fm_scratch_expect(&spill->scratch, spill->next_extent, spill->extent_size);
+            }
             spill->window = (fm_span){spill->buffers + LINK_SIZE, held};
         }
         const size_t part = FM_MIN(size - done, spill->window.size);

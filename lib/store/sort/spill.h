@@ -22,7 +22,7 @@ typedef struct {
     fm_spill_bucket *buckets;
     size_t bucket_count;
     size_t extent_size;
-    char *buffers; /* an extent for each bucket; once sealed, one for reading */
+    char *buffers; /* an extent for each bucket; once they are stored, one for reading */
     uint64_t end;
 
     uint64_t next_extent;
@@ -30,23 +30,39 @@ typedef struct {
     fm_span window;
 } fm_spill;
 
-/* It holds bucket_count times extent_size bytes until sealed. Close it after a failure too. */
+/*
+ * It holds bucket_count times extent_size bytes until sealed. If no bucket outgrew its extent by
+ * then, it holds them to the end, and makes no file. Close it after a failure too.
+ */
 bool fm_spill_open(fm_spill *spill, size_t bucket_count, size_t extent_size, const char *folder,
                    fm_error *error);
 
 bool fm_spill_add_large(fm_spill *spill, size_t bucket, fm_span bytes, fm_error *error);
 
-static inline bool fm_spill_add(fm_spill *spill, size_t bucket, fm_span bytes, fm_error *error)
+/* Where `size` bytes can be written in place, or NULL. fm_spill_advance then adds some of them. */
+static inline char *fm_spill_room(const fm_spill *spill, size_t bucket, size_t size)
+{
+    const fm_spill_bucket *to = &spill->buckets[bucket];
+    return size <= to->room ? to->next : NULL;
+}
+
+static inline void fm_spill_advance(fm_spill *spill, size_t bucket, size_t size)
 {
     fm_spill_bucket *to = &spill->buckets[bucket];
-    if (bytes.size > to->room) {
+    to->next += size;
+    to->room -= size;
+    /* The processor cannot follow hundreds of streams by itself. */
+    __builtin_prefetch(to->next + FM_MIN((size_t)64, to->room), 1);
+}
+
+static inline bool fm_spill_add(fm_spill *spill, size_t bucket, fm_span bytes, fm_error *error)
+{
+    char *room = fm_spill_room(spill, bucket, bytes.size);
+    if (room == NULL) {
         return fm_spill_add_large(spill, bucket, bytes, error);
     }
-    /* The processor cannot follow hundreds of streams by itself. */
-    __builtin_prefetch(to->next + FM_MIN(bytes.size + 64, to->room), 1);
-    memcpy(to->next, bytes.data, bytes.size);
-    to->next += bytes.size;
-    to->room -= bytes.size;
+    memcpy(room, bytes.data, bytes.size);
+    fm_spill_advance(spill, bucket, bytes.size);
     return true;
 }
 
@@ -57,6 +73,15 @@ uint64_t fm_spill_rewind(fm_spill *spill, size_t bucket);
 
 /* The bytes must be there. */
 bool fm_spill_read(fm_spill *spill, void *bytes, size_t size, fm_error *error);
+
+/* The memory of a spill that has made no file; else 0. */
+static inline uint64_t fm_spill_memory(const fm_spill *spill)
+{
+    return spill->scratch.is_open ? 0 : (uint64_t)spill->bucket_count * spill->extent_size;
+}
+
+/* Empties a spill that has made no file, for more adding. */
+void fm_spill_clear(fm_spill *spill);
 
 void fm_spill_close(fm_spill *spill);
 

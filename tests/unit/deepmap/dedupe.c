@@ -131,9 +131,9 @@ static void find_plainly(uint64_t *expected)
     }
 }
 
-static void find_within(uint64_t memory, uint64_t *found)
+static void find_within(uint64_t memory, bool keeps_records, uint64_t *found)
 {
-    fm_finder finder = {.memory = memory, .seen.keeps_records = true};
+    fm_finder finder = {.memory = memory, .seen.keeps_records = keeps_records};
     fm_error error;
     for (uint64_t record = 0; record < RECORDS; record++) {
         fm_fingerprint prints[PRINTS];
@@ -159,8 +159,70 @@ static void the_earliest_record_is_found_in_any_memory(void **state)
     find_plainly(expected);
     for (size_t i = 0; i < FM_COUNT(sizes); i++) {
         memset(found, 0, sizeof found);
-        find_within(sizes[i], found);
+        find_within(sizes[i], true, found);
         assert_memory_equal(found, expected, sizeof found);
+        find_within(sizes[i], false, found);
+        for (size_t record = 0; record < RECORDS; record++) {
+            assert_int_equal(found[record] == FM_NO_RECORD, expected[record] == FM_NO_RECORD);
+        }
+    }
+}
+
+enum {
+    CROWD = 150000,
+    RECORD_STEP_BITS = 40,
+};
+
+static bool keep_least(void *context, uint64_t record, uint64_t earlier, fm_error *error)
+{
+    (void)error;
+    uint64_t *least = (uint64_t *)context + (record >> RECORD_STEP_BITS);
+    assert_true(earlier < record);
+    *least = FM_MIN(*least, earlier >> RECORD_STEP_BITS);
+    return true;
+}
+
+/*
+ * Far more fingerprints than the table holds fall in two buckets at every level, until `shared`
+ * bytes are used up. Records are far apart, and come in the order that `stride` steps through them.
+ */
+static void match_crowd(uint64_t memory, unsigned shared, uint64_t stride, uint64_t *found)
+{
+    fm_matcher matcher;
+    fm_error error;
+    require(fm_matcher_open(&matcher, memory, NULL, &error));
+    for (uint64_t i = 0; i < CROWD; i++) {
+        const uint64_t record = i * stride % CROWD;
+        const uint64_t value = value_of(record, 0);
+        const fm_fingerprint print = {fm_random_at((fm_random){4}, value) | 1,
+                                      fm_random_at((fm_random){5}, value) << 8 * shared |
+                                          value % 2};
+        require(fm_matcher_add(&matcher, print, record << RECORD_STEP_BITS, &error));
+    }
+    memset(found, 0xFF, CROWD * sizeof *found);
+    require(fm_matcher_run(&matcher, (fm_match_taker){keep_least, found, true}, &error));
+    fm_matcher_close(&matcher);
+}
+
+static void crowded_buckets_are_dealt_again_and_records_may_come_in_any_order(void **state)
+{
+    (void)state;
+    static uint64_t firsts[VALUES];
+    static uint64_t expected[CROWD];
+    static uint64_t found[CROWD];
+    memset(firsts, 0xFF, sizeof firsts);
+    for (uint64_t record = 0; record < CROWD; record++) {
+        uint64_t *first = &firsts[value_of(record, 0)];
+        expected[record] = *first;
+        *first = FM_MIN(*first, record);
+    }
+    static const uint64_t sizes[] = {1, 1 << 30};
+    static const uint64_t strides[] = {1, CROWD - 1, 7919};
+    for (unsigned shared = 0; shared < 3; shared++) {
+        for (size_t i = 0; i < FM_COUNT(sizes) * FM_COUNT(strides); i++) {
+            match_crowd(sizes[i % FM_COUNT(sizes)], shared, strides[i / FM_COUNT(sizes)], found);
+            assert_memory_equal(found, expected, sizeof found);
+        }
     }
 }
 
@@ -170,6 +232,7 @@ int main(void)
         cmocka_unit_test(every_kernel_gives_the_defined_values),
         cmocka_unit_test(the_chance_of_a_match_is_as_the_manual_says),
         cmocka_unit_test(the_earliest_record_is_found_in_any_memory),
+        cmocka_unit_test(crowded_buckets_are_dealt_again_and_records_may_come_in_any_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
