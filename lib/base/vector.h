@@ -26,6 +26,11 @@ static inline fm_vector fm_vector_equal(fm_vector bytes, char byte)
     return _mm_cmpeq_epi8(bytes, _mm_set1_epi8(byte));
 }
 
+static inline fm_vector fm_vector_same(fm_vector a, fm_vector b)
+{
+    return _mm_cmpeq_epi8(a, b);
+}
+
 /* Matches control characters below a space, and all that is not ASCII. */
 static inline fm_vector fm_vector_unusual(fm_vector bytes)
 {
@@ -73,6 +78,11 @@ typedef uint8x16_t fm_vector;
 static inline fm_vector fm_vector_equal(fm_vector bytes, char byte)
 {
     return vceqq_u8(bytes, vdupq_n_u8((uint8_t)byte));
+}
+
+static inline fm_vector fm_vector_same(fm_vector a, fm_vector b)
+{
+    return vceqq_u8(a, b);
 }
 
 static inline fm_vector fm_vector_unusual(fm_vector bytes)
@@ -124,6 +134,14 @@ static inline fm_vector fm_vector_equal(fm_vector bytes, char byte)
         bytes.bytes[i] = bytes.bytes[i] == (uint8_t)byte;
     }
     return bytes;
+}
+
+static inline fm_vector fm_vector_same(fm_vector a, fm_vector b)
+{
+    for (int i = 0; i < FM_VECTOR_SIZE; i++) {
+        a.bytes[i] = a.bytes[i] == b.bytes[i];
+    }
+    return a;
 }
 
 static inline fm_vector fm_vector_unusual(fm_vector bytes)

@@ -38,7 +38,7 @@ bool fm_writer_learn(fm_writer *writer, const fm_record_origin *origin, fm_error
     }
     const fm_packing_methods *packs = writer->encoder.methods->packing;
     const bool ok = packs->learn(writer->packing, origin, error) && begin_packing(writer, error);
-    writer->encoder.awaits_first = !packs->is_settled(writer->packing);
+    writer->wants_places = !packs->is_settled(writer->packing);
     return ok;
 }
 

@@ -26,7 +26,9 @@ typedef struct {
     fm_buffer document;
     fm_packing *packing; /* NULL for text */
     fm_packer *packer;
-    fm_record_place place; /* of the next record, if the caller knows it */
+    bool wants_places;
+    fm_record_place
+        place; /* of the next record; those that are put with it are on the next lines */
 } fm_writer;
 
 /* Close the writer after a failure too. */
@@ -34,7 +36,7 @@ bool fm_writer_open(fm_writer *writer, const fm_destination *destination, fm_err
 
 /*
  * Before the first record, for a format that can keep the types of its input. While that needs to
- * see the records, the encoder `awaits_first`, so that each comes with its `place`.
+ * see the records, the writer `wants_places`, for its messages.
  */
 bool fm_writer_learn(fm_writer *writer, const fm_record_origin *origin, fm_error *error);
 

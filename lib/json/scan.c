@@ -1,6 +1,7 @@
 #include "json/scan.h"
 
 #include "text/utf8.h"
+#include "json/short_number.h"
 #include "json/string_scan.h"
 
 #include <stdlib.h>
@@ -132,34 +133,16 @@ HOT const char *skip_number(const char *at, const char *end)
     return at;
 }
 
-/* The end of a number's digits and fraction, if they fit in a vector; else NULL. */
-HOT const char *skip_short_number(const char *at)
-{
-    at += *at == '-';
-    const uint32_t others = ~fm_vector_bits(fm_vector_digits(fm_vector_load(at)));
-    size_t size = (size_t)__builtin_ctz(others);
-    if (size != 1 && (size == 0 || *at == '0')) {
-        return NULL;
-    }
-    if (at[size] == '.') {
-        const size_t point = size;
-        size = (size_t)__builtin_ctz(others & (others - 1));
-        if (size == point + 1) {
-            return NULL;
-        }
-    }
-    return size < FM_VECTOR_SIZE ? at + size : NULL;
-}
-
 /* Takes short numbers, and in an array the commas between them. False if none is here. */
 HOT bool scan_short_numbers(scan_state *scan)
 {
     const fm_json *const first = scan->next;
     for (const char *at = scan->at; scan->end - at > FM_VECTOR_SIZE + 2;) {
-        const char *after = skip_short_number(at);
-        if (after == NULL || (*after != ',' && (*after | 0x20) == 'e')) {
+        fm_short_number number;
+        if (!fm_short_number_at(at, &number)) {
             break;
         }
+        const char *after = number.end;
         add_node(scan, at, after, FM_JSON_NUMBER);
         scan->at = after;
         if (scan->closer != ']') {
@@ -374,6 +357,7 @@ fm_scan_status fm_json_scan(fm_scanner *scanner, fm_span text, bool final, fm_er
     scan_state scan = {.at = text.data,
                        .end = text.data + text.size,
                        .fills_vector = text.size >= FM_VECTOR_SIZE,
+                       .depth = scanner->outer_depth,
                        .last_space = text.data};
     scan_fault fault = scan_value(scanner, &scan);
     const fm_span rest = fm_span_between(scan.at, scan.end);

@@ -18,9 +18,10 @@ enum {
 typedef struct {
     fm_json *nodes;
     size_t capacity;
-    size_t used;        /* bytes up to the end of the value */
-    uint64_t line_ends; /* in those bytes */
-    bool ran_out;       /* the scan failed because the text ended */
+    uint32_t outer_depth; /* containers around the text, which count towards the limit */
+    size_t used;          /* bytes up to the end of the value */
+    uint64_t line_ends;   /* in those bytes */
+    bool ran_out;         /* the scan failed because the text ended */
 } fm_scanner;
 
 typedef enum {

@@ -101,6 +101,7 @@ struct fm_job {
     uint64_t position;   /* of that record: the lower is the earlier */
     fm_block *block;     /* NULL for the lead */
     fm_encoder encoders[FM_CHANNELS];
+    uint64_t next_lines[FM_CHANNELS]; /* of a record that would need no step to give its place */
 
     /* For the lead alone. */
     uint64_t records;

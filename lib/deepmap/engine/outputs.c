@@ -6,7 +6,10 @@ enum {
     STEPS_AHEAD = 8, /* about as many as are taken while one fetch from memory lasts */
 };
 
-/* Its key follows it, and then its text, unless that is in the block's input. */
+/*
+ * Its key follows it, and then its text, unless that is in the block's input. With an empty text,
+ * it only gives the place of what is encoded next.
+ */
 typedef struct {
     uint64_t line;
     size_t ends[FM_CHANNELS]; /* of the text that was encoded before it */
@@ -109,6 +112,7 @@ static fm_buffer *add_step(fm_job *job, fm_channel channel, fm_span key, fm_span
                               text,
                               key.size,
                               channel};
+    memset(job->next_lines, 0, sizeof job->next_lines);
     fm_buffer_add(&outputs[FM_STEPS_OUTPUT], &step, sizeof step);
     fm_buffer_add_span(&outputs[FM_STEPS_OUTPUT], key);
     return &outputs[FM_STEPS_OUTPUT];
@@ -155,6 +159,13 @@ static inline fm_encoder *encoder_for(fm_job *job, fm_channel channel, fm_error 
         fm_encoder_free(encoder);
         encoder->methods = NULL;
         return NULL;
+    }
+    if (job->outputs->writers[channel].wants_places) {
+        const uint64_t line = job->decoder->record->line;
+        if (job->next_lines[channel] != line || job->block->outputs[channel].size == 0) {
+            add_step(job, channel, fm_span_of(""), fm_span_of(""));
+        }
+        job->next_lines[channel] = line + 1;
     }
     job->block->counts[channel]++;
     return encoder;
@@ -249,6 +260,18 @@ static inline void look_ahead(const fm_job *lead, fm_span *ahead, size_t count)
     }
 }
 
+static inline bool follow_step(fm_job *lead, const commit_step *step, fm_span key, fm_error *error)
+{
+    if (step->channel == FM_CHANNELS) {
+        return lead->verb->decide(lead, key, step->text, error);
+    }
+    if (step->text.size > 0) {
+        return fm_job_put(lead, step->channel, step->text, error);
+    }
+    writer_for(lead, step->channel);
+    return true;
+}
+
 bool fm_outputs_commit_block(fm_job *lead, const fm_block *block, uint64_t *line, fm_error *error)
 {
     fm_outputs *outputs = lead->outputs;
@@ -260,13 +283,11 @@ bool fm_outputs_commit_block(fm_job *lead, const fm_block *block, uint64_t *line
     while (rest.size > 0) {
         commit_step step;
         const fm_span key = take_step(&rest, &step);
-        const fm_span text = step.text;
         look_ahead(lead, &ahead, 1);
         *line = step.line;
         lead->line = block->lines_before + step.line;
         if (!write_encoded(outputs, block, written, step.ends, error) ||
-            !(step.channel == FM_CHANNELS ? lead->verb->decide(lead, key, text, error)
-                                          : fm_job_put(lead, step.channel, text, error))) {
+            !follow_step(lead, &step, key, error)) {
             return false;
         }
     }

@@ -141,28 +141,36 @@ static fm_packer *begin(fm_packing *packing, fm_sink *sink, fm_error *error)
 }
 
 /* A stored block has its size before it. */
-static bool store_block(fm_packer *packer, fm_error *error)
+static bool store(fm_packer *packer, fm_span lines, fm_error *error)
 {
-    const size_t size = packer->block.size - sizeof size;
-    memcpy(packer->block.data, &size, sizeof size);
-    const fm_span bytes = fm_buffer_span(&packer->block);
-    fm_buffer_clear(&packer->block);
-    packer->stored += bytes.size;
-    return fm_scratch_write(&packer->scratch, packer->stored - bytes.size, bytes, error);
+    const uint64_t offset = packer->stored;
+    const fm_span size = {(const char *)&lines.size, sizeof lines.size};
+    packer->stored += size.size + lines.size;
+    return fm_scratch_write(&packer->scratch, offset, size, error) &&
+           fm_scratch_write(&packer->scratch, offset + size.size, lines, error);
+}
+
+static bool put_aside(fm_packer *packer, fm_span lines, fm_error *error)
+{
+    fm_buffer *block = &packer->block;
+    if (block->size == 0 && packer->stored > 0 && lines.size >= BLOCK / 4) {
+        return store(packer, lines, error);
+    }
+    fm_buffer_add_span(block, lines);
+    fm_buffer_add(block, "\n", lines.data[lines.size - 1] != '\n');
+    const fm_span held = fm_buffer_span(block);
+    if (held.size < BLOCK || block->failed) {
+        return fm_buffer_check(block, error);
+    }
+    fm_buffer_clear(block);
+    return store(packer, held, error);
 }
 
 static bool put(fm_packer *packer, fm_span lines, fm_record_place place, fm_error *error)
 {
-    if (packer->writer != NULL) {
-        return fm_parquet_write(packer->writer, lines, error);
-    }
-    fm_buffer *block = &packer->block;
-    fm_buffer_add(block, &lines.size, block->size == 0 ? sizeof lines.size : 0);
-    fm_buffer_add_span(block, lines);
-    fm_buffer_add(block, "\n", lines.data[lines.size - 1] != '\n');
-    return fm_buffer_check(block, error) &&
-           fm_parquet_plan_see(packer->plan, lines, place, error) &&
-           (block->size < BLOCK || store_block(packer, error));
+    return packer->writer != NULL ? fm_parquet_write(packer->writer, lines, error)
+                                  : fm_parquet_plan_see(packer->plan, lines, place, error) &&
+                                        put_aside(packer, lines, error);
 }
 
 static bool write_stored(fm_packer *packer, fm_error *error)
@@ -179,9 +187,7 @@ static bool write_stored(fm_packer *packer, fm_error *error)
     }
     fm_buffer_free(&text);
     fm_scratch_close(&packer->scratch);
-    const fm_span rest = fm_buffer_span(&packer->block);
-    return ok && (rest.size == 0 ||
-                  fm_parquet_write(packer->writer, fm_span_after(rest, sizeof(size_t)), error));
+    return ok && fm_parquet_write(packer->writer, fm_buffer_span(&packer->block), error);
 }
 
 static bool end(fm_packer *packer, fm_error *error)

@@ -39,8 +39,9 @@ static void take_from_run(fm_runs *runs, uint32_t *restrict numbers, size_t coun
     const char *packed = runs->packed;
     uint64_t bit = runs->bit;
     if (runs->kind == FM_RUN_REPEATED) {
+        const uint32_t repeated = runs->repeated;
         for (size_t i = 0; i < count; i++) {
-            numbers[i] = runs->repeated;
+            numbers[i] = repeated;
         }
     } else if (runs->kind == FM_RUN_PACKED) {
         for (size_t i = 0; i < count; i++, bit += width) {
@@ -83,12 +84,15 @@ void fm_runs_add_bits(fm_buffer *out, const uint32_t *numbers, size_t count, uns
     for (size_t i = 0; i < count; i++) {
         word |= (uint64_t)numbers[i] << filled;
         filled += width;
-        fm_store64(to, word);
-        to += filled / 8;
-        word >>= filled / 8 * 8;
-        filled %= 8;
+        if (filled >= 32) {
+            fm_store32(to, (uint32_t)word);
+            to += sizeof(uint32_t);
+            word >>= 32;
+            filled -= 32;
+        }
     }
-    to += filled > 0;
+    fm_store32(to, (uint32_t)word);
+    to += (filled + 7) / 8;
     memset(to, 0, (size_t)(out->data + out->size - to));
 }
 

@@ -94,6 +94,19 @@ typedef struct {
     fm_buffer key;
 } numberer;
 
+bool fm_parquet_make_key(fm_span *key, fm_span name, fm_arena *arena, fm_buffer *scratch,
+                         fm_error *error)
+{
+    fm_buffer_clear(scratch);
+    fm_buffer_add_byte(scratch, ',');
+    fm_json_add_string(scratch, name);
+    fm_buffer_add_byte(scratch, ':');
+    key->size = scratch->size;
+    fm_buffer_add(scratch, (char[FM_PARQUET_PADDING]){0}, FM_PARQUET_PADDING);
+    key->data = scratch->failed ? NULL : fm_arena_copy(arena, fm_buffer_span(scratch));
+    return key->data != NULL || fm_fail_memory(error);
+}
+
 static bool number_node(numberer *state, fm_parquet_node *node, unsigned defined, unsigned depth,
                         fm_error *error)
 {
@@ -103,16 +116,9 @@ static bool number_node(numberer *state, fm_parquet_node *node, unsigned defined
     node->depth = (fm_parquet_level)(depth + repeats);
     node->number = schema->node_count++;
     node->first_column = schema->column_count;
-    fm_buffer_clear(&state->key);
-    fm_buffer_add_byte(&state->key, ',');
-    fm_json_add_string(&state->key, node->name);
-    fm_buffer_add_byte(&state->key, ':');
-    fm_buffer_add(&state->key, (char[FM_PARQUET_PADDING]){0}, FM_PARQUET_PADDING);
-    node->key = fm_buffer_span(&state->key);
-    if (!fm_buffer_check(&state->key, error) || !own(schema, &node->key, error)) {
+    if (!fm_parquet_make_key(&node->key, node->name, &schema->arena, &state->key, error)) {
         return false;
     }
-    node->key.size -= FM_PARQUET_PADDING;
     if (node->shape == FM_SHAPE_VALUE) {
         if (!FM_RESERVE(schema->columns, state->capacity, schema->column_count + 1)) {
             return fm_fail_memory(error);

@@ -127,6 +127,10 @@ fm_span fm_parquet_find_key(const fm_parquet_schema *schema, const char *name);
 fm_parquet_node *fm_parquet_find_child(const fm_parquet_node *parent, fm_parquet_node *likely,
                                        fm_span name);
 
+/* Makes a node's `key` in the arena. */
+bool fm_parquet_make_key(fm_span *key, fm_span name, fm_arena *arena, fm_buffer *scratch,
+                         fm_error *error);
+
 bool fm_parquet_schema_finish(fm_parquet_schema *schema, fm_error *error);
 void fm_parquet_schema_free(fm_parquet_schema *schema);
 

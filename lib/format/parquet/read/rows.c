@@ -2,6 +2,10 @@
 
 #include "format/parquet/read/value_text.h"
 
+enum {
+    AHEAD = 16, /* values that are fetched early, since a dictionary can be larger than the cache */
+};
+
 typedef struct {
     fm_parquet_slice *slices;
     fm_buffer *out;
@@ -75,13 +79,15 @@ static inline bool add_value(assembler *state, const fm_parquet_node *node, fm_p
            (state->out->size <= state->most_size || fail(state, node, FM_PARQUET_LONG_ROW));
 }
 
+static inline void fetch_ahead(const fm_parquet_handle *values, const fm_parquet_handle *end)
+{
+    __builtin_prefetch(fm_parquet_address(values[end - values > AHEAD ? AHEAD : 0]));
+}
+
 /* The further elements of a list of values, as long as they are short texts that are ready. */
 static inline void add_ready_elements(fm_parquet_slice *slice, fm_parquet_levels wanted,
                                       fm_buffer *out)
 {
-    enum {
-        AHEAD = 16,
-    };
     const fm_parquet_levels *levels = slice->levels;
     const fm_parquet_levels *const end = slice->end;
     const fm_parquet_handle *values = slice->values;
@@ -98,7 +104,7 @@ static inline void add_ready_elements(fm_parquet_slice *slice, fm_parquet_levels
         if (length > FM_PARQUET_PADDING) {
             break;
         }
-        __builtin_prefetch(fm_parquet_address(values[values_end - values > AHEAD ? AHEAD : 0]));
+        fetch_ahead(values, values_end);
         text[size] = ',';
         memcpy(text + size + 1, at + FM_PARQUET_LENGTH_SIZE, FM_PARQUET_PADDING);
         size += 1 + length;
@@ -108,7 +114,8 @@ static inline void add_ready_elements(fm_parquet_slice *slice, fm_parquet_levels
     out->size = size;
 }
 
-static inline bool add_node(assembler *state, const fm_parquet_node *node, expectation expected)
+static inline __attribute__((always_inline)) bool
+add_node(assembler *state, const fm_parquet_node *node, expectation expected)
 {
     fm_parquet_slice *slice = &state->slices[node->first_column];
     if (!meets(slice, expected)) {
@@ -121,6 +128,7 @@ static inline bool add_node(assembler *state, const fm_parquet_node *node, expec
         return add_container(state, node, expected);
     }
     slice->levels++;
+    fetch_ahead(slice->values, slice->values_end);
     return add_value(state, node, *slice->values++);
 }
 

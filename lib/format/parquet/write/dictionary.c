@@ -7,22 +7,20 @@ enum {
     MOST_BYTES = 1024 * 1024, /* as other writers have it, since a reader holds it whole */
     MOST_CATEGORY_BYTES = 16 * MOST_BYTES,
     FIRST_SLOTS = 256,
-    AHEAD = 16, /* values whose slots are fetched early; the table is larger than the cache */
 };
 
-typedef struct {
-    uint64_t key;    /* the value if it has at most 8 bytes, and else its hash */
-    uint32_t number; /* from 1; 0 in a free slot */
-    uint32_t offset; /* in the entries */
-} slot;
-
+/* The slots are small, so that they and the keys stay in a core's own cache. */
 typedef struct {
     fm_parquet_dictionary *dictionary;
-    slot *slots;
+    uint32_t *slots; /* an entry's number, or FREE */
     size_t slot_count;
+    uint64_t *keys; /* for each entry: its value if that has at most 8 bytes, and else its hash */
+    uint32_t *offsets; /* in the entries */
     size_t value_count;
     size_t most_bytes;
 } builder;
+
+#define FREE UINT32_MAX
 
 static inline size_t first_slot(uint64_t key, size_t slot_count)
 {
@@ -31,22 +29,25 @@ static inline size_t first_slot(uint64_t key, size_t slot_count)
 
 static bool grow(builder *build)
 {
-    const size_t count = FM_MAX(2 * build->slot_count, (size_t)FIRST_SLOTS);
-    slot *slots = calloc(count, sizeof *slots);
-    if (slots == NULL) {
+    const size_t count = FM_MAX(4 * build->slot_count, (size_t)FIRST_SLOTS);
+    const size_t entry_count = count / 2 + 1;
+    uint64_t *keys = realloc(build->keys, entry_count * sizeof *keys);
+    build->keys = keys != NULL ? keys : build->keys;
+    uint32_t *offsets = realloc(build->offsets, entry_count * sizeof *offsets);
+    build->offsets = offsets != NULL ? offsets : build->offsets;
+    free(build->slots);
+    uint32_t *slots = build->slots = malloc(count * sizeof *slots);
+    if (keys == NULL || offsets == NULL || slots == NULL) {
         return false;
     }
-    for (size_t i = 0; i < build->slot_count; i++) {
-        if (build->slots[i].number != 0) {
-            size_t at = first_slot(build->slots[i].key, count);
-            while (slots[at].number != 0) {
-                at = (at + 1) & (count - 1);
-            }
-            slots[at] = build->slots[i];
+    memset(slots, 0xFF, count * sizeof *slots);
+    for (uint32_t number = 0; number < build->dictionary->count; number++) {
+        size_t at = first_slot(keys[number], count);
+        while (slots[at] != FREE) {
+            at = (at + 1) & (count - 1);
         }
+        slots[at] = number;
     }
-    free(build->slots);
-    build->slots = slots;
     build->slot_count = count;
     return true;
 }
@@ -57,45 +58,66 @@ typedef enum {
     STRIP_ADDED,
 } strip_outcome;
 
-static strip_outcome add_strip(builder *build, const fm_parquet_type *type, fm_span values)
+static strip_outcome add_entry(builder *build, size_t slot, uint64_t key, fm_span value)
 {
     fm_parquet_dictionary *dictionary = build->dictionary;
-    const size_t width = type->width;
-    const bool is_short = width > 0 && width <= sizeof(uint64_t);
-    while (values.size > 0) {
-        const size_t size = width > 0 ? width : FM_PARQUET_LENGTH_SIZE + fm_load32(values.data);
-        const uint64_t key =
-            is_short ? fm_load(values.data, width) : XXH3_64bits(values.data, size);
-        if (is_short && values.size > AHEAD * width) {
-            __builtin_prefetch(&build->slots[first_slot(fm_load(values.data + AHEAD * width, width),
-                                                        build->slot_count)]);
-        }
-        size_t at = first_slot(key, build->slot_count);
-        slot *found = &build->slots[at];
-        while (found->number != 0 &&
-               (found->key != key ||
-                (!is_short &&
-                 (size > dictionary->entries.size - found->offset ||
-                  memcmp(dictionary->entries.data + found->offset, values.data, size) != 0)))) {
-            at = (at + 1) & (build->slot_count - 1);
-            found = &build->slots[at];
-        }
-        const bool is_new = found->number == 0;
-        if (is_new) {
-            if (dictionary->entries.size + size > build->most_bytes) {
-                return STRIP_TOO_MANY;
-            }
-            *found = (slot){key, (uint32_t)++dictionary->count, (uint32_t)dictionary->entries.size};
-            fm_buffer_add(&dictionary->entries, values.data, size);
-        }
-        dictionary->indexes[build->value_count++] = found->number - 1;
-        if (is_new && (dictionary->entries.failed ||
-                       (2 * dictionary->count > build->slot_count && !grow(build)))) {
-            return STRIP_FAILED;
-        }
-        values = fm_span_after(values, size);
+    if (dictionary->entries.size + value.size > build->most_bytes) {
+        return STRIP_TOO_MANY;
     }
+    build->keys[dictionary->count] = key;
+    build->offsets[dictionary->count] = (uint32_t)dictionary->entries.size;
+    build->slots[slot] = (uint32_t)dictionary->count++;
+    fm_buffer_add_span(&dictionary->entries, value);
+    return dictionary->entries.failed || (2 * dictionary->count > build->slot_count && !grow(build))
+               ? STRIP_FAILED
+               : STRIP_ADDED;
+}
+
+static inline bool entry_is(const builder *build, uint32_t number, fm_span value)
+{
+    const fm_buffer *entries = &build->dictionary->entries;
+    const size_t offset = build->offsets[number];
+    return value.size <= entries->size - offset &&
+           memcmp(entries->data + offset, value.data, value.size) == 0;
+}
+
+/* It is compiled once for each usual width. */
+static inline __attribute__((always_inline)) strip_outcome add_values(builder *build, size_t width,
+                                                                      fm_span values)
+{
+    const bool is_short = width > 0 && width <= sizeof(uint64_t);
+    uint32_t *index = build->dictionary->indexes + build->value_count;
+    while (values.size > 0) {
+        const fm_span value = {values.data,
+                               width > 0 ? width : FM_PARQUET_LENGTH_SIZE + fm_load32(values.data)};
+        const uint64_t key =
+            is_short ? fm_load(value.data, width) : XXH3_64bits(value.data, value.size);
+        size_t at = first_slot(key, build->slot_count);
+        uint32_t number = build->slots[at];
+        while (number != FREE &&
+               (build->keys[number] != key || (!is_short && !entry_is(build, number, value)))) {
+            at = (at + 1) & (build->slot_count - 1);
+            number = build->slots[at];
+        }
+        if (number == FREE) {
+            number = (uint32_t)build->dictionary->count;
+            const strip_outcome outcome = add_entry(build, at, key, value);
+            if (outcome != STRIP_ADDED) {
+                return outcome;
+            }
+        }
+        *index++ = number;
+        values = fm_span_after(values, value.size);
+    }
+    build->value_count = (size_t)(index - build->dictionary->indexes);
     return STRIP_ADDED;
+}
+
+static strip_outcome add_strip(builder *build, const fm_parquet_type *type, fm_span values)
+{
+    return type->width == 8   ? add_values(build, 8, values)
+           : type->width == 4 ? add_values(build, 4, values)
+                              : add_values(build, type->width, values);
 }
 
 bool fm_parquet_dictionary_build(fm_parquet_dictionary *dictionary, const fm_parquet_node *column,
@@ -120,6 +142,8 @@ bool fm_parquet_dictionary_build(fm_parquet_dictionary *dictionary, const fm_par
         outcome = add_strip(&build, type, strips[i].values);
     }
     free(build.slots);
+    free(build.keys);
+    free(build.offsets);
     const uint64_t size = dictionary->entries.size + count * fm_parquet_index_width(dictionary) / 8;
     if (outcome != STRIP_ADDED || (size >= plain_size / 8 * 7 && !column->is_category)) {
         fm_parquet_dictionary_free(dictionary);

@@ -4,7 +4,7 @@
 #ifndef FM_FORMAT_PARQUET_WRITE_DICTIONARY_H
 #define FM_FORMAT_PARQUET_WRITE_DICTIONARY_H
 
-#include "format/parquet/write/shredder.h"
+#include "format/parquet/write/strip.h"
 
 typedef struct {
     fm_buffer entries; /* in the plain encoding */

@@ -15,10 +15,7 @@ static void add_levels(fm_page_maker *maker, bool of_repetition)
     }
     uint32_t *to = maker->numbers;
     for (size_t i = 0; i < order->strip_count; i++) {
-        const fm_parquet_strip strip = order->strips[i];
-        for (size_t j = 0; j < strip.level_count; j++) {
-            *to++ = of_repetition ? strip.levels[j].repetition : strip.levels[j].definition;
-        }
+        to = fm_strip_spell_levels(&order->strips[i], of_repetition, to);
     }
     fm_buffer *out = &maker->bytes;
     fm_add_little_endian(out, 0, FM_PARQUET_LENGTH_SIZE);
@@ -85,7 +82,7 @@ static bool make(fm_page_maker *maker, fm_error *error)
         for (size_t i = 0; i < order->strip_count; i++) {
             count += order->strips[i].level_count;
         }
-        if (!FM_RESERVE(maker->numbers, maker->number_capacity, count)) {
+        if (!FM_RESERVE(maker->numbers, maker->number_capacity, count + FM_SPELLING_ROOM)) {
             return fm_fail_memory(error);
         }
         add_levels(maker, true);

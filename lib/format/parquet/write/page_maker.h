@@ -6,6 +6,7 @@
 #define FM_FORMAT_PARQUET_WRITE_PAGE_MAKER_H
 
 #include "format/parquet/write/dictionary.h"
+#include "os/pool.h"
 
 typedef struct {
     const fm_parquet_node *column;

@@ -151,18 +151,37 @@ void fm_text_pieces_free(fm_text_pieces *pieces)
     pieces->ring_size = pieces->first = pieces->started = 0;
 }
 
-const fm_json *fm_text_piece_parse(const fm_text_piece *piece, size_t row, fm_scanner *scanner,
-                                   fm_error *error)
+/* What is wrong with the JSON is said first, as if the row had been scanned before it was used. */
+static void explain_row(fm_span text, fm_scanner *scanner, fm_error *error)
 {
-    const size_t start = row == 0 ? 0 : piece->line_ends[row - 1];
-    const fm_span text = {piece->text.data + start, piece->line_ends[row] - start};
     const fm_json *record = fm_json_parse(scanner, text, error);
     if (record != NULL && record->type != FM_JSON_OBJECT) {
         fm_fail(error, "a Parquet row must be a JSON object, and %s is not; put it under a key",
                 FM_SHOW(fm_json_text(record)));
-        return NULL;
     }
-    return record;
+}
+
+bool fm_text_piece_read(const fm_text_piece *piece, fm_tokens *tokens, fm_row_taker *take,
+                        void *context, fm_error *error)
+{
+    const char *start = piece->text.data;
+    tokens->end = start + piece->text.size;
+    tokens->error = error;
+    for (size_t row = 0; row < piece->row_count; row++) {
+        const char *end = piece->text.data + piece->line_ends[row];
+        const char *at = fm_tokens_skip_space(start);
+        at = *at == '{' ? take(context, row, at) : NULL;
+        while (at != NULL && at < end && fm_is_space(*at)) {
+            at++;
+        }
+        if (at != end) {
+            tokens->scanner.outer_depth = 0;
+            explain_row(fm_without_line_end(fm_span_between(start, end)), &tokens->scanner, error);
+            return fm_place_blame(fm_text_piece_place(piece, row), error);
+        }
+        start = end;
+    }
+    return true;
 }
 
 fm_record_place fm_text_piece_place(const fm_text_piece *piece, size_t row)

@@ -8,7 +8,7 @@
 
 #include "format/packing.h"
 #include "os/pool.h"
-#include "json/scan.h"
+#include "json/tokens.h"
 
 typedef struct {
     size_t row;
@@ -54,9 +54,13 @@ bool fm_text_pieces_drain(fm_text_pieces *pieces, fm_error *error);
 
 void fm_text_pieces_free(fm_text_pieces *pieces);
 
-/* Scans a row, which must be an object. NULL on failure, with an error that has no place yet. */
-const fm_json *fm_text_piece_parse(const fm_text_piece *piece, size_t row, fm_scanner *scanner,
-                                   fm_error *error);
+/* Takes the object that starts at `at`, and gives what follows it or NULL. */
+typedef const char *fm_row_taker(void *context, size_t row, const char *at);
+
+/* Hands over each row, for `tokens` to read. An error, as of a row that is no object, has a place.
+ */
+bool fm_text_piece_read(const fm_text_piece *piece, fm_tokens *tokens, fm_row_taker *take,
+                        void *context, fm_error *error);
 
 fm_record_place fm_text_piece_place(const fm_text_piece *piece, size_t row);
 

@@ -5,7 +5,7 @@
 enum {
     PAGE_SIZE = 512 * 1024, /* or a little more, of values and levels before they are encoded */
     /* Rows of nulls and flags have few values' bytes, so their levels must close a group too. */
-    LEVEL_MEMORY = sizeof(fm_parquet_levels) + sizeof(uint32_t),
+    LEVEL_MEMORY = sizeof(fm_level_run) + sizeof(uint32_t),
     LEAST_MEMORY = 64 * 1024 * 1024,
 };
 
@@ -33,14 +33,9 @@ static void prepare(void *context, size_t thread)
     fm_written_chunk *chunk = column->chunk;
     column->failed = !fm_parquet_dictionary_build(&column->dictionary, column->node, column->strips,
                                                   column->strip_count);
-    *chunk = (fm_written_chunk){0};
     fm_parquet_bounds_see(&chunk->bounds, type, fm_buffer_span(&column->dictionary.entries));
-    for (size_t i = 0; i < column->strip_count; i++) {
-        chunk->level_count += column->strips[i].level_count;
-        chunk->value_count += column->strips[i].value_count;
-        if (column->dictionary.count == 0) {
-            fm_parquet_bounds_see(&chunk->bounds, type, column->strips[i].values);
-        }
+    for (size_t i = 0; column->dictionary.count == 0 && i < column->strip_count; i++) {
+        fm_parquet_bounds_see(&chunk->bounds, type, column->strips[i].values);
     }
 }
 
@@ -126,10 +121,11 @@ static bool start_pages(fm_row_group *group, group_column *column, fm_error *err
 
 static void clear(fm_row_group *group)
 {
-    for (size_t i = 0; group->columns != NULL && i < column_count(group); i++) {
+    for (size_t i = 0; group->maker_count > 0 && i < column_count(group); i++) {
         fm_task_cancel(&group->columns[i].task);
         fm_parquet_dictionary_free(&group->columns[i].dictionary);
         group->columns[i].strip_count = 0;
+        group->chunks[i] = (fm_written_chunk){0};
     }
     for (size_t i = 0; i < group->held_count; i++) {
         fm_shreds_release(group->held[i]);
@@ -138,14 +134,28 @@ static void clear(fm_row_group *group)
     group->row_count = group->value_bytes = group->memory = 0;
 }
 
+/* One list often has most of the values. The other columns can be written while it is prepared. */
+static void start_preparing(fm_row_group *group)
+{
+    group_column *longest = group->columns;
+    for (size_t i = 1; i < column_count(group); i++) {
+        longest = group->chunks[i].value_count > longest->chunk->value_count ? &group->columns[i]
+                                                                             : longest;
+    }
+    fm_task_start(&longest->task);
+    for (size_t i = 0; i < column_count(group); i++) {
+        if (&group->columns[i] != longest) {
+            fm_task_start(&group->columns[i].task);
+        }
+    }
+}
+
 bool fm_row_group_write(fm_row_group *group, fm_error *error)
 {
     if (group->row_count == 0) {
         return true;
     }
-    for (size_t i = 0; i < column_count(group); i++) {
-        fm_task_start(&group->columns[i].task);
-    }
+    start_preparing(group);
     bool done = true;
     for (size_t i = 0; done && i < column_count(group); i++) {
         done = start_pages(group, &group->columns[i], error);
@@ -160,31 +170,6 @@ bool fm_row_group_write(fm_row_group *group, fm_error *error)
     return done;
 }
 
-/* Takes the first rows off a strip that has more. */
-static fm_parquet_strip split_strip(fm_parquet_strip *rest, const fm_parquet_node *node,
-                                    size_t rows)
-{
-    fm_parquet_strip front = {.levels = rest->levels};
-    const char *at = rest->values.data;
-    for (size_t started = 0;; front.level_count++) {
-        const fm_parquet_levels levels = rest->levels[front.level_count];
-        started += levels.repetition == 0;
-        if (started > rows) {
-            break;
-        }
-        if (levels.definition == node->defined) {
-            const fm_span value = fm_parquet_value_at(&node->type, at);
-            at = value.data + value.size;
-            front.value_count++;
-        }
-    }
-    front.values = fm_span_between(rest->values.data, at);
-    *rest = (fm_parquet_strip){
-        rest->levels + front.level_count, rest->level_count - front.level_count,
-        fm_span_after(rest->values, front.values.size), rest->value_count - front.value_count};
-    return front;
-}
-
 static bool take_rows(fm_row_group *group, fm_shreds *shreds, size_t rows, bool is_all)
 {
     if (!FM_RESERVE(group->held, group->held_capacity, group->held_count + 1)) {
@@ -197,8 +182,11 @@ static bool take_rows(fm_row_group *group, fm_shreds *shreds, size_t rows, bool 
         if (!FM_RESERVE(column->strips, column->strip_capacity, column->strip_count + 1)) {
             return false;
         }
-        column->strips[column->strip_count++] =
-            is_all ? shreds->strips[i] : split_strip(&shreds->strips[i], column->node, rows);
+        const fm_parquet_strip strip =
+            is_all ? shreds->strips[i] : fm_strip_split(&shreds->strips[i], column->node, rows);
+        column->strips[column->strip_count++] = strip;
+        column->chunk->level_count += strip.level_count;
+        column->chunk->value_count += strip.value_count;
     }
     group->row_count += rows;
     group->memory += 2 * column_count(group) * sizeof(fm_parquet_strip);
@@ -216,7 +204,8 @@ bool fm_row_group_add(fm_row_group *group, fm_shreds *shreds, fm_error *error)
         for (; end < shreds->row_count && !is_full; end++) {
             const fm_parquet_weight weight = shreds->weights[end];
             group->value_bytes += weight.value_bytes;
-            group->memory += weight.value_bytes + weight.level_count * LEVEL_MEMORY + sizeof weight;
+            group->memory +=
+                weight.value_bytes + (uint64_t)weight.level_count * LEVEL_MEMORY + sizeof weight;
             is_full = group->value_bytes >= group->most_bytes || group->memory / 2 >= most_memory;
         }
         if (!take_rows(group, shreds, end - first, end == shreds->row_count)) {

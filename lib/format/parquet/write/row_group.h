@@ -7,6 +7,7 @@
 
 #include "format/parquet/write/metadata.h"
 #include "format/parquet/write/page_maker.h"
+#include "format/parquet/write/shredder.h"
 #include "io/sink.h"
 
 /* Set the first four fields, and leave the rest zero. It must not move. */

@@ -9,17 +9,12 @@ enum {
     MOST_ROW_BYTES = 1 << 30, /* so that a page's size fits 31 bits however it is compressed */
 };
 
-struct fm_shredder_column {
-    fm_buffer levels;
-    fm_buffer values;
-    size_t value_count;
-};
-
 typedef struct {
     fm_shredder *scratch;
     const fm_shredding *shared;
-    fm_parquet_weight weight;
-    fm_error *error;
+    fm_tokens tokens;
+    uint64_t value_bytes; /* of the row */
+    uint64_t level_count;
 } shred_state;
 
 static bool index_members(fm_members *members, const fm_parquet_node *node, fm_buffer *scratch,
@@ -45,33 +40,46 @@ bool fm_shredding_prepare(fm_shredding *shredding, fm_error *error)
 static inline void add_levels(shred_state *state, const fm_parquet_node *node,
                               fm_parquet_levels levels)
 {
-    struct fm_shredder_column *columns = &state->scratch->columns[node->first_column];
+    fm_strip_maker *columns = &state->scratch->columns[node->first_column];
     for (size_t i = 0; i < node->column_count; i++) {
-        fm_buffer_add(&columns[i].levels, &levels, sizeof levels);
+        fm_strip_add_levels(&columns[i], levels, 1);
     }
-    state->weight.level_count += node->column_count;
+    state->level_count += node->column_count;
 }
 
-static bool fail_misfit(const shred_state *state, const fm_parquet_node *node, const fm_json *value)
+/* `at` is the start of the value, or NULL for a key that is missing. Always NULL. */
+static const char *fail_misfit(shred_state *state, const fm_parquet_node *node, const char *at)
 {
     const fm_shown path = fm_parquet_show_path(node);
-    const bool is_text = value != NULL && value->type == FM_JSON_STRING &&
-                         node->type.meaning == FM_MEANS_STRING && node->type.width == 0;
-    if (is_text) {
-        return fm_fail(state->error,
-                       "%s has half of a surrogate pair, which a Parquet string cannot hold; store "
-                       "such values as JSON with --json-column '%s'",
-                       path.text, path.text);
+    fm_json value;
+    if (at != NULL && fm_tokens_scan(&state->tokens, at, &value) == NULL) {
+        return NULL;
     }
-    return fm_fail(
-        state->error,
-        "%s is %s, which its Parquet type, %s%s, cannot hold; mend the value or the type",
-        path.text, value == NULL ? "missing" : FM_SHOW(fm_json_text(value)),
-        node->optional ? "" : "required ", fm_parquet_show_type(node).text);
+    if (at != NULL && *at == '"' && node->type.meaning == FM_MEANS_STRING &&
+        node->type.width == 0) {
+        fm_fail(state->tokens.error,
+                "%s has half of a surrogate pair, which a Parquet string cannot hold; store such "
+                "values as JSON with --json-column '%s'",
+                path.text, path.text);
+        return NULL;
+    }
+    fm_fail(state->tokens.error,
+            "%s is %s, which its Parquet type, %s%s, cannot hold; mend the value or the type",
+            path.text, at == NULL ? "missing" : FM_SHOW(fm_json_text(&value)),
+            node->optional ? "" : "required ", fm_parquet_show_type(node).text);
+    return NULL;
 }
 
-static bool shred_container(shred_state *state, const fm_parquet_node *node, const fm_json *value,
-                            fm_parquet_level repetition);
+/* `at` is as for fail_misfit. */
+static bool add_null(shred_state *state, const fm_parquet_node *node, const char *at,
+                     fm_parquet_level repetition)
+{
+    if (!node->optional) {
+        return fail_misfit(state, node, at) != NULL;
+    }
+    add_levels(state, node, (fm_parquet_levels){repetition, (fm_parquet_level)(node->defined - 1)});
+    return true;
+}
 
 static bool is_null(const shred_state *state, const fm_parquet_node *node, const fm_json *value)
 {
@@ -83,133 +91,275 @@ static bool is_null(const shred_state *state, const fm_parquet_node *node, const
            meaning != FM_MEANS_STRING && meaning != FM_MEANS_JSON;
 }
 
-/* `value` is NULL for a key that is missing. */
-static inline bool shred(shred_state *state, const fm_parquet_node *node, const fm_json *value,
-                         fm_parquet_level repetition)
+static inline __attribute__((always_inline)) bool add_value(shred_state *state,
+                                                            const fm_parquet_node *node,
+                                                            const fm_json *value,
+                                                            fm_parquet_level repetition)
 {
-    if (value == NULL || is_null(state, node, value)) {
-        add_levels(state, node,
-                   (fm_parquet_levels){repetition, (fm_parquet_level)(node->defined - 1)});
-        return node->optional || fail_misfit(state, node, value);
+    if (is_null(state, node, value)) {
+        return add_null(state, node, value->text, repetition);
     }
-    if (node->shape != FM_SHAPE_VALUE) {
-        return shred_container(state, node, value, repetition);
-    }
-    struct fm_shredder_column *column = &state->scratch->columns[node->first_column];
-    const fm_parquet_levels levels = {repetition, node->defined};
+    fm_strip_maker *column = &state->scratch->columns[node->first_column];
     const size_t before = column->values.size;
-    fm_buffer_add(&column->levels, &levels, sizeof levels);
-    if (!fm_parquet_add_value_bytes(&column->values, &node->type, value, state->shared->is_known,
-                                    &state->scratch->name)) {
-        return fail_misfit(state, node, value);
+    if (node->shape != FM_SHAPE_VALUE ||
+        !(fm_parquet_add_short_string(&column->values, &node->type, value) ||
+          fm_parquet_add_value_bytes(&column->values, &node->type, value, state->shared->is_known,
+                                     &state->scratch->name))) {
+        return fail_misfit(state, node, value->text) != NULL;
     }
+    fm_strip_add_levels(column, (fm_parquet_levels){repetition, node->defined}, 1);
     column->value_count++;
-    state->weight.level_count++;
-    state->weight.value_bytes += column->values.size - before;
+    state->level_count++;
+    state->value_bytes += column->values.size - before;
     return true;
 }
 
-static bool shred_struct(shred_state *state, const fm_parquet_node *node, const fm_json *object,
-                         fm_parquet_level repetition)
+static inline __attribute__((always_inline)) uint32_t
+store_short_numbers(const fm_parquet_type *type, bool is_known, const char **at, char *to,
+                    uint32_t most)
 {
-    fm_shredder *scratch = state->scratch;
-    const uint64_t number = ++scratch->object_count;
-    const fm_parquet_node *likely = node->first;
-    FM_JSON_EACH_KEY(key, object) {
-        const fm_span name = fm_json_string(key, &scratch->name);
-        const fm_parquet_node *child =
-            likely != NULL && fm_parquet_is_name(name, likely->name)
-                ? likely
-                : fm_members_find(&state->shared->members, node, name, &scratch->key);
-        if (child == NULL || scratch->last_object[child->number] == number) {
-            return fm_buffer_check(&scratch->name, state->error) &&
-                   fm_buffer_check(&scratch->key, state->error) &&
-                   fm_fail(state->error,
-                           "no Parquet column is left for the key %s of %s; remove it",
-                           FM_SHOW(fm_json_text(key)), fm_parquet_show_path(node).text);
+    const char *next = *at;
+    const char *end = next;
+    uint32_t count = 0;
+    fm_short_number number;
+    uint64_t bits = 0;
+    while (fm_short_number_at(next, &number) &&
+           fm_parquet_short_number_bits(type, &number, is_known, &bits)) {
+        fm_store64(to + (size_t)count * type->width, bits);
+        end = number.end;
+        if (++count == most || *end != ',') {
+            break;
         }
-        scratch->last_object[child->number] = number;
-        if (!shred(state, child, fm_json_value_of(key), repetition)) {
-            return false;
-        }
-        likely = child->next;
-    }
-    for (const fm_parquet_node *child = node->first;
-         child != NULL && object->count < node->child_count; child = child->next) {
-        if (scratch->last_object[child->number] != number &&
-            !shred(state, child, NULL, repetition)) {
-            return false;
+        next = end + 1;
+        if (*next == ' ') {
+            next++;
         }
     }
-    return true;
+    *at = end;
+    return count;
 }
 
-static bool shred_entry(shred_state *state, const fm_parquet_node *map, const fm_json *entry,
-                        fm_parquet_level repetition)
+/*
+ * The quick way for up to `most` numbers in a row, which is at most FM_LONGEST_LEVEL_RUN. It moves
+ * `at` past the last that it takes, and says how many that is. Their levels are left to add.
+ */
+static inline __attribute__((always_inline)) uint32_t
+add_short_numbers(shred_state *state, const fm_parquet_node *node, const char **at, uint32_t most)
 {
-    const fm_json *key = fm_json_member(entry, fm_span_of("key"));
-    const fm_json *value = fm_json_member(entry, fm_span_of("value"));
-    if (key == NULL || entry->count != (value == NULL ? 1U : 2U)) {
-        return fail_misfit(state, map, entry);
-    }
-    return shred(state, map->first, key, repetition) && shred(state, map->last, value, repetition);
+    static const fm_parquet_type doubles = {.meaning = FM_MEANS_FLOAT, .width = 8};
+    static const fm_parquet_type longs = {.meaning = FM_MEANS_SIGNED, .width = 8, .precision = 64};
+    const fm_parquet_type *type = &node->type;
+    const size_t width = type->width;
+    fm_strip_maker *column = &state->scratch->columns[node->first_column];
+    char *const to = fm_buffer_reserve(&column->values, most * sizeof(uint64_t));
+    /* The usual types each get a loop that is compiled for them. */
+    const uint32_t count = to == NULL ? 0
+                           : type->meaning == FM_MEANS_FLOAT && width == 8
+                               ? store_short_numbers(&doubles, true, at, to, most)
+                           : type->meaning == FM_MEANS_SIGNED && type->precision == 64 && width == 8
+                               ? store_short_numbers(&longs, true, at, to, most)
+                               : store_short_numbers(type, state->shared->is_known, at, to, most);
+    column->values.size += count * width;
+    column->value_count += count;
+    state->value_bytes += count * width;
+    state->level_count += count;
+    return count;
 }
 
-/* The quick way for a list of numbers. False, with nothing added, if it is not that. */
-static bool shred_numbers(shred_state *state, const fm_parquet_node *list, const fm_json *array,
-                          fm_parquet_level repetition)
+static inline bool holds_numbers(const fm_parquet_node *node)
+{
+    return node->type.meaning >= FM_MEANS_SIGNED && node->type.meaning <= FM_MEANS_FLOAT;
+}
+
+static const char *shred_any(shred_state *state, const fm_parquet_node *node, const char *at,
+                             fm_parquet_level repetition);
+
+static inline __attribute__((always_inline)) const char *
+shred(shred_state *state, const fm_parquet_node *node, const char *at, fm_parquet_level repetition)
+{
+    if (!holds_numbers(node) || add_short_numbers(state, node, &at, 1) == 0) {
+        return shred_any(state, node, at, repetition);
+    }
+    fm_strip_add_levels(&state->scratch->columns[node->first_column],
+                        (fm_parquet_levels){repetition, node->defined}, 1);
+    return at;
+}
+
+static const char *fail_key(shred_state *state, const fm_parquet_node *node, const char *at)
+{
+    fm_error *error = state->tokens.error;
+    fm_json key;
+    if (fm_buffer_check(&state->scratch->name, error) &&
+        fm_buffer_check(&state->scratch->key, error) &&
+        fm_tokens_scan(&state->tokens, at, &key) != NULL) {
+        fm_fail(error, "no Parquet column is left for the key %s of %s; remove it",
+                FM_SHOW(fm_json_text(&key)), fm_parquet_show_path(node).text);
+    }
+    return NULL;
+}
+
+/* Of a key that is not written as the likely one's is. `child` becomes NULL if there is none. */
+static const char *find_child(shred_state *state, const fm_parquet_node *node, const char *at,
+                              const fm_parquet_node **child)
+{
+    fm_json key;
+    at = fm_tokens_take_key(&state->tokens, at, &key);
+    if (at != NULL) {
+        const fm_span name = fm_json_string(&key, &state->scratch->name);
+        if (*child == NULL || !fm_span_equal(name, (*child)->name)) {
+            *child = fm_members_find(&state->shared->members, node, name, &state->scratch->key);
+        }
+    }
+    return at;
+}
+
+static const char *shred_struct(shred_state *state, const fm_parquet_node *node, const char *at,
+                                fm_parquet_level repetition)
+{
+    uint64_t *const last_object = state->scratch->last_object;
+    const uint64_t number = ++state->scratch->object_count;
+    const fm_parquet_node *child = node->first;
+    size_t count = 0;
+    at = fm_tokens_enter(&state->tokens, at);
+    for (bool more = at != NULL && *at != '}'; more; more = fm_tokens_go_on(&at), count++) {
+        const char *value =
+            child == NULL ? NULL
+                          : fm_tokens_match_key(&state->tokens, at, fm_span_after(child->key, 1));
+        value = value != NULL ? value : find_child(state, node, at, &child);
+        if (value == NULL) {
+            return NULL;
+        }
+        if (child == NULL || last_object[child->number] == number) {
+            return fail_key(state, node, at);
+        }
+        last_object[child->number] = number;
+        at = shred(state, child, value, repetition);
+        child = child->next;
+    }
+    for (child = node->first; at != NULL && child != NULL && count < node->child_count;
+         child = child->next) {
+        if (last_object[child->number] != number && !add_null(state, child, NULL, repetition)) {
+            return NULL;
+        }
+    }
+    return fm_tokens_leave(&state->tokens, at, '}');
+}
+
+/* A map's key and value, as an object of those two. */
+static const char *shred_entry(shred_state *state, const fm_parquet_node *map, const char *start,
+                               fm_parquet_level repetition)
+{
+    if (*start != '{') {
+        return fail_misfit(state, map, start);
+    }
+    bool has_key = false;
+    bool has_value = false;
+    const char *at = fm_tokens_enter(&state->tokens, start);
+    for (bool more = at != NULL && *at != '}'; more; more = fm_tokens_go_on(&at)) {
+        fm_json key;
+        at = fm_tokens_take_key(&state->tokens, at, &key);
+        if (at == NULL) {
+            return NULL;
+        }
+        const bool is_key = fm_json_string_is(&key, fm_span_of("key"));
+        if (is_key ? has_key : has_value || !fm_json_string_is(&key, fm_span_of("value"))) {
+            return fail_misfit(state, map, start);
+        }
+        *(is_key ? &has_key : &has_value) = true;
+        at = shred_any(state, is_key ? map->first : map->last, at, repetition);
+    }
+    at = fm_tokens_leave(&state->tokens, at, '}');
+    if (at != NULL && !has_key) {
+        return fail_misfit(state, map, start);
+    }
+    return at != NULL && (has_value || add_null(state, map->last, NULL, repetition)) ? at : NULL;
+}
+
+/* The same, as a member of an object. */
+static const char *shred_member(shred_state *state, const fm_parquet_node *map, const char *at,
+                                fm_parquet_level repetition)
+{
+    fm_json key;
+    at = fm_tokens_take_key(&state->tokens, at, &key);
+    return at != NULL && add_value(state, map->first, &key, repetition)
+               ? shred_any(state, map->last, at, repetition)
+               : NULL;
+}
+
+/* Takes one element of a list, or as many numbers as it can at once, and adds them to `count`. */
+static inline const char *shred_elements(shred_state *state, const fm_parquet_node *list,
+                                         const char *at, fm_parquet_level repetition, size_t *count)
 {
     const fm_parquet_node *node = list->first;
-    struct fm_shredder_column *column = &state->scratch->columns[node->first_column];
-    const size_t count = array->count;
-    const size_t before = column->values.size;
-    const size_t done = fm_parquet_add_numbers(&column->values, &node->type, array + 1, count,
-                                               state->shared->is_known);
-    if (done < count) {
-        column->values.size = before;
-        return false;
+    const uint32_t numbers =
+        holds_numbers(node) ? add_short_numbers(state, node, &at, FM_LONGEST_LEVEL_RUN) : 0;
+    *count += FM_MAX(numbers, 1U);
+    if (numbers == 0) {
+        return shred_any(state, node, at, repetition);
     }
-    char *to = fm_buffer_reserve(&column->levels, count * sizeof(fm_parquet_levels));
-    fm_parquet_levels levels = {repetition, node->defined};
-    for (size_t i = 0; to != NULL && i < count; i++, levels.repetition = list->depth) {
-        memcpy(to + i * sizeof levels, &levels, sizeof levels);
-    }
-    column->levels.size += to == NULL ? 0 : count * sizeof levels;
-    column->value_count += count;
-    state->weight.level_count += count;
-    state->weight.value_bytes += column->values.size - before;
-    return true;
+    fm_strip_maker *column = &state->scratch->columns[node->first_column];
+    fm_strip_add_levels(column, (fm_parquet_levels){repetition, node->defined}, 1);
+    fm_strip_add_levels(column, (fm_parquet_levels){list->depth, node->defined}, numbers - 1);
+    return at;
 }
 
-static bool shred_container(shred_state *state, const fm_parquet_node *node, const fm_json *value,
-                            fm_parquet_level repetition)
+/* Of a list or a map. */
+static __attribute__((noinline)) const char *shred_repeated(shred_state *state,
+                                                            const fm_parquet_node *node,
+                                                            const char *start,
+                                                            fm_parquet_level repetition)
 {
-    const bool is_list = node->shape == FM_SHAPE_LIST;
-    const bool is_object =
-        node->shape == FM_SHAPE_STRUCT || (!is_list && fm_parquet_map_is_object(node));
-    if (value->type != (is_object ? FM_JSON_OBJECT : FM_JSON_ARRAY) ||
-        (node->fixed_length > 0 && !node->changed && value->count != node->fixed_length)) {
-        return fail_misfit(state, node, value);
-    }
-    if (node->shape == FM_SHAPE_STRUCT) {
-        return shred_struct(state, node, value, repetition);
-    }
-    if (value->count == 0) {
-        add_levels(state, node, (fm_parquet_levels){repetition, node->defined});
-    } else if (is_list && shred_numbers(state, node, value, repetition)) {
-        return true;
-    }
-    for (const fm_json *item = value + 1; item < fm_json_after(value);
-         item = fm_json_after(item + is_object), repetition = node->depth) {
-        const bool done = is_list     ? shred(state, node->first, item, repetition)
-                          : is_object ? shred(state, node->first, item, repetition) &&
-                                            shred(state, node->last, item + 1, repetition)
-                                      : shred_entry(state, node, item, repetition);
-        if (!done) {
-            return false;
+    const char closer = *start == '{' ? '}' : ']';
+    size_t count = 0;
+    const char *at = fm_tokens_enter(&state->tokens, start);
+    for (bool more = at != NULL && *at != closer; more; more = fm_tokens_go_on(&at)) {
+        if (node->shape == FM_SHAPE_LIST) {
+            at = shred_elements(state, node, at, repetition, &count);
+        } else {
+            at = (closer == '}' ? shred_member : shred_entry)(state, node, at, repetition);
+            count++;
         }
+        repetition = node->depth;
     }
-    return true;
+    if (count == 0) {
+        add_levels(state, node, (fm_parquet_levels){repetition, node->defined});
+    }
+    at = fm_tokens_leave(&state->tokens, at, closer);
+    return at != NULL && node->fixed_length > 0 && !node->changed && count != node->fixed_length
+               ? fail_misfit(state, node, start)
+               : at;
+}
+
+static const char *shred_any(shred_state *state, const fm_parquet_node *node, const char *at,
+                             fm_parquet_level repetition)
+{
+    if (node->shape == FM_SHAPE_STRUCT) {
+        if (*at == '{') {
+            return shred_struct(state, node, at, repetition);
+        }
+    } else if (node->shape != FM_SHAPE_VALUE &&
+               *at == (node->shape == FM_SHAPE_MAP && fm_parquet_map_is_object(node) ? '{' : '[')) {
+        return shred_repeated(state, node, at, repetition);
+    }
+    fm_json value;
+    at = fm_tokens_take(&state->tokens, at, &value);
+    return at != NULL && add_value(state, node, &value, repetition) ? at : NULL;
+}
+
+static const char *shred_row(void *context, size_t row, const char *at)
+{
+    (void)row;
+    shred_state *state = context;
+    state->value_bytes = state->level_count = 0;
+    at = shred_struct(state, state->shared->schema->root, at, 0);
+    if (state->value_bytes + state->level_count > MOST_ROW_BYTES) {
+        fm_fail(state->tokens.error,
+                "the values take over 1 GiB, the limit for a Parquet row; split it");
+        return NULL;
+    }
+    const fm_parquet_weight weight = {(uint32_t)state->value_bytes, (uint32_t)state->level_count};
+    fm_buffer_add(&state->scratch->weights, &weight, sizeof weight);
+    return at;
 }
 
 /* A copy of just the right size, since a row group's worth of these is kept. */
@@ -219,8 +369,10 @@ static fm_shreds *pack(const fm_shredder *shredder, size_t row_count)
     size_t size = head + shredder->weights.size;
     bool failed = shredder->weights.failed || shredder->name.failed;
     for (size_t i = 0; i < shredder->column_count; i++) {
-        size += shredder->columns[i].levels.size + shredder->columns[i].values.size;
-        failed |= shredder->columns[i].levels.failed || shredder->columns[i].values.failed;
+        fm_strip_maker *column = &shredder->columns[i];
+        fm_strip_end_run(column);
+        size += column->runs.size + column->values.size;
+        failed |= column->runs.failed || column->values.failed;
     }
     fm_shreds *shreds = failed ? NULL : malloc(size);
     if (shreds == NULL) {
@@ -231,15 +383,15 @@ static fm_shreds *pack(const fm_shredder *shredder, size_t row_count)
     shreds->weights = (void *)((char *)shreds + head);
     void *to = mempcpy(shreds->weights, shredder->weights.data, shredder->weights.size);
     for (size_t i = 0; i < shredder->column_count; i++) {
-        const fm_span levels = fm_buffer_span(&shredder->columns[i].levels);
-        shreds->strips[i].levels = to;
-        shreds->strips[i].level_count = levels.size / sizeof(fm_parquet_levels);
-        to = mempcpy(to, levels.data, levels.size);
+        const fm_strip_maker *column = &shredder->columns[i];
+        const fm_span runs = fm_buffer_span(&column->runs);
+        shreds->strips[i] = (fm_parquet_strip){
+            .runs = to, .level_count = column->level_count, .value_count = column->value_count};
+        to = mempcpy(to, runs.data, runs.size);
     }
     for (size_t i = 0; i < shredder->column_count; i++) {
         const fm_span values = fm_buffer_span(&shredder->columns[i].values);
         shreds->strips[i].values = (fm_span){to, values.size};
-        shreds->strips[i].value_count = shredder->columns[i].value_count;
         to = mempcpy(to, values.data, values.size);
     }
     return shreds;
@@ -255,9 +407,10 @@ static bool reset(fm_shredder *shredder, const fm_parquet_schema *schema)
         shredder->last_object = calloc(schema->node_count, sizeof *shredder->last_object);
     }
     for (size_t i = 0; i < shredder->column_count; i++) {
-        fm_buffer_clear(&shredder->columns[i].levels);
-        fm_buffer_clear(&shredder->columns[i].values);
-        shredder->columns[i].value_count = 0;
+        fm_strip_maker *column = &shredder->columns[i];
+        fm_buffer_clear(&column->runs);
+        fm_buffer_clear(&column->values);
+        *column = (fm_strip_maker){.runs = column->runs, .values = column->values};
     }
     fm_buffer_clear(&shredder->weights);
     return shredder->columns != NULL && shredder->last_object != NULL;
@@ -266,21 +419,12 @@ static bool reset(fm_shredder *shredder, const fm_parquet_schema *schema)
 fm_shreds *fm_shred(fm_shredder *shredder, const fm_shredding *shredding,
                     const fm_text_piece *piece, fm_error *error)
 {
-    const bool is_ready = reset(shredder, shredding->schema);
-    for (size_t row = 0; is_ready && row < piece->row_count; row++) {
-        shred_state state = {.scratch = shredder, .shared = shredding, .error = error};
-        const fm_json *record = fm_text_piece_parse(piece, row, &shredder->scanner, error);
-        if (record == NULL || !shred_struct(&state, shredding->schema->root, record, 0) ||
-            (state.weight.value_bytes + state.weight.level_count > MOST_ROW_BYTES &&
-             !fm_fail(error,
-                      "the values take over 1 GiB, the limit for a Parquet row; split it"))) {
-            fm_place_blame(fm_text_piece_place(piece, row), error);
-            return NULL;
-        }
-        fm_buffer_add(&shredder->weights, &state.weight, sizeof state.weight);
-    }
-    fm_shreds *shreds = is_ready ? pack(shredder, piece->row_count) : NULL;
-    if (shreds == NULL) {
+    shred_state state = {.scratch = shredder, .shared = shredding};
+    const bool done = (reset(shredder, shredding->schema) || fm_fail_memory(error)) &&
+                      fm_text_piece_read(piece, &state.tokens, shred_row, &state, error);
+    fm_scanner_free(&state.tokens.scanner);
+    fm_shreds *shreds = done ? pack(shredder, piece->row_count) : NULL;
+    if (done && shreds == NULL) {
         fm_fail_memory(error);
     }
     return shreds;
@@ -289,12 +433,11 @@ fm_shreds *fm_shred(fm_shredder *shredder, const fm_shredding *shredding,
 void fm_shredder_free(fm_shredder *shredder)
 {
     for (size_t i = 0; i < shredder->column_count; i++) {
-        fm_buffer_free(&shredder->columns[i].levels);
+        fm_buffer_free(&shredder->columns[i].runs);
         fm_buffer_free(&shredder->columns[i].values);
     }
     free(shredder->columns);
     free(shredder->last_object);
-    fm_scanner_free(&shredder->scanner);
     fm_buffer_free(&shredder->name);
     fm_buffer_free(&shredder->key);
     fm_buffer_free(&shredder->weights);

@@ -7,18 +7,11 @@
 #include "format/parquet/schema.h"
 #include "format/parquet/write/members.h"
 #include "format/parquet/write/pieces.h"
-
-/* Whole rows of one column. */
-typedef struct {
-    const fm_parquet_levels *levels;
-    size_t level_count;
-    fm_span values;
-    size_t value_count;
-} fm_parquet_strip;
+#include "format/parquet/write/strip.h"
 
 typedef struct {
-    uint64_t value_bytes;
-    uint64_t level_count;
+    uint32_t value_bytes;
+    uint32_t level_count;
 } fm_parquet_weight;
 
 /* A piece's columns, all in one allocation. Only the main thread counts its holders. */
@@ -39,11 +32,10 @@ typedef struct {
 
 /* One thread's scratch. A zeroed one is ready. */
 typedef struct {
-    struct fm_shredder_column *columns;
+    fm_strip_maker *columns;
     size_t column_count;
     uint64_t *last_object; /* for each node, the last that had it */
     uint64_t object_count;
-    fm_scanner scanner;
     fm_buffer name;
     fm_buffer key;
     fm_buffer weights;

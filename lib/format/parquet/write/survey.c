@@ -2,7 +2,6 @@
 
 #include "format/parquet/write/value_bytes.h"
 #include "text/utf8.h"
-#include "json/scan.h"
 #include "json/value.h"
 
 #include <stdio.h>
@@ -17,7 +16,7 @@ typedef struct {
     size_t row;
     fm_buffer name;
     fm_buffer bytes;
-    fm_error *error;
+    fm_tokens tokens;
 } surveyor;
 
 bool fm_survey_node_is_at(const fm_survey_node *node, const fm_path *path)
@@ -126,6 +125,9 @@ static fm_survey_node *add_node(fm_survey *survey, fm_survey_node *parent, fm_sp
     if (copy == NULL) {
         return parent->element = node;
     }
+    if (!fm_parquet_make_key(&node->key, name, &survey->arena, &survey->scratch, error)) {
+        return NULL;
+    }
     *(parent->last == NULL ? &parent->first : &parent->last->next) = node;
     parent->last = node;
     return fm_members_add(&survey->members, parent, name, node, &survey->scratch, error) ? node
@@ -165,11 +167,6 @@ static inline void note(const surveyor *state, fm_survey_node *node, fm_seen kin
 
 static void see_number(const surveyor *state, fm_survey_node *node, const fm_json *value)
 {
-    /* Among fractions, a short number with no letter in it tells nothing new. */
-    if (fm_has_seen(node, FM_SEEN_FRACTION) && value->size <= sizeof(uint64_t) &&
-        (fm_load64(value->text) << (64 - 8 * value->size) & UINT64_C(0x4040404040404040)) == 0) {
-        return;
-    }
     const fm_number_facts facts = fm_number_facts_of(value);
     if (!facts.is_integer) {
         note(state, node, facts.is_double ? FM_SEEN_FRACTION : FM_SEEN_TOO_LONG, value);
@@ -198,92 +195,143 @@ static bool fits(surveyor *state, const fm_survey_node *node, const fm_json *val
     return fm_parquet_add_value_bytes(&state->bytes, &given->type, value, false, &state->name);
 }
 
-static bool see_inside(surveyor *state, fm_survey_node *node, const fm_json *value);
+static const char *see_any(surveyor *state, fm_survey_node *node, const char *at);
 
-static inline bool see(surveyor *state, fm_survey_node *node, const fm_json *value)
+/* A short number seldom tells anything new. */
+static inline __attribute__((always_inline)) const char *see(surveyor *state, fm_survey_node *node,
+                                                             const char *at)
 {
-    const bool is_empty_cell =
-        value->size == 2 && value->type == FM_JSON_STRING && state->survey->rules->has_empty_cells;
-    node->count++;
-    note(state, node, is_empty_cell ? FM_SEEN_EMPTY_CELL : (fm_seen)value->type, value);
-    if (node->is_json || value->type == FM_JSON_NULL || is_empty_cell) {
-        return true;
+    fm_short_number number;
+    if (fm_has_seen(node, FM_SEEN_NUMBER) && node->given == NULL &&
+        fm_short_number_at(at, &number) &&
+        (number.places > 0 ? fm_has_seen(node, FM_SEEN_FRACTION)
+                           : fm_has_seen(node, FM_SEEN_NEGATIVE) || !number.is_negative)) {
+        node->count++;
+        return number.end;
     }
-    if (node->given != NULL && !fm_has_seen(node, FM_SEEN_MISFIT) && !fits(state, node, value)) {
-        note(state, node, FM_SEEN_MISFIT, value);
-    }
-    if (value->type == FM_JSON_NUMBER) {
-        see_number(state, node, value);
-    }
-    return !fm_json_is_container(value) || see_inside(state, node, value);
+    return see_any(state, node, at);
 }
 
-static bool see_members(surveyor *state, fm_survey_node *node, const fm_json *object)
+/* Of a key that is not written as the likely one's is. */
+static const char *find_member(surveyor *state, fm_survey_node *node, const char *at,
+                               fm_survey_node **child)
 {
-    fm_survey_node *likely = node->first;
+    fm_error *error = state->tokens.error;
+    fm_json key;
+    at = fm_tokens_take_key(&state->tokens, at, &key);
+    if (at == NULL) {
+        return NULL;
+    }
+    const fm_span name = fm_json_string(&key, &state->name);
+    if (key.escaped && fm_utf8_valid_size(name) < name.size) {
+        fm_fail(error,
+                "the key %s has half of a surrogate pair, which cannot name a Parquet column; "
+                "rename it",
+                FM_SHOW(fm_json_text(&key)));
+        return NULL;
+    }
+    if (*child == NULL || !fm_span_equal(name, (*child)->name)) {
+        *child = child_of(state->survey, node, name, error);
+    }
+    return *child != NULL ? at : NULL;
+}
+
+static const char *see_members(surveyor *state, fm_survey_node *node, const char *at)
+{
+    fm_survey_node *child = node->first;
     node->object_count++;
-    FM_JSON_EACH_KEY(key, object) {
-        const fm_span name = fm_json_string(key, &state->name);
-        fm_survey_node *child = likely;
-        if (child == NULL || !fm_parquet_is_name(name, child->name)) {
-            if (key->escaped && fm_utf8_valid_size(name) < name.size) {
-                return fm_fail(state->error,
-                               "the key %s has half of a surrogate pair, which cannot name a "
-                               "Parquet column; rename it",
-                               FM_SHOW(fm_json_text(key)));
-            }
-            child = child_of(state->survey, node, name, state->error);
-            if (child == NULL) {
-                return false;
-            }
+    at = fm_tokens_enter(&state->tokens, at);
+    for (bool more = at != NULL && *at != '}'; more; more = fm_tokens_go_on(&at)) {
+        const char *value =
+            child == NULL ? NULL
+                          : fm_tokens_match_key(&state->tokens, at, fm_span_after(child->key, 1));
+        value = value != NULL ? value : find_member(state, node, at, &child);
+        if (value == NULL) {
+            return NULL;
         }
         if (child->last_object == node->object_count) {
-            return fm_fail(state->error,
-                           "the record has %s twice, and a Parquet column holds one value; remove "
-                           "or rename one",
-                           fm_survey_show_path(child).text);
+            fm_fail(state->tokens.error,
+                    "the record has %s twice, and a Parquet column holds one value; remove or "
+                    "rename one",
+                    fm_survey_show_path(child).text);
+            return NULL;
         }
         child->last_object = node->object_count;
-        if (!see(state, child, fm_json_value_of(key))) {
-            return false;
-        }
-        likely = child->next;
+        at = see(state, child, value);
+        child = child->next;
     }
-    return true;
+    return fm_tokens_leave(&state->tokens, at, '}');
 }
 
-static bool see_inside(surveyor *state, fm_survey_node *node, const fm_json *value)
+/* Of an array, or of an object that was given as a map. */
+static const char *see_elements(surveyor *state, fm_survey_node *node, const char *at)
 {
-    const bool is_object = value->type == FM_JSON_OBJECT;
-    if (is_object && (node->given == NULL || node->given->shape != FM_SHAPE_MAP || node->is_entry ||
-                      !fm_parquet_map_is_object(node->given))) {
-        return see_members(state, node, value);
+    fm_survey_node *element = child_of(state->survey, node, (fm_span){0}, state->tokens.error);
+    const char closer = *at == '{' ? '}' : ']';
+    uint32_t count = 0;
+    at = element == NULL ? NULL : fm_tokens_enter(&state->tokens, at);
+    for (bool more = at != NULL && *at != closer; more; more = fm_tokens_go_on(&at), count++) {
+        fm_json key;
+        at = closer == '}' ? fm_tokens_take_key(&state->tokens, at, &key) : at;
+        at = at == NULL ? NULL : see(state, element, at);
     }
-    node->shortest = FM_MIN(node->shortest, value->count);
-    node->longest = FM_MAX(node->longest, value->count);
-    fm_survey_node *element = child_of(state->survey, node, (fm_span){0}, state->error);
-    const fm_json *item = value + 1;
-    for (size_t i = 0; element != NULL && i < value->count; i++, item = fm_json_after(item)) {
-        item += is_object;
-        if (!see(state, element, item)) {
-            return false;
-        }
+    node->shortest = FM_MIN(node->shortest, count);
+    node->longest = FM_MAX(node->longest, count);
+    return fm_tokens_leave(&state->tokens, at, closer);
+}
+
+static const char *see_container(surveyor *state, fm_survey_node *node, const char *at,
+                                 fm_json *value)
+{
+    const bool is_object = *at == '{';
+    const bool is_map = node->given != NULL && node->given->shape == FM_SHAPE_MAP &&
+                        !node->is_entry && fm_parquet_map_is_object(node->given);
+    const char *after =
+        is_object && !is_map ? see_members(state, node, at) : see_elements(state, node, at);
+    *value = (fm_json){at, after == NULL ? 0 : (uint32_t)(after - at),
+                       .type = is_object ? FM_JSON_OBJECT : FM_JSON_ARRAY};
+    return after;
+}
+
+static const char *see_any(surveyor *state, fm_survey_node *node, const char *at)
+{
+    fm_json value;
+    at = (*at == '{' || *at == '[') && !node->is_json ? see_container(state, node, at, &value)
+                                                      : fm_tokens_take(&state->tokens, at, &value);
+    if (at == NULL) {
+        return NULL;
     }
-    return element != NULL;
+    const bool is_empty_cell =
+        value.size == 2 && value.type == FM_JSON_STRING && state->survey->rules->has_empty_cells;
+    node->count++;
+    note(state, node, is_empty_cell ? FM_SEEN_EMPTY_CELL : (fm_seen)value.type, &value);
+    if (node->is_json || value.type == FM_JSON_NULL || is_empty_cell) {
+        return at;
+    }
+    if (node->given != NULL && !fm_has_seen(node, FM_SEEN_MISFIT) && !fits(state, node, &value)) {
+        note(state, node, FM_SEEN_MISFIT, &value);
+    }
+    if (value.type == FM_JSON_NUMBER) {
+        see_number(state, node, &value);
+    }
+    return at;
+}
+
+static const char *see_row(void *context, size_t row, const char *at)
+{
+    surveyor *state = context;
+    state->row = row;
+    return see_any(state, state->survey->root, at);
 }
 
 bool fm_survey_piece(fm_survey *survey, const fm_text_piece *piece, fm_error *error)
 {
-    surveyor state = {.survey = survey, .piece = piece, .error = error};
-    fm_scanner scanner = {0};
-    bool sound = survey->root != NULL || add_node(survey, NULL, (fm_span){0}, error) != NULL;
-    for (; sound && state.row < piece->row_count; state.row++) {
-        const fm_json *record = fm_text_piece_parse(piece, state.row, &scanner, error);
-        sound = (record != NULL && see(&state, survey->root, record)) ||
-                fm_place_blame(fm_text_piece_place(piece, state.row), error);
-    }
-    sound = sound && fm_buffer_check(&state.name, error) && fm_buffer_check(&state.bytes, error);
-    fm_scanner_free(&scanner);
+    surveyor state = {.survey = survey, .piece = piece};
+    const bool sound =
+        (survey->root != NULL || add_node(survey, NULL, (fm_span){0}, error) != NULL) &&
+        fm_text_piece_read(piece, &state.tokens, see_row, &state, error) &&
+        fm_buffer_check(&state.name, error) && fm_buffer_check(&state.bytes, error);
+    fm_scanner_free(&state.tokens.scanner);
     fm_buffer_free(&state.name);
     fm_buffer_free(&state.bytes);
     return sound;

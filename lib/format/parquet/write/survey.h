@@ -37,6 +37,7 @@ typedef struct {
 typedef struct fm_survey_node {
     struct fm_survey_node *parent;
     fm_span name;                 /* `data` is NULL for an element */
+    fm_span key;                  /* as a schema's node has it */
     const fm_parquet_node *given; /* or NULL */
     bool is_entry;                /* of the map in `given`, as an object of a key and a value */
     bool is_json;                 /* is stored whole, so nothing inside is looked at */

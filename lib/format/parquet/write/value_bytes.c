@@ -42,34 +42,16 @@ static number_parts split_any(fm_span text)
     return number;
 }
 
-/* Up to eight digits and points are taken as one word, with no branch on each. */
-static inline bool split_short(const fm_json *value, number_parts *number)
-{
-    const uint64_t each = UINT64_C(0x0101010101010101);
-    const bool negative = value->text[0] == '-';
-    const unsigned size = value->size - negative;
-    if (size > sizeof(uint64_t)) {
-        return false;
-    }
-    uint64_t word = fm_load64(value->text + negative) << (64 - 8 * size);
-    if ((word & 0x40 * each) != 0) {
-        return false; /* it has a letter */
-    }
-    const uint64_t point = word >> 1 & ~word & 0x10 * each;
-    const uint64_t up_to_point = point == 0 ? 0 : (point << 4) - 1;
-    word = ((word << 8 & up_to_point) | (word & ~up_to_point)) & 0x0f * each;
-    word = (word * 10 + (word >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
-    word = (word * 100 + (word >> 16)) & UINT64_C(0x0000ffff0000ffff);
-    word = (word * 10000 + (word >> 32)) & UINT32_MAX;
-    const int places = point == 0 ? 0 : __builtin_clzll(point) / 8;
-    *number = (number_parts){{word, -places}, negative, .is_plain = point == 0, .is_finite = true};
-    return true;
-}
-
 static inline number_parts split_number(const fm_json *value)
 {
-    number_parts number;
-    return split_short(value, &number) ? number : split_any(fm_json_text(value));
+    fm_short_number number;
+    if (!fm_short_number_at(value->text, &number)) {
+        return split_any(fm_json_text(value));
+    }
+    return (number_parts){{fm_short_number_digits(&number), -(int)number.places},
+                          number.is_negative,
+                          .is_plain = number.places == 0,
+                          .is_finite = true};
 }
 
 static inline double nearest_double(const fm_json *value, number_parts number)
@@ -142,16 +124,11 @@ fm_number_facts fm_number_facts_of(const fm_json *number)
     return facts;
 }
 
-static inline bool make_integer(const fm_parquet_type *type, const fm_json *value, uint64_t *bits)
+static bool make_integer(const fm_parquet_type *type, const fm_json *value, uint64_t *bits)
 {
     const number_parts number = split_number(value);
-    const uint64_t size = number.size.digits;
-    const uint64_t most = UINT64_MAX >> (64 - type->precision);
-    *bits = number.negative ? 0 - size : size;
     return number.is_plain && !number.is_long &&
-           size <= (type->meaning == FM_MEANS_SIGNED ? most / 2 + number.negative
-                    : number.negative                ? 0
-                                                     : most);
+           fm_parquet_integer_bits(type, number.size.digits, number.negative, bits);
 }
 
 static bool make_float(const fm_parquet_type *type, const fm_json *value, bool known,
@@ -160,9 +137,8 @@ static bool make_float(const fm_parquet_type *type, const fm_json *value, bool k
     const number_parts number = split_number(value);
     const double nearest = nearest_double(value, number);
     double wide = nearest;
-    /* A double that lies just between two floats would be rounded a second time, maybe wrongly. */
     if (type->width == sizeof(float) && !number.is_long &&
-        (fm_float_narrow(wide, sizeof wide) & 0x1fffffff) == 0x10000000) {
+        fm_parquet_is_between_floats(fm_float_narrow(wide, sizeof wide))) {
         char text[48];
         snprintf(text, sizeof text, "%" PRIu64 "e%d", number.size.digits, number.size.exponent);
         wide = copysign(strtof(text, NULL), wide);
@@ -173,41 +149,15 @@ static bool make_float(const fm_parquet_type *type, const fm_json *value, bool k
            (fm_float_widen(bits, type->width) == nearest && fm_number_facts_of(value).is_double);
 }
 
-/* A short number is a quotient of two exact doubles, which division rounds rightly. */
-static inline bool make_double(const fm_parquet_type *type, const fm_json *value, bool known,
-                               uint64_t *bits)
+static bool add_number(fm_buffer *out, const fm_parquet_type *type, const fm_json *value,
+                       bool known)
 {
-    static const double powers[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7};
-    number_parts number;
-    if (!split_short(value, &number)) {
-        return make_float(type, value, known, bits);
-    }
-    const double size = (double)(int64_t)number.size.digits / powers[-number.size.exponent];
-    memcpy(bits, &size, sizeof size);
-    *bits |= (uint64_t)number.negative << 63;
-    return true;
-}
-
-size_t fm_parquet_add_numbers(fm_buffer *out, const fm_parquet_type *type, const fm_json *values,
-                              size_t count, bool known)
-{
-    const fm_parquet_meaning meaning = type->meaning;
-    const size_t width = type->width;
-    char *to = meaning < FM_MEANS_SIGNED || meaning > FM_MEANS_FLOAT
-                   ? NULL
-                   : fm_buffer_reserve(out, count * width + sizeof(uint64_t));
-    size_t done = 0;
-    for (; to != NULL && done < count && values[done].type == FM_JSON_NUMBER; done++) {
-        uint64_t bits = 0;
-        if (!(meaning != FM_MEANS_FLOAT ? make_integer(type, &values[done], &bits)
-              : width == sizeof(double) ? make_double(type, &values[done], known, &bits)
-                                        : make_float(type, &values[done], known, &bits))) {
-            break;
-        }
-        fm_store64(to + done * width, bits);
-    }
-    out->size += done * width;
-    return done;
+    uint64_t bits = 0;
+    const bool fits = value->type == FM_JSON_NUMBER &&
+                      (type->meaning == FM_MEANS_FLOAT ? make_float(type, value, known, &bits)
+                                                       : make_integer(type, value, &bits));
+    fm_add_little_endian(out, bits, type->width);
+    return fits;
 }
 
 static bool add_uuid(fm_buffer *out, fm_span text)
@@ -288,7 +238,7 @@ bool fm_parquet_add_value_bytes(fm_buffer *out, const fm_parquet_type *type, con
     case FM_MEANS_SIGNED:
     case FM_MEANS_UNSIGNED:
     case FM_MEANS_FLOAT:
-        return fm_parquet_add_numbers(out, type, value, 1, known) == 1 || out->failed;
+        return add_number(out, type, value, known);
     default:
         break;
     }
