@@ -125,11 +125,14 @@ static bool start(fm_parquet_reader *reader, fm_error *error)
         memset(is_wanted + node->first_column, true, node->column_count);
     }
     fm_parquet_schema *chosen = &reader->chosen->schema;
-    const bool done = ((reader->columns != NULL && is_wanted != NULL) || fm_fail_memory(error)) &&
+    bool done = ((reader->columns != NULL && is_wanted != NULL) || fm_fail_memory(error)) &&
                       fm_parquet_add_node(chosen, NULL, all->root, error) != NULL &&
                       choose(reader, chosen->root, all->root, is_wanted, error) &&
                       fm_parquet_schema_finish(chosen, error);
     free(is_wanted);
+    for (size_t i = 0; done && i < reader->column_count; i++) {
+        done = fm_parquet_look_ahead(&reader->columns[i].stream, error);
+    }
     return done;
 }
 

@@ -86,7 +86,7 @@ static bool open_page(fm_parquet_page_stream *stream, fm_error *error)
 }
 
 /* Small pages are passed over, up to a point: a small one may stand between large dictionaries. */
-static bool look_ahead(fm_parquet_page_stream *stream, fm_error *error)
+bool fm_parquet_look_ahead(fm_parquet_page_stream *stream, fm_error *error)
 {
     const size_t threads = fm_pool_size();
     while (threads > 1 && has_more(stream) && stream->large_count < threads &&
@@ -124,7 +124,7 @@ fm_next fm_parquet_next_page(fm_parquet_page_stream *stream, fm_parquet_page **p
             }
         }
         fm_parquet_page *first = take_first(stream);
-        bool sound = look_ahead(stream, error);
+        bool sound = fm_parquet_look_ahead(stream, error);
         if (first->started) {
             fm_task_wait(&first->task);
         } else {

@@ -32,6 +32,9 @@ typedef struct {
     bool broken;
 } fm_parquet_page_stream;
 
+/* Starts on the next large pages. It need only be called to start several columns together. */
+bool fm_parquet_look_ahead(fm_parquet_page_stream *stream, fm_error *error);
+
 /* Gives the next page, loaded, for the caller to release. The error says no row or column. */
 fm_next fm_parquet_next_page(fm_parquet_page_stream *stream, fm_parquet_page **page,
                              fm_error *error);

@@ -7,6 +7,7 @@ enum {
     MOST_BYTES = 1024 * 1024, /* as other writers have it, since a reader holds it whole */
     MOST_CATEGORY_BYTES = 16 * MOST_BYTES,
     FIRST_SLOTS = 256,
+    AHEAD = 16, /* values whose slots are fetched early */
 };
 
 /* The slots are small, so that they and the keys stay in a core's own cache. */
@@ -92,6 +93,10 @@ static inline __attribute__((always_inline)) strip_outcome add_values(builder *b
                                width > 0 ? width : FM_PARQUET_LENGTH_SIZE + fm_load32(values.data)};
         const uint64_t key =
             is_short ? fm_load(value.data, width) : XXH3_64bits(value.data, value.size);
+        if (is_short && values.size > AHEAD * width) {
+            __builtin_prefetch(&build->slots[first_slot(fm_load(values.data + AHEAD * width, width),
+                                                        build->slot_count)]);
+        }
         size_t at = first_slot(key, build->slot_count);
         uint32_t number = build->slots[at];
         while (number != FREE &&
