@@ -119,7 +119,7 @@ $(BUILD)/tests/whole-archive: $(BUILD)/cmd/shuffle.o $(CLI) $(LIBRARY)
 $(BUILD)/%-portable.o: %.c $(BUILD)/%.o
 	$(call step,CC) $(COMPILE) -DFM_PORTABLE -c -o $@ $<
 
-$(PORTABLE_TESTS): %-portable: %.o $(BUILD)/lib/format/lines/frame-portable.o \
+$(PORTABLE_TESTS): %-portable: %-portable.o $(BUILD)/lib/format/lines/frame-portable.o \
 		$(BUILD)/lib/format/table/cells-portable.o $(BUILD)/lib/json/scan-portable.o \
 		$(BUILD)/lib/json/string_scan-portable.o $(LIBRARY)
 	$(LINK) -o $@ $^ -lcmocka $(FM_LDLIBS) $(LDLIBS)

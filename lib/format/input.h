@@ -57,6 +57,7 @@ typedef struct {
     const char *not_json_advice; /* in place of the usual word on -f; may be NULL */
     const fm_path *wanted_paths; /* if there are any, a format may leave out what is on none */
     size_t wanted_path_count;
+    const struct fm_parquet_node *raw_rows_for; /* see `ask_for_raw` in packing.h */
     fm_wait_hook before_wait;
     fm_reporter *reporter;
 } fm_input;

@@ -59,8 +59,15 @@ struct fm_packing_methods {
     bool (*end)(fm_packer *packer, fm_error *error);
     void (*drop)(fm_packer *packer); /* harmless on NULL */
 
-    /* The rest may be NULL. An index is a second file, written after the first has ended. */
+    /* The rest may be NULL. */
+
+    /*
+     * After `learn`, for a command that only moves whole records and never looks into one. It may
+     * change the input to give them in a form that `put` takes more quickly, and that is not text.
+     */
+    bool (*ask_for_raw)(fm_packing *packing, fm_input *input, fm_error *error);
     fm_packed_values (*describe)(const fm_packer *packer);
+    /* An index is a second file, written after the first has ended. */
     const char *index_extension;
     bool (*write_index)(fm_packer *packer, fm_sink *sink, fm_error *error);
 };

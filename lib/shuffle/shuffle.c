@@ -62,6 +62,11 @@ static bool shuffle_records(fm_shuffle_run *run, fm_sink *sink, fm_error *error)
                           shows ? FM_SHOWS_FIRST : FM_SHOWS_NONE, error)) {
         return false;
     }
+    const fm_packing_methods *packs = dealer->envelope.packs;
+    if (packs != NULL && packs->ask_for_raw != NULL && !fm_shuffle_names_field(job) &&
+        !packs->ask_for_raw(dealer->envelope.packing, &run->reader.input, error)) {
+        return false;
+    }
     run->reader.work = fm_shuffle_work(run);
     if (!(reads ? offer_in_order(run, error) : fm_dealer_begin(dealer, error)) ||
         !fm_dealer_finish(dealer, error)) {

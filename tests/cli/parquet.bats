@@ -49,6 +49,38 @@ spoil() {
     for file in "$CORPUS"/parquet/*.parquet; do
         "$BIN/deepmap" cat "$file" --to parquet | "$BIN/deepmap" cat >again.jsonl
         "$BIN/deepmap" cat "$file" | cmp - again.jsonl
+        "$BIN/shuffle" --pool-size 1 "$file" --to parquet | "$BIN/deepmap" cat | cmp - again.jsonl
+    done
+}
+
+@test "every kind of shuffle gives Parquet the rows that it gives JSON Lines" {
+    rows 40000 | deepmap cat -o a.parquet
+    echo '{"x":[1.5],"id":3,"more":[["w"],[]]}' | deepmap cat -o other.parquet
+    { printf '{"id":0,"word":"","x":[' && seq -s, -f %g.5 600 | tr -d '\n' && echo ',null]}'; } |
+        deepmap cat -o long.parquet
+    for options in '' '-S 64K' '-n 7 --skip 3' '--fraction 0.1' '-r -n 50000 -S 64K' '--pool-size 100' \
+        '--rank 6 --world-size 7 --pad-last' '-w id -n 9' '--per word -n 2' '--bad-records bad'; do
+        # shellcheck disable=SC2086
+        shuffle -s 1 $options a.parquet long.parquet --to parquet | deepmap cat |
+            cmp - <(shuffle -s 1 $options a.parquet long.parquet)
+    done
+    shuffle -s 1 --mix 1:a.parquet --mix 2:long.parquet --total 90 --to parquet | deepmap cat |
+        cmp - <(shuffle -s 1 --mix 1:a.parquet --mix 2:long.parquet --total 90)
+    shuffle -s 1 "$TYPES" --to parquet | deepmap cat | cmp - <(shuffle -s 1 "$TYPES")
+    # Only the first file has all the columns, in their order.
+    deepmap cat other.parquet a.parquet -o both.parquet
+    shuffle -s 1 both.parquet a.parquet other.parquet --to parquet | deepmap cat |
+        cmp - <(deepmap cat both.parquet a.parquet other.parquet --to parquet | shuffle -s 1)
+}
+
+@test "JSON is read the same for Parquet however it is spaced, and its faults are named" {
+    printf '{"a":[1.5,-2.25,123456789.125],"long key, with more than 16 bytes":true,"c":{"d":"x"}}\n' >tight.jsonl
+    printf ' { "\\u0061" : [ 1.5 , -2.25,  123456789.125 ] , "long key, with more than 16 bytes"\t: true,"c": {"d": "x" } } \r\n' >loose.jsonl
+    cat tight.jsonl loose.jsonl tight.jsonl | shuffle -f jsonl --to parquet | deepmap cat |
+        cmp - <(cat tight.jsonl tight.jsonl tight.jsonl)
+    for fault in '{"a":[1,]}' '{"a":[01]}' '{"a":[1.5}' '{"a":[1]}{"a":[1]}' '{"a":[1],}' '{"a":[nul]}' '{"a":[1' $'\036\5'; do
+        printf '{"a":[1]}\n%s\n]}\n{"a":[1]}\n' "$fault" >in.jsonl
+        fails 1 "in.jsonl:2: invalid JSON" shuffle in.jsonl -o out.parquet
     done
 }
 
@@ -73,6 +105,10 @@ spoil() {
     fails 1 "late.jsonl:30001: .a is" shuffle late.jsonl -o out.parquet
     fails 1 "late.jsonl:30001: .a is" chunk --parts 2 late.jsonl -o '{n}.parquet'
     fails 1 "late.jsonl:30001: .a is" deepmap filter --at a --min 2 late.jsonl -o out.parquet
+    printf '{"a":1}\n\n{"a":2,"b":1}\n{"a":3}\n\n\n{"a":4}\n{"a":"x"}\n' >late.jsonl
+    fails 1 'late.jsonl:8: .a is "x" here, but 1 on line 1' deepmap cat late.jsonl -o out.parquet
+    fails 1 'late.jsonl:8: .a is "x" here, but 1 on line 1' \
+        deepmap filter --at b --min 1 late.jsonl --rejects out.parquet -o kept.parquet
     late '{"b":1}' '{"a":{}}'
     fails 1 "late.jsonl:30001: .a is {}, and never has a key" deepmap cat late.jsonl -o out.parquet
     fails 1 "no record has 'c'" deepmap cat late.jsonl --json-column a --json-column c --to parquet
@@ -118,6 +154,7 @@ spoil() {
     spoil bad.parquet "$(grep -aob w3 bad.parquet | sed -n '3s/:.*//p')"
     fails 1 "column .word: a page fails its CRC check" deepmap cat bad.parquet
     holds "$message" "bad.parquet: row 2"
+    fails 1 "column .word: a page fails its CRC check" shuffle bad.parquet -o out.parquet
     deepmap pick --at id --at '.x[]' bad.parquet | cmp - <(deepmap pick --at id --at '.x[]' whole.parquet)
     chunk -l 1 --take 5 bad.parquet | cmp - <(rows 5 | chunk -l 1)
     fails 1 "cut short" deepmap cat < <(head -c 5000 whole.parquet)

@@ -1,6 +1,7 @@
 /*
  * Any bytes as a Parquet file, or if they start with a brace, as JSON Lines to be written. What is
- * read must be JSON, and must come back the same after it has been written with its own types.
+ * read must be JSON, and must come back the same after it has been written with its own types,
+ * by way of JSON or of raw rows.
  */
 #include "fuzz.h"
 
@@ -109,6 +110,28 @@ static void try_lines(fm_span lines)
     fm_buffer_free(&again);
 }
 
+/* `text` is what the file gives as JSON, if it gives all its rows. */
+static void try_raw_rows(int descriptor, const fm_buffer *text)
+{
+    fm_error error;
+    fm_buffer rows = {0};
+    fm_buffer again = {0};
+    fm_parquet_reader *reader = open_reader(descriptor, &error);
+    expect(reader != NULL);
+    fm_parquet_make_raw_rows(reader);
+    if (read_rows(reader, 700, &rows, &error)) {
+        const fm_parquet_schema *model = &fm_parquet_footer_of(reader)->schema;
+        expect(text != NULL);
+        expect(!round_trip(fm_buffer_span(&rows), model, true, &again) ||
+               fm_span_equal(fm_buffer_span(text), fm_buffer_span(&again)));
+    } else {
+        expect(text == NULL || rows.size >= MOST_TEXT || strstr(error.text, "limit") != NULL);
+    }
+    fm_parquet_close(reader);
+    fm_buffer_free(&rows);
+    fm_buffer_free(&again);
+}
+
 static void try_file(fm_span bytes)
 {
     fm_error error;
@@ -121,8 +144,9 @@ static void try_file(fm_span bytes)
     fm_span line;
     for (fm_span rest = fm_buffer_span(&text);
          rest.size > 0 && fm_span_split(&rest, '\n', &line);) {
-        expect(fm_json_parse(&scanner, line, &error) != NULL ||
-               strstr(error.text, "deeper") != NULL);
+        fm_error fault;
+        expect(fm_json_parse(&scanner, line, &fault) != NULL ||
+               strstr(fault.text, "deeper") != NULL);
     }
     for (int trusts = 0; is_whole && trusts < 2; trusts++) {
         fm_buffer again = {0};
@@ -131,6 +155,10 @@ static void try_file(fm_span bytes)
         expect(!round_trip(fm_buffer_span(&text), model, trusts, &again) || !trusts ||
                fm_span_equal(fm_buffer_span(&text), fm_buffer_span(&again)));
         fm_buffer_free(&again);
+    }
+    if (reader != NULL && text.size < MOST_TEXT / 2 &&
+        (is_whole || strstr(error.text, "limit") == NULL)) {
+        try_raw_rows(descriptor, is_whole ? &text : NULL);
     }
     fm_parquet_close(reader);
     fm_scanner_free(&scanner);

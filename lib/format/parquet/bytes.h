@@ -11,6 +11,17 @@ enum {
     FM_PARQUET_PADDING = 16,    /* after a page in memory, so that whole words can be loaded */
 };
 
+/* For bytes that have FM_PARQUET_PADDING more after them. */
+static inline void fm_parquet_add_padded(fm_buffer *out, fm_span bytes)
+{
+    if (bytes.size > FM_PARQUET_PADDING || out->capacity - out->size <= FM_PARQUET_PADDING) {
+        fm_buffer_add_span(out, bytes);
+        return;
+    }
+    memcpy(out->data + out->size, bytes.data, FM_PARQUET_PADDING);
+    out->size += bytes.size;
+}
+
 /* How many bits the numbers up to `most` need. */
 static inline unsigned fm_bit_width(uint64_t most)
 {

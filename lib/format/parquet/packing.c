@@ -91,6 +91,19 @@ static bool learn(fm_packing *packing, const fm_record_origin *origin, fm_error 
                                 "with --types-from");
 }
 
+static bool ask_for_raw(fm_packing *packing, fm_input *input, fm_error *error)
+{
+    if (!fm_parquet_plan_has_own_rows(packing->plan) || input->skips_bad) {
+        return true;
+    }
+    const fm_shredding *shredding = fm_parquet_plan_settle(packing->plan, error);
+    if (shredding != NULL) {
+        input->raw_rows_for = shredding->schema->root;
+        input->doubts_lone_record = false;
+    }
+    return shredding != NULL;
+}
+
 static bool is_settled(const fm_packing *packing)
 {
     return fm_parquet_plan_is_settled(packing->plan);
@@ -198,4 +211,5 @@ static bool end(fm_packer *packer, fm_error *error)
 }
 
 const fm_packing_methods fm_parquet_packing = {
-    open_packing, learn, is_settled, show, close_packing, begin, put, end, drop, .describe = NULL};
+    open_packing, learn, is_settled, show, close_packing,
+    begin,        put,   end,        drop, .ask_for_raw = ask_for_raw};

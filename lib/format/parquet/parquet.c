@@ -2,6 +2,7 @@
 
 #include "format/encoder.h"
 #include "format/lines/lines.h"
+#include "format/parquet/raw_row.h"
 #include "format/parquet/reader.h"
 #include "os/scratch.h"
 #include "json/write.h"
@@ -11,11 +12,14 @@
 typedef struct {
     fm_parquet_reader *reader;
     fm_scratch copy; /* of a file that cannot be read at any offset */
+    bool is_started;
+    bool has_raw_rows;
 } open_input;
 
 /* A row that cannot be made fails only once the rows before it have been found. */
 typedef struct {
     fm_parquet_batch *batch;
+    bool are_raw;
     bool failed;
     fm_error error;
 } cut_rows;
@@ -116,8 +120,15 @@ static void note_progress(fm_source *source, uint64_t rows, const fm_parquet_foo
 
 static fm_cutting cut(fm_input_file *file, fm_stretch *stretch, fm_error *error)
 {
-    fm_parquet_reader *reader = ((open_input *)file->state)->reader;
+    open_input *state = file->state;
+    fm_parquet_reader *reader = state->reader;
     const fm_parquet_footer *footer = fm_parquet_footer_of(reader);
+    const fm_parquet_node *target = file->input->raw_rows_for;
+    if (!state->is_started && target != NULL && fm_raw_rows_fit(footer->schema.root, target)) {
+        state->has_raw_rows = true;
+        fm_parquet_make_raw_rows(reader);
+    }
+    state->is_started = true;
     cut_rows *rows = malloc(sizeof *rows);
     stretch->framer = file->layout.framer;
     stretch->lines_are_known = true;
@@ -135,6 +146,7 @@ static fm_cutting cut(fm_input_file *file, fm_stretch *stretch, fm_error *error)
         note_progress(file->source, footer->row_count, footer);
         return FM_CUT_ENDED;
     }
+    rows->are_raw = state->has_raw_rows;
     stretch->state = rows;
     stretch->release = release;
     stretch->load = load;
@@ -144,10 +156,25 @@ static fm_cutting cut(fm_input_file *file, fm_stretch *stretch, fm_error *error)
     return FM_CUT_MADE;
 }
 
+static fm_next find_raw(fm_stretch *stretch, fm_error *error)
+{
+    const fm_next next = stretch->used < stretch->text.size ? FM_NEXT_ITEM : FM_NEXT_END;
+    while (stretch->used < stretch->text.size) {
+        const char *start = stretch->text.data + stretch->used;
+        const fm_record row = {{start, fm_raw_row_size(start)}, stretch->framer.line++};
+        if (!fm_stretch_add(stretch, row, error)) {
+            return FM_NEXT_FAILED;
+        }
+        stretch->used += row.bytes.size;
+    }
+    return next;
+}
+
 static fm_next find(fm_stretch *stretch, fm_decoder *decoder, fm_error *error)
 {
     const cut_rows *rows = stretch->state;
-    const fm_next next = fm_lines_find(stretch, decoder, error);
+    const fm_next next =
+        rows->are_raw ? find_raw(stretch, error) : fm_lines_find(stretch, decoder, error);
     if (next != FM_NEXT_END || !rows->failed) {
         return next;
     }

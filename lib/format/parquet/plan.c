@@ -181,7 +181,7 @@ void fm_parquet_plan_set_origin(fm_parquet_plan *plan, const fm_parquet_origin *
     plan->rules.has_empty_cells = origin->has_empty_cells;
 }
 
-static bool has_own_rows(const fm_parquet_plan *plan)
+bool fm_parquet_plan_has_own_rows(const fm_parquet_plan *plan)
 {
     return plan->origin.are_input_rows && plan->settings.types_from == NULL &&
            plan->settings.json_column_count == 0;
@@ -189,7 +189,8 @@ static bool has_own_rows(const fm_parquet_plan *plan)
 
 bool fm_parquet_plan_is_settled(const fm_parquet_plan *plan)
 {
-    return plan->shredding.schema != NULL || plan->origin.are_unseen || has_own_rows(plan);
+    return plan->shredding.schema != NULL || plan->origin.are_unseen ||
+           fm_parquet_plan_has_own_rows(plan);
 }
 
 bool fm_parquet_plan_see(fm_parquet_plan *plan, fm_span lines, fm_record_place place,
@@ -236,9 +237,10 @@ const fm_shredding *fm_parquet_plan_settle(fm_parquet_plan *plan, fm_error *erro
     }
     fm_text_pieces_free(&plan->pieces);
     fm_survey_free(&plan->survey);
-    plan->shredding = (fm_shredding){.schema = &plan->schema,
-                                     .is_known = !plan->origin.are_unseen || has_own_rows(plan),
-                                     .has_empty_cells = plan->origin.has_empty_cells};
+    plan->shredding =
+        (fm_shredding){.schema = &plan->schema,
+                       .is_known = !plan->origin.are_unseen || fm_parquet_plan_has_own_rows(plan),
+                       .has_empty_cells = plan->origin.has_empty_cells};
     return fm_shredding_prepare(&plan->shredding, error) ? &plan->shredding : NULL;
 }
 

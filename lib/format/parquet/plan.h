@@ -33,6 +33,9 @@ bool fm_parquet_plan_add_file(fm_parquet_plan *plan, const char *path, bool *is_
                               fm_error *error);
 void fm_parquet_plan_set_origin(fm_parquet_plan *plan, const fm_parquet_origin *origin);
 
+/* Whether every record is a row of a Parquet input, and keeps its types. */
+bool fm_parquet_plan_has_own_rows(const fm_parquet_plan *plan);
+
 /* Whether the schema is known, so that records can be written as they come. */
 bool fm_parquet_plan_is_settled(const fm_parquet_plan *plan);
 

@@ -64,6 +64,11 @@ void fm_parquet_keep_paths(fm_parquet_reader *reader, const fm_path *paths, size
     reader->path_count = count;
 }
 
+void fm_parquet_make_raw_rows(fm_parquet_reader *reader)
+{
+    reader->pages.keeps_plain = true;
+}
+
 /* The deepest node that holds all that the path can match. */
 static const fm_parquet_node *follow(const fm_parquet_node *node, const fm_path *path)
 {
@@ -126,9 +131,9 @@ static bool start(fm_parquet_reader *reader, fm_error *error)
     }
     fm_parquet_schema *chosen = &reader->chosen->schema;
     bool done = ((reader->columns != NULL && is_wanted != NULL) || fm_fail_memory(error)) &&
-                      fm_parquet_add_node(chosen, NULL, all->root, error) != NULL &&
-                      choose(reader, chosen->root, all->root, is_wanted, error) &&
-                      fm_parquet_schema_finish(chosen, error);
+                fm_parquet_add_node(chosen, NULL, all->root, error) != NULL &&
+                choose(reader, chosen->root, all->root, is_wanted, error) &&
+                fm_parquet_schema_finish(chosen, error);
     free(is_wanted);
     for (size_t i = 0; done && i < reader->column_count; i++) {
         done = fm_parquet_look_ahead(&reader->columns[i].stream, error);
@@ -159,8 +164,12 @@ static bool fill_batch(fm_parquet_reader *reader, size_t size, fm_parquet_batch 
             return false;
         }
     }
-    batch->rows = (fm_parquet_rows){reader->chosen->schema.root, batch->slices, reader->next_row,
-                                    rows, reader->pages.file.max_record};
+    batch->rows = (fm_parquet_rows){reader->chosen->schema.root,
+                                    batch->slices,
+                                    reader->next_row,
+                                    rows,
+                                    reader->pages.file.max_record,
+                                    reader->pages.keeps_plain};
     batch->size = (size_t)weight;
     reader->next_row += rows;
     reader->batch_rows = (size_t)FM_MIN((uint64_t)rows * size / weight + 1, (uint64_t)rows * 16);

@@ -32,6 +32,9 @@ const fm_parquet_footer *fm_parquet_footer_of(const fm_parquet_reader *reader);
  */
 void fm_parquet_keep_paths(fm_parquet_reader *reader, const fm_path *paths, size_t count);
 
+/* Before the first cut: a batch's text will be raw rows (see raw_row.h), and not JSON Lines. */
+void fm_parquet_make_raw_rows(fm_parquet_reader *reader);
+
 /* The next rows: at least one, and about `size` bytes of them. */
 fm_next fm_parquet_cut(fm_parquet_reader *reader, size_t size, fm_parquet_batch **batch,
                        fm_error *error);

@@ -63,7 +63,8 @@ fm_parquet_writer *fm_parquet_writer_open(fm_parquet_plan *plan, fm_sink *sink, 
                          .commit = add_piece,
                          .release = fm_shreds_release,
                          .context = writer,
-                         .most_rows = MOST_CELLS / (shredding->schema->column_count + 1) + 1};
+                         .most_rows = MOST_CELLS / (shredding->schema->column_count + 1) + 1,
+                         .takes_raw_rows = fm_parquet_plan_has_own_rows(plan)};
     writer->metadata =
         (fm_parquet_metadata){.schema = shredding->schema, .codec = codecs[settings->codec]};
     writer->group =

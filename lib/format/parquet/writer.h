@@ -19,7 +19,8 @@ typedef struct fm_parquet_writer fm_parquet_writer;
 /* Settles the plan. It and the sink, which must be empty, outlive the writer. NULL on failure. */
 fm_parquet_writer *fm_parquet_writer_open(fm_parquet_plan *plan, fm_sink *sink, fm_error *error);
 
-/* Whole lines. An error, which has its place, may be about an earlier call's. */
+/* Whole lines, or raw rows if the plan has its own. An error, which has its place, may be about an
+ * earlier call's. */
 bool fm_parquet_write(fm_parquet_writer *writer, fm_span lines, fm_error *error);
 
 /* Writes the last row group and the footer, but does not finish the sink. */

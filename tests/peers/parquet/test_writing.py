@@ -51,6 +51,21 @@ class Writing(harness.Case):
         self.assertEqual(duckdb.sql("select a, typeof(a) from 't.parquet'").fetchall()[1], ('"007"', "JSON"))
         self.assertEqual((len(pl.read_parquet("t.parquet")), len(load("t.parquet"))), (4, 4))
 
+    def test_a_shuffle_keeps_the_bits_of_a_nan(self):
+        bits = pa.array([0xFFF8000000000123, 0x7FF8000000000456, 0x3FF0000000000000], pa.uint64())
+        pq.write_table(pa.table({"x": bits.view(pa.float64())}), "t.parquet", use_dictionary=False)
+        self.shell("shuffle -s 1 t.parquet -o u.parquet")
+        self.assertCountEqual(read("u.parquet")["x"].chunk(0).view(pa.uint64()).to_pylist(), bits.to_pylist())
+
+    def test_a_shuffle_refuses_what_reading_refuses(self):
+        for name, column in (("not UTF-8", pa.array([b"a", b"\xff"]).view(pa.string())),
+                             ("not within a day", pa.array([1, 86400001], pa.int32()).view(pa.time32("ms")))):
+            with self.subTest(name):
+                pq.write_table(pa.table({"x": column}), "t.parquet")
+                message = self.shell("shuffle t.parquet -o u.parquet", 1)
+                self.assertIn("row 2, column .x", message)
+                self.assertIn(name, message)
+
     def test_every_type_is_kept(self):
         table = tables.everything(600)
         pq.write_table(table, "t.parquet", row_group_size=250)
@@ -66,7 +81,8 @@ class Writing(harness.Case):
     @unittest.skipUnless(harness.CORPUS, "CORPUS is not set")
     def test_apaches_files_are_kept(self):
         for path in harness.CORPUS:
-            for line in (f"deepmap cat {path}", f"deepmap cat {path} | deepmap cat --types-from {path}"):
+            for line in (f"deepmap cat {path}", f"deepmap cat {path} | deepmap cat --types-from {path}",
+                         f"shuffle --pool-size 1 {path}"):
                 with self.subTest(line):
                     self.shell(f"{line} -o out.parquet && cmp <(deepmap cat {path}) <(deepmap cat out.parquet)")
                     if path.stem != "int96_from_spark":

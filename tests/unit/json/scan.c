@@ -4,6 +4,7 @@
 #include "json/document.h"
 #include "json/path.h"
 #include "json/scan.h"
+#include "json/tokens.h"
 #include "json/value.h"
 #include "json/write.h"
 
@@ -133,6 +134,109 @@ static void damaged_text_is_refused_when_jansson_refuses_it(void **state)
     assert_in_range(refused, 10000, 39000);
     fm_scanner_free(&scanner);
     fm_buffer_free(&text);
+}
+
+/* Writes what it takes with no white space. One key is expected, as a reader of tokens would. */
+static const char *copy_tokens(fm_tokens *tokens, const char *at, fm_buffer *out)
+{
+    static const char likely[FM_VECTOR_SIZE] = "\"a\":";
+    fm_json node;
+    if (*at != '[' && *at != '{') {
+        at = fm_tokens_take(tokens, at, &node);
+        fm_buffer_add(out, at == NULL ? "" : node.text, at == NULL ? 0 : node.size);
+        return at;
+    }
+    const char closer = *at == '[' ? ']' : '}';
+    fm_buffer_add_byte(out, *at);
+    at = fm_tokens_enter(tokens, at);
+    for (bool more = at != NULL && *at != closer; more; fm_buffer_add(out, ",", more)) {
+        const char *value =
+            closer == ']' ? at : fm_tokens_match_key(tokens, at, fm_span_of(likely));
+        if (value == NULL && (value = fm_tokens_take_key(tokens, at, &node)) != NULL) {
+            fm_buffer_add_format(out, "%.*s:", (int)node.size, node.text);
+        } else if (closer == '}') {
+            fm_buffer_add_text(out, likely);
+        }
+        at = value == NULL ? NULL : copy_tokens(tokens, value, out);
+        more = fm_tokens_go_on(&at);
+    }
+    fm_buffer_add_byte(out, closer);
+    return fm_tokens_leave(tokens, at, closer);
+}
+
+static bool tokens_agree_on(fm_buffer *text)
+{
+    const size_t size = text->size;
+    fm_buffer_add(text, (char[FM_VECTOR_SIZE]){0}, FM_VECTOR_SIZE);
+    fm_error error;
+    fm_tokens tokens = {text->data + size, &error, {0}};
+    fm_buffer copies[2] = {0};
+    const char *end = copy_tokens(&tokens, fm_tokens_skip_space(text->data), &copies[0]);
+    tokens.scanner.outer_depth = 0;
+    const fm_json *root = fm_json_parse(&tokens.scanner, (fm_span){text->data, size}, &error);
+    if ((root != NULL) != (end != NULL && fm_tokens_skip_space(end) == tokens.end)) {
+        fail_msg("the scanner judges otherwise: %s", text->data);
+    }
+    if (root != NULL) {
+        fm_json_add(&copies[1], root);
+        assert_span(fm_buffer_span(&copies[0]), fm_buffer_text(&copies[1]));
+    }
+    fm_scanner_free(&tokens.scanner);
+    fm_buffer_free(&copies[0]);
+    fm_buffer_free(&copies[1]);
+    fm_buffer_clear(text);
+    return root != NULL;
+}
+
+static void tokens_are_judged_as_by_the_scanner(void **state)
+{
+    (void)state;
+    static const char damage[] = "\"\\,:[]{}0e.-uNtfn \n\x01\x80\xc3\xff";
+    fm_random random = {12};
+    fm_buffer text = {0};
+    int accepted = 0;
+    for (int round = 0; round < 60000; round++) {
+        add_random_value(&text, &random, 3);
+        if (round % 4 != 0) {
+            text.data[fm_random_below(&random, text.size)] =
+                damage[fm_random_below(&random, strlen(damage))];
+        }
+        text.size -= round % 7 == 0 ? fm_random_below(&random, text.size) : 0;
+        accepted += tokens_agree_on(&text);
+    }
+    assert_in_range(accepted, 15000, 45000);
+    for (int depth = FM_JSON_MAX_DEPTH; depth <= FM_JSON_MAX_DEPTH + 1; depth++) {
+        for (int i = 0; i < 2 * depth; i++) {
+            fm_buffer_add_byte(&text, i < depth ? '[' : ']');
+        }
+        assert_int_equal(tokens_agree_on(&text), depth == FM_JSON_MAX_DEPTH);
+    }
+    fm_buffer_free(&text);
+}
+
+static void a_short_number_of_any_form_has_its_digits(void **state)
+{
+    (void)state;
+    static const char digits[] = "9182736450918273645";
+    for (int whole = 1; whole <= FM_VECTOR_SIZE + 1; whole++) {
+        for (int places = 0; whole + places <= FM_VECTOR_SIZE + 1; places++) {
+            char text[64] = {0};
+            const int size = snprintf(text, sizeof text, "-%.*s%s%.*s,77", whole, digits,
+                                      places > 0 ? "." : "", places, digits + whole) -
+                             3;
+            fm_short_number number = {0};
+            assert_int_equal(fm_short_number_at(text, &number), size - 1 < FM_VECTOR_SIZE);
+            uint64_t expected = 0;
+            for (int i = 0; i < whole + places; i++) {
+                expected = expected * 10 + (uint64_t)(digits[i] - '0');
+            }
+            if (size - 1 < FM_VECTOR_SIZE) {
+                assert_true(number.is_negative && number.end == text + size);
+                assert_int_equal(number.places, places);
+                assert_int_equal(fm_short_number_digits(&number), expected);
+            }
+        }
+    }
 }
 
 static void assert_same_verdict(fm_scanner *scanner, fm_span text)
@@ -300,6 +404,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_way_of_writing_keeps_the_value),
         cmocka_unit_test(damaged_text_is_refused_when_jansson_refuses_it),
+        cmocka_unit_test(tokens_are_judged_as_by_the_scanner),
+        cmocka_unit_test(a_short_number_of_any_form_has_its_digits),
         cmocka_unit_test(long_strings_and_runs_of_numbers_are_judged_as_by_jansson),
         cmocka_unit_test(a_value_cut_anywhere_asks_for_more),
         cmocka_unit_test(equal_values_share_one_canonical_text),

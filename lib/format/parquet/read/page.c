@@ -290,7 +290,9 @@ static bool find_entries(fm_parquet_page *page, fm_span rest, fm_error *error)
             return fm_fail_memory(error);
         }
         if (fm_parquet_take_plain(&rest, width, page->entries, header->count)) {
-            render_entries(page);
+            if (!page->keeps_plain) {
+                render_entries(page);
+            }
             return true;
         }
     }

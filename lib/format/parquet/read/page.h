@@ -55,6 +55,7 @@ typedef struct fm_parquet_page {
     struct fm_parquet_page *next;
     struct fm_parquet_page *dictionary; /* held */
     bool started;                       /* its task, on the pool */
+    bool keeps_plain;                   /* no entry of a dictionary is made a text */
     bool starts_group;
     bool ends_group;
     uint64_t rows_due; /* up to the end of its row group */

@@ -65,6 +65,7 @@ static bool open_page(fm_parquet_page_stream *stream, fm_error *error)
     if (page == NULL) {
         return fm_fail_memory(error);
     }
+    page->keeps_plain = shared->keeps_plain;
     if (page->problem[0] == '\0') {
         place(stream, page);
     }

@@ -11,6 +11,7 @@
 typedef struct {
     fm_parquet_file file;
     const fm_parquet_footer *footer;
+    bool keeps_plain; /* as a page has it */
     uint64_t bytes_ahead;
 } fm_parquet_pages;
 

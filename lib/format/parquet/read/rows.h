@@ -1,5 +1,5 @@
 /*
- * Putting rows together from their columns, as JSON Lines.
+ * Putting rows together from their columns, as JSON Lines or as raw rows.
  */
 #ifndef FM_FORMAT_PARQUET_READ_ROWS_H
 #define FM_FORMAT_PARQUET_READ_ROWS_H
@@ -12,6 +12,7 @@ typedef struct {
     uint64_t first_row;       /* how many come before these */
     size_t row_count;
     uint64_t max_record;
+    bool are_raw; /* then no handle may be of a text */
 } fm_parquet_rows;
 
 /* After a failure, `out` has the whole rows before the one that failed. */

@@ -1,6 +1,6 @@
 #include "format/parquet/write/pieces.h"
 
-#include "format/parquet/bytes.h"
+#include "format/parquet/raw_row.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -81,6 +81,20 @@ static bool mark(fm_text_piece *piece, fm_record_place place)
     return true;
 }
 
+static inline bool is_raw(const fm_text_pieces *pieces, const char *row)
+{
+    return pieces->takes_raw_rows && *row == FM_RAW_ROW;
+}
+
+static inline size_t first_row_size(const fm_text_pieces *pieces, fm_span lines)
+{
+    if (is_raw(pieces, lines.data)) {
+        return fm_raw_row_size(lines.data);
+    }
+    const size_t end = fm_span_find(lines, '\n');
+    return end == FM_NONE ? lines.size : end + 1;
+}
+
 bool fm_text_pieces_add(fm_text_pieces *pieces, fm_span lines, fm_record_place place,
                         fm_error *error)
 {
@@ -102,8 +116,7 @@ bool fm_text_pieces_add(fm_text_pieces *pieces, fm_span lines, fm_record_place p
             return fm_fail_memory(error);
         }
         for (; taken < lines.size && !is_full; place.line++, pieces->row_count++) {
-            const size_t end = fm_span_find(fm_span_after(lines, taken), '\n');
-            taken = end == FM_NONE ? lines.size : taken + end + 1;
+            taken += first_row_size(pieces, fm_span_after(lines, taken));
             if (!FM_RESERVE(piece->line_ends, piece->row_capacity, piece->row_count + 1)) {
                 return fm_fail_memory(error);
             }
@@ -154,6 +167,7 @@ void fm_text_pieces_free(fm_text_pieces *pieces)
 /* What is wrong with the JSON is said first, as if the row had been scanned before it was used. */
 static void explain_row(fm_span text, fm_scanner *scanner, fm_error *error)
 {
+    scanner->outer_depth = 0;
     const fm_json *record = fm_json_parse(scanner, text, error);
     if (record != NULL && record->type != FM_JSON_OBJECT) {
         fm_fail(error, "a Parquet row must be a JSON object, and %s is not; put it under a key",
@@ -170,13 +184,16 @@ bool fm_text_piece_read(const fm_text_piece *piece, fm_tokens *tokens, fm_row_ta
     for (size_t row = 0; row < piece->row_count; row++) {
         const char *end = piece->text.data + piece->line_ends[row];
         const char *at = fm_tokens_skip_space(start);
-        at = *at == '{' ? take(context, row, at) : NULL;
+        const bool raw = is_raw(piece->owner, start);
+        at = raw || *at == '{' ? take(context, row, at) : NULL;
         while (at != NULL && at < end && fm_is_space(*at)) {
             at++;
         }
         if (at != end) {
-            tokens->scanner.outer_depth = 0;
-            explain_row(fm_without_line_end(fm_span_between(start, end)), &tokens->scanner, error);
+            if (!raw) {
+                explain_row(fm_without_line_end(fm_span_between(start, end)), &tokens->scanner,
+                            error);
+            }
             return fm_place_blame(fm_text_piece_place(piece, row), error);
         }
         start = end;

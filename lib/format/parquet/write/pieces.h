@@ -30,13 +30,14 @@ typedef struct {
     fm_error error;
 } fm_text_piece;
 
-/* Set the first five fields, and leave the rest zero. It must not move. */
+/* Set the first six fields, and leave the rest zero. It must not move. */
 typedef struct fm_text_pieces {
     bool (*work)(void *context, fm_text_piece *piece, size_t thread, fm_error *error);
     bool (*commit)(void *context, fm_text_piece *piece, fm_error *error);
     void (*release)(void *result); /* after the commit or in its place; harmless on NULL */
     void *context;
     size_t most_rows;
+    bool takes_raw_rows; /* among the lines; only if no text can come from a user */
 
     fm_text_piece *ring;
     size_t ring_size;
@@ -54,7 +55,7 @@ bool fm_text_pieces_drain(fm_text_pieces *pieces, fm_error *error);
 
 void fm_text_pieces_free(fm_text_pieces *pieces);
 
-/* Takes the object that starts at `at`, and gives what follows it or NULL. */
+/* Takes the object or raw row that starts at `at`, and gives what follows it or NULL. */
 typedef const char *fm_row_taker(void *context, size_t row, const char *at);
 
 /* Hands over each row, for `tokens` to read. An error, as of a row that is no object, has a place.

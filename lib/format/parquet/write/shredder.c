@@ -1,5 +1,7 @@
 #include "format/parquet/write/shredder.h"
 
+#include "format/parquet/raw_row.h"
+#include "format/parquet/write/raw_shredder.h"
 #include "format/parquet/write/value_bytes.h"
 #include "json/value.h"
 
@@ -13,8 +15,7 @@ typedef struct {
     fm_shredder *scratch;
     const fm_shredding *shared;
     fm_tokens tokens;
-    uint64_t value_bytes; /* of the row */
-    uint64_t level_count;
+    fm_row_strips strips;
 } shred_state;
 
 static bool index_members(fm_members *members, const fm_parquet_node *node, fm_buffer *scratch,
@@ -35,16 +36,6 @@ bool fm_shredding_prepare(fm_shredding *shredding, fm_error *error)
     const bool done = index_members(&shredding->members, shredding->schema->root, &scratch, error);
     fm_buffer_free(&scratch);
     return done;
-}
-
-static inline void add_levels(shred_state *state, const fm_parquet_node *node,
-                              fm_parquet_levels levels)
-{
-    fm_strip_maker *columns = &state->scratch->columns[node->first_column];
-    for (size_t i = 0; i < node->column_count; i++) {
-        fm_strip_add_levels(&columns[i], levels, 1);
-    }
-    state->level_count += node->column_count;
 }
 
 /* `at` is the start of the value, or NULL for a key that is missing. Always NULL. */
@@ -77,7 +68,7 @@ static bool add_null(shred_state *state, const fm_parquet_node *node, const char
     if (!node->optional) {
         return fail_misfit(state, node, at) != NULL;
     }
-    add_levels(state, node, (fm_parquet_levels){repetition, (fm_parquet_level)(node->defined - 1)});
+    fm_strips_add_nothing(&state->strips, node, repetition, true);
     return true;
 }
 
@@ -99,7 +90,7 @@ static inline __attribute__((always_inline)) bool add_value(shred_state *state,
     if (is_null(state, node, value)) {
         return add_null(state, node, value->text, repetition);
     }
-    fm_strip_maker *column = &state->scratch->columns[node->first_column];
+    fm_strip_maker *column = &state->strips.columns[node->first_column];
     const size_t before = column->values.size;
     if (node->shape != FM_SHAPE_VALUE ||
         !(fm_parquet_add_short_string(&column->values, &node->type, value) ||
@@ -107,10 +98,7 @@ static inline __attribute__((always_inline)) bool add_value(shred_state *state,
                                      &state->scratch->name))) {
         return fail_misfit(state, node, value->text) != NULL;
     }
-    fm_strip_add_levels(column, (fm_parquet_levels){repetition, node->defined}, 1);
-    column->value_count++;
-    state->level_count++;
-    state->value_bytes += column->values.size - before;
+    fm_strips_count_values(&state->strips, node, repetition, 1, column->values.size - before);
     return true;
 }
 
@@ -141,16 +129,17 @@ store_short_numbers(const fm_parquet_type *type, bool is_known, const char **at,
 
 /*
  * The quick way for up to `most` numbers in a row, which is at most FM_LONGEST_LEVEL_RUN. It moves
- * `at` past the last that it takes, and says how many that is. Their levels are left to add.
+ * `at` past the last that it takes, and says how many that is.
  */
 static inline __attribute__((always_inline)) uint32_t
-add_short_numbers(shred_state *state, const fm_parquet_node *node, const char **at, uint32_t most)
+add_short_numbers(shred_state *state, const fm_parquet_node *node, const char **at,
+                  fm_parquet_level repetition, uint32_t most)
 {
     static const fm_parquet_type doubles = {.meaning = FM_MEANS_FLOAT, .width = 8};
     static const fm_parquet_type longs = {.meaning = FM_MEANS_SIGNED, .width = 8, .precision = 64};
     const fm_parquet_type *type = &node->type;
     const size_t width = type->width;
-    fm_strip_maker *column = &state->scratch->columns[node->first_column];
+    fm_strip_maker *column = &state->strips.columns[node->first_column];
     char *const to = fm_buffer_reserve(&column->values, most * sizeof(uint64_t));
     /* The usual types each get a loop that is compiled for them. */
     const uint32_t count = to == NULL ? 0
@@ -159,10 +148,10 @@ add_short_numbers(shred_state *state, const fm_parquet_node *node, const char **
                            : type->meaning == FM_MEANS_SIGNED && type->precision == 64 && width == 8
                                ? store_short_numbers(&longs, true, at, to, most)
                                : store_short_numbers(type, state->shared->is_known, at, to, most);
-    column->values.size += count * width;
-    column->value_count += count;
-    state->value_bytes += count * width;
-    state->level_count += count;
+    if (count > 0) {
+        column->values.size += count * width;
+        fm_strips_count_values(&state->strips, node, repetition, count, count * width);
+    }
     return count;
 }
 
@@ -177,12 +166,9 @@ static const char *shred_any(shred_state *state, const fm_parquet_node *node, co
 static inline __attribute__((always_inline)) const char *
 shred(shred_state *state, const fm_parquet_node *node, const char *at, fm_parquet_level repetition)
 {
-    if (!holds_numbers(node) || add_short_numbers(state, node, &at, 1) == 0) {
-        return shred_any(state, node, at, repetition);
-    }
-    fm_strip_add_levels(&state->scratch->columns[node->first_column],
-                        (fm_parquet_levels){repetition, node->defined}, 1);
-    return at;
+    return holds_numbers(node) && add_short_numbers(state, node, &at, repetition, 1) > 0
+               ? at
+               : shred_any(state, node, at, repetition);
 }
 
 static const char *fail_key(shred_state *state, const fm_parquet_node *node, const char *at)
@@ -292,15 +278,10 @@ static inline const char *shred_elements(shred_state *state, const fm_parquet_no
 {
     const fm_parquet_node *node = list->first;
     const uint32_t numbers =
-        holds_numbers(node) ? add_short_numbers(state, node, &at, FM_LONGEST_LEVEL_RUN) : 0;
+        holds_numbers(node) ? add_short_numbers(state, node, &at, repetition, FM_LONGEST_LEVEL_RUN)
+                            : 0;
     *count += FM_MAX(numbers, 1U);
-    if (numbers == 0) {
-        return shred_any(state, node, at, repetition);
-    }
-    fm_strip_maker *column = &state->scratch->columns[node->first_column];
-    fm_strip_add_levels(column, (fm_parquet_levels){repetition, node->defined}, 1);
-    fm_strip_add_levels(column, (fm_parquet_levels){list->depth, node->defined}, numbers - 1);
-    return at;
+    return numbers > 0 ? at : shred_any(state, node, at, repetition);
 }
 
 /* Of a list or a map. */
@@ -322,7 +303,7 @@ static __attribute__((noinline)) const char *shred_repeated(shred_state *state,
         repetition = node->depth;
     }
     if (count == 0) {
-        add_levels(state, node, (fm_parquet_levels){repetition, node->defined});
+        fm_strips_add_nothing(&state->strips, node, repetition, false);
     }
     at = fm_tokens_leave(&state->tokens, at, closer);
     return at != NULL && node->fixed_length > 0 && !node->changed && count != node->fixed_length
@@ -350,14 +331,16 @@ static const char *shred_row(void *context, size_t row, const char *at)
 {
     (void)row;
     shred_state *state = context;
-    state->value_bytes = state->level_count = 0;
-    at = shred_struct(state, state->shared->schema->root, at, 0);
-    if (state->value_bytes + state->level_count > MOST_ROW_BYTES) {
+    fm_row_strips *strips = &state->strips;
+    const fm_parquet_node *root = state->shared->schema->root;
+    *strips = (fm_row_strips){.columns = state->scratch->columns};
+    at = *at == FM_RAW_ROW ? fm_shred_raw_row(strips, root, at) : shred_struct(state, root, at, 0);
+    if (strips->value_bytes + strips->level_count > MOST_ROW_BYTES) {
         fm_fail(state->tokens.error,
                 "the values take over 1 GiB, the limit for a Parquet row; split it");
         return NULL;
     }
-    const fm_parquet_weight weight = {(uint32_t)state->value_bytes, (uint32_t)state->level_count};
+    const fm_parquet_weight weight = {(uint32_t)strips->value_bytes, (uint32_t)strips->level_count};
     fm_buffer_add(&state->scratch->weights, &weight, sizeof weight);
     return at;
 }

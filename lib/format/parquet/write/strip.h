@@ -58,6 +58,42 @@ static inline void fm_strip_add_levels(fm_strip_maker *maker, fm_parquet_levels 
     maker->last += count;
 }
 
+/* All the columns that a row is being added to, and what that row weighs so far. */
+typedef struct {
+    fm_strip_maker *columns;
+    uint64_t value_bytes;
+    uint64_t level_count;
+} fm_row_strips;
+
+/* A null, or an empty list or map, gives a level to every column under it. */
+static inline void fm_strips_add_nothing(fm_row_strips *strips, const fm_parquet_node *node,
+                                         fm_parquet_level repetition, bool is_null)
+{
+    const fm_parquet_levels levels = {repetition, (fm_parquet_level)(node->defined - is_null)};
+    for (size_t i = 0; i < node->column_count; i++) {
+        fm_strip_add_levels(&strips->columns[node->first_column + i], levels, 1);
+    }
+    strips->level_count += node->column_count;
+}
+
+/*
+ * After a column has been given the bytes of some values: from 1 to FM_LONGEST_LEVEL_RUN of them,
+ * which are in one list if there are several.
+ */
+static inline __attribute__((always_inline)) void
+fm_strips_count_values(fm_row_strips *strips, const fm_parquet_node *node,
+                       fm_parquet_level repetition, uint32_t count, size_t size)
+{
+    fm_strip_maker *column = &strips->columns[node->first_column];
+    fm_strip_add_levels(column, (fm_parquet_levels){repetition, node->defined}, 1);
+    if (count > 1) {
+        fm_strip_add_levels(column, (fm_parquet_levels){node->depth, node->defined}, count - 1);
+    }
+    column->value_count += count;
+    strips->level_count += count;
+    strips->value_bytes += size;
+}
+
 /* Takes the first rows off a strip that has more. */
 fm_parquet_strip fm_strip_split(fm_parquet_strip *rest, const fm_parquet_node *column, size_t rows);
 
