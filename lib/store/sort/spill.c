@@ -5,6 +5,10 @@
 /* An extent starts with the place of the next. Bucket i starts in extent i. */
 #define LINK_SIZE sizeof(uint64_t)
 
+enum {
+    LARGEST_FIRST_EXTENT = 256 << 10,
+};
+
 static void empty_bucket(fm_spill *spill, size_t bucket)
 {
     spill->buckets[bucket].next = spill->buffers + bucket * spill->extent_size + LINK_SIZE;
@@ -14,10 +18,15 @@ static void empty_bucket(fm_spill *spill, size_t bucket)
 bool fm_spill_open(fm_spill *spill, size_t bucket_count, size_t extent_size, const char *folder,
                    fm_error *error)
 {
+    unsigned doublings = 0;
+    for (; extent_size > LARGEST_FIRST_EXTENT; extent_size /= 2) {
+        doublings++;
+    }
     *spill = (fm_spill){.scratch.folder = folder,
                         .buckets = calloc(bucket_count, sizeof *spill->buckets),
                         .bucket_count = bucket_count,
                         .extent_size = extent_size,
+                        .doublings = doublings,
                         .buffers = malloc(bucket_count * extent_size),
                         .end = (uint64_t)bucket_count * extent_size};
     if (spill->buckets == NULL || spill->buffers == NULL) {
@@ -49,12 +58,36 @@ static bool store_extent(fm_spill *spill, size_t bucket, fm_error *error)
     return extent.size == LINK_SIZE || fm_scratch_write(&spill->scratch, place, extent, error);
 }
 
+static bool double_extents(fm_spill *spill, fm_error *error)
+{
+    const size_t before = spill->extent_size;
+    char *buffers = realloc(spill->buffers, spill->bucket_count * before * 2);
+    if (buffers == NULL) {
+        return fm_fail_memory(error);
+    }
+    spill->buffers = buffers;
+    spill->extent_size *= 2;
+    spill->end *= 2;
+    spill->doublings--;
+    for (size_t i = spill->bucket_count; i-- > 0;) {
+        fm_spill_bucket *bucket = &spill->buckets[i];
+        const size_t used = before - bucket->room;
+        memmove(buffers + i * spill->extent_size, buffers + i * before, used);
+        bucket->next = buffers + i * spill->extent_size + used;
+        bucket->room += before;
+        bucket->extent *= 2;
+    }
+    return true;
+}
+
 bool fm_spill_add_large(fm_spill *spill, size_t bucket, fm_span bytes, fm_error *error)
 {
     const fm_spill_bucket *to = &spill->buckets[bucket];
     while (bytes.size > to->room) {
         const fm_span part = {bytes.data, to->room};
-        if (!fm_spill_add(spill, bucket, part, error) || !store_extent(spill, bucket, error)) {
+        if (!fm_spill_add(spill, bucket, part, error) ||
+            !(spill->doublings > 0 ? double_extents(spill, error)
+                                   : store_extent(spill, bucket, error))) {
             return false;
         }
         bytes = fm_span_after(bytes, part.size);

@@ -22,7 +22,8 @@ typedef struct {
     fm_spill_bucket *buckets;
     size_t bucket_count;
     size_t extent_size;
-    char *buffers; /* an extent for each bucket; once they are stored, one for reading */
+    unsigned doublings; /* of that, before a file is made */
+    char *buffers;      /* an extent for each bucket; once they are stored, one for reading */
     uint64_t end;
 
     uint64_t next_extent;
@@ -31,8 +32,8 @@ typedef struct {
 } fm_spill;
 
 /*
- * It holds bucket_count times extent_size bytes until sealed. If no bucket outgrew its extent by
- * then, it holds them to the end, and makes no file. Close it after a failure too.
+ * It holds up to bucket_count times extent_size bytes until sealed. If no bucket outgrew its extent
+ * by then, it holds them to the end, and makes no file. Close it after a failure too.
  */
 bool fm_spill_open(fm_spill *spill, size_t bucket_count, size_t extent_size, const char *folder,
                    fm_error *error);
@@ -74,10 +75,12 @@ uint64_t fm_spill_rewind(fm_spill *spill, size_t bucket);
 /* The bytes must be there. */
 bool fm_spill_read(fm_spill *spill, void *bytes, size_t size, fm_error *error);
 
-/* The memory of a spill that has made no file; else 0. */
+/* The memory that a spill may take, if it has made no file; else 0. */
 static inline uint64_t fm_spill_memory(const fm_spill *spill)
 {
-    return spill->scratch.is_open ? 0 : (uint64_t)spill->bucket_count * spill->extent_size;
+    return spill->scratch.is_open
+               ? 0
+               : (uint64_t)spill->bucket_count * spill->extent_size << spill->doublings;
 }
 
 /* Empties a spill that has made no file, for more adding. */

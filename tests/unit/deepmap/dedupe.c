@@ -216,7 +216,7 @@ static void crowded_buckets_are_dealt_again_and_records_may_come_in_any_order(vo
         expected[record] = *first;
         *first = FM_MIN(*first, record);
     }
-    static const uint64_t sizes[] = {1, 1 << 30};
+    static const uint64_t sizes[] = {1, 160 << 20, UINT64_C(1) << 50};
     static const uint64_t strides[] = {1, CROWD - 1, 7919};
     for (unsigned shared = 0; shared < 3; shared++) {
         for (size_t i = 0; i < FM_COUNT(sizes) * FM_COUNT(strides); i++) {
