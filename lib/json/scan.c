@@ -395,6 +395,11 @@ const fm_json *fm_json_parse(fm_scanner *scanner, fm_span text, fm_error *error)
     return scanner->nodes;
 }
 
+const char *fm_json_skip_number(const char *at, const char *end)
+{
+    return skip_number(at, end);
+}
+
 bool fm_json_is_number(fm_span text)
 {
     return text.size > 0 && skip_number(text.data, text.data + text.size) == text.data + text.size;

@@ -36,6 +36,9 @@ fm_scan_status fm_json_scan(fm_scanner *scanner, fm_span text, bool final, fm_er
 /* Scans a text that must be one value, white space aside. NULL on failure. */
 const fm_json *fm_json_parse(fm_scanner *scanner, fm_span text, fm_error *error);
 
+/* What follows the number that starts here, by RFC 8259; NULL if none does. */
+const char *fm_json_skip_number(const char *at, const char *end);
+
 /* Whether the whole text is a number by RFC 8259, so not 007, .5 or NaN. */
 bool fm_json_is_number(fm_span text);
 

@@ -54,12 +54,15 @@ static inline const char *fm_tokens_take(fm_tokens *tokens, const char *at, fm_j
     } else if (fm_short_number_at(at, &number)) {
         type = FM_JSON_NUMBER;
         after = number.end;
+    } else if (memcmp(at, "true", 4) == 0 || memcmp(at, "false", 5) == 0) {
+        type = FM_JSON_BOOLEAN;
+        after = at + 4 + (*at == 'f');
+    } else if (memcmp(at, "null", 4) == 0) {
+        type = FM_JSON_NULL;
+        after = at + 4;
     } else {
-        const bool is_false = *at == 'f';
-        const uint32_t word = fm_load32(at + is_false);
-        type = *at == 'n' ? FM_JSON_NULL : FM_JSON_BOOLEAN;
-        const char *expected = type == FM_JSON_NULL ? "null" : &"truealse"[is_false ? 4 : 0];
-        after = word == fm_load32(expected) ? at + is_false + sizeof word : NULL;
+        type = FM_JSON_NUMBER;
+        after = fm_json_skip_number(at, tokens->end);
     }
     if (after == NULL) {
         return fm_tokens_scan(tokens, at, value);

@@ -15,6 +15,7 @@
 
 enum {
     MOST_PRINTED_DIGITS = 800, /* a double has fewer that are not zero */
+    LONGEST_PRINTED = 24,      /* bytes of a double that Python prints without an exponent */
 };
 
 typedef struct {
@@ -42,11 +43,28 @@ static number_parts split_any(fm_span text)
     return number;
 }
 
+/* A double as Python prints it is seldom short, but its digits fit 64 bits. */
+static number_parts split_longer(fm_span text)
+{
+    number_parts number = {.negative = text.data[0] == '-', .is_plain = true, .is_finite = true};
+    for (size_t at = number.negative; at < text.size; at++) {
+        if (text.data[at] == '.') {
+            number.is_plain = false;
+            number.size.exponent = -(int)(text.size - at - 1);
+        } else if (fm_is_digit(text.data[at]) && number.size.digits < UINT64_MAX / 10) {
+            number.size.digits = number.size.digits * 10 + (uint64_t)(text.data[at] - '0');
+        } else {
+            return split_any(text);
+        }
+    }
+    return number;
+}
+
 static inline number_parts split_number(const fm_json *value)
 {
     fm_short_number number;
     if (!fm_short_number_at(value->text, &number)) {
-        return split_any(fm_json_text(value));
+        return (value->size <= LONGEST_PRINTED ? split_longer : split_any)(fm_json_text(value));
     }
     return (number_parts){{fm_short_number_digits(&number), -(int)number.places},
                           number.is_negative,
