@@ -72,6 +72,22 @@ kept() {
     [ ! -e b.jsonl ]
 }
 
+@test "rejects keep their white space and CRLF, though the output loses them" {
+    printf '{"t": "a"}\n {"t" : "a", "n": [1, 2]} \r\n{"t":"b"}\r\n{"t":"b"}\r\n{"t":"a"}\n' >in.jsonl
+    for size in 1 1M; do
+        gives '{"t":"a"}\n{"t":"b"}\n' deepmap dedupe --by t -S $size --rejects gone.jsonl in.jsonl
+        sed '1d;3d' in.jsonl | cmp - gone.jsonl
+    done
+    for stage in hash match write; do
+        deepmap dedupe --by t --stage $stage --task 0/1 --work work --rejects 'gone{n}' -o 'out{n}' in.jsonl >/dev/null
+    done
+    cmp gone0* gone.jsonl
+    gives '1\n' deepmap dedupe --rejects gone.jsonl <<<$'1 1 1'
+    gives '1\n1\n' cat gone.jsonl
+    gives '[1]\n' deepmap dedupe --rejects gone.jsonl <<<$'[1]\n[\n1 ]\n[ 1 ]'
+    gives '[1]\n[ 1 ]\n' cat gone.jsonl
+}
+
 @test "any -S and -j, from a file or a pipe, give the same three files" {
     model sample 2 6000 >in.jsonl
     seq -f '{"other":%.0f}' 5 >>in.jsonl

@@ -30,6 +30,8 @@ kept() {
     fails 1 "header.csv: has no records" deepmap filter --at user --not-in header.csv in.jsonl
     fails 1 "--their 'usr' matches nothing" deepmap filter --at user --their usr --in in.jsonl in.jsonl
     fails 1 "--their . takes each line whole" deepmap filter --at user --in users.txt in.jsonl
+    printf 'c\ra b\r' >old-mac.txt
+    fails 1 "old-mac.txt:1: the lines seem to end in CR" deepmap check --at user --their . --not-in old-mac.txt in.jsonl
     fails 1 "can match nothing" deepmap filter --at user --not-in in.jsonl --ngram 13 in.jsonl
     fails 1 "every picked value is null" deepmap filter --at user --in <(echo '{"user":null}') in.jsonl
     fails 2 "a file of its own" deepmap filter --at user --in header.csv --report header.csv in.jsonl

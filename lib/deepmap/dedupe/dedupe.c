@@ -30,9 +30,9 @@ typedef struct {
 bool fm_dedupe_put(fm_job *lead, fm_span record, uint64_t number, uint64_t earlier, fm_error *error)
 {
     if (earlier == FM_NO_RECORD) {
-        return fm_job_put(lead, FM_TO_OUTPUT, record, error);
+        return fm_job_put_untouched(lead, FM_TO_OUTPUT, record, error);
     }
-    if (!fm_job_put(lead, FM_TO_REJECTS, record, error)) {
+    if (!fm_job_put_untouched(lead, FM_TO_REJECTS, record, error)) {
         return false;
     }
     if (lead->options->report == NULL) {
@@ -65,8 +65,8 @@ static bool hand_over(fm_job *job, fm_error *error)
     if (!fm_identify(identity, job, &count, error)) {
         return false;
     }
-    fm_job_hand_over(job,
-                     (fm_span){(const char *)identity->prints, count * sizeof *identity->prints});
+    fm_job_hand_over_untouched(
+        job, (fm_span){(const char *)identity->prints, count * sizeof *identity->prints});
     return true;
 }
 

@@ -51,7 +51,7 @@ static bool hand_over(fm_job *job, const fm_fingerprint *prints, size_t count, f
     fm_buffer_clear(&job->scratch);
     fm_buffer_add(&job->scratch, &hash, sizeof hash);
     fm_buffer_add(&job->scratch, prints, count * sizeof *prints);
-    fm_job_hand_over(job, fm_buffer_span(&job->scratch));
+    fm_job_hand_over_untouched(job, fm_buffer_span(&job->scratch));
     return fm_buffer_check(&job->scratch, error);
 }
 

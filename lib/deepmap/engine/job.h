@@ -154,6 +154,11 @@ static inline bool fm_job_pass(fm_job *job, fm_error *error)
 /* Leaves the record, with this key, to the lead's `decide`. */
 void fm_job_hand_over(fm_job *job, fm_span key);
 
+/* The same, so that a line of JSON keeps its bytes if it goes to the rejects. Only the second can
+ * put it. */
+void fm_job_hand_over_untouched(fm_job *job, fm_span key);
+bool fm_job_put_untouched(fm_job *lead, fm_channel channel, fm_span record, fm_error *error);
+
 /* For the lead: writes a record to the file of --report, which must have been given. */
 bool fm_job_report(fm_job *lead, fm_span json, fm_error *error);
 

@@ -146,6 +146,51 @@ void fm_job_hand_over(fm_job *job, fm_span key)
     }
 }
 
+/* The record as it was read, if the rejects can take that and compacting would change it. */
+static fm_span untouched_line(const fm_job *job)
+{
+    const fm_writer *rejects = &job->outputs->writers[FM_TO_REJECTS];
+    if (!job->outputs->has_rejects || fm_writer_format(rejects) != FM_FORMAT_JSONL ||
+        !rejects->encoder.takes_lines || !fm_decoder_holds_json(job->decoder)) {
+        return (fm_span){0};
+    }
+    fm_span line = job->decoder->record->bytes;
+    line.size -= line.data[line.size - 1] == '\n';
+    return (job->root->spaced || line.size > job->root->size) && fm_span_find(line, '\n') == FM_NONE
+               ? line
+               : (fm_span){0};
+}
+
+/* Such a line comes after the compact text and a line end. */
+void fm_job_hand_over_untouched(fm_job *job, fm_span key)
+{
+    const fm_span line = untouched_line(job);
+    if (line.size == 0) {
+        fm_job_hand_over(job, key);
+        return;
+    }
+    fm_buffer *both = &job->decoded;
+    fm_buffer_clear(both);
+    fm_json_add(both, job->root);
+    fm_buffer_add_byte(both, '\n');
+    fm_buffer_add_span(both, line);
+    fm_buffer *steps = add_step(job, FM_CHANNELS, key, (fm_span){NULL, 0});
+    fm_result_add_span(steps, fm_buffer_span(both));
+    steps->failed |= both->failed;
+}
+
+bool fm_job_put_untouched(fm_job *lead, fm_channel channel, fm_span record, fm_error *error)
+{
+    const fm_outputs *outputs = lead->outputs;
+    const size_t end =
+        outputs->has_rejects && !outputs->is_verbatim ? fm_span_find(record, '\n') : FM_NONE;
+    if (end != FM_NONE) {
+        record =
+            channel == FM_TO_REJECTS ? fm_span_after(record, end + 1) : (fm_span){record.data, end};
+    }
+    return fm_job_put(lead, channel, record, error);
+}
+
 static inline bool is_settled(const fm_job *job, fm_channel channel)
 {
     return (job->block->stamp >> channel & 1) == 0;

@@ -126,6 +126,15 @@ static bool add_item(file_reading *self, fm_error *error)
     return ok;
 }
 
+/* Lines that end in CR alone would be one item, which nothing matches. */
+static bool check_line_end(const fm_reader *reader, fm_error *error)
+{
+    return reader->format != FM_FORMAT_LINES || reader->input.zero_terminated ||
+           fm_span_find(fm_span_trim(reader->record->bytes), '\r') == FM_NONE ||
+           fm_fail(error, "the lines seem to end in CR alone; change that to LF, as with "
+                          "tr '\\r' '\\n'");
+}
+
 /* A file that gives nothing would let every record pass --not-in. */
 static bool read_items(file_reading *self, const char *source, fm_error *error)
 {
@@ -134,8 +143,9 @@ static bool read_items(file_reading *self, const char *source, fm_error *error)
     uint64_t first_line = 0;
     fm_next next = FM_NEXT_FAILED;
     for (; (next = fm_reader_next(&self->reader, error)) == FM_NEXT_ITEM; self->tag++) {
-        first_line = first_line != 0 ? first_line : fm_reader_line(&self->reader);
-        if (!add_item(self, error)) {
+        const bool is_first = first_line == 0;
+        first_line = is_first ? fm_reader_line(&self->reader) : first_line;
+        if ((is_first && !check_line_end(&self->reader, error)) || !add_item(self, error)) {
             return fm_reader_locate(&self->reader, error);
         }
     }
