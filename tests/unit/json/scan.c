@@ -225,12 +225,13 @@ static void a_short_number_of_any_form_has_its_digits(void **state)
                                       places > 0 ? "." : "", places, digits + whole) -
                              3;
             fm_short_number number = {0};
-            assert_int_equal(fm_short_number_at(text, &number), size - 1 < FM_VECTOR_SIZE);
+            const bool is_short = fm_short_number_at(text, &number);
+            assert_int_equal(is_short, size - 1 < FM_VECTOR_SIZE);
             uint64_t expected = 0;
             for (int i = 0; i < whole + places; i++) {
                 expected = expected * 10 + (uint64_t)(digits[i] - '0');
             }
-            if (size - 1 < FM_VECTOR_SIZE) {
+            if (is_short) {
                 assert_true(number.is_negative && number.end == text + size);
                 assert_int_equal(number.places, places);
                 assert_int_equal(fm_short_number_digits(&number), expected);

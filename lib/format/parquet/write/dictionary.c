@@ -28,7 +28,7 @@ static inline size_t first_slot(uint64_t key, size_t slot_count)
     return (size_t)((key ^ key >> 32) * UINT64_C(0x9e3779b97f4a7c15) >> 40) & (slot_count - 1);
 }
 
-static bool grow(builder *build)
+static bool grow(builder *build, size_t used)
 {
     const size_t count = FM_MAX(4 * build->slot_count, (size_t)FIRST_SLOTS);
     const size_t entry_count = count / 2 + 1;
@@ -42,7 +42,7 @@ static bool grow(builder *build)
         return false;
     }
     memset(slots, 0xFF, count * sizeof *slots);
-    for (uint32_t number = 0; number < build->dictionary->count; number++) {
+    for (uint32_t number = 0; number < used; number++) {
         size_t at = first_slot(keys[number], count);
         while (slots[at] != FREE) {
             at = (at + 1) & (count - 1);
@@ -69,7 +69,8 @@ static strip_outcome add_entry(builder *build, size_t slot, uint64_t key, fm_spa
     build->offsets[dictionary->count] = (uint32_t)dictionary->entries.size;
     build->slots[slot] = (uint32_t)dictionary->count++;
     fm_buffer_add_span(&dictionary->entries, value);
-    return dictionary->entries.failed || (2 * dictionary->count > build->slot_count && !grow(build))
+    return dictionary->entries.failed ||
+                   (2 * dictionary->count > build->slot_count && !grow(build, dictionary->count))
                ? STRIP_FAILED
                : STRIP_ADDED;
 }
@@ -142,7 +143,7 @@ bool fm_parquet_dictionary_build(fm_parquet_dictionary *dictionary, const fm_par
                      .most_bytes = column->is_category ? MOST_CATEGORY_BYTES : MOST_BYTES};
     dictionary->indexes = malloc((size_t)count * sizeof *dictionary->indexes);
     strip_outcome outcome =
-        dictionary->indexes != NULL && grow(&build) ? STRIP_ADDED : STRIP_FAILED;
+        dictionary->indexes != NULL && grow(&build, 0) ? STRIP_ADDED : STRIP_FAILED;
     for (size_t i = 0; outcome == STRIP_ADDED && i < strip_count; i++) {
         outcome = add_strip(&build, type, strips[i].values);
     }
