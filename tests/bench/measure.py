@@ -51,12 +51,16 @@ def times(command: str, how: list[str]) -> list[float]:
     return json.loads(Path("times.json").read_text())["results"][0]["times"]
 
 
-def median_seconds(firsts: list[Trial], brief: bool = False) -> list[float]:
-    """The commands take turns, so that a change in the machine's speed falls on all of them."""
+def median_seconds(firsts: list[Trial], brief: bool = False, times_all: bool = False) -> list[float]:
+    """The commands take turns, so that a change in the machine's speed falls on all of them.
+
+    Unless it `times_all`, a very slow command keeps the time of its trial, which wrote to a file.
+    """
     taken: list[list[float]] = [[] for _ in firsts]
     for turn in range(RUNS):
         for first, seconds in zip(firsts, taken):
-            if first.seconds > SLOWEST_SECONDS or (first.seconds > SLOW_SECONDS and turn % 2):
+            is_spared = first.seconds > SLOWEST_SECONDS and not times_all
+            if is_spared or (first.seconds > SLOW_SECONDS and turn % 2):
                 continue
             runs = 3 if first.seconds < QUICK_SECONDS else 1
             how = ["-N", "--warmup", "50", "--runs", "600"] if brief else [
