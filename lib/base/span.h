@@ -13,6 +13,9 @@
 #define FM_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define FM_MAX(a, b) ((a) > (b) ? (a) : (b))
 
+/* For a function that only prefetches. gcc sees no effect in a call to one, and may drop it. */
+#define FM_PREFETCHER static inline __attribute__((always_inline))
+
 /* What a search for a position returns when there is none. */
 #define FM_NONE ((size_t)-1)
 

@@ -113,11 +113,6 @@ void fm_backlog_close_word(fm_token_backlog *backlog)
 static size_t list_jobs(fm_token_backlog *backlog, struct fm_waiting_piece *pieces, size_t count,
                         fm_span jobs[FM_PIECES_AT_ONCE])
 {
-    for (const struct fm_waiting_piece *piece = pieces; piece < pieces + count; piece++) {
-        if (!piece->is_word && piece->text.size > FM_KEY_WHOLE) {
-            fm_cache_prefetch_spilt(&backlog->cache, piece->key);
-        }
-    }
     uint8_t last_jobs[UINT8_MAX + 1] = {0}; /* by hash */
     size_t job_count = 0;
     fm_buffer_clear(&backlog->found);

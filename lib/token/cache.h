@@ -69,15 +69,6 @@ static inline void fm_cache_unpack(const fm_cache_entry *entry, char *room)
     memcpy(room + FM_CACHE_HALF, &second, sizeof second);
 }
 
-/* Starts to fetch what the entry for a long text has spilt. */
-static inline void fm_cache_prefetch_spilt(const fm_token_cache *cache, fm_text_key key)
-{
-    const fm_cache_entry *entry = fm_cache_choose(fm_cache_pair(cache, key), key);
-    const size_t place = fm_text_keys_equal(entry->key, key) ? entry->spilt.place : 0;
-    __builtin_prefetch(cache->spill + place);
-    __builtin_prefetch(cache->spill + place + sizeof *entry);
-}
-
 /* Appends the text's ids, if it is there. */
 bool fm_token_cache_get(const fm_token_cache *cache, fm_text_key key, fm_span text, fm_buffer *out);
 

@@ -82,22 +82,14 @@ static size_t list_words(const fm_token_encoder *encoder, fm_span text, size_t f
     const fm_token_cache cache = encoder->backlog.cache;
     uint16_t cuts[FM_CUTS_AT_ONCE + 1];
     const size_t count = fm_cuts_find(&encoder->tokenizer->cuts, text, from, cuts);
-    const lookup *long_words[FM_CUTS_AT_ONCE / FM_KEY_WHOLE + 1];
-    size_t long_count = 0;
     const char *start = words[-1].end;
     for (size_t i = 0; i < count; i++) {
         const char *end = text.data + from + cuts[i];
         const fm_span word = fm_span_between(start, end);
         const fm_text_key key = fm_text_key_of(word, (size_t)(text.data + text.size - start));
-        if (word.size > FM_KEY_WHOLE) {
-            long_words[long_count++] = &words[i];
-        }
         words[i] = (lookup){key, fm_cache_pair(&cache, key), end};
         __builtin_prefetch(words[i].pair);
         start = end;
-    }
-    for (size_t i = 0; i < long_count; i++) {
-        fm_cache_prefetch_spilt(&cache, long_words[i]->key);
     }
     return count;
 }

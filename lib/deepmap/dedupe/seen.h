@@ -44,7 +44,7 @@ static inline uint64_t *fm_seen_find_slot(const fm_seen_part *part, size_t words
 bool fm_seen_grow(fm_seen *seen, fm_seen_part *part, fm_error *error);
 
 /* Asks the processor for the place of a fingerprint that will soon be added. */
-static inline void fm_seen_expect(const fm_seen *seen, fm_fingerprint print)
+FM_PREFETCHER void fm_seen_expect(const fm_seen *seen, fm_fingerprint print)
 {
     const fm_seen_part *part = &seen->parts[print.high % FM_SEEN_PARTS];
     if (part->size > 0) {

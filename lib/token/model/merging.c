@@ -243,9 +243,7 @@ static size_t merge_long(const fm_merges *merges, fm_merging *scratch, uint32_t 
     return kept;
 }
 
-/* Inlined by force, as a compiler may drop a call that does nothing but prefetch. */
-__attribute__((always_inline)) static inline void prefetch_pairs(const fm_merges *merges,
-                                                                 const uint32_t *ids, size_t count)
+FM_PREFETCHER void prefetch_pairs(const fm_merges *merges, const uint32_t *ids, size_t count)
 {
     for (size_t i = 1; i < count; i++) {
         if (are_low(ids[i - 1], ids[i])) {
