@@ -33,6 +33,5 @@ within() {
     shift
     command time -f %M -o "$BATS_TEST_TMPDIR/peak" "$@" || return
     peak=$(<"$BATS_TEST_TMPDIR/peak")
-    [ -z "${COVERAGE:-}" ] || return 0 # gcov's counters take memory too
     [ "$peak" -lt "$limit" ] || same "$peak KiB" "less than $limit KiB"
 }
