@@ -22,7 +22,7 @@ typedef struct {
     fm_span gathered;
 } gatherer;
 
-static inline void fetch_whole(fm_span bytes)
+FM_PREFETCHER void fetch_whole(fm_span bytes)
 {
     for (size_t at = CACHE_LINE; at < FM_MIN(bytes.size, (size_t)MOST_FETCHED); at += CACHE_LINE) {
         __builtin_prefetch(bytes.data + at, 0, 2);

@@ -56,7 +56,7 @@ static inline bool fm_slice_repeats(const fm_parquet_slice *slice, const fm_parq
 }
 
 /* A dictionary can be larger than the cache. There must be a value left. */
-static inline void fm_fetch_value_ahead(const fm_parquet_handle *values,
+FM_PREFETCHER void fm_fetch_value_ahead(const fm_parquet_handle *values,
                                         const fm_parquet_handle *end)
 {
     enum {
