@@ -1,4 +1,4 @@
-VERSION := 0.2.0
+VERSION := 0.3.0
 
 PREFIX ?= /usr/local
 BUILD ?= build
@@ -51,7 +51,7 @@ objects = $(patsubst %.c,$(BUILD)/%.o,$(filter $(1),$(SOURCES)))
 LIBRARY := $(BUILD)/libfeedmill.a
 CLI := $(BUILD)/libcli.a
 COMMANDS := $(patsubst cmd/%.c,$(BUILD)/bin/%,$(wildcard cmd/*.c))
-DRIVERS := $(BUILD)/bin/feedmill-slurm $(BUILD)/bin/shuffle-slurm
+DRIVERS := $(BUILD)/bin/feedmill-slurm
 COMMANDS += $(DRIVERS)
 SOURCES := $(sort $(shell find lib cmd tests -name '*.c'))
 HEADERS := $(sort $(shell find lib cmd tests -name '*.h'))

@@ -21,7 +21,7 @@ runs_main_pipeline() {
     kit="the stage/opt/kit"
     runs_main_pipeline "$kit"
     same "$(cd "$kit/bin" && echo *)" \
-        "chunk deepmap feedmill-slurm modelname namebatch scopegen shuffle shuffle-slurm"
+        "chunk deepmap feedmill-slurm modelname namebatch scopegen shuffle"
     same "$(cd "$kit/share/man" && printf '%s\n' */* | cut -d / -f 2 | sort)" "$(ls "$ROOT/man")"
     [ -f "$kit/share/man/man5/feedmill-formats.5" ]
     for script in "$kit"/share/bash-completion/completions/*; do bash -n "$script"; done

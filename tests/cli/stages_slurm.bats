@@ -29,10 +29,10 @@ END
     PATH=$PWD/bin:$PATH
 }
 
-@test "shuffle-slurm submits three dependent arrays, then prints the manifest and removes the work folder" {
+@test "feedmill-slurm shuffle submits three dependent arrays, then prints the manifest and removes the work folder" {
     fake_slurm
     make_lines
-    shuffle-slurm --tasks 7 --work a/work --sbatch '--comment=a b' --sbatch=--mem=1G --max-running=2 \
+    feedmill-slurm shuffle --tasks 7 --work a/work --sbatch '--comment=a b' --sbatch=--mem=1G --max-running=2 \
         -s -q -o 'out/{n}' ./*.txt >manifest
     cat out/* | cmp - <(shuffle -s -q ./*.txt)
     same "$(jq -r .path manifest)" "$(find out -type f | sort)"
@@ -44,7 +44,7 @@ END
 @test "success is judged by the marks, and a second run submits only what is left" {
     fake_slurm
     make_lines
-    job=(shuffle-slurm --tasks 3 --work work -o 'out/{n}' ./*.txt)
+    job=(feedmill-slurm shuffle --tasks 3 --work work -o 'out/{n}' ./*.txt)
     LOST='gather 1' fails 1 "gather stage is unfinished, with 1 of 3 tasks to go" "${job[@]}" -s 1
     holds "$(cat cancelled)" "--clusters=main 3"
     rm submitted
@@ -82,11 +82,11 @@ END
 @test "wrong usage is refused before anything is submitted" {
     fake_slurm
     seq 3 >a
-    job=(shuffle-slurm --tasks 2 --work work -s 1 -o 'out/{n}')
-    fails 2 "--tasks N is needed" shuffle-slurm --work work -s 1 a
-    fails 2 "--work DIR is needed" shuffle-slurm --tasks 2 -s 1 a
-    fails 2 "needs a whole number" shuffle-slurm --tasks 'x[0]' --work work a
-    fails 2 "needs -o" shuffle-slurm --tasks 2 --work work -s 1 a
+    job=(feedmill-slurm shuffle --tasks 2 --work work -s 1 -o 'out/{n}')
+    fails 2 "--tasks N is needed" feedmill-slurm shuffle --work work -s 1 a
+    fails 2 "--work DIR is needed" feedmill-slurm shuffle --tasks 2 -s 1 a
+    fails 2 "needs a whole number" feedmill-slurm shuffle --tasks 'x[0]' --work work a
+    fails 2 "needs -o" feedmill-slurm shuffle --tasks 2 --work work -s 1 a
     fails 2 "--sbatch needs an argument" "${job[@]}" a --sbatch
     fails 2 "cannot pass --array" "${job[@]}" --sbatch=--array=1-2 a
     for quiet in --quiet --qui -Q -HQ; do
@@ -105,9 +105,9 @@ END
     [ ! -e work ]
 }
 
-@test "shuffle-slurm has a version, and its page has every option of its help" {
-    same "$(shuffle-slurm --version)" "$(shuffle --version | sed 's/shuffle/shuffle-slurm/')"
-    options=$(shuffle-slurm --help | sed -n 's/^  \(-., \|    \)--\([a-z-]*\)[ A-Z]*  .*/\2/p')
+@test "feedmill-slurm has a version, and its page has every option of its help" {
+    same "$(feedmill-slurm --version)" "$(shuffle --version | sed 's/shuffle/feedmill-slurm/')"
+    options=$(feedmill-slurm --help | sed -n 's/^  \(-., \|    \)--\([a-z-]*\)[ A-Z]*  .*/\2/p')
     holds "$options" sbatch
     for option in $options; do
         grep -qE -- "Fl -$option( |$)" "$ROOT/man/feedmill-slurm.1"

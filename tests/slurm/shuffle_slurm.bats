@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shuffle-slurm on the private cluster that tests/slurm/run starts.
+# feedmill-slurm shuffle on the private cluster that tests/slurm/run starts.
 load ../cli/setup
 load cluster
 load tasks
@@ -24,7 +24,7 @@ make_corpus() {
 @test "a job with one task killed fails, resumes, and gives the one-machine bytes" {
     make_corpus
     watch_tasks shuffle
-    job=(timeout 120 bin/shuffle-slurm --tasks 4 --parts 6 --work work -s 7
+    job=(timeout 120 bin/feedmill-slurm shuffle --tasks 4 --parts 6 --work work -s 7
         -o 'out/part-{n}.jsonl.zst' in/*.gz)
     echo '--stage scatter --task 2/4' >stall
     "${job[@]}" >manifest 2>messages 3>&- &
@@ -58,7 +58,7 @@ make_corpus() {
     cd "$odd"
     watch_tasks shuffle
     for i in 1 2 3; do seq -f "$i,%.0f" 500 | sed '1i file,line' >"$odd$i.csv"; done
-    timeout 120 bin/shuffle-slurm -q --tasks 8 --work "$odd" -s "$odd" -o "out/$odd{n}.csv" \
+    timeout 120 bin/feedmill-slurm shuffle -q --tasks 8 --work "$odd" -s "$odd" -o "out/$odd{n}.csv" \
         --sbatch --job-name=mine --sbatch=--chdir=/ --max-running 4 -- ./*.csv >manifest 2>messages
     same "$(cat messages)" ""
     same "$(cut -d' ' -f2 started | sort | uniq -c | xargs)" "24 mine"
@@ -71,13 +71,13 @@ make_corpus() {
 @test "a task's error is shown, and no job is left waiting" {
     printf 'a,b\n1,2\n' >1.csv
     printf 'a,c\n3,4\n' >2.csv
-    fails 1 "2.csv:1:" timeout 120 shuffle-slurm --tasks 2 --work work -s 1 -o 'out/{n}.csv' ./*.csv
+    fails 1 "2.csv:1:" timeout 120 feedmill-slurm shuffle --tasks 2 --work work -s 1 -o 'out/{n}.csv' ./*.csv
     within 30 queue_is_empty
 }
 
 @test "what sbatch refuses is reported" {
     seq 10 >in
-    fails 1 "sbatch did not take the count stage" timeout 120 shuffle-slurm --tasks 2 --work work \
+    fails 1 "sbatch did not take the count stage" timeout 120 feedmill-slurm shuffle --tasks 2 --work work \
         -s 1 -o 'out/{n}' --sbatch=--partition=none in
 }
 
@@ -87,7 +87,7 @@ has_three_arrays() {
 
 @test "stopping the script cancels its jobs" {
     seq 10 >in
-    shuffle-slurm --tasks 2 --work work -s 1 -o 'out/{n}' --sbatch=--hold in 2>messages 3>&- &
+    feedmill-slurm shuffle --tasks 2 --work work -s 1 -o 'out/{n}' --sbatch=--hold in 2>messages 3>&- &
     script=$!
     submitted=0
     within 30 has_three_arrays || submitted=$?

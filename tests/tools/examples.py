@@ -10,7 +10,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-COMMANDS = "shuffle|shuffle-slurm|feedmill-slurm|chunk|deepmap|namebatch|modelname|scopegen"
+COMMANDS = "shuffle|feedmill-slurm|chunk|deepmap|namebatch|modelname|scopegen"
 
 
 @dataclass
