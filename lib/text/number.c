@@ -156,6 +156,42 @@ void fm_add_unsigned(fm_buffer *buffer, uint64_t value)
     }
 }
 
+/* The three digits of each number below 1000, the first in the lowest byte. */
+#define DIGITS(n) ((n) / 100 | (n) / 10 % 10 << 8 | (n) % 10 << 16)
+#define FIVE(n) DIGITS(n), DIGITS((n) + 1), DIGITS((n) + 2), DIGITS((n) + 3), DIGITS((n) + 4)
+#define TWENTY(n) FIVE(n), FIVE((n) + 5), FIVE((n) + 10), FIVE((n) + 15)
+#define HUNDRED(n) TWENTY(n), TWENTY((n) + 20), TWENTY((n) + 40), TWENTY((n) + 60), TWENTY((n) + 80)
+static const uint32_t three_digits[] = {HUNDRED(0),   HUNDRED(100), HUNDRED(200), HUNDRED(300),
+                                        HUNDRED(400), HUNDRED(500), HUNDRED(600), HUNDRED(700),
+                                        HUNDRED(800), HUNDRED(900)};
+
+void fm_add_uint32_list(fm_buffer *buffer, const uint32_t *items, size_t count)
+{
+    const size_t at_once = 1024;
+    for (size_t from = 0; from < count; from += at_once) {
+        char *to = fm_buffer_reserve(buffer, at_once * sizeof "4294967295" + FM_UNSIGNED_ROOM);
+        if (to == NULL) {
+            return;
+        }
+        for (size_t i = from, end = FM_MIN(from + at_once, count); i < end; i++) {
+            const uint32_t item = items[i];
+            if (__builtin_expect(item >= 1000000, false)) {
+                to = fm_write_unsigned(to, item);
+                *to++ = ',';
+                continue;
+            }
+            const uint64_t digits = three_digits[item / 1000] | (uint64_t)three_digits[item % 1000]
+                                                                    << 24;
+            const unsigned zero_bits = (unsigned)__builtin_ctzll(digits | UINT64_C(1) << 40) & 56;
+            const uint64_t text = htole64((digits | UINT64_C(0x2c303030303030)) >> zero_bits);
+            memcpy(to, &text, sizeof text);
+            to += 7 - zero_bits / 8;
+        }
+        buffer->size = (size_t)(to - buffer->data);
+    }
+    buffer->size -= count > 0;
+}
+
 void fm_add_signed(fm_buffer *buffer, int64_t value)
 {
     if (value < 0) {

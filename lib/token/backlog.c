@@ -2,10 +2,6 @@
 
 #include <stdlib.h>
 
-enum {
-    LONGEST_ID = sizeof "2097151," - 1,
-};
-
 /* A word is split further and a piece is not, so the same text may have other ids as each. */
 #define PIECE_BIT (UINT64_C(1) << 63)
 
@@ -35,31 +31,6 @@ struct fm_waiting_word {
 static fm_span span_of(const fm_buffer *buffer, stretch part)
 {
     return (fm_span){buffer->data + part.start, part.size};
-}
-
-/* Eight digits at once: each halving of the number is one multiplication for all its parts. */
-static inline size_t spell_id(uint32_t id, char room[LONGEST_ID])
-{
-    const uint64_t fours = id / 10000 | (uint64_t)(id % 10000) << 32;
-    const uint64_t hundreds = fours * 10486 >> 20 & UINT64_C(0x0000007f0000007f);
-    const uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
-    const uint64_t tens = twos * 103 >> 10 & UINT64_C(0x000f000f000f000f);
-    const uint64_t digits = tens | (twos - tens * 10) << 8;
-    const unsigned zeros = (unsigned)__builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
-    const uint64_t text = htole64((digits | UINT64_C(0x3030303030303030)) >> 8 * zeros);
-    memcpy(room, &text, sizeof text);
-    room[sizeof text - zeros] = ',';
-    return sizeof text - zeros + 1;
-}
-
-void fm_token_add_ids(fm_buffer *out, const uint32_t *ids, size_t count)
-{
-    char *room = fm_buffer_reserve(out, count * LONGEST_ID);
-    size_t size = 0;
-    for (size_t i = 0; room != NULL && i < count; i++) {
-        size += spell_id(ids[i], room + size);
-    }
-    out->size += size;
 }
 
 static stretch keep_text(fm_token_backlog *backlog, fm_span text)

@@ -1,5 +1,5 @@
 /*
- * The ids of one text on their way out, as JSON text with a comma after each.
+ * The ids of one text on their way out.
  *
  * Ids that are known at once are appended to `ready`. A piece whose ids are not known waits here,
  * with its place in `ready`, until there are enough pieces for the model to work on together. A
@@ -30,7 +30,10 @@ typedef struct {
     fm_token_modelling modelling;
 } fm_token_backlog;
 
-void fm_token_add_ids(fm_buffer *out, const uint32_t *ids, size_t count);
+static inline void fm_token_add_ids(fm_buffer *out, const uint32_t *ids, size_t count)
+{
+    fm_buffer_add(out, ids, count * sizeof *ids);
+}
 
 /* These copy their text. If memory runs out, the flush fails. */
 void fm_backlog_add_piece(fm_token_backlog *backlog, fm_span text);

@@ -45,11 +45,11 @@ bool fm_token_cache_get(const fm_token_cache *cache, fm_text_key key, fm_span te
     if (!fm_text_keys_equal(entry->key, key)) {
         return false;
     }
-    if (entry->ids[FM_CACHE_HALF] != SPILT) {
+    if (fm_cache_size(entry) != SPILT) {
         char *room = fm_buffer_reserve(out, FM_CACHE_HELD + 1);
         if (room != NULL) {
             fm_cache_unpack(entry, room);
-            out->size += entry->ids[FM_CACHE_HALF];
+            out->size += fm_cache_size(entry);
         }
         return true;
     }
@@ -64,12 +64,9 @@ bool fm_token_cache_get(const fm_token_cache *cache, fm_text_key key, fm_span te
 
 static void pack(fm_cache_entry *entry, const char *ids, size_t size)
 {
-    fm_cache_lanes first;
-    fm_cache_lanes second;
-    memcpy(&first, ids, sizeof first);
-    memcpy(&second, ids + FM_CACHE_HALF, sizeof second);
-    entry->ids = ((first - ',') & 15) | (second - ',') << 4;
-    entry->ids[FM_CACHE_HALF] = (uint8_t)size;
+    memcpy(&entry->ids, ids, sizeof entry->ids);
+    entry->ids &= (1U << FM_CACHE_SIZE_SHIFT) - 1;
+    entry->ids[3] |= (uint32_t)size << FM_CACHE_SIZE_SHIFT;
 }
 
 /* The first of a pair keeps the text that came first, which is likely the more common. */
@@ -97,6 +94,6 @@ void fm_token_cache_put(fm_token_cache *cache, fm_text_key key, fm_span text, fm
     memcpy(cache->spill + cache->spilt + text_size, ids.data, ids.size);
     entry->spilt.place = (uint32_t)cache->spilt;
     entry->spilt.size = (uint32_t)ids.size;
-    entry->ids[FM_CACHE_HALF] = SPILT;
+    entry->ids[3] = SPILT << FM_CACHE_SIZE_SHIFT;
     cache->spilt += text_size + ids.size;
 }

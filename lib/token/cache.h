@@ -1,5 +1,5 @@
 /*
- * One thread's memory of the ids, as JSON text, that short texts were given. Its size is fixed:
+ * One thread's memory of the ids that short texts were given. Its size is fixed:
  * a new text may push out an old one, and when the room for long ones is used up it starts afresh.
  *
  * Waiting for memory is most of a look-up's cost, so prefetch the pairs of many keys before
@@ -14,19 +14,16 @@
 
 enum {
     FM_CACHE_LONGEST = 256, /* of a text */
-    FM_CACHE_HALF = 15,
-    FM_CACHE_HELD = 2 * FM_CACHE_HALF, /* bytes of ids that an entry can hold itself */
+    FM_CACHE_HELD = 16,     /* bytes of ids that an entry can hold itself */
+    FM_CACHE_SIZE_SHIFT = 24,
 };
 
-typedef uint8_t fm_cache_lanes __attribute__((vector_size(FM_CACHE_HALF + 1)));
+typedef uint32_t fm_cache_lanes __attribute__((vector_size(FM_CACHE_HELD)));
 
 typedef struct {
     fm_text_key key;
     union {
-        /*
-         * A comma or a digit takes four bits: the first half of the text is in the low bits of the
-         * lanes, and the second in the high. The last lane is the size, or more if it is spilt.
-         */
+        /* The top byte of the last is their size, or more if they are spilt. */
         fm_cache_lanes ids;
         struct {
             uint32_t place; /* in `spill`: a long text, and then the ids */
@@ -60,13 +57,16 @@ static inline const fm_cache_entry *fm_cache_choose(const fm_cache_entry *pair, 
     return pair + fm_text_keys_equal(pair[1].key, key);
 }
 
-/* Writes FM_CACHE_HELD + 1 bytes, of which the entry's ids are the first. */
+static inline size_t fm_cache_size(const fm_cache_entry *entry)
+{
+    return entry->ids[3] >> FM_CACHE_SIZE_SHIFT;
+}
+
+/* Writes FM_CACHE_HELD bytes, of which the entry's ids are the first. */
 static inline void fm_cache_unpack(const fm_cache_entry *entry, char *room)
 {
-    const fm_cache_lanes first = (entry->ids & 15) + ',';
-    const fm_cache_lanes second = (entry->ids >> 4) + ',';
-    memcpy(room, &first, sizeof first);
-    memcpy(room + FM_CACHE_HALF, &second, sizeof second);
+    const fm_cache_lanes ids = entry->ids & ((1U << FM_CACHE_SIZE_SHIFT) - 1);
+    memcpy(room, &ids, sizeof ids);
 }
 
 /* Appends the text's ids, if it is there. */

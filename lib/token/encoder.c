@@ -22,7 +22,7 @@ struct fm_token_encoder {
     fm_buffer rewritten[FM_TOKEN_MOST_STEPS];
 
     /* For the text in hand. */
-    fm_buffer *out;
+    fm_buffer out;
     fm_token_findings *findings;
     fm_error *error;
     const char *start; /* a piece that starts before this comes from the text's first character */
@@ -33,7 +33,7 @@ static bool split(fm_token_encoder *encoder, size_t step, fm_span text);
 static bool flush_if_full(fm_token_encoder *encoder)
 {
     return !fm_backlog_is_full(&encoder->backlog) ||
-           fm_backlog_flush(&encoder->backlog, encoder->out, encoder->error);
+           fm_backlog_flush(&encoder->backlog, &encoder->out, encoder->error);
 }
 
 static bool encode_word(fm_token_encoder *encoder, fm_span word, fm_text_key key)
@@ -65,7 +65,7 @@ static inline const lookup *copy_hits(const lookup *word, const lookup *end, fm_
     }
     for (; word < end; word++) {
         const fm_cache_entry *entry = fm_cache_choose(word->pair, word->key);
-        const size_t size = entry->ids[FM_CACHE_HALF];
+        const size_t size = fm_cache_size(entry);
         if (!fm_text_keys_equal(entry->key, word->key) || size > FM_CACHE_HELD) {
             break;
         }
@@ -226,20 +226,19 @@ static bool grow_cache(fm_token_encoder *encoder, size_t more, fm_error *error)
            fm_fail_memory(error);
 }
 
-bool fm_token_encode(fm_token_encoder *encoder, fm_span text, fm_buffer *out,
+bool fm_token_encode(fm_token_encoder *encoder, fm_span text, fm_token_list *ids,
                      fm_token_findings *findings, fm_error *error)
 {
     const fm_token_encoding *options = &encoder->options;
     const fm_token_template *template = &encoder->tokenizer->template;
     *findings = (fm_token_findings){0};
-    encoder->out = out;
+    fm_buffer *out = &encoder->out;
     encoder->findings = findings;
     encoder->error = error;
     fm_token_backlog *backlog = &encoder->backlog;
     backlog->dropped = 0;
     fm_backlog_discard(backlog);
-    fm_buffer_add_byte(out, '[');
-    const size_t start = out->size;
+    fm_buffer_clear(out);
     fm_token_add_ids(out, options->first, options->first_count);
     fm_token_add_ids(out, template->before.items, options->bare ? 0 : template->before.count);
     if (!check_surrogates(text, error) || !grow_cache(encoder, text.size, error) ||
@@ -249,8 +248,7 @@ bool fm_token_encode(fm_token_encoder *encoder, fm_span text, fm_buffer *out,
     }
     fm_token_add_ids(out, template->after.items, options->bare ? 0 : template->after.count);
     fm_token_add_ids(out, options->last, options->last_count);
-    out->size -= out->size > start;
-    fm_buffer_add_byte(out, ']');
+    *ids = (fm_token_list){(const void *)out->data, out->size / sizeof *ids->items};
     findings->dropped = backlog->dropped;
     return fm_buffer_check(out, error);
 }
@@ -277,6 +275,7 @@ void fm_token_encoder_close(fm_token_encoder *encoder)
         return;
     }
     fm_backlog_free(&encoder->backlog);
+    fm_buffer_free(&encoder->out);
     fm_normalizing_free(&encoder->normalizing);
     fm_pattern_matcher_free(&encoder->matcher);
     for (size_t i = 0; i < FM_COUNT(encoder->rewritten); i++) {

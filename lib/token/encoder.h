@@ -1,6 +1,5 @@
 /*
- * Text to ids, for one thread. The ids are written as the text of a JSON array, and are cached in
- * that form, since spelling them would take as long as finding them.
+ * Text to ids, for one thread.
  *
  * Memory is the cache, plus a multiple of the longest text. No result depends on what is cached.
  */
@@ -22,6 +21,12 @@ typedef struct {
     size_t cache_size; /* in bytes */
 } fm_token_encoding;
 
+/* Ids that belong to the encoder, and last until it is next called. */
+typedef struct {
+    const uint32_t *items;
+    size_t count;
+} fm_token_list;
+
 /* What was met in one text. */
 typedef struct {
     uint64_t specials; /* special tokens' texts that stayed text */
@@ -33,8 +38,8 @@ typedef struct {
 fm_token_encoder *fm_token_encoder_open(const fm_tokenizer *tokenizer,
                                         const fm_token_encoding *options);
 
-/* Appends the array. The text is UTF-8, but for lone surrogates (json/value.h), which fail. */
-bool fm_token_encode(fm_token_encoder *encoder, fm_span text, fm_buffer *out,
+/* The text is UTF-8, but for lone surrogates (json/value.h), which fail. */
+bool fm_token_encode(fm_token_encoder *encoder, fm_span text, fm_token_list *ids,
                      fm_token_findings *findings, fm_error *error);
 
 /* Harmless on NULL. */

@@ -16,18 +16,19 @@ static bool encode_twice(const fm_tokenizer *tokenizer, fm_span text, fm_buffer 
     const fm_token_encoding options = {.special_tokens = text.size % 2, .cache_size = 4096};
     fm_token_encoder *encoder = fm_token_encoder_open(tokenizer, &options);
     expect(encoder != NULL);
-    fm_buffer again = {0};
+    fm_token_list ids = {0};
     fm_token_findings findings[2];
     fm_error error;
-    const bool ok = fm_token_encode(encoder, text, out, &findings[0], &error);
-    expect(ok == fm_token_encode(encoder, text, &again, &findings[1], &error));
+    const bool ok = fm_token_encode(encoder, text, &ids, &findings[0], &error);
+    fm_buffer_add(out, ids.items, ok ? ids.count * sizeof *ids.items : 0);
+    expect(ok == fm_token_encode(encoder, text, &ids, &findings[1], &error));
     if (ok) {
-        expect(fm_span_equal(fm_buffer_span(out), fm_buffer_span(&again)));
+        expect(fm_span_equal(fm_buffer_span(out),
+                             (fm_span){(const char *)ids.items, ids.count * sizeof *ids.items}));
         expect(findings[0].dropped == findings[1].dropped);
     } else {
         expect_message(&error);
     }
-    fm_buffer_free(&again);
     fm_token_encoder_close(encoder);
     return ok;
 }

@@ -1,6 +1,7 @@
 /* The encoder's cuts and cache change no id. Run from the top of the project. */
 #include "unit.h"
 
+#include "text/number.h"
 #include "token/encoder.h"
 #include "token/parts.h"
 
@@ -28,7 +29,9 @@ static const char *encode(fm_token_encoder *encoder, fm_span text, fm_buffer *ou
     fm_token_findings findings;
     fm_error error;
     fm_buffer_clear(out);
-    require(fm_token_encode(encoder, text, out, &findings, &error));
+    fm_token_list ids;
+    require(fm_token_encode(encoder, text, &ids, &findings, &error));
+    fm_add_uint32_list(out, ids.items, ids.count);
     return fm_buffer_text(out);
 }
 
@@ -89,25 +92,19 @@ static void the_common_tokenisers_have_cuts_that_change_no_id(void **state)
 static void every_id_is_spelt_in_decimal(void **state)
 {
     (void)state;
-    fm_tokenizer *tokenizer = open_small("gpt2");
     fm_token_ids ids = {0};
     fm_buffer expected = {0};
-    for (uint32_t id = 0; id < FM_TOKEN_ID_LIMIT; id++) {
-        require(fm_token_ids_add(&ids, id));
-        fm_buffer_add_format(&expected, "%c%u", id == 0 ? '[' : ',', id);
+    for (uint64_t id = 0; id <= UINT32_MAX; id += id < FM_TOKEN_ID_LIMIT ? 1 : 99991) {
+        require(fm_token_ids_add(&ids, (uint32_t)id));
+        fm_buffer_add_format(&expected, "%s%u", id == 0 ? "" : ",", (unsigned)id);
     }
-    fm_buffer_add_byte(&expected, ']');
-    fm_token_encoder *encoder = fm_token_encoder_open(
-        tokenizer, &(fm_token_encoding){.last = ids.items, .last_count = ids.count});
-    require(encoder != NULL);
     fm_buffer actual = {0};
-    encode(encoder, fm_span_of(""), &actual);
+    fm_add_uint32_list(&actual, ids.items, 0);
+    fm_add_uint32_list(&actual, ids.items, ids.count);
     assert_true(fm_span_equal(fm_buffer_span(&actual), fm_buffer_span(&expected)));
     fm_buffer_free(&actual);
     fm_buffer_free(&expected);
     free(ids.items);
-    fm_token_encoder_close(encoder);
-    fm_tokenizer_close(tokenizer);
 }
 
 int main(void)

@@ -140,10 +140,14 @@ static bool tokenize(fm_job *job, const fm_json *node, fm_error *error)
     }
     const fm_span text = fm_json_string(node, &job->decoded);
     fm_token_findings findings;
+    fm_token_list ids;
     if (!fm_buffer_check(&job->decoded, error) ||
-        !fm_token_encode(self->encoder, text, &job->out, &findings, error)) {
+        !fm_token_encode(self->encoder, text, &ids, &findings, error)) {
         return false;
     }
+    fm_buffer_add_byte(&job->out, '[');
+    fm_add_uint32_list(&job->out, ids.items, ids.count);
+    fm_buffer_add_byte(&job->out, ']');
     report_findings(job, &findings);
     return true;
 }
