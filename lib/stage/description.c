@@ -12,6 +12,7 @@ enum {
     VERSION = 1,
 };
 
+#define REVISED "revised" /* among the options, so that an older release refuses the folder */
 #define START_AFRESH "or start afresh in another work folder"
 
 json_t *fm_stage_text(const char *text)
@@ -75,6 +76,7 @@ static json_t *describe_options(const fm_stage_run *run)
                                          : json_integer((json_int_t)input->table.header_row)) &&
         set(options, "no-header", json_boolean(input->table.no_header)) &&
         set(options, "quoted", json_boolean(input->table.quoted)) &&
+        (!run->job->is_revised || set(options, REVISED, json_true())) &&
         set_character(options, "comment", input->table.comment) &&
         set_character(options, "escape", input->table.escape) &&
         (!input->table.decimal_comma || set(options, "decimal-comma", json_true()));
@@ -150,7 +152,7 @@ static bool agree_on_options(const fm_stage_run *run, json_t *ours, json_t *thei
         for (void *member = json_object_iter(both[i]); ok && member != NULL;
              member = json_object_iter_next(both[i], member)) {
             const char *key = json_object_iter_key(member);
-            ok = agree(run, ours, theirs, key, "--", key, error);
+            ok = strcmp(key, REVISED) == 0 || agree(run, ours, theirs, key, "--", key, error);
         }
     }
     return ok;
@@ -245,6 +247,8 @@ bool fm_stage_join(fm_stage_run *run, json_t **recorded, fm_error *error)
     if (*recorded == NULL) {
         *recorded = record(&run->folder, FM_WORK_JOB, ours, error);
     }
+    run->is_redone = run->job->is_revised &&
+                     json_object_get(json_object_get(*recorded, "options"), REVISED) == NULL;
     const bool ok = *recorded != NULL && agree_on_job(run, ours, *recorded, error);
     json_decref(ours);
     return ok;
@@ -265,8 +269,8 @@ bool fm_stage_join_output(fm_stage_run *run, fm_error *error)
     }
     const bool ok = theirs != NULL && agree_on_options(run, ours, theirs, error);
     if (theirs != NULL && !ok) {
-        fm_error_append(error, ", or remove " FM_WORK_OUTPUT " and %s-* from this one",
-                        fm_stage_name(run, run->last_stage));
+        fm_error_append(error, ", or remove " FM_WORK_OUTPUT " and %s%s-* from this one",
+                        run->is_redone ? "re" : "", fm_stage_name(run, run->last_stage));
     }
     json_decref(theirs);
     json_decref(ours);

@@ -14,7 +14,10 @@ static inline const char *fm_stage_name(const fm_stage_run *run, unsigned stage)
     return run->table->names[stage];
 }
 
-#define FM_STAGE_MARK(run, stage, task) FM_MARK(fm_stage_name(run, stage), task)
+/* A stage that is redone has marks of another name, so no task needs to remove the old ones. */
+fm_mark_name fm_stage_mark(const fm_stage_run *run, unsigned stage, uint64_t task);
+
+#define FM_STAGE_MARK(run, stage, task) (fm_stage_mark(run, stage, task).text)
 
 /* Whether the task's mark was there when this one began. */
 bool fm_stage_was_done(const fm_stage_run *run, unsigned stage, uint64_t task);

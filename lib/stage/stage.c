@@ -2,7 +2,15 @@
 #include "stage/run.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
+
+fm_mark_name fm_stage_mark(const fm_stage_run *run, unsigned stage, uint64_t task)
+{
+    char name[16];
+    snprintf(name, sizeof name, "%s%s", run->is_redone ? "re" : "", fm_stage_name(run, stage));
+    return fm_mark_of(name, task);
+}
 
 bool fm_stage_was_done(const fm_stage_run *run, unsigned stage, uint64_t task)
 {
@@ -25,8 +33,10 @@ bool fm_stage_need(const fm_stage_run *run, unsigned stage, fm_error *error)
            fm_fail_at(error, run->folder.name, 0,
                       "the %s stage is unfinished, with %" PRIu64 " of %" PRIu64
                       " tasks to go; run those first, starting with --stage %s --task %" PRIu64
-                      "/%" PRIu64,
-                      name, missing, tasks, name, first, tasks);
+                      "/%" PRIu64 "%s",
+                      name, missing, tasks, name, first, tasks,
+                      run->is_redone ? " (an older release began this job, and compared otherwise)"
+                                     : "");
 }
 
 /* The listing may have missed a description that was written while it was being made. */
@@ -102,7 +112,8 @@ bool fm_stage_receive(fm_stage_run *run, uint64_t range, fm_exchange_receiver re
     for (uint64_t i = 0; ok && i < tasks; i++) {
         const fm_exchange_identity from =
             identify(run, run->stage - 1, (run->task.task + i) % tasks);
-        const char *path = fm_work_path(&run->folder, FM_MARK(from.stage, from.task), error);
+        const char *path =
+            fm_work_path(&run->folder, FM_STAGE_MARK(run, run->stage - 1, from.task), error);
         ok = path != NULL && fm_exchange_read(path, from, range, &extent, receiver, error);
     }
     fm_buffer_free(&extent);
@@ -133,7 +144,7 @@ static bool write_exchange(fm_stage_run *run, const char *mark, fm_error *error)
 static bool send_to_next(fm_stage_run *run, fm_error *error)
 {
     const unsigned stage = run->stage;
-    const fm_mark_name mark = fm_mark_of(fm_stage_name(run, stage), run->task.task);
+    const fm_mark_name mark = fm_stage_mark(run, stage, run->task.task);
     const bool has_work = run->table->send[stage] != NULL && !fm_work_had(&run->folder, mark.text);
     return (stage == 0 || fm_stage_need(run, 0, error)) &&
            (has_work ? (stage == 0 || fm_stage_need(run, stage - 1, error)) &&

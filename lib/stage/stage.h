@@ -59,6 +59,7 @@ typedef struct {
     fm_parquet_settings parquet; /* if the records pass through */
     json_t *options;             /* by name, the command's own that every task must agree on */
     uint64_t seed;               /* of the exchange files' checksums */
+    bool is_revised; /* its stages send other items than in the command's first release */
     uint64_t exchange_memory;
     const void *context; /* for the stages */
 } fm_staged_job;
@@ -70,7 +71,8 @@ struct fm_stage_run {
     fm_stage_task task;
     unsigned stage; /* from 0; past `last_stage` for the two steps */
     unsigned last_stage;
-    fm_input input;                               /* with the task's share */
+    bool is_redone; /* the folder is older than the revision, so the marks that it had are void */
+    fm_input input; /* with the task's share */
     fm_weighed_file *files;                       /* one for each input */
     fm_reader reader;                             /* of that share */
     fm_envelope envelope;                         /* if the records pass through */

@@ -56,17 +56,26 @@ static bool remove_marks(fm_stage_run *run, const char *stage, fm_leftovers *lef
     return ok;
 }
 
+static bool remove_stage(fm_stage_run *run, unsigned stage, fm_leftovers *leftovers,
+                         fm_error *error)
+{
+    bool ok = remove_marks(run, fm_stage_name(run, stage), leftovers, error);
+    for (uint64_t task = 0; ok && run->is_redone && task < run->task.tasks; task++) {
+        ok = fm_work_remove(&run->folder, FM_STAGE_MARK(run, stage, task), leftovers, error);
+    }
+    return ok;
+}
+
 /* The large files go first and the job's description last, so what is left can always resume. */
 static bool clear_folder(fm_stage_run *run, fm_error *error)
 {
     fm_leftovers leftovers = {0};
     bool ok = true;
     for (unsigned stage = 0; ok && stage < run->last_stage; stage++) {
-        ok = run->table->send[stage] == NULL ||
-             remove_marks(run, fm_stage_name(run, stage), &leftovers, error);
+        ok = run->table->send[stage] == NULL || remove_stage(run, stage, &leftovers, error);
     }
     ok = ok && remove_marks(run, FM_TALLY_FILE, &leftovers, error) &&
-         remove_marks(run, fm_stage_name(run, run->last_stage), &leftovers, error) &&
+         remove_stage(run, run->last_stage, &leftovers, error) &&
          fm_work_remove(&run->folder, FM_WORK_OUTPUT, &leftovers, error) &&
          fm_work_remove(&run->folder, FM_WORK_JOB, &leftovers, error) &&
          fm_leftovers_remove(&leftovers, error);

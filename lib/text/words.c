@@ -13,7 +13,6 @@ enum {
     STRETCH = 64, /* bytes of ASCII that are classed at once, a bit each */
     PIECE = 16,   /* bytes that are copied at once, whatever the word's length */
     KNOWN_BITS = 12,
-    LONGEST_EXPANSION = 32, /* U+FDFA has the longest, of 18 characters */
     CODE_BITS = 21,
     CLASS_SHIFT = 56,
 };
@@ -166,13 +165,13 @@ static void note_part(known_character *known, uint32_t code, character_kind kind
 
 static void add_unknown(splitter *self, uint32_t code, known_character *known)
 {
-    utf8proc_int32_t parts[LONGEST_EXPANSION];
+    utf8proc_int32_t parts[FM_LONGEST_EXPANSION];
     int boundary = 0;
     const utf8proc_ssize_t count = utf8proc_decompose_char(
-        (utf8proc_int32_t)code, parts, LONGEST_EXPANSION,
+        (utf8proc_int32_t)code, parts, FM_LONGEST_EXPANSION,
         UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD, &boundary);
     size_t place = 0;
-    for (utf8proc_ssize_t i = 0; i < FM_MIN(count, (utf8proc_ssize_t)LONGEST_EXPANSION); i++) {
+    for (utf8proc_ssize_t i = 0; i < FM_MIN(count, (utf8proc_ssize_t)FM_LONGEST_EXPANSION); i++) {
         const uint32_t part = (uint32_t)parts[i];
         const character_kind kind = kind_of(part);
         if (kind == KIND_ACCENT) {

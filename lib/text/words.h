@@ -14,6 +14,10 @@
 
 #include "base/buffer.h"
 
+enum {
+    FM_LONGEST_EXPANSION = 32, /* of a character, decomposed; U+FDFA has the longest, of 18 */
+};
+
 /* A zeroed list is empty and ready. */
 typedef struct {
     size_t count;

@@ -43,13 +43,56 @@ kept() {
 @test "--near takes short texts by their words, and those with none exactly" {
     same "$(kept '--near --by t' '{"t":"one two"}' '{"t":"One, two."}' '{"t":"one two three"}' \
         '{"t":""}' '{"t":"..."}' '{"t":""}' '{"t":1}' '{"t":2}' '{"t":null}' '{"t":1.0}')" \
-        "1 3 4 5 7 8 9"
+        "1 3 4 5 6 7 8 9"
+}
+
+@test "signs and operators count where a text is compared whole" {
+    printf '%s\n' 'What is 2+3?' 'What is 2*3?' 'What is 2-3?' 'What is 2/3?' 'What is 2.3?' \
+        'What is 2:3?' 'What is 2 3?' -5 5 .5 -x x 'a=b' 'a!=b' 'a≠b' '(2+3)*4' '2+(3*4)' C C++ \
+        'C#' '5 €' '5 £' 'well known' 'COVID 19' >distinct.txt
+    printf '%s\n' 'what is 2 + 3' 'WHAT IS 2＋3!' 'What is 2 − 3' '- 5' '5.' '"x"' '(x)' \
+        'Well-known.' 'well - known' 'covid-19' >alike.txt
+    for mode in --words --near; do
+        deepmap dedupe $mode -f lines --to lines distinct.txt alike.txt | cmp - distinct.txt
+    done
+}
+
+@test "--near asks which text, if a record has several values" {
+    printf 'a,b,class\n5.1,3.5,setosa\n4.9,3.0,setosa\n' >in.csv
+    fails 1 "in.csv:2: this record has several values" deepmap dedupe --near in.csv
+    same "$(deepmap dedupe --near --at . in.csv | wc -l)" 2
+    same "$(deepmap dedupe --near --numbers --by a --by class in.csv | wc -l)" 2
+    same "$(kept --near '{"t":["One two"],"u":{}}' '{"t":["one two"]}')" 1
+}
+
+@test "--near needs every string to be near, so a shared prompt does not hide the rest" {
+    seq 1000 | jq -c --arg prompt "$(seq -f w%.0f 600 | xargs)" '{messages: [
+        {role: "system", content: $prompt}, {role: "user", content: "Tell me of the number \(.)"}]}' >in.jsonl
+    sed 's/w600/last/; s/Tell/TELL/' in.jsonl >near.jsonl
+    sed 's/"user"/"tool"/' in.jsonl >other.jsonl
+    deepmap dedupe --near --by messages --ngram 6 in.jsonl near.jsonl other.jsonl |
+        cmp - <(cat in.jsonl other.jsonl)
+}
+
+@test "--by takes a label spelt 7.0 for 7" {
+    gives 'u\n7\n007\n1.10\n1.1\n' deepmap dedupe --by u -f csv --verbatim \
+        < <(printf '%s\n' u 7 7.0 7.00 007 1.10 1.1)
+}
+
+@test "a record whose fields are null or empty is never a repeat" {
+    for options in '--by u' '--at .u' '--words --by u' '--near --by u'; do
+        same "$(kept "$options" '{"u":null}' '{"u":null}' '{"u":""}' '{"u":""}' '{"u":0}' '{"u":0}')" "1 2 3 4 5"
+    done
+    same "$(kept '--by u --by v' '{"u":"","v":null}' '{"u":"","v":null}' '{"u":"","v":1}' '{"u":"","v":1}')" "1 2 3"
+    same "$(kept '' null null '""' '""')" "1 3"
+    gives 'u,n\n,1\n,2\nNA,3\nNA,4\nx,5\n' deepmap dedupe --by u --null NA -f csv --verbatim \
+        < <(printf 'u,n\n,1\n,2\nNA,3\nNA,4\nx,5\nx,6\n')
 }
 
 @test "--near reads the strings at any depth, and no keys or numbers" {
     long=$(seq -f w%.0f 200 | xargs)
     same "$(kept '--near --by m' "{\"m\":[{\"role\":\"user\",\"says\":\"$long\",\"n\":1}]}" \
-        "{\"m\":[{\"n\":2,\"says\":\"$long x\",\"role\":\"user\"}]}" "{\"m\":\"user $long\"}" \
+        "{\"m\":[{\"n\":2,\"says\":\"$long x\",\"role\":\"user\"}]}" "{\"m\":[\"User\",\"$long\"]}" \
         '{"m":[{"role":"user","says":"quite another thing than that"}]}')" "1 4"
     same "$(kept '--near --at .t' '{"u":1}' "{\"t\":\"$long\"}" '{"u":1}' "{\"t\":\"$long\"}")" "1 2 3"
 }

@@ -36,7 +36,7 @@ is_whole() {
 
 @test "in every mode, the joined shards, rejects and reports are those of one machine" {
     make_records
-    for mode in '--by text' '--words --at .text' '--near --by text' '--near --ngram 2 --bands 3'; do
+    for mode in '--by text' '--words --at .text' '--near --by text' '--near --at . --ngram 2 --bands 3'; do
         read -ra options <<<"$mode"
         deepmap dedupe "${options[@]}" -o out.all --rejects gone.all --report why.all in*
         for tasks in 1 3 8; do
@@ -165,10 +165,14 @@ END
     is_whole
 }
 
-@test "a work folder of dedupe's first release still resumes" {
+@test "a work folder of dedupe's first release still finishes, with its stages run again" {
     cp -R "$DATA"/dedupe-folder-1/. .
     options=(--near --by text -o 'out/{n}.jsonl' --report 'why/{n}.jsonl' a.jsonl b.jsonl)
-    gives 'hash 1\nmatch 0\nmatch 1\nwrite 0\nwrite 1\n' task plan 0/2 "${options[@]}"
+    gives 'hash 0\nhash 1\nmatch 0\nmatch 1\nwrite 0\nwrite 1\n' task plan 0/2 "${options[@]}"
+    task hash 1/2 "${options[@]}"
+    fails 1 "an older release began this job" task match 0/2 "${options[@]}"
     for stage in hash match write; do stage "$stage" 2 "${options[@]}"; done
     cat why/* | cmp - expected.jsonl
+    task finish 0/2 "${options[@]}"
+    [ ! -e work ]
 }

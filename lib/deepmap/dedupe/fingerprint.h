@@ -21,4 +21,7 @@ typedef struct {
 /* Bytes of different kinds take different seeds, and so never match. */
 fm_fingerprint fm_fingerprint_of(fm_span bytes, uint64_t seed);
 
+/* What stands for both, in this order. */
+fm_fingerprint fm_fingerprint_join(fm_fingerprint first, fm_fingerprint second);
+
 #endif

@@ -1,5 +1,9 @@
 #include "deepmap/dedupe/identity.h"
 
+#include "format/table/value.h"
+#include "text/label.h"
+#include "text/signs.h"
+
 #include <endian.h>
 #include <stdlib.h>
 
@@ -8,6 +12,7 @@ enum {
     PIECE_STRING = 's',
     PIECE_WORDS = 'w',
     PIECE_JSON = 'j',
+    PIECE_SIGNED = 'm', /* empty: it keeps the place of a string that has a signature */
 };
 
 bool fm_identity_open(fm_identity *identity, const fm_deepmap_options *options, fm_error *error)
@@ -18,7 +23,7 @@ bool fm_identity_open(fm_identity *identity, const fm_deepmap_options *options, 
     }
     const fm_words by = options->by;
     identity->fields = calloc(by.count + 1, sizeof *identity->fields);
-    identity->prints = calloc(options->near ? options->bands : 1, sizeof *identity->prints);
+    identity->prints = calloc(options->near ? 2 * options->bands : 1, sizeof *identity->prints);
     bool ok = (identity->fields != NULL && identity->prints != NULL) || fm_fail_memory(error);
     for (size_t i = 0; ok && i < by.count; i++) {
         ok = fm_field_parse(&identity->fields[identity->field_count++], by.items[i], error);
@@ -54,7 +59,8 @@ static bool is_string(const fm_job *job, const fm_field_value *value)
 
 static fm_span string_of(fm_job *job, const fm_field_value *value)
 {
-    return value->label.data != NULL ? value->label : fm_json_string(value->json, &job->decoded);
+    return value->label.data != NULL ? fm_plain_label(value->label)
+                                     : fm_json_string(value->json, &job->decoded);
 }
 
 /* Of a value that is no string. */
@@ -85,8 +91,7 @@ static fm_span all_words(const fm_word_list *words)
 static bool add_string_by_words(fm_identity *identity, fm_span string, fm_error *error)
 {
     fm_word_list *words = &identity->words;
-    fm_word_list_clear(words);
-    if (!fm_word_list_add(words, string, error)) {
+    if (!fm_word_list_set_whole(words, string, error)) {
         return false;
     }
     add_piece(&identity->text, words->count > 0 ? PIECE_WORDS : PIECE_STRING,
@@ -161,57 +166,124 @@ static bool add_values(fm_identity *identity, fm_job *job, bool by_words, fm_err
     return ok;
 }
 
-static bool add_words_within(fm_identity *identity, fm_job *job, const fm_field_value *value,
-                             fm_error *error)
+/* What --near has met in a record so far. */
+typedef struct {
+    size_t pieces;
+    size_t signatures;
+    bool has_words;
+} near_parts;
+
+/* Signs a string, and joins its bands to those so far. One too short for that is taken whole. */
+static bool add_string_near(fm_identity *identity, fm_span string, near_parts *parts,
+                            fm_error *error)
 {
+    fm_word_list *words = &identity->words;
+    fm_minhash *minhash = &identity->minhash;
+    fm_word_list_clear(words);
+    if (!fm_word_list_add(words, string, error)) {
+        return false;
+    }
+    parts->pieces++;
+    parts->has_words |= words->count > 0;
+    if (words->count < minhash->ngram) {
+        return add_string_by_words(identity, string, error);
+    }
+    const bool is_first = parts->signatures++ == 0;
+    fm_fingerprint *bands = identity->prints + (is_first ? 0 : minhash->bands);
+    fm_minhash_bands(minhash, words, bands);
+    for (size_t i = 0; !is_first && i < minhash->bands; i++) {
+        identity->prints[i] = fm_fingerprint_join(identity->prints[i], bands[i]);
+    }
+    add_piece(&identity->text, PIECE_SIGNED, fm_span_of(""));
+    return true;
+}
+
+static bool add_value_near(fm_identity *identity, fm_job *job, const fm_field_value *value,
+                           near_parts *parts, fm_error *error)
+{
+    if (is_string(job, value)) {
+        return add_string_near(identity, string_of(job, value), parts, error);
+    }
+    if (!is_container(value)) {
+        parts->pieces++;
+        return add_value(identity, job, value, false, error);
+    }
     const fm_json *root = scan_canonical(identity, job, value, error);
     bool ok = root != NULL;
     for (const fm_json *node = root; ok && node < fm_json_after(root); node++) {
         ok = !is_string_value(node, root) ||
-             fm_word_list_add(&identity->words, fm_json_string(node, &job->decoded), error);
+             add_string_near(identity, fm_json_string(node, &job->decoded), parts, error);
     }
     return ok;
 }
 
-/* Makes one list of the words of all the strings. */
-static bool gather_words(fm_identity *identity, fm_job *job, fm_error *error)
+static size_t count_leaves(const fm_json *root)
 {
-    bool ok = true;
-    fm_word_list_clear(&identity->words);
-    for (size_t i = 0; ok && i < identity->value_count; i++) {
-        const fm_field_value *value = &identity->values[i];
-        ok = is_string(job, value)
-                 ? fm_word_list_add(&identity->words, string_of(job, value), error)
-                 : !is_container(value) || add_words_within(identity, job, value, error);
+    size_t count = 0;
+    for (const fm_json *node = root; node < fm_json_after(root); node++) {
+        count += !fm_json_is_container(node);
+        count -= node->type == FM_JSON_OBJECT ? node->count : 0;
     }
-    return ok;
+    return count;
+}
+
+/* Whether the fields that were named are all null or empty, so that they say nothing. */
+static bool is_unknown(const fm_identity *identity, const fm_job *job)
+{
+    for (size_t i = 0; i < identity->value_count; i++) {
+        const fm_field_value *value = &identity->values[i];
+        const fm_json *node = value->json;
+        const bool is_missing =
+            node == NULL
+                ? value->label.size == 0 || fm_cell_is_null(value->label, &job->input->table)
+                : node != job->root &&
+                      (node->type == FM_JSON_NULL || fm_span_is(fm_json_text(node), "\"\""));
+        if (!is_missing) {
+            return false;
+        }
+    }
+    return true;
 }
 
 bool fm_identify(fm_identity *identity, fm_job *job, size_t *count, fm_error *error)
 {
     const fm_deepmap_options *options = job->options;
-    const fm_word_list *words = &identity->words;
     *count = 0;
     if (job->picks.count == 0) {
         return true;
     }
-    if (!find_values(identity, job, error) ||
-        (options->near && !gather_words(identity, job, error))) {
+    if (options->near && identity->field_count + options->at.count == 0 &&
+        count_leaves(job->root) > 1) {
+        return fm_fail(error, "this record has several values, and --near compares text; name the "
+                              "text with --by or --at, or give --at . for all its strings");
+    }
+    if (!find_values(identity, job, error)) {
         return false;
     }
-    if (options->near && words->count >= options->ngram) {
-        fm_minhash_bands(&identity->minhash, words, identity->prints);
-        *count = options->bands;
+    if (is_unknown(identity, job)) {
         return true;
     }
+    near_parts parts = {0};
     fm_buffer_clear(&identity->text);
-    if (options->near && words->count > 0) {
-        add_piece(&identity->text, PIECE_WORDS, all_words(words));
-    } else if (!add_values(identity, job, options->words && !options->near, error)) {
-        return false;
+    for (size_t i = 0; options->near && i < identity->value_count; i++) {
+        if (!add_value_near(identity, job, &identity->values[i], &parts, error)) {
+            return false;
+        }
     }
-    identity->prints[0] = fm_fingerprint_of(fm_buffer_span(&identity->text), 0);
-    *count = 1;
+    if (!parts.has_words) {
+        fm_buffer_clear(&identity->text);
+        if (!add_values(identity, job, options->words && !options->near, error)) {
+            return false;
+        }
+    }
+    const fm_fingerprint whole = fm_fingerprint_of(fm_buffer_span(&identity->text), 0);
+    *count = parts.signatures > 0 ? options->bands : 1;
+    if (parts.signatures == 0) {
+        identity->prints[0] = whole;
+    }
+    for (size_t i = 0; parts.signatures > 0 && parts.pieces > 1 && i < *count; i++) {
+        identity->prints[i] = fm_fingerprint_join(identity->prints[i], whole);
+    }
     return fm_buffer_check(&identity->text, error);
 }
 

@@ -18,13 +18,13 @@ typedef struct {
     fm_minhash minhash;
     fm_buffer text;
     fm_scanner scanner;
-    fm_fingerprint *prints;
+    fm_fingerprint *prints; /* under --near, with room for as many bands again */
 } fm_identity;
 
 /* Close it after a failure too. */
 bool fm_identity_open(fm_identity *identity, const fm_deepmap_options *options, fm_error *error);
 
-/* Fills `prints` for the job's record. It has none if --at picks nothing. */
+/* Fills `prints` for the job's record. It has none if nothing is picked but null or "". */
 bool fm_identify(fm_identity *identity, fm_job *job, size_t *count, fm_error *error);
 
 /* Leaves in `text` what dedupe would hash if this node were all that --at picks. */

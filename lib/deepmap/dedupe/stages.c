@@ -385,6 +385,8 @@ bool fm_dedupe_stage(const fm_deepmap_options *options, const fm_input *input,
                     [REPORT] = {"--report", options->report}},
         .output_format = destination->format,
         .options = describe_options(options, &input->table, destination),
+        /* Only whole records, compared exactly, have the fingerprints of the first release. */
+        .is_revised = options->near || options->words || options->by.count + options->at.count > 0,
         .exchange_memory = options->memory / 4,
         .context = &job,
     };
