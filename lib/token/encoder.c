@@ -23,6 +23,10 @@ struct fm_token_encoder {
 
     /* For the text in hand. */
     fm_buffer out;
+    fm_span text;
+    fm_span part;         /* of it, between two added tokens that are not normalised */
+    fm_token_marks marks; /* those that are still ahead */
+    fm_normalizing probing;
     fm_token_findings *findings;
     fm_error *error;
     const char *start; /* a piece that starts before this comes from the text's first character */
@@ -146,20 +150,86 @@ static bool split(fm_token_encoder *encoder, size_t step, fm_span text)
     return next == FM_NEXT_END;
 }
 
-/* Encodes what lies between added tokens. `first` says that it starts the text that was searched.
- */
-typedef bool between_tokens(fm_token_encoder *encoder, fm_span text, bool first);
+static size_t count_ids(const fm_token_encoder *encoder)
+{
+    return encoder->out.size / sizeof(uint32_t);
+}
+
+static bool flush(fm_token_encoder *encoder)
+{
+    return fm_backlog_flush(&encoder->backlog, &encoder->out, encoder->error);
+}
+
+/* Where a byte of the text is in the normalised part, or the nearest end of that. */
+static size_t normalized_offset(fm_token_encoder *encoder, size_t offset)
+{
+    const char *at = encoder->text.data + offset;
+    fm_span before = encoder->part;
+    before.size = at < before.data ? 0 : FM_MIN(before.size, (size_t)(at - before.data));
+    if (!fm_normalize(&encoder->tokenizer->normalizer, &encoder->probing, &before,
+                      encoder->error)) {
+        encoder->out.failed = true;
+    }
+    return before.size;
+}
+
+/* `found` lies in `text`. `passed` counts the plain ranges that end before it. */
+static bool is_plain(fm_token_encoder *encoder, fm_span text, fm_span found, bool normalized,
+                     size_t *passed)
+{
+    const size_t start = (size_t)(found.data - text.data);
+    for (; *passed < encoder->marks.plain_count; ++*passed) {
+        fm_byte_range range = encoder->marks.plain[*passed];
+        if (normalized) {
+            range.start = normalized_offset(encoder, range.start);
+            range.end = normalized_offset(encoder, range.end);
+        }
+        if (range.end > FM_MAX(start, range.start)) {
+            return range.start < start + found.size;
+        }
+    }
+    return !encoder->options.special_tokens;
+}
+
+static bool has_place_before(const fm_token_encoder *encoder, const char *end)
+{
+    return encoder->marks.place_count > 0 &&
+           *encoder->marks.places < (size_t)(end - encoder->text.data);
+}
+
+static void answer_place(fm_token_encoder *encoder, size_t count)
+{
+    *encoder->marks.places++ = count;
+    encoder->marks.place_count--;
+}
+
+/* The places before `end` come after all the ids so far. */
+static bool pass_places(fm_token_encoder *encoder, const char *end)
+{
+    while (has_place_before(encoder, end)) {
+        if (!flush(encoder)) {
+            return false;
+        }
+        answer_place(encoder, count_ids(encoder));
+    }
+    return true;
+}
+
+/* Encodes what lies between added tokens. */
+typedef bool between_tokens(fm_token_encoder *encoder, fm_span text);
 
 static bool encode_around(fm_token_encoder *encoder, const fm_added_finder *finder, fm_span text,
                           between_tokens *encode)
 {
+    const bool normalized = finder == &encoder->tokenizer->added.in_normalized;
     const char *end = text.data + text.size;
     const char *done = text.data;
     const char *spaces_end = text.data;
+    size_t passed = 0;
     fm_span found = {text.data, 0};
     for (const fm_added_token *token = NULL;
          (token = fm_added_find(finder, text, found.data + found.size, &found)) != NULL;) {
-        if (token->special && !encoder->options.special_tokens) {
+        if (token->special && is_plain(encoder, text, found, normalized, &passed)) {
             if (encoder->findings->specials++ == 0) {
                 encoder->findings->special = token->content;
             }
@@ -174,32 +244,80 @@ static bool encode_around(fm_token_encoder *encoder, const fm_added_finder *find
             stop = spaces_end =
                 fm_skip_characters(FM_MAX(stop, spaces_end), end, FM_CHARACTER_SPACE);
         }
-        if (start > done && !encode(encoder, fm_span_between(done, start), done == text.data)) {
+        if ((start > done && !encode(encoder, fm_span_between(done, start))) ||
+            (!normalized && !pass_places(encoder, found.data + found.size))) {
             return false;
         }
         fm_token_add_ids(&encoder->backlog.ready, &token->id, start < stop);
         done = stop;
     }
-    return done == end || encode(encoder, fm_span_between(done, end), done == text.data);
+    return done == end || encode(encoder, fm_span_between(done, end));
 }
 
-static bool encode_normalized(fm_token_encoder *encoder, fm_span text, bool first)
+static bool encode_normalized(fm_token_encoder *encoder, fm_span text)
 {
-    (void)first;
     return enter_step(encoder, 0, text);
 }
 
-static bool encode_raw(fm_token_encoder *encoder, fm_span text, bool first)
+static bool encode_raw(fm_token_encoder *encoder, fm_span text)
 {
     const fm_tokenizer *tokenizer = encoder->tokenizer;
-    const bool needs_start = first && tokenizer->splitter.needs_start;
+    const bool needs_start = text.data == encoder->text.data && tokenizer->splitter.needs_start;
     fm_span start = {text.data, needs_start ? fm_character_at(text.data).size : 0};
+    encoder->part = text;
     if (!fm_normalize(&tokenizer->normalizer, &encoder->normalizing, &start, encoder->error) ||
         !fm_normalize(&tokenizer->normalizer, &encoder->normalizing, &text, encoder->error)) {
         return false;
     }
     encoder->start = text.data + FM_MIN(start.size, text.size);
     return encode_around(encoder, &tokenizer->added.in_normalized, text, encode_normalized);
+}
+
+/*
+ * To find a place among the ids, the text before it is encoded once more, by itself. That needs no
+ * record of what the normaliser and the splitter did to each byte.
+ */
+static bool encode_part(fm_token_encoder *encoder, fm_span part)
+{
+    const char *end = part.data + part.size;
+    if (!pass_places(encoder, part.data + 1)) {
+        return false;
+    }
+    if (!has_place_before(encoder, end)) {
+        return encode_raw(encoder, part);
+    }
+    bool ok = flush(encoder);
+    const size_t first = count_ids(encoder);
+    ok = ok && encode_raw(encoder, part) && flush(encoder);
+    const size_t last = count_ids(encoder);
+    const fm_token_findings findings = *encoder->findings;
+    const uint64_t dropped = encoder->backlog.dropped;
+    while (ok && has_place_before(encoder, end)) {
+        const char *place = encoder->text.data + *encoder->marks.places;
+        ok = encode_raw(encoder, fm_span_between(part.data, place)) && flush(encoder);
+        const uint32_t *ids = (const void *)encoder->out.data;
+        answer_place(encoder, first + fm_token_model_count_within(
+                                          &encoder->tokenizer->model,
+                                          (fm_token_list){ids + first, last - first},
+                                          (fm_token_list){ids + last, count_ids(encoder) - last}));
+        encoder->out.size = last * sizeof *ids;
+    }
+    *encoder->findings = findings;
+    encoder->backlog.dropped = dropped;
+    return ok;
+}
+
+static fm_next find_special(const fm_added_finder *finder, fm_span text, fm_span *special)
+{
+    fm_span found = {text.data, 0};
+    for (const fm_added_token *token = NULL;
+         (token = fm_added_find(finder, text, found.data + found.size, &found)) != NULL;) {
+        if (token->special) {
+            *special = token->content;
+            return FM_NEXT_ITEM;
+        }
+    }
+    return FM_NEXT_END;
 }
 
 static bool check_surrogates(fm_span text, fm_error *error)
@@ -217,6 +335,19 @@ static bool check_surrogates(fm_span text, fm_error *error)
     return true;
 }
 
+fm_next fm_token_find_special(fm_token_encoder *encoder, fm_span text, fm_span *special,
+                              fm_error *error)
+{
+    const fm_added_tokens *added = &encoder->tokenizer->added;
+    const fm_next next = find_special(&added->in_raw, text, special);
+    if (next == FM_NEXT_ITEM || added->in_normalized.edges == NULL) {
+        return next;
+    }
+    return fm_normalize(&encoder->tokenizer->normalizer, &encoder->probing, &text, error)
+               ? find_special(&added->in_normalized, text, special)
+               : FM_NEXT_FAILED;
+}
+
 static bool grow_cache(fm_token_encoder *encoder, size_t more, fm_error *error)
 {
     const bool is_time =
@@ -229,6 +360,14 @@ static bool grow_cache(fm_token_encoder *encoder, size_t more, fm_error *error)
 bool fm_token_encode(fm_token_encoder *encoder, fm_span text, fm_token_list *ids,
                      fm_token_findings *findings, fm_error *error)
 {
+    return fm_token_encode_marked(encoder, text, &(fm_token_marks){0}, ids, findings, error);
+}
+
+bool fm_token_encode_marked(fm_token_encoder *encoder, fm_span text, const fm_token_marks *marks,
+                            fm_token_list *ids, fm_token_findings *findings, fm_error *error)
+{
+    encoder->text = text;
+    encoder->marks = *marks;
     const fm_token_encoding *options = &encoder->options;
     const fm_token_template *template = &encoder->tokenizer->template;
     *findings = (fm_token_findings){0};
@@ -242,9 +381,12 @@ bool fm_token_encode(fm_token_encoder *encoder, fm_span text, fm_token_list *ids
     fm_token_add_ids(out, options->first, options->first_count);
     fm_token_add_ids(out, template->before.items, options->bare ? 0 : template->before.count);
     if (!check_surrogates(text, error) || !grow_cache(encoder, text.size, error) ||
-        !encode_around(encoder, &encoder->tokenizer->added.in_raw, text, encode_raw) ||
+        !encode_around(encoder, &encoder->tokenizer->added.in_raw, text, encode_part) ||
         !fm_backlog_flush(backlog, out, error)) {
         return false;
+    }
+    while (encoder->marks.place_count > 0) {
+        answer_place(encoder, count_ids(encoder));
     }
     fm_token_add_ids(out, template->after.items, options->bare ? 0 : template->after.count);
     fm_token_add_ids(out, options->last, options->last_count);
@@ -259,13 +401,14 @@ fm_token_encoder *fm_token_encoder_open(const fm_tokenizer *tokenizer,
     fm_token_encoder *encoder = calloc(1, sizeof *encoder);
     if (encoder == NULL ||
         !fm_token_cache_reset(&encoder->backlog.cache,
-                              FM_MIN(options->cache_size, (size_t)FIRST_CACHE))) {
+                              FM_MIN(options->cache_size - 1, (size_t)FIRST_CACHE))) {
         fm_token_encoder_close(encoder);
         return NULL;
     }
     encoder->tokenizer = tokenizer;
     encoder->backlog.model = &tokenizer->model;
     encoder->options = *options;
+    encoder->options.cache_size = options->cache_size == 0 ? 32 << 20 : options->cache_size;
     return encoder;
 }
 
@@ -277,6 +420,7 @@ void fm_token_encoder_close(fm_token_encoder *encoder)
     fm_backlog_free(&encoder->backlog);
     fm_buffer_free(&encoder->out);
     fm_normalizing_free(&encoder->normalizing);
+    fm_normalizing_free(&encoder->probing);
     fm_pattern_matcher_free(&encoder->matcher);
     for (size_t i = 0; i < FM_COUNT(encoder->rewritten); i++) {
         fm_buffer_free(&encoder->rewritten[i]);

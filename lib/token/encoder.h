@@ -6,7 +6,7 @@
 #ifndef FM_TOKEN_ENCODER_H
 #define FM_TOKEN_ENCODER_H
 
-#include "base/buffer.h"
+#include "token/ids.h"
 #include "token/tokenizer.h"
 
 typedef struct fm_token_encoder fm_token_encoder;
@@ -18,14 +18,8 @@ typedef struct {
     size_t first_count;
     const uint32_t *last;
     size_t last_count;
-    size_t cache_size; /* in bytes */
+    size_t cache_size; /* in bytes; 0 for the usual size */
 } fm_token_encoding;
-
-/* Ids that belong to the encoder, and last until it is next called. */
-typedef struct {
-    const uint32_t *items;
-    size_t count;
-} fm_token_list;
 
 /* What was met in one text. */
 typedef struct {
@@ -38,9 +32,36 @@ typedef struct {
 fm_token_encoder *fm_token_encoder_open(const fm_tokenizer *tokenizer,
                                         const fm_token_encoding *options);
 
-/* The text is UTF-8, but for lone surrogates (json/value.h), which fail. */
+/*
+ * The text is UTF-8, but for lone surrogates (json/value.h), which fail. The ids belong to the
+ * encoder, and last until it is next called.
+ */
 bool fm_token_encode(fm_token_encoder *encoder, fm_span text, fm_token_list *ids,
                      fm_token_findings *findings, fm_error *error);
+
+typedef struct {
+    size_t start;
+    size_t end;
+} fm_byte_range;
+
+/* Both lists are in rising order, and their offsets lie between characters. */
+typedef struct {
+    const fm_byte_range *plain; /* a special token that overlaps one of these stays text */
+    size_t plain_count;
+    size_t *places; /* each offset is replaced by the number of ids that end at or before it */
+    size_t place_count;
+} fm_token_marks;
+
+/*
+ * The same, for an encoder with `special_tokens`. Places change no id. Each costs as much as
+ * encoding the text between it and the added token before it.
+ */
+bool fm_token_encode_marked(fm_token_encoder *encoder, fm_span text, const fm_token_marks *marks,
+                            fm_token_list *ids, fm_token_findings *findings, fm_error *error);
+
+/* Whether the text holds a special token, as it is or once normalised. Gives that token's name. */
+fm_next fm_token_find_special(fm_token_encoder *encoder, fm_span text, fm_span *special,
+                              fm_error *error);
 
 /* Harmless on NULL. */
 void fm_token_encoder_close(fm_token_encoder *encoder);

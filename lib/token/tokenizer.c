@@ -233,6 +233,17 @@ bool fm_tokenizer_next_special(const fm_tokenizer *tokenizer, size_t *place, fm_
     return false;
 }
 
+bool fm_tokenizer_next_added(const fm_tokenizer *tokenizer, size_t *place, fm_span *text,
+                             uint32_t *id)
+{
+    if (*place == tokenizer->added.contents.count) {
+        return false;
+    }
+    *text = tokenizer->added.tokens[*place].content;
+    *id = tokenizer->added.tokens[(*place)++].id;
+    return true;
+}
+
 void fm_tokenizer_close(fm_tokenizer *tokenizer)
 {
     if (tokenizer != NULL) {

@@ -38,6 +38,10 @@ bool fm_tokenizer_adds(const fm_tokenizer *tokenizer, fm_text_end end, uint32_t 
 /* Gives each special token's text in turn, and then false. `place` starts at 0. */
 bool fm_tokenizer_next_special(const fm_tokenizer *tokenizer, size_t *place, fm_span *text);
 
+/* The same for all added tokens, special or not, with their ids. */
+bool fm_tokenizer_next_added(const fm_tokenizer *tokenizer, size_t *place, fm_span *text,
+                             uint32_t *id);
+
 /* Harmless on NULL. */
 void fm_tokenizer_close(fm_tokenizer *tokenizer);
 

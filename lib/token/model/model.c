@@ -270,6 +270,44 @@ bool fm_token_model_encode(const fm_token_model *model, fm_token_modelling *scra
             fm_fail_memory(error));
 }
 
+/* How many bytes of the model's input a token stands for. */
+static size_t width_of(const fm_token_model *model, uint32_t id)
+{
+    const fm_span text = model->vocabulary.by_id[id];
+    if (text.size == FALLBACK_SIZE && fm_span_starts_with(text, "<0x")) {
+        return 1;
+    }
+    const fm_span prefix = model->prefix;
+    const fm_span suffix = model->suffix;
+    size_t size = text.size;
+    if (size > suffix.size && fm_span_equal(fm_span_after(text, size - suffix.size), suffix)) {
+        size -= suffix.size;
+    }
+    if (size > prefix.size && fm_span_equal((fm_span){text.data, prefix.size}, prefix)) {
+        size -= prefix.size;
+    }
+    return size;
+}
+
+size_t fm_token_model_count_within(const fm_token_model *model, fm_token_list whole,
+                                   fm_token_list start)
+{
+    size_t count = 0;
+    while (count < FM_MIN(whole.count, start.count) && whole.items[count] == start.items[count]) {
+        count++;
+    }
+    size_t room = 0;
+    for (size_t i = count; i < start.count; i++) {
+        room += width_of(model, start.items[i]);
+    }
+    for (; count < whole.count && whole.items[count] != model->unknown_id &&
+           width_of(model, whole.items[count]) <= room;
+         count++) {
+        room -= width_of(model, whole.items[count]);
+    }
+    return count;
+}
+
 void fm_token_model_free(fm_token_model *model)
 {
     fm_token_vocabulary_free(&model->vocabulary);

@@ -60,6 +60,10 @@ bool fm_token_model_is_local(const fm_token_model *model);
 bool fm_token_model_encode(const fm_token_model *model, fm_token_modelling *scratch,
                            const fm_span *pieces, size_t count, fm_error *error);
 
+/* `start` is the ids of the start of a text. How many of the whole text's ids lie within that. */
+size_t fm_token_model_count_within(const fm_token_model *model, fm_token_list whole,
+                                   fm_token_list start);
+
 void fm_token_model_free(fm_token_model *model);
 void fm_token_modelling_free(fm_token_modelling *scratch);
 

@@ -5,6 +5,7 @@
 #ifndef FM_TOKEN_MODEL_VOCABULARY_H
 #define FM_TOKEN_MODEL_VOCABULARY_H
 
+#include "token/ids.h"
 #include "token/key.h"
 #include "token/settings.h"
 
@@ -30,13 +31,6 @@ typedef struct {
     size_t slot;
 } fm_vocabulary_search;
 
-/* A growing list of ids. A zeroed one is ready; free `items`. */
-typedef struct {
-    uint32_t *items;
-    size_t count;
-    size_t capacity;
-} fm_token_ids;
-
 /* Into a zeroed vocabulary, which lies in the file's arena but must also be freed. */
 bool fm_token_vocabulary_read(fm_token_vocabulary *vocabulary, fm_token_file *file,
                               const fm_json *object);
@@ -59,14 +53,5 @@ static inline uint32_t fm_token_vocabulary_find(const fm_token_vocabulary *vocab
 }
 
 void fm_token_vocabulary_free(fm_token_vocabulary *vocabulary);
-
-static inline bool fm_token_ids_add(fm_token_ids *ids, uint32_t id)
-{
-    if (!FM_RESERVE(ids->items, ids->capacity, ids->count + 1)) {
-        return false;
-    }
-    ids->items[ids->count++] = id;
-    return true;
-}
 
 #endif

@@ -2,6 +2,7 @@
 #include "unit.h"
 
 #include "text/number.h"
+#include "token/decoder.h"
 #include "token/encoder.h"
 #include "token/parts.h"
 
@@ -38,7 +39,7 @@ static const char *encode(fm_token_encoder *encoder, fm_span text, fm_buffer *ou
 static void compare_with_plain(const fm_tokenizer *tokenizer, const fm_tokenizer *plain)
 {
     fm_token_encoder *encoders[] = {
-        fm_token_encoder_open(plain, &(fm_token_encoding){.cache_size = 0}),
+        fm_token_encoder_open(plain, &(fm_token_encoding){.cache_size = 1}),
         fm_token_encoder_open(tokenizer, &(fm_token_encoding){.cache_size = 8192}),
         fm_token_encoder_open(tokenizer, &(fm_token_encoding){.cache_size = 1 << 20}),
     };
@@ -89,6 +90,92 @@ static void the_common_tokenisers_have_cuts_that_change_no_id(void **state)
     }
 }
 
+static size_t decoded_size(fm_token_decoder *decoder, const uint32_t *ids, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        require(fm_token_decoder_add(decoder, ids[i]));
+    }
+    fm_span text;
+    uint64_t replaced = 0;
+    fm_error error;
+    require(fm_token_decoder_finish(decoder, &text, &replaced, &error));
+    return text.size;
+}
+
+static void a_place_becomes_the_number_of_ids_that_end_by_it(void **state)
+{
+    (void)state;
+    static const char *const names[] = {"gpt2", "llama3", "qwen", "llama2"};
+    static const char text[] = "the hello\n\n\nworld's   camelCase 2024...  don't\n";
+    for (size_t i = 0; i < FM_COUNT(names); i++) {
+        fm_tokenizer *tokenizer = open_small(names[i]);
+        fm_token_decoder *decoder = fm_token_decoder_open(tokenizer);
+        fm_token_encoder *encoder = fm_token_encoder_open(
+            tokenizer, &(fm_token_encoding){.bare = true, .special_tokens = true});
+        require(decoder != NULL && encoder != NULL);
+        size_t places[sizeof text];
+        for (size_t at = 0; at < sizeof text; at++) {
+            places[at] = at;
+        }
+        fm_token_list ids;
+        fm_token_findings findings;
+        fm_error error;
+        const fm_token_marks marks = {.places = places, .place_count = sizeof text};
+        require(fm_token_encode_marked(encoder, fm_span_of(text), &marks, &ids, &findings, &error));
+        assert_int_equal(decoded_size(decoder, ids.items, ids.count), sizeof text - 1);
+        for (size_t at = 1; at < sizeof text - 1; at++) {
+            assert_true(decoded_size(decoder, ids.items, places[at]) <= at);
+            assert_true(decoded_size(decoder, ids.items, places[at] + 1) > at);
+        }
+        assert_int_equal(places[0], 0);
+        assert_int_equal(places[sizeof text - 1], ids.count);
+        fm_token_encoder_close(encoder);
+        fm_token_decoder_close(decoder);
+        fm_tokenizer_close(tokenizer);
+    }
+}
+
+static void a_special_token_stays_text_in_a_plain_range(void **state)
+{
+    (void)state;
+    for (int normalized = 0; normalized < 2; normalized++) {
+        fm_buffer text = {0};
+        fm_buffer_add_format(
+            &text,
+            "{\"added_tokens\":[{\"id\":4,\"content\":\"<s>\",\"special\":true,\"normalized\":%s}],"
+            "\"normalizer\":{\"type\":\"NFKC\"},"
+            "\"model\":{\"vocab\":{\"<\":0,\"s\":1,\">\":2,\"a\":3},\"merges\":[]}}",
+            normalized ? "true" : "false");
+        fm_error error;
+        fm_tokenizer *tokenizer =
+            fm_tokenizer_parse(fm_buffer_span(&text), "small", &(fm_reporter){0}, &error);
+        require(tokenizer != NULL);
+        fm_token_encoder *encoder =
+            fm_token_encoder_open(tokenizer, &(fm_token_encoding){.special_tokens = true});
+        require(encoder != NULL);
+        size_t places[] = {3, 4, 6, 9, 12, 15};
+        const fm_byte_range plain[] = {{0, 3}, {4, 4}, {8, 9}};
+        const fm_token_marks marks = {plain, FM_COUNT(plain), places, FM_COUNT(places)};
+        fm_token_list ids;
+        fm_token_findings findings;
+        require(fm_token_encode_marked(encoder, fm_span_of("\uff41<s><s><s>aaa"), &marks, &ids,
+                                       &findings, &error));
+        fm_buffer_clear(&text);
+        fm_add_uint32_list(&text, ids.items, ids.count);
+        assert_string_equal(fm_buffer_text(&text), "3,4,0,1,2,4,3,3,3");
+        assert_memory_equal(places, ((size_t[]){1, 1, 2, 5, 6, 9}), sizeof places);
+        assert_int_equal(findings.specials, 1);
+        fm_span special;
+        assert_int_equal(fm_token_find_special(encoder, fm_span_of("a<s>"), &special, &error),
+                         FM_NEXT_ITEM);
+        assert_int_equal(fm_token_find_special(encoder, fm_span_of("<\uff53>"), &special, &error),
+                         normalized ? FM_NEXT_ITEM : FM_NEXT_END);
+        fm_buffer_free(&text);
+        fm_token_encoder_close(encoder);
+        fm_tokenizer_close(tokenizer);
+    }
+}
+
 static void every_id_is_spelt_in_decimal(void **state)
 {
     (void)state;
@@ -111,6 +198,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_common_tokenisers_have_cuts_that_change_no_id),
+        cmocka_unit_test(a_place_becomes_the_number_of_ids_that_end_by_it),
+        cmocka_unit_test(a_special_token_stays_text_in_a_plain_range),
         cmocka_unit_test(every_id_is_spelt_in_decimal),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
