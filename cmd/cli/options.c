@@ -155,7 +155,7 @@ const fm_option fm_parquet_options[] = {
 
 const fm_option fm_format_options[] = {
     {"to", 0, "FORMAT", fm_option_choice, AT(destination.format),
-     "the output's format; json is one array", fm_format_names},
+     "the output's format; json is one array", fm_written_format_names},
     {0},
 };
 

@@ -102,18 +102,26 @@ static bool detect_format(fm_input_file *file, fm_error *error)
     return true;
 }
 
-/* Parquet's first bytes overrule a name, and the two formats that hold the same records. */
+/* WET's first bytes overrule a name. So do Parquet's, and the formats of the same records too. */
 static bool choose_format(fm_input_file *file, fm_error *error)
 {
     const fm_input *input = file->input;
+    if (!input->format && fm_span_starts_with(file->source->window, "WARC/1.") &&
+        !fm_format_is_table(file->format)) {
+        file->format = FM_FORMAT_WET;
+        return true;
+    }
     if (!file->source->is_parquet || input->format == FM_FORMAT_LINES) {
         return !input->by_content || input->format || file->format == FM_FORMAT_PARQUET ||
                detect_format(file, error);
     }
-    if (fm_format_is_table(input->passes_through ? file->format : input->format)) {
+    if (input->format == FM_FORMAT_TEXT ||
+        fm_format_is_table(input->passes_through ? file->format : input->format)) {
         return fm_fail_at(error, file->source->name, 0,
                           "is Parquet, not %s; convert it with 'deepmap cat --to %s'",
-                          fm_format_name(file->format), fm_format_name(file->format));
+                          fm_format_name(file->format),
+                          fm_format_is_table(file->format) ? fm_format_name(file->format)
+                                                           : "lines");
     }
     file->format = FM_FORMAT_PARQUET;
     return true;

@@ -9,6 +9,10 @@ bool fm_encoder_open(fm_encoder *encoder, const fm_destination *destination, fm_
                                                                 : FM_FORMAT_JSONL;
     *encoder = (fm_encoder){fm_format_methods_of(format), *destination, .takes_lines = false};
     encoder->destination.format = format;
+    if (encoder->methods->encode == NULL) {
+        return fm_fail_usage(error, "%s files are only read; give the output another name",
+                             fm_format_name(format));
+    }
     if (destination->pretty && !encoder->methods->holds_json) {
         return fm_fail_usage(error, "--pretty is for JSON output, and this is %s",
                              fm_format_name(format));

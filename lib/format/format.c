@@ -4,7 +4,10 @@
 #include "io/file_kind.h"
 #include "text/letter_case.h"
 
-const char *const fm_format_names[] = {"lines", "jsonl", "json", "csv", "tsv", "parquet", NULL};
+#define WRITTEN "lines", "jsonl", "json", "csv", "tsv", "parquet"
+
+const char *const fm_format_names[] = {WRITTEN, "wet", "text", NULL};
+const char *const fm_written_format_names[] = {WRITTEN, NULL};
 
 static const fm_format_methods no_format = {0};
 
@@ -31,7 +34,8 @@ static const fm_format_methods *formats[] = {
     [FM_FORMAT_UNKNOWN] = &no_format,          [FM_FORMAT_LINES] = &fm_lines_format,
     [FM_FORMAT_JSONL] = &fm_json_lines_format, [FM_FORMAT_JSON] = &fm_json_format,
     [FM_FORMAT_CSV] = &fm_csv_format,          [FM_FORMAT_TSV] = &fm_tsv_format,
-    [FM_FORMAT_PARQUET] = &unlinked_parquet,
+    [FM_FORMAT_PARQUET] = &unlinked_parquet,   [FM_FORMAT_WET] = &fm_wet_format,
+    [FM_FORMAT_TEXT] = &fm_text_format,
 };
 
 const fm_format_methods *fm_format_methods_of(fm_format format)

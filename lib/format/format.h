@@ -17,10 +17,13 @@ typedef enum {
     FM_FORMAT_CSV,
     FM_FORMAT_TSV,
     FM_FORMAT_PARQUET,
+    FM_FORMAT_WET, /* this and the next are only read */
+    FM_FORMAT_TEXT,
 } fm_format;
 
 /* From FM_FORMAT_LINES on, and ended by NULL. */
 extern const char *const fm_format_names[];
+extern const char *const fm_written_format_names[];
 
 typedef struct fm_input_file fm_input_file;           /* stretch.h */
 typedef struct fm_stretch fm_stretch;                 /* stretch.h */
@@ -62,7 +65,7 @@ typedef struct {
 } fm_format_methods;
 
 extern const fm_format_methods fm_lines_format, fm_json_lines_format, fm_json_format, fm_csv_format,
-    fm_tsv_format;
+    fm_tsv_format, fm_wet_format, fm_text_format;
 
 /* For FM_FORMAT_UNKNOWN, all is zero. */
 const fm_format_methods *fm_format_methods_of(fm_format format);

@@ -172,6 +172,18 @@ const char *fm_stretch_copy(fm_stretch *stretch, fm_span record, size_t end)
     return memcpy(bytes + sizeof mark, record.data, record.size);
 }
 
+void fm_stretch_take_changed(fm_stretch *stretch)
+{
+    stretch->text = fm_buffer_span(&stretch->changed);
+    stretch->used = stretch->text.size;
+    stretch->lasting = false;
+    const char *next = stretch->text.data;
+    for (size_t i = 0; i < stretch->count; i++) {
+        stretch->records[i].bytes.data = next;
+        next += stretch->records[i].bytes.size;
+    }
+}
+
 size_t fm_stretch_after(const fm_stretch *stretch, const fm_record *record)
 {
     const size_t offset = (uintptr_t)record->bytes.data - (uintptr_t)stretch->text.data;

@@ -103,6 +103,9 @@ bool fm_stretch_add(fm_stretch *stretch, fm_record record, fm_error *error);
 /* A copy of a record that ends at `end` in the text, or NULL. */
 const char *fm_stretch_copy(fm_stretch *stretch, fm_span record, size_t end);
 
+/* For records that were made end to end in `changed`, and added by size: that becomes the text. */
+void fm_stretch_take_changed(fm_stretch *stretch);
+
 /* How much of the text lies after this record. */
 size_t fm_stretch_after(const fm_stretch *stretch, const fm_record *record);
 

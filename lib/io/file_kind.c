@@ -122,8 +122,8 @@ fm_span fm_extension_of(const char *path)
 
 bool fm_check_output_name(const char *path, fm_error *error)
 {
-    static const char *const foreign[] = {".xz",      ".bz2",   ".lz4", ".zip",
-                                          ".parquet", ".arrow", ".xlsx"};
+    static const char *const foreign[] = {".xz",    ".bz2",  ".lz4", ".zip", ".parquet",
+                                          ".arrow", ".xlsx", ".wet", ".warc"};
     size_t found = find_extension(last_extension(fm_span_of(path)), foreign, FM_COUNT(foreign));
     if (found == FM_NONE) {
         found = find_extension(fm_extension_of(path), foreign, FM_COUNT(foreign));

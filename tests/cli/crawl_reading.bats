@@ -1,0 +1,111 @@
+#!/usr/bin/env bats
+# The formats wet and text.
+load setup
+
+# record TYPE TEXT FIELD...
+record() {
+    printf '%s\r\n' WARC/1.0 "WARC-Type: $1" "${@:3}" "Content-Length: ${#2}" ''
+    printf '%s\r\n\r\n' "$2"
+}
+
+pages() {
+    record warcinfo 'Software: none'
+    for i in $(seq "$1"); do record conversion "page $i" "WARC-Target-URI: http://h/$i"; done
+}
+
+@test "a conversion record gives five fields, and its length alone frames it" {
+    {
+        record warcinfo 'a: b'
+        record conversion $'é "x"\r\n\r\nWARC/1.0\r\n\r\n' 'WARC-Record-ID: <urn:uuid:1>' \
+            'warc-target-uri:  <http://a/b:c>' 'WARC-Date: 2024-05-18T01:58:10Z' \
+            'WARC-Identified-Content-Language: spa,eng'
+        record metadata 'left out'
+        record conversion '' | tr -d '\r'
+    } >in.wet
+    cat >expected <<'END'
+{"id":"<urn:uuid:1>","url":"http://a/b:c","date":"2024-05-18T01:58:10Z","language":"spa,eng","text":"é \"x\"\r\n\r\nWARC/1.0\r\n\r\n"}
+{"id":null,"url":null,"date":null,"language":null,"text":""}
+END
+    deepmap cat in.wet | cmp - expected
+    zstd -q in.wet -o IN.WARC.WET.zst
+    deepmap cat IN.WARC.WET.zst | cmp - expected
+    deepmap cat -f wet <in.wet | cmp - expected
+    shuffle -s 1 < <(cat in.wet) | sort | cmp - <(sort expected)
+    deepmap cat in.wet -o out.parquet
+    deepmap cat out.parquet | cmp - expected
+    chunk -l 1 in.wet -o 'part{n}.jsonl' >/dev/null
+    cat part* | cmp - expected
+}
+
+@test "a real WET file gives its one page" {
+    needs_corpus
+    deepmap cat "$CORPUS"/crawl/whirlwind.warc.wet.gz >page
+    same "$(jq -r '"\(.url) \(.language) \(.text | utf8bytelength)"' page)" \
+        'https://an.wikipedia.org/wiki/Escopete spa 4456'
+}
+
+@test "WET gives the same records and lines at any -j and size of block" {
+    pages 200 >in.wet
+    record conversion last >>in.wet
+    deepmap cat in.wet >expected
+    same "$(wc -l <expected)" 201
+    for size in 1 300 100000; do
+        export FEEDMILL_BLOCK_SIZE=$size
+        deepmap cat -j 3 in.wet in.wet | cmp - <(cat expected expected)
+        deepmap cat -j 3 < <(dd if=in.wet bs=50 status=none) | cmp - expected
+        fails 1 "in.wet:1407: " deepmap check -j 3 --at text --match page in.wet
+    done
+}
+
+@test "a WET record that is cut short or damaged is an error at its line" {
+    pages 2 >whole.wet
+    head -c -5 whole.wet >in.wet
+    fails 1 "in.wet:14: this record has 5 of its 6 bytes" deepmap cat in.wet -o out.jsonl
+    head -c -20 whole.wet >in.wet
+    fails 1 "in.wet:14: this record ends in its header" shuffle in.wet -o out.jsonl
+    sed 's/page 2/page two/' whole.wet >in.wet
+    fails 1 "in.wet:14: this record does not end after" deepmap cat in.wet -o out.jsonl
+    sed '17s/6/six/' whole.wet >in.wet
+    fails 1 "in.wet:14: this record needs" deepmap cat in.wet -o out.jsonl
+    echo "{}" >in.wet
+    fails 1 "in.wet:1: a WET record starts with WARC/" deepmap cat in.wet
+    fails 1 "--max-record raises it" deepmap cat --max-record 10 whole.wet
+    [ ! -e out.jsonl ]
+}
+
+@test "a page that is not UTF-8 is an error, or is set aside" {
+    { pages 1 && record conversion $'a\n\xff' && record conversion after; } >in.wet
+    fails 1 "in.wet:19: the byte 0xff is not UTF-8" shuffle in.wet
+    same "$(deepmap pick text --bad-records bad in.wet | jq -r .text | xargs)" "page 1 after"
+    same "$(wc -l <bad)" 1
+}
+
+@test "a WARC file of HTML or of metadata is refused, and WET is never written" {
+    { record warcinfo '' && record request 'GET /' && record response '<html>'; } | gzip >in.warc.gz
+    fails 1 "in HTML; use its WET file" deepmap cat in.warc.gz
+    { record warcinfo '' && record metadata '{}'; } >in.wat
+    fails 1 "no conversion record; use its WET" deepmap cat in.wat
+    pages 0 >none.wet
+    gives '' deepmap cat none.wet
+    fails 2 ".wet" deepmap cat none.wet -o out.wet
+    fails 2 ".wet" shuffle none.wet -o out.wet.gz
+    fails 2 "wet" deepmap cat none.wet --to wet
+}
+
+@test "-f text makes each file one record, an empty one too" {
+    printf '\xef\xbb\xbf{"a":\r\n\t1}\n' >a.json
+    : >b.txt
+    seq 100000 | gzip >c.csv.gz
+    deepmap cat -f text a.json b.txt c.csv.gz - <<<end >out
+    same "$(sed 3d out)" '{"text":"{\"a\":\r\n\t1}\n"}
+{"text":""}
+{"text":"end\n"}'
+    sed -n 3p out | jq -j .text | cmp - <(seq 100000)
+    shuffle -s 1 -f text a.json b.txt | sort | cmp - <(head -n 2 out | sort)
+    printf 'a\n\xe9\n' >d.txt
+    fails 1 "d.txt:2: the byte 0xe9 is not UTF-8" deepmap cat -f text b.txt d.txt
+    gives '{"text":"a\\né\\n"}\n' deepmap cat -f text --encoding latin1 d.txt
+    gives '{"text":""}\n' deepmap cat -f text --bad-records bad d.txt b.txt
+    fails 1 "c.csv.gz: this record is longer" deepmap cat -f text --max-record 1K c.csv.gz
+    fails 1 "is Parquet" deepmap cat -f text "$DATA/parquet/types.parquet"
+}
