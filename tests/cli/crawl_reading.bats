@@ -76,7 +76,7 @@ END
 @test "a page that is not UTF-8 is an error, or is set aside" {
     { pages 1 && record conversion $'a\n\xff' && record conversion after; } >in.wet
     fails 1 "in.wet:19: the byte 0xff is not UTF-8" shuffle in.wet
-    same "$(deepmap pick text --bad-records bad in.wet | jq -r .text | xargs)" "page 1 after"
+    same "$(deepmap cat --bad-records bad in.wet | jq -r .text | xargs)" "page 1 after"
     same "$(wc -l <bad)" 1
 }
 
@@ -87,7 +87,7 @@ END
     fails 1 "no conversion record; use its WET" deepmap cat in.wat
     pages 0 >none.wet
     gives '' deepmap cat none.wet
-    fails 2 ".wet" deepmap cat none.wet -o out.wet
+    fails 2 "only read" deepmap cat none.wet -o out.wet
     fails 2 ".wet" shuffle none.wet -o out.wet.gz
     fails 2 "wet" deepmap cat none.wet --to wet
 }

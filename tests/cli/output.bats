@@ -116,7 +116,7 @@ load setup
     fails 2 "--seed needs an argument" shuffle -s
     fails 2 "--repeat takes no argument" shuffle --repeat=3
     fails 2 "--by is given twice" chunk --by a --by b -o '{key}'
-    fails 2 "the choices are lines, jsonl, json, csv, tsv, parquet; did you mean 'csv'?" shuffle -f cvs
+    fails 2 "the choices are lines, jsonl, json, csv, tsv, parquet, wet, text; did you mean 'csv'?" shuffle -f cvs
     fails 2 "a size above 0" shuffle -S 12Q
     echo a >-r
     gives 'a\n' shuffle -qs1 -- -r
