@@ -93,8 +93,8 @@ static const fm_option file_options[] = {
     {"by", 0, "FIELD", fm_option_text, AT(job.by), "a file for each value of FIELD", NULL},
     {"force", 0, NULL, fm_option_flag, AT(job.force), "replace files, and remove stale shards",
      NULL},
-    {"allow-empty", 0, NULL, fm_option_flag, AT(job.allow_empty), "accept input with no records",
-     NULL},
+    {"allow-empty", 0, NULL, fm_option_flag, AT(cli.input.allows_empty),
+     "accept input with no records", NULL},
     {0},
 };
 
@@ -130,7 +130,7 @@ static const fm_option count_options[] = {
 };
 
 static const fm_option verify_options[] = {
-    {"verify", 0, "MANIFEST", fm_option_text, AT(manifest),
+    {"verify", 0, "MANIFEST", fm_option_input, AT(manifest),
      "check the size and checksum of each file listed", NULL},
     {0},
 };
@@ -156,7 +156,7 @@ static bool verify(const settings *all, fm_error *error)
     fm_input input = cli->input;
     input.paths = &all->manifest;
     input.path_count = 1;
-    return fm_chunk_verify(&input, all->job.allow_empty, error);
+    return fm_chunk_verify(&input, input.allows_empty, error);
 }
 
 static bool check_combinations(const fm_cli *cli, fm_error *error)
@@ -252,16 +252,12 @@ static bool check_job(const fm_chunk_job *job, fm_error *error)
                "link two splits; give one field, or add --compound-group to hash them together");
 }
 
-/* A task's share may be empty, and so may what an earlier command of the task has left of it. */
-static bool take_task(fm_cli *cli, fm_chunk_job *job, fm_error *error)
+static bool prepare(fm_cli *cli, fm_error *error)
 {
-    const bool is_task = cli->input.is_task;
-    job->allow_empty |= is_task;
-    if (is_task && (job->split != NULL || job->folds != 0) && !job->stable) {
-        return fm_fail_usage(error, "exact splits need all the records, and --task gives only a "
-                                    "share; add --stable, or split in one run");
-    }
-    return fm_cli_fill_task(cli, &cli->destination.path, FM_NAME_TEMPLATE, error);
+    const fm_chunk_job *job = &((settings *)cli)->job;
+    return cli->task.tasks == 0 || (job->split == NULL && job->folds == 0) || job->stable ||
+           fm_fail_usage(error, "exact splits need all the records, and --task gives only a "
+                                "share; add --stable, or split in one run");
 }
 
 static fm_arguments arguments_of(fm_texts texts)
@@ -276,9 +272,9 @@ static bool run(fm_cli *cli, fm_error *error)
     if (all->manifest != NULL) {
         return verify(all, error);
     }
-    if (!take_task(cli, job, error)) {
-        return false;
-    }
+    /* A task's share may be empty, and so may what an earlier command of the task has left of it.
+     */
+    job->allow_empty = cli->input.allows_empty || cli->input.is_task;
     job->input = cli->input;
     job->template = cli->destination.path;
     job->output_format = cli->destination.format;
@@ -346,6 +342,8 @@ static const fm_command command = {
         "chunk --by language docs.jsonl -o 'out/{key}.jsonl'\n",
     .groups = groups,
     .run = run,
+    .prepare = prepare,
+    .writes_shards = true,
 };
 
 int main(int argc, char **argv)

@@ -49,10 +49,7 @@ static bool settle_dedupe(fm_cli *cli, fm_deepmap_options *options, fm_error *er
         options->band_size = options->band_size != 0 ? options->band_size : 8;
     }
     return fm_cli_needs(cli, "ngram", "near", error) && fm_cli_needs(cli, "bands", "near", error) &&
-           fm_cli_needs(cli, "band-size", "near", error) && fm_cli_check_stage(cli, error) &&
-           (cli->task.tasks == 0 || cli->task.stage != 0 ||
-            fm_fail_usage(error, "dedupe needs all the records, and --task gives only a share; use "
-                                 "--stage, or feedmill-slurm"));
+           fm_cli_needs(cli, "band-size", "near", error) && fm_cli_check_stage(cli, error);
 }
 
 static bool note_option(fm_cli *cli, const fm_option *option, fm_error *error)
@@ -68,17 +65,23 @@ static bool settle_conditions(fm_cli *cli, fm_deepmap_options *options, fm_error
     for (size_t i = 0; i < FM_TEST_LISTS; i++) {
         texts[i] = all->lists[i].items;
     }
-    return fm_condition_list_finish(&all->conditions, options, texts, &cli->reporter, error) &&
-           (!fm_cli_given(cli, "task") || !fm_cli_given(cli, "unique") ||
-            fm_fail_usage(error, "--unique needs all the records, and --task gives only a share"));
+    return fm_condition_list_finish(&all->conditions, options, texts, &cli->reporter, error);
 }
 
-static bool take_task(fm_cli *cli, fm_deepmap_options *options, fm_error *error)
+static bool prepare(fm_cli *cli, fm_error *error)
 {
-    return fm_cli_excludes(cli, "task", "slurp", error) &&
-           fm_cli_fill_task(cli, &cli->destination.path, FM_NAME_PLAIN, error) &&
-           fm_cli_fill_task(cli, &options->rejects, FM_NAME_PLAIN, error) &&
-           fm_cli_fill_task(cli, &options->report, FM_NAME_PLAIN, error);
+    const bool is_dedupe = cli->verb->data == &fm_verb_dedupe;
+    cli->files.drops_repeats = is_dedupe;
+    if (cli->task.tasks == 0 || cli->task.stage != 0) {
+        return true;
+    }
+    return (!is_dedupe ||
+            fm_fail_usage(error, "dedupe needs all the records, and --task gives only a share; use "
+                                 "--stage, or feedmill-slurm")) &&
+           (!fm_cli_given(cli, "unique") ||
+            fm_fail_usage(error,
+                          "--unique needs all the records, and --task gives only a share")) &&
+           fm_cli_excludes(cli, "task", "slurp", error);
 }
 
 static bool run(fm_cli *cli, fm_error *error)
@@ -100,8 +103,7 @@ static bool run(fm_cli *cli, fm_error *error)
     options.append = words_of(all->append);
     const bool judges = cli->verb->data == &fm_verb_check || cli->verb->data == &fm_verb_filter;
     if (!check_usage(cli, error) || (judges && !settle_conditions(cli, &options, error)) ||
-        (cli->verb->data == &fm_verb_dedupe && !settle_dedupe(cli, &options, error)) ||
-        !take_task(cli, &options, error)) {
+        (cli->verb->data == &fm_verb_dedupe && !settle_dedupe(cli, &options, error))) {
         return false;
     }
     return cli->task.stage != 0
@@ -242,6 +244,7 @@ static const fm_verb verbs[] = {
 #define FLAG(member) NULL, fm_option_flag, offsetof(settings, options.member)
 #define TEXT(name, member) name, fm_option_text, offsetof(settings, options.member)
 #define TEXTS(name, member) name, fm_option_texts, offsetof(settings, member)
+#define FILES(member) "FILE", fm_option_inputs, offsetof(settings, member)
 #define OTHER(name, kind, member) name, fm_option_##kind, offsetof(settings, options.member)
 
 static const fm_option verb_options[] = {
@@ -256,7 +259,7 @@ static const fm_option verb_options[] = {
     {"shallow", 0, FLAG(shallow), "only the keys of the picked objects themselves", NULL},
     {"plot", 0, FLAG(plot), "draw bars in text", NULL},
     {"reverse", 0, FLAG(reverse), "the greatest first", NULL},
-    {"classes", 0, TEXTS("FILE", classes), "more classes, with default settings; may repeat", NULL},
+    {"classes", 0, FILES(classes), "more classes, with default settings; may repeat", NULL},
     {0},
 };
 
@@ -303,14 +306,14 @@ static const fm_option test_options[] = {
     {"empty", 0, TEST(NULL, flag, empty), "is an empty string, array or object", NULL},
     {"not-empty", 0, TEST(NULL, flag, not_empty), "is a string, array or object, and not empty", NULL},
     {"match", 0, TEXTS("PATTERN", lists[FM_LIST_MATCH]), "is a string with a match; may repeat", NULL},
-    {"contains-any", 0, TEXTS("FILE", lists[FM_LIST_CONTAINS_ANY]), "is a string that contains a line of FILE; may repeat", NULL},
+    {"contains-any", 0, FILES(lists[FM_LIST_CONTAINS_ANY]), "is a string that contains a line of FILE; may repeat", NULL},
     {"ignore-case", 0, FLAG(ignore_case), "in patterns and phrases", NULL},
     {"since", 0, TEST("TEXT", text, since), "is a string, TEXT or later, as a date 2024-01-31", NULL},
     {"before", 0, TEST("TEXT", text, before), "is a string before TEXT", NULL},
-    {"schema", 0, TEST("FILE", text, schema), "fits this JSON Schema", NULL},
+    {"schema", 0, TEST("FILE", input, schema), "fits this JSON Schema", NULL},
     {"unique", 0, TEST(NULL, flag, unique), "has not been picked before", NULL},
-    {"in", 0, TEXTS("FILE", lists[FM_LIST_IN]), "is at the same path in FILE; may repeat", NULL},
-    {"not-in", 0, TEXTS("FILE", lists[FM_LIST_NOT_IN]), "is not; may repeat", NULL},
+    {"in", 0, FILES(lists[FM_LIST_IN]), "is at the same path in FILE; may repeat", NULL},
+    {"not-in", 0, FILES(lists[FM_LIST_NOT_IN]), "is not; may repeat", NULL},
     {"their", 0, TEXTS("PATH", lists[FM_LIST_THEIR]), "the path in that FILE, if it is another; may repeat", NULL},
     {"optional", 0, TEST(NULL, flag, optional), "a record may lack the path", NULL},
     {"nullable", 0, TEST(NULL, flag, nullable), "null passes", NULL},
@@ -319,7 +322,7 @@ static const fm_option test_options[] = {
     {"and", 0, NULL, fm_option_flag, offsetof(settings, has_and), "start another condition, with its own --at and tests", NULL},
     {"keep-going", 0, FLAG(keep_going), "report every failure, not only the first", NULL},
     {"invert", 0, FLAG(invert), "keep the records that fail", NULL},
-    {"rejects", 0, TEXT("FILE", rejects), "write the other records here", NULL},
+    {"rejects", 0, OTHER("FILE", side_output, rejects), "write the other records here", NULL},
     {"verbatim", 0, FLAG(verbatim), "write a table's header and rows with their own bytes", NULL},
     {0},
 };
@@ -330,7 +333,7 @@ static const fm_option duplicate_options[] = {
     {"ngram", 0, OTHER("N", positive, ngram), "compare runs of N words (default for --near: 5)", NULL},
     {"bands", 0, OTHER("N", positive, bands), "more bands find less similar texts (default 14)", NULL},
     {"band-size", 0, OTHER("N", positive, band_size), "larger bands need more similar texts (default 8)", NULL},
-    {"report", 0, TEXT("FILE", report), "write here what each duplicate matched", NULL},
+    {"report", 0, OTHER("FILE", side_output, report), "write here what each duplicate matched", NULL},
     {0},
 };
 
@@ -391,6 +394,7 @@ static const fm_command command = {
     .groups = groups,
     .verbs = verbs,
     .run = run,
+    .prepare = prepare,
     .note_option = note_option,
 };
 

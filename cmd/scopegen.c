@@ -123,7 +123,7 @@ static bool run_check(fm_cli *cli, fm_error *error)
 static const fm_option naming_options[] = {
     {"rules", 0, "RULES", fm_option_choice, AT(rules), "whose names to give (default: rust)",
      rule_names},
-    {"existing", 0, "GRAPH", fm_option_text, AT(existing),
+    {"existing", 0, "GRAPH", fm_option_input, AT(existing),
      "a GraphDef in JSON whose names are taken", NULL},
     {"scope", 0, "PREFIX", fm_option_text, AT(scope), "put every name in this scope", NULL},
     {0},
@@ -135,7 +135,7 @@ static const fm_option format_options[] = {
     {0},
 };
 
-#define WRITING "rules existing output level to pretty columns spreadsheet"
+#define WRITING "rules existing output allow-empty level to pretty columns spreadsheet"
 
 static const fm_verb verbs[] = {
     {"build", "[FILE...]", "run JSON steps and write the nodes or the graph", WRITING,

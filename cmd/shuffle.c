@@ -129,7 +129,14 @@ static bool find_files(fm_cli *cli, fm_error *error)
     all->job.mix = &all->mix;
     cli->operands = all->mix.files.paths;
     cli->operand_count = all->mix.files.count;
-    return ok && fm_mix_check(&all->mix, &cli->reporter, error);
+    return ok &&
+           (all->mix.total_weight > 0 || fm_fail_usage(error, "--mix needs a weight above 0"));
+}
+
+static bool prepare(fm_cli *cli, fm_error *error)
+{
+    return find_files(cli, error) && check_stage_options(cli, error) &&
+           check_options((settings *)cli, error);
 }
 
 static void add_stats(const fm_cli *cli, fm_buffer *line)
@@ -153,8 +160,7 @@ static bool run(fm_cli *cli, fm_error *error)
     job->scratch_folder = cli->scratch_folder;
     job->has_fraction = fm_cli_given(cli, "fraction");
     const fm_stage_task *task = &cli->task;
-    return check_stage_options(cli, error) && check_options(all, error) &&
-           fm_cli_random(cli, all->epoch, &job->random, error) &&
+    return fm_cli_random(cli, all->epoch, &job->random, error) &&
            (task->stage == 0 ? fm_shuffle(job, error)
                              : fm_shuffle_stage(job, task, cli->seed, all->epoch, error));
 }
@@ -197,7 +203,7 @@ static const fm_command command = {
                 "shuffle --stage count --task 0/8 --work work -s 1 corpus/*.jsonl.gz\n",
     .groups = groups,
     .run = run,
-    .find_files = find_files,
+    .prepare = prepare,
     .add_stats = add_stats,
 };
 

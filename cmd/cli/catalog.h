@@ -27,6 +27,10 @@ bool fm_catalog_applies(const fm_catalog_entry *entry, const fm_verb *verb);
 bool fm_parse_command_line(fm_cli *cli, const fm_catalog *catalog, int argc, char **argv,
                            fm_error *error);
 
+/* Keeps the value of an option that has just been parsed, if it names a file. */
+bool fm_cli_note_file(fm_cli *cli, const fm_option *option, const char *text, void *target,
+                      fm_error *error);
+
 /* For one verb if it is not NULL. */
 void fm_add_help(fm_buffer *out, const fm_command *command, const fm_verb *verb,
                  const fm_catalog *catalog);

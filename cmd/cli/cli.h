@@ -55,6 +55,11 @@ fm_option_parser fm_option_size;     /* uint64_t bytes, 1 or more */
 fm_option_parser fm_option_number;   /* double */
 fm_option_parser fm_option_choice;   /* an enum: 1 for the first choice, and so on */
 
+/* An option that names a file uses one of these, so that no output can be written over it. */
+fm_option_parser fm_option_input;       /* as fm_option_text: a file that is read */
+fm_option_parser fm_option_inputs;      /* as fm_option_texts: such files, or patterns of them */
+fm_option_parser fm_option_side_output; /* as fm_option_text; {task} in it is filled */
+
 /* A table of these ends with a zeroed one. */
 typedef struct {
     const char *title; /* NULL continues the group before */
@@ -70,7 +75,7 @@ extern const fm_option fm_line_options[];       /* -z */
 extern const fm_option fm_table_options[];      /* -d --header-row --no-header --quoted and so on */
 extern const fm_option fm_object_options[];     /* --numbers --null */
 extern const fm_option fm_decimal_options[];    /* --decimal-comma */
-extern const fm_option fm_file_options[];       /* -o */
+extern const fm_option fm_file_options[];       /* -o --allow-empty */
 extern const fm_option fm_level_options[];      /* --level */
 extern const fm_option fm_parquet_options[];    /* --codec --types-from and so on */
 extern const fm_option fm_format_options[];     /* --to */
@@ -108,8 +113,10 @@ typedef struct {
     /* For options whose order matters: called after each is parsed. May be NULL. */
     bool (*note_option)(fm_cli *cli, const fm_option *option, fm_error *error);
 
-    /* Sets the operands from options, before anything uses them. May be NULL. */
-    fm_run *find_files;
+    /* Comes before any file is looked at, and may set the operands from options. May be NULL. */
+    fm_run *prepare;
+
+    bool writes_shards; /* -o is a template */
 
     /* Appends more members to the line of --stats, each after a comma. May be NULL. */
     void (*add_stats)(const fm_cli *cli, fm_buffer *line);
@@ -125,6 +132,13 @@ enum {
     FM_MOST_OPTIONS = 128,
 };
 
+typedef struct fm_named_file {
+    const fm_option *option;
+    const char *text;
+    const char **target; /* in the settings, for a side output; NULL for a file that is read */
+    struct fm_named_file *next;
+} fm_named_file;
+
 struct fm_cli {
     const fm_command *command;
     const fm_verb *verb;
@@ -132,6 +146,10 @@ struct fm_cli {
     size_t argument_count;
     const char *const *operands; /* all that follow those; also in input.paths */
     size_t operand_count;
+
+    bool operands_are_files; /* though the usage does not end in [FILE...] */
+    fm_named_file *named_files;
+    fm_file_roles files;
 
     fm_input input;
     fm_destination destination;
@@ -194,5 +212,8 @@ typedef enum {
 
 /* Fills {task} in an output's name, which may be NULL, under --task without --stage. */
 bool fm_cli_fill_task(fm_cli *cli, const char **name, fm_name_kind kind, fm_error *error);
+
+/* Fills {task} in the outputs' names, and refuses files that clash. fm_main calls it. */
+bool fm_cli_check_files(fm_cli *cli, fm_error *error);
 
 #endif

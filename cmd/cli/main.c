@@ -4,6 +4,7 @@
 #include "io/file_kind.h"
 #include "io/path_list.h"
 #include "os/memory_limit.h"
+#include "os/pipe_marks.h"
 #include "os/pool.h"
 #include "os/processors.h"
 
@@ -58,15 +59,9 @@ static bool list_files(fm_cli *cli, fm_path_list *list, fm_error *error)
 
 static bool open_bad_records(fm_cli *cli, fm_output *output, fm_error *error)
 {
-    bool is_taken = fm_is_same_output(cli->bad_records, cli->destination.path);
-    for (size_t i = 0; i < cli->operand_count; i++) {
-        is_taken |= fm_is_same_output(cli->bad_records, cli->operands[i]);
-    }
     cli->input.skips_bad = true;
     cli->input.bad_records = &output->sink;
-    return is_taken ? fm_fail_usage(error, "--bad-records needs a file of its own, not an input "
-                                           "or the output")
-                    : fm_output_open(output, cli->bad_records, &(fm_output_options){0}, error);
+    return fm_output_open(output, cli->bad_records, &(fm_output_options){0}, error);
 }
 
 /* FEEDMILL_BLOCK_SIZE lets the tests cut blocks anywhere. */
@@ -77,13 +72,12 @@ static bool set_up_input(fm_cli *cli, fm_path_list *list, fm_output *bad_records
     if (block_size != NULL && fm_parse_size(fm_span_of(block_size), &size)) {
         cli->input.block_size = (size_t)FM_MIN(size, FM_DEFAULT_MAX_RECORD);
     }
-    const bool ok = (cli->command->find_files == NULL || cli->command->find_files(cli, error)) &&
+    const bool ok = (cli->command->prepare == NULL || cli->command->prepare(cli, error)) &&
                     (cli->files_from == NULL || list_files(cli, list, error));
     cli->input.paths = cli->operands;
     cli->input.path_count = cli->operand_count;
     cli->input.reporter = &cli->reporter;
-    return ok && fm_cli_take_share(cli, error) &&
-           fm_cli_fill_task(cli, &cli->bad_records, FM_NAME_PLAIN, error) &&
+    return ok && fm_cli_take_share(cli, error) && fm_cli_check_files(cli, error) &&
            (cli->bad_records == NULL || open_bad_records(cli, bad_records, error));
 }
 
@@ -118,6 +112,7 @@ static bool run(fm_cli *cli, fm_console *console, fm_error *error)
     fm_path_list list = {0};
     fm_output bad_records = {0};
     cli->destination.reporter = &cli->reporter;
+    cli->destination.insists = fm_cli_given(cli, "to");
     fm_pool_set_size(cli->jobs != 0 ? cli->jobs : fm_processor_count());
     const bool ok = set_up_parquet(cli, error) &&
                     fm_check_level(fm_compression_of_name(path == NULL ? "" : path),
@@ -154,10 +149,12 @@ int fm_main(const fm_command *command, fm_cli *cli, int argc, char **argv)
         fm_console_print(&console, "", &error);
     }
     for (size_t i = 0; i < cli->given_count; i++) {
-        if (cli->given[i]->parse == fm_option_texts) {
+        if (cli->given[i]->parse == fm_option_texts || cli->given[i]->parse == fm_option_inputs) {
             free(((fm_texts *)((char *)cli + cli->given[i]->offset))->items);
         }
     }
+    fm_pipes_end(ok);
+    fm_file_roles_free(&cli->files);
     fm_arena_free(&cli->names);
     cli->reporter = (fm_reporter){0};
     return ok ? 0 : (int)error.kind;

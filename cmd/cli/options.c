@@ -100,13 +100,13 @@ const fm_option fm_input_options[] = {
 };
 
 const fm_option fm_list_options[] = {
-    {"files-from", 0, "LIST", fm_option_text, AT(files_from),
+    {"files-from", 0, "LIST", fm_option_input, AT(files_from),
      "read the files that LIST names, one a line", NULL},
     {0},
 };
 
 const fm_option fm_bad_record_options[] = {
-    {"bad-records", 0, "FILE", fm_option_text, AT(bad_records),
+    {"bad-records", 0, "FILE", fm_option_side_output, AT(bad_records),
      "set aside lines and rows that cannot be read, in FILE", NULL},
     {0},
 };
@@ -120,6 +120,8 @@ const fm_option fm_line_options[] = {
 const fm_option fm_file_options[] = {
     {"output", 'o', "FILE", fm_option_text, AT(destination.path),
      "write FILE, whole or not at all; .gz and .zst compress", NULL},
+    {"allow-empty", 0, NULL, fm_option_flag, AT(input.allows_empty),
+     "let a pipe with no records replace a file", NULL},
     {0},
 };
 
@@ -146,7 +148,7 @@ const fm_option fm_parquet_options[] = {
      "how Parquet's pages are compressed (default snappy)", codec_names},
     {"row-group-bytes", 0, "SIZE", fm_option_size, AT(destination.parquet.row_group_bytes),
      "the values in a Parquet row group (default 64M)", NULL},
-    {"types-from", 0, "FILE", fm_option_text, AT(destination.parquet.types_from),
+    {"types-from", 0, "FILE", fm_option_input, AT(destination.parquet.types_from),
      "give Parquet columns the types they have in FILE", NULL},
     {"json-column", 0, "PATH", fm_option_texts, AT(json_columns),
      "store these values in Parquet as JSON; may repeat", NULL},

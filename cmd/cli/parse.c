@@ -83,7 +83,9 @@ static bool take_option(fm_cli *cli, const fm_catalog *catalog, int code, fm_err
     if (!fm_cli_given(cli, option->name)) {
         cli->given[cli->given_count++] = option;
     }
-    return option->parse(option, optarg, (char *)cli + option->offset, error) &&
+    void *target = (char *)cli + option->offset;
+    return option->parse(option, optarg, target, error) &&
+           fm_cli_note_file(cli, option, optarg, target, error) &&
            (cli->command->note_option == NULL || cli->command->note_option(cli, option, error));
 }
 

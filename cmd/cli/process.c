@@ -3,6 +3,7 @@
 #include "os/child_group.h"
 #include "os/cleanup.h"
 #include "os/descriptor.h"
+#include "os/pipe_marks.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -15,6 +16,7 @@ static char shrink_message[160];
 static void end_by_signal(int number)
 {
     fm_cleanup_all();
+    fm_pipes_end(false);
     /* These two are about us alone, so a program is stopped as after any other failure. */
     fm_child_group_signal(number == SIGPIPE || number == SIGXCPU ? SIGTERM : number);
     raise(number);
@@ -25,6 +27,7 @@ static void end_by_bus_error(int number)
     (void)number;
     fm_cleanup_all();
     fm_write_all(STDERR_FILENO, fm_span_of(shrink_message));
+    fm_pipes_end(false);
     fm_child_group_signal(SIGTERM);
     _exit(1);
 }
@@ -45,6 +48,7 @@ void fm_process_prepare(const char *command_name)
             open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
         }
     }
+    fm_pipe_begin(STDOUT_FILENO);
     /* What nohup or a background shell ignores stays ignored. */
     static const int endings[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU};
     for (size_t i = 0; i < FM_COUNT(endings); i++) {

@@ -81,17 +81,23 @@ bool fm_cli_take_share(fm_cli *cli, fm_error *error)
     return true;
 }
 
-/* A script may have put the number in the name itself. */
-static void doubt_shared_name(fm_cli *cli, const char *name)
+/* A script may have put the number in the name itself, with or without zeros before it. */
+static bool check_own_name(const fm_stage_task *task, const char *name, fm_error *error)
 {
-    char number[24];
+    static const char digits[] = "0123456789";
     struct stat status;
-    snprintf(number, sizeof number, "%" PRIu64, cli->task.task);
-    if (cli->task.tasks > 1 && strstr(name, number) == NULL && !fm_is_standard_stream(name) &&
-        (stat(name, &status) != 0 || S_ISREG(status.st_mode))) {
-        fm_report(&cli->reporter, FM_WARNING, name, 0,
-                  "has no {task} in its name, so another task may write over it");
+    bool is_own = task->tasks < 2 || fm_is_standard_stream(name) || fm_names_descriptor(name) ||
+                  (stat(name, &status) == 0 && !S_ISREG(status.st_mode));
+    for (const char *at = name; !is_own && (at = strpbrk(at, digits)) != NULL;) {
+        const fm_span run = {at, strspn(at, digits)};
+        uint64_t number = 0;
+        is_own = fm_parse_unsigned(run, &number) && number == task->task;
+        at += run.size;
     }
+    return is_own || fm_fail_usage(error,
+                                   "'%s' has no task number, so the tasks would write over each "
+                                   "other; put {task} in the name",
+                                   FM_SHOW(fm_span_of(name)));
 }
 
 bool fm_cli_fill_task(fm_cli *cli, const char **name, fm_name_kind kind, fm_error *error)
@@ -109,8 +115,7 @@ bool fm_cli_fill_task(fm_cli *cli, const char **name, fm_name_kind kind, fm_erro
         return fm_fail_memory(error);
     }
     if (!has_slot) {
-        doubt_shared_name(cli, *name);
-        return true;
+        return check_own_name(&cli->task, *name, error);
     }
     return (cli->task.tasks != 0 || fm_fail_usage(error, "{task} needs --task I/N")) &&
            (kind == FM_NAME_TEMPLATE ||

@@ -8,7 +8,8 @@ enum {
     MOST_KEPT = 4 << 20,     /* of a buffer, from one block to the next */
 };
 
-static const fm_notice bad_records = {FM_NOTE, "record", "records"};
+#define SET_ASIDE " could not be read and went to --bad-records; the first is here: "
+const fm_notice fm_bad_records_notice = {FM_NOTE, "record" SET_ASIDE, "records" SET_ASIDE};
 
 size_t fm_block_result_size(const fm_block *block)
 {
@@ -21,8 +22,7 @@ static void set_aside(fm_block *block, const fm_record *record, const char *caus
     const uint64_t head[] = {record->line, record->bytes.size};
     fm_buffer_add(&block->set_aside, head, sizeof head);
     fm_buffer_add_span(&block->set_aside, record->bytes);
-    fm_report_case(&block->reporter, &bad_records, NULL, record->line, 1,
-                   " could not be read and went to --bad-records; the first is here: %s", cause);
+    fm_report_case(&block->reporter, &fm_bad_records_notice, NULL, record->line, 1, "%s", cause);
 }
 
 /* FM_NEXT_END for what turns out to be no record. */

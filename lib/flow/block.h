@@ -103,6 +103,9 @@ void fm_block_free(fm_block *block);
 /* Work that only checks that each record can be decoded. */
 extern const fm_work fm_work_of_checking;
 
+/* Counts the records that are set aside. Its details are the first one's fault. */
+extern const fm_notice fm_bad_records_notice;
+
 /* Takes a value that the work added to an output off the start of what is left of that. */
 static inline void fm_result_take(fm_span *rest, void *value, size_t size)
 {

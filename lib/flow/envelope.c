@@ -19,14 +19,18 @@ void fm_input_pass_through(fm_input *input, const char *path, fm_format to, bool
     input->arrays = FM_ARRAYS_OPEN_SINGLE;
     input->passes_through = true;
     input->doubts_lone_record = true;
-    const fm_format from = fm_input_format(input, 0, fm_input_default_format(input));
     input->skips_cells =
-        !names_field && !(fm_format_is_table(from) && fm_packing_of(path, to) != NULL);
+        !names_field &&
+        !(fm_packing_of(path, to) != NULL &&
+          fm_format_is_table(fm_input_format(input, 0, fm_input_default_format(input))));
 }
 
 /* Lines that the user asked for by -f are any bytes, and may go under any name. */
 bool fm_envelope_check(const fm_input *input, const char *path, fm_format to, fm_error *error)
 {
+    if (!to && input->format != FM_FORMAT_LINES && !fm_check_text_name(path, error)) {
+        return false;
+    }
     const fm_format from = fm_input_format(input, 0, fm_input_default_format(input));
     const fm_format named = from == FM_FORMAT_LINES ? from : fm_format_of_name(path);
     const fm_format wanted = to ? to : named ? named : from;
@@ -36,7 +40,6 @@ bool fm_envelope_check(const fm_input *input, const char *path, fm_format to, fm
     if (path != NULL && !fm_check_output_name(path, error)) {
         return false;
     }
-    fm_warn_of_binary_name(input->reporter, path);
     return fm_formats_mix(from, wanted) ||
            fm_fail_usage(
                error,
@@ -49,7 +52,10 @@ fm_envelope fm_envelope_of(const fm_reader *reader, const char *path, fm_format 
 {
     const bool stays_array = reader->starts_with_array && fm_format_of_name(path) == FM_FORMAT_JSON;
     return (fm_envelope){fm_buffer_span(&reader->header.bytes),
-                         to ? to == FM_FORMAT_JSON : stays_array, .packs = NULL};
+                         to ? to == FM_FORMAT_JSON : stays_array,
+                         .table = reader->header.bytes.size > 0 && !reader->input.table.no_header
+                                      ? reader->format
+                                      : FM_FORMAT_UNKNOWN};
 }
 
 bool fm_envelope_pack(fm_envelope *envelope, const fm_reader *reader,
@@ -144,6 +150,7 @@ bool fm_envelope_begin(fm_envelope *envelope, fm_sink *sink, fm_error *error)
         envelope->packer = envelope->packs->begin(envelope->packing, sink, error);
         return envelope->packer != NULL;
     }
+    fm_format_announce(envelope->is_array ? FM_FORMAT_JSON : envelope->table, sink->descriptor);
     return fm_sink_write(sink, envelope->is_array ? fm_span_of("[") : envelope->header, error);
 }
 

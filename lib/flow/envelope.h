@@ -15,6 +15,7 @@
 typedef struct {
     fm_span header; /* borrowed from the reader */
     bool is_array;
+    fm_format table;                 /* CSV or TSV, if there is a header */
     const fm_packing_methods *packs; /* NULL for text */
     fm_packing *packing;
     struct fm_row_converter *converter; /* if a table's rows are packed */

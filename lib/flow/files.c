@@ -1,6 +1,6 @@
 #include "flow/files.h"
 
-#include "format/table/doubts.h"
+#include "format/lines/mistaken.h"
 #include "io/file_kind.h"
 
 #include <stdlib.h>
@@ -136,9 +136,10 @@ bool fm_files_open_next(fm_files *files, fm_reporter *reporter, fm_error *error)
     if (files->default_format == FM_FORMAT_UNKNOWN) {
         files->default_format = fm_input_default_format(input);
     }
+    const fm_format format = fm_input_format(input, index, files->default_format);
     *file = (fm_input_file){
         input,
-        fm_input_format(input, index, files->default_format),
+        format,
         *early != NULL ? *early : open_source(files, index, error),
         reporter,
         files->header,
@@ -155,8 +156,8 @@ bool fm_files_open_next(fm_files *files, fm_reporter *reporter, fm_error *error)
         return false;
     }
     if (file->format == FM_FORMAT_LINES && input->passes_through && !input->format &&
-        !input->zero_terminated && fm_extension_of(fm_input_path(input, index)).size == 0) {
-        fm_warn_of_table(file->source, reporter);
+        !input->zero_terminated && !fm_check_plain_lines(file->source, error)) {
+        return false;
     }
     const fm_format_methods *methods = fm_format_methods_of(file->format);
     return methods->open == NULL || methods->open(file, error);

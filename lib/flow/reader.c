@@ -1,5 +1,7 @@
 #include "flow/reader.h"
 
+#include "flow/no_records.h"
+
 static bool open_whole(fm_reader *reader, const fm_input *input, fm_error *error)
 {
     *reader = (fm_reader){.input = *input};
@@ -98,7 +100,9 @@ fm_next fm_reader_next_block(fm_reader *reader, fm_error *error)
             reader->lone.source = NULL;
         }
         fm_sink *bad_records = reader->input.bad_records;
-        return next == FM_NEXT_END && (bad_records == NULL || fm_sink_flush(bad_records, error))
+        return next == FM_NEXT_END &&
+                       (reader->has_records || fm_check_no_records(&reader->input, error)) &&
+                       (bad_records == NULL || fm_sink_flush(bad_records, error))
                    ? FM_NEXT_END
                    : FM_NEXT_FAILED;
     }
@@ -112,6 +116,7 @@ fm_next fm_reader_next_block(fm_reader *reader, fm_error *error)
         return FM_NEXT_FAILED;
     }
     fm_reporter *reporter = reader->input.reporter;
+    reader->has_records |= block->record_count > 0;
     reporter->totals.records += block->record_count;
     reporter->totals.bytes += block->bytes;
     block->bytes = 0;

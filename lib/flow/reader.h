@@ -38,6 +38,7 @@ typedef struct {
     const fm_record *last;   /* of the block */
     fm_span results;         /* what has not been taken of the block's first output */
 
+    bool has_records; /* so far */
     fm_files files;
     fm_pipeline *pipeline;
     fm_decoder decoder;

@@ -3,23 +3,37 @@
 #include "io/file_kind.h"
 #include "json/document.h"
 
+static bool check_name(const fm_destination *destination, fm_error *error)
+{
+    const fm_format named = fm_format_of_name(destination->path);
+    if (destination->is_binary || destination->insists) {
+        return true;
+    }
+    return fm_check_text_name(destination->path, error) &&
+           (destination->format != FM_FORMAT_LINES || named == FM_FORMAT_UNKNOWN ||
+            fm_fail_usage(error, "'%s' would get plain lines; end the name in .txt, or add --to %s",
+                          FM_SHOW(fm_span_of(destination->path)), fm_format_name(named)));
+}
+
 bool fm_writer_open(fm_writer *writer, const fm_destination *destination, fm_error *error)
 {
     fm_output_options options = {.level = destination->level,
                                  .durable = destination->durable,
                                  .checksum = destination->receipt != NULL};
     *writer = (fm_writer){0};
-    if (!destination->is_binary) {
-        fm_warn_of_binary_name(destination->reporter, destination->path);
-    }
-    if (!fm_encoder_open(&writer->encoder, destination, error)) {
+    if (!fm_encoder_open(&writer->encoder, destination, error) ||
+        !check_name(&writer->encoder.destination, error)) {
         return false;
     }
     const fm_packing_methods *packs = writer->encoder.methods->packing;
     options.is_packed = packs != NULL;
-    return (packs == NULL ||
-            (writer->packing = packs->open(&destination->parquet, error)) != NULL) &&
-           fm_output_open(&writer->output, destination->path, &options, error);
+    const bool ok =
+        (packs == NULL || (writer->packing = packs->open(&destination->parquet, error)) != NULL) &&
+        fm_output_open(&writer->output, destination->path, &options, error);
+    if (ok && writer->output.hidden == NULL) {
+        fm_format_announce(fm_writer_format(writer), writer->output.descriptor);
+    }
+    return ok;
 }
 
 static bool begin_packing(fm_writer *writer, fm_error *error)

@@ -29,6 +29,7 @@ typedef struct {
     bool pretty;
     bool spreadsheet;
     bool is_binary; /* what is written is not text, so the name may end in .bin or the like */
+    bool insists;   /* the user gave --to, so any name will do */
     int level;      /* of compression; 0 for the default */
     fm_reporter *reporter;
     bool durable;        /* see fm_output_options */

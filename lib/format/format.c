@@ -2,6 +2,7 @@
 
 #include "format/stretch.h"
 #include "io/file_kind.h"
+#include "os/pipe_marks.h"
 #include "text/letter_case.h"
 
 #define WRITTEN "lines", "jsonl", "json", "csv", "tsv", "parquet"
@@ -60,6 +61,23 @@ fm_format fm_format_of_name(const char *path)
         }
     }
     return FM_FORMAT_UNKNOWN;
+}
+
+static const fm_format piped_formats[] = {
+    [FM_PIPE_CSV] = FM_FORMAT_CSV, [FM_PIPE_TSV] = FM_FORMAT_TSV, [FM_PIPE_ARRAY] = FM_FORMAT_JSON};
+
+void fm_format_announce(fm_format format, int descriptor)
+{
+    for (fm_pipe_content content = FM_PIPE_CSV; content <= FM_PIPE_ARRAY; content++) {
+        if (piped_formats[content] == format) {
+            fm_pipe_mark(descriptor, (fm_pipe_marks){.content = content});
+        }
+    }
+}
+
+fm_format fm_format_of_pipe(const char *path)
+{
+    return piped_formats[fm_pipe_marks_of(fm_is_standard_stream(path) ? NULL : path).content];
 }
 
 bool fm_formats_mix(fm_format a, fm_format b)

@@ -97,6 +97,12 @@ static inline const fm_packing_methods *fm_packing_of(const char *path, fm_forma
     return fm_format_methods_of(to != FM_FORMAT_UNKNOWN ? to : fm_format_of_name(path))->packing;
 }
 
+/* Before the first byte: if the descriptor is a pipe, tells its reader. JSON means one array. */
+void fm_format_announce(fm_format format, int descriptor);
+
+/* What the writer of a pipe has announced, once its first byte has come. The path may be "-". */
+fm_format fm_format_of_pipe(const char *path);
+
 /* Whether records of these two formats can stand in one file as they are. */
 bool fm_formats_mix(fm_format a, fm_format b);
 

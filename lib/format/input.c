@@ -2,8 +2,6 @@
 
 #include "text/number.h"
 
-#include <unistd.h>
-
 /* An option that only one format has says which is meant better than a command's default does. */
 fm_format fm_input_default_format(const fm_input *input)
 {
@@ -34,8 +32,10 @@ fm_format fm_input_default_format(const fm_input *input)
 
 fm_format fm_input_format(const fm_input *input, size_t index, fm_format default_format)
 {
-    const fm_format named = fm_format_of_name(fm_input_path(input, index));
-    return input->format ? input->format : named ? named : default_format;
+    const char *path = fm_input_path(input, index);
+    fm_format format = input->format ? input->format : fm_format_of_name(path);
+    format = format ? format : fm_format_of_pipe(path);
+    return format ? format : default_format;
 }
 
 void fm_suggest_format(const fm_input *input, fm_span record, fm_error *error)
@@ -78,8 +78,6 @@ bool fm_input_check(const fm_input *input, fm_input_size *size, fm_error *error)
     const fm_format first = fm_input_format(input, 0, default_format);
     bool any_table = false;
     bool all_lines = true;
-    struct stat output;
-    const bool output_is_file = fstat(STDOUT_FILENO, &output) == 0 && S_ISREG(output.st_mode);
     *size = (fm_input_size){.all_regular = true};
     for (size_t i = 0; i < fm_input_count(input); i++) {
         const char *path = fm_input_path(input, i);
@@ -87,10 +85,6 @@ bool fm_input_check(const fm_input *input, fm_input_size *size, fm_error *error)
         struct stat status;
         if (!fm_source_status(path, &status, error)) {
             return false;
-        }
-        if (output_is_file && status.st_dev == output.st_dev && status.st_ino == output.st_ino) {
-            return fm_fail_at(error, fm_source_name(path), 0,
-                              "is also standard output; to write over an input, use -o");
         }
         if (input->passes_through && !fm_formats_mix(first, format)) {
             return fm_fail_usage(error,

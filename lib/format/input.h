@@ -8,6 +8,7 @@
 #include "base/reporter.h"
 #include "format/format.h"
 #include "format/table/settings.h"
+#include "io/file_roles.h"
 #include "io/source.h"
 #include "json/path.h"
 
@@ -38,9 +39,11 @@ typedef struct {
     fm_sink *bad_records;       /* with `skips_bad`; may be NULL */
     const char *scratch_folder; /* NULL for TMPDIR */
     size_t block_size;          /* for the tests; 0 to let the pipeline choose */
+    const fm_file_roles *files; /* all those of the run; may be NULL */
     fm_format format;
-    bool is_task;   /* it is one task's part of a job, and so may well be empty */
-    bool has_share; /* then all are regular files, and only those of `share` give records */
+    bool allows_empty; /* see no_records.h */
+    bool is_task;      /* it is one task's part of a job, and so may well be empty */
+    bool has_share;    /* then all are regular files, and only those of `share` give records */
     bool zero_terminated;
     bool skips_bad; /* a line or row that cannot be decoded is no record */
 
@@ -75,7 +78,7 @@ static inline const char *fm_input_path(const fm_input *input, size_t index)
 /* The format of the files whose names say none. */
 fm_format fm_input_default_format(const fm_input *input);
 
-/* The format of one file, given that default. */
+/* The format of one file, given that default. For a pipe, this may wait for its first byte. */
 fm_format fm_input_format(const fm_input *input, size_t index, fm_format default_format);
 
 /* Adds advice to the error for a first record that does not even start like JSON. */

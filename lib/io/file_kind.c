@@ -138,7 +138,7 @@ bool fm_check_output_name(const char *path, fm_error *error)
                foreign[found]);
 }
 
-void fm_warn_of_binary_name(fm_reporter *reporter, const char *path)
+bool fm_check_text_name(const char *path, fm_error *error)
 {
     enum {
         TENSORS = 3, /* the first so many are files that chunk can write */
@@ -151,10 +151,10 @@ void fm_warn_of_binary_name(fm_reporter *reporter, const char *path)
         ".avro",   ".msgpack",  ".sqlite",    ".duckdb",      ".xls",     ".7z"};
     const size_t found =
         path == NULL ? FM_NONE : find_extension(fm_extension_of(path), binary, FM_COUNT(binary));
-    if (found != FM_NONE) {
-        fm_report(reporter, FM_WARNING, path, 0,
-                  "gets text, but %s names a binary format, and a program may misread it as one; "
-                  "end the name in .jsonl, .csv or .txt%s",
-                  binary[found], found < TENSORS ? ", or write numbers with 'chunk --tensor'" : "");
-    }
+    return found == FM_NONE ||
+           fm_fail_usage(error,
+                         "'%s' would get text, but %s names a binary format; %send the name in "
+                         ".jsonl, .csv or .txt, or insist with --to",
+                         FM_SHOW(fm_span_of(path)), binary[found],
+                         found < TENSORS ? "write numbers with 'chunk --tensor', " : "");
 }

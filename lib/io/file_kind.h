@@ -4,7 +4,6 @@
 #ifndef FM_IO_FILE_KIND_H
 #define FM_IO_FILE_KIND_H
 
-#include "base/reporter.h"
 #include "io/codec.h"
 
 typedef struct {
@@ -22,8 +21,8 @@ fm_compression fm_compression_of_name(const char *path);
 /* Refuses to write under an extension, such as .xz, that promises what we cannot make. */
 bool fm_check_output_name(const char *path, fm_error *error);
 
-/* For an output, or a template, that gets text: warns of .bin, .npy and the like. NULL is fine. */
-void fm_warn_of_binary_name(fm_reporter *reporter, const char *path);
+/* For an output, or a template, that gets text: refuses .bin, .npy and the like. NULL is fine. */
+bool fm_check_text_name(const char *path, fm_error *error);
 
 /* The extension with its dot, that of compression aside; empty if there is none. */
 fm_span fm_extension_of(const char *path);

@@ -3,6 +3,7 @@
 #include "io/file_kind.h"
 #include "os/descriptor.h"
 #include "os/folder.h"
+#include "os/pipe_marks.h"
 #include "random/random.h"
 
 #include <errno.h>
@@ -157,8 +158,7 @@ static bool open_hidden(fm_output *output, const struct stat *old, fm_error *err
            fm_fail_system(error, output->name, "keep the mode");
 }
 
-/* Such a name stands for what the shell has opened, which a rename would cut off. */
-static bool names_descriptor(const char *path)
+bool fm_names_descriptor(const char *path)
 {
     const fm_span name = fm_span_of(path);
     return fm_span_is(name, "/dev/stdout") || fm_span_is(name, "/dev/stderr") ||
@@ -172,13 +172,16 @@ static bool open_path(fm_output *output, fm_error *error)
     if (!exists && (errno != ENOENT || output->name[0] == '\0')) {
         return fm_fail_system(error, output->name, "create");
     }
-    if (!exists || (S_ISREG(old.st_mode) && !names_descriptor(output->name))) {
+    if (!exists || (S_ISREG(old.st_mode) && !fm_names_descriptor(output->name))) {
         output->replaces = exists;
         return open_hidden(output, &old, error);
     }
     output->descriptor =
         open(output->name, O_WRONLY | O_CLOEXEC | (S_ISREG(old.st_mode) ? O_APPEND : 0));
     output->is_open = output->descriptor >= 0;
+    if (output->is_open) {
+        fm_pipe_begin(output->descriptor);
+    }
     return output->is_open || fm_fail_system(error, output->name, "write");
 }
 

@@ -61,6 +61,9 @@ fm_wait_hook fm_output_wait_hook(fm_output *output);
 /* Whether two paths, which may be NULL or "-", would be written over each other. */
 bool fm_is_same_output(const char *a, const char *b);
 
+/* Whether the name stands for what the shell has opened, which a rename would cut off. */
+bool fm_names_descriptor(const char *path);
+
 /* Makes this text the whole of standard output. */
 bool fm_print(fm_span text, fm_error *error);
 

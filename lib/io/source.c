@@ -3,6 +3,7 @@
 #include "io/file_kind.h"
 #include "io/read_ahead.h"
 #include "os/descriptor.h"
+#include "os/pipe_marks.h"
 #include "os/pool.h"
 #include "text/number.h"
 
@@ -76,6 +77,12 @@ static bool read_file(fm_source *source, fm_codec_output *out, bool *would_wait,
     }
     if (out->size == 0 && !check_not_shrunk(source, error)) {
         return false;
+    }
+    if (out->size == 0 && S_ISFIFO(source->status.st_mode) &&
+        fm_pipe_is_unfinished(source->descriptor)) {
+        source->writer_failed = true;
+        return fm_fail_at(error, source->name, 0,
+                          "an earlier command in the pipe failed, so this input is not complete");
     }
     source->file_bytes += out->size;
     source->file_ended = out->size == 0;

@@ -55,6 +55,7 @@ typedef struct {
     uint64_t position;   /* `file_bytes` as of the last bytes that the first stage gave */
     bool is_compressed;
     bool is_parquet;
+    bool writer_failed; /* it is a pipe, and reading has met the mark of that */
     struct fm_read_ahead *ahead;
     fm_wait_hook before_wait;
     fm_buffer buffer;

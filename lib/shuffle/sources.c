@@ -41,28 +41,6 @@ bool fm_mix_add(fm_mix *mix, const char *text, fm_error *error)
     return true;
 }
 
-bool fm_mix_check(const fm_mix *mix, fm_reporter *reporter, fm_error *error)
-{
-    static const fm_notice twice = {FM_WARNING, "file is", "files are"};
-    fm_table seen = {0};
-    bool ok = mix->total_weight > 0 || fm_fail_usage(error, "--mix needs a weight above 0");
-    for (size_t i = 0; ok && i < mix->files.count; i++) {
-        struct stat status = {0};
-        const size_t known = seen.count;
-        size_t number = 0;
-        ok = fm_source_status(mix->files.paths[i], &status, error);
-        const uint64_t identity[] = {status.st_dev, status.st_ino};
-        ok = ok && fm_table_add(&seen, (fm_span){(const char *)identity, sizeof identity}, &number,
-                                error);
-        if (ok && number < known) {
-            fm_report_case(reporter, &twice, fm_source_name(mix->files.paths[i]), 0, 1,
-                           " named again by --mix, so a record can come twice");
-        }
-    }
-    fm_table_free(&seen);
-    return ok;
-}
-
 static void add_number(fm_buffer *out, const char *key, double value)
 {
     fm_json_add_key(out, key);

@@ -42,9 +42,6 @@ typedef struct {
 /* Takes WEIGHT:FILES, which it borrows, and finds the files. */
 bool fm_mix_add(fm_mix *mix, const char *text, fm_error *error);
 
-/* Once all are added: refuses weights that are all 0, and warns of a file that comes twice. */
-bool fm_mix_check(const fm_mix *mix, fm_reporter *reporter, fm_error *error);
-
 /* Appends a comma and the member "sources" of --stats. */
 void fm_mix_add_stats(const fm_mix *mix, fm_buffer *out);
 

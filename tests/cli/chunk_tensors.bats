@@ -94,7 +94,7 @@ matches_manifest() {
     fails 1 "no plain file" chunk --tensor ids --to npy -o /dev/null in.jsonl
     chunk --tensor ids in.jsonl -o a.bin.gz
     same "$(gzip -dc a.bin.gz | numbers u2)" 1
-    chunk -q in.jsonl -o text.bin
+    chunk --to jsonl in.jsonl -o text.bin
     cmp in.jsonl text.bin
 }
 

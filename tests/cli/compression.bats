@@ -148,18 +148,3 @@ sys.stdout.buffer.write(base64.encodebytes(random.Random(1).randbytes(9000000)))
     shuffle -s 1 -S 24M -T nowhere in.txt.zst | cmp - <(shuffle -s 1 in.txt)
     fails 1 nowhere shuffle -s 1 -S 15M -T nowhere in.txt.zst
 }
-
-@test "text under a binary format's name gets a warning, and real tensors do not" {
-    echo '{"op":"NoOp"}' >in.jsonl
-    printf 'ann\nbob\n' >names.txt
-    for name in x.bin x.NPY x.tar.gz x.pt x.h5 x.safetensors; do
-        holds "$(deepmap cat in.jsonl -o $name 2>&1)" "$name: warning: gets text"
-        deepmap cat $name | cmp - in.jsonl
-    done
-    holds "$(shuffle in.jsonl -o y.bin 2>&1)" "y.bin: warning: gets text"
-    holds "$(chunk -l 1 in.jsonl -o '{n}.bin' 2>&1)" "{n}.bin: warning: gets text"
-    holds "$(scopegen build in.jsonl --to dot -o y.pb 2>&1)" "y.pb: warning: gets text"
-    holds "$(namebatch encode names.txt -o y.pt 2>&1)" "y.pt: warning: gets text"
-    same "$(namebatch encode names.txt -o z.npy 2>&1 && namebatch encode names.txt -o z.bin 2>&1)" ""
-    same "$(deepmap cat in.jsonl -o bin.jsonl 2>&1)" ""
-}

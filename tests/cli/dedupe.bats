@@ -191,5 +191,5 @@ kept() {
     done
     fails 2 "at most 16384" deepmap dedupe --near --bands 4294967296 --band-size 4294967296 /dev/null
     fails 2 "--report needs a file of its own" deepmap dedupe --report a -o a /dev/null
-    fails 2 "--report needs a file of its own" deepmap dedupe --report a --rejects ./a /dev/null
+    fails 2 "--rejects needs a file of its own" deepmap dedupe --report a --rejects ./a /dev/null
 }

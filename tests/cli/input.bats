@@ -80,7 +80,7 @@ CLEAN='[{"id":"1","name":"Zoë"},{"id":"2","name":"a, b"}]\n'
     fails 1 "this is JSON, but is taken for tsv" chunk -l 1 -o '{n}.tsv' <<<'{"a":1}'
     printf '{\n"a":1}\n' >in.jsonl
     fails 1 "in.jsonl:1: this value goes on in the next line" shuffle in.jsonl
-    holds "$(shuffle -o out.jsonl <<<'a,b' 2>&1)" "warning: this is not JSON"
+    fails 1 "this is not JSON" shuffle -o out.jsonl <<<'a,b'
     seq 9999 | gzip | { printf X && tail -c +2; } >damaged.gz
     fails 1 "the gzip data is corrupt" shuffle damaged.gz
     echo 'unpacked on the way' >plain.gz
@@ -176,17 +176,6 @@ CLEAN='[{"id":"1","name":"Zoë"},{"id":"2","name":"a, b"}]\n'
     done
     : >empty.gz
     fails 1 "truncated" shuffle empty.gz
-}
-
-@test "a table in a pipe that is taken for lines gets a warning" {
-    printf 'text,label\n"a, b\nc",good\nd,bad\n' >table.txt
-    holds "$(shuffle <table.txt 2>&1 >out)" "use -f csv, or else -f lines"
-    same "$(sort out)" "$(sort table.txt)"
-    holds "$(printf 'id\tx\n1\ta\n2\tb\n' | chunk -l 9 -o '{n}' 2>&1)" "use -f tsv"
-    same "$(shuffle -f lines <table.txt 2>&1 >out; shuffle table.txt 2>&1 >out)" ""
-    for text in 'Well, yes\nNo, no\nSo, so\n' '1,2\n3,4\n5,6\n' 'a,b\nc\nd,e\n' 'a\nb\nc\n'; do
-        same "$(printf %b "$text" | shuffle 2>&1 >out)" ""
-    done
 }
 
 @test "what is not text is refused by name, unless -f lines says otherwise" {

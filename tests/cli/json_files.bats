@@ -74,7 +74,7 @@ load setup
     holds "$(deepmap cat object.json | shuffle 2>&1)" "deepmap items --at '.all.data'"
     deepmap cat object.json -o one.jsonl -q
     { deepmap cat array.json && shuffle array.json && shuffle one.jsonl &&
-        shuffle object.json object.json; } 2>message >/dev/null
+        cp object.json copy.json && shuffle object.json copy.json; } 2>message >/dev/null
     [ ! -s message ]
 }
 

@@ -93,7 +93,8 @@ two_ranks() {
     yes 1234567 | head -600000 >even.txt || true
     { head -c 5000000 /dev/zero && seq 3; } >wide.txt
     for file in long.jsonl open.jsonl even.txt wide.txt; do
-        shuffle -s 1 -j 2 $file $file | cmp - <(shuffle -s 1 -j 1 $file $file)
+        cp $file "copy-$file"
+        shuffle -s 1 -j 2 $file "copy-$file" | cmp - <(shuffle -s 1 -j 1 $file "copy-$file")
     done
     { cat long.jsonl && printf '%0600d\n' 0; } >over.jsonl
     fails 1 "over.jsonl:22859: this record is longer" shuffle -j 2 --max-record 599 over.jsonl
@@ -257,9 +258,9 @@ two_ranks() {
 }
 
 @test "JSON Lines are parsed only when that is needed" {
-    printf 'not json\n' >in.jsonl
-    gives 'not json\n' shuffle in.jsonl
-    fails 1 "in.jsonl:1: invalid JSON" shuffle --to json in.jsonl
+    printf '1\nnot json\n' >in.jsonl
+    same "$(shuffle in.jsonl | sort)" "$(cat in.jsonl)"
+    fails 1 "in.jsonl:2: invalid JSON" shuffle --to json in.jsonl
 }
 
 @test "options that make no sense together are refused" {

@@ -57,7 +57,7 @@ counts() {
     same "$(grep -c 4 out) $(wc -l <out)" "10 50"
     holds "$(cat notes)" '"records_chosen":10,"units":200,"units_chosen":40,"repeats":0.2}'
     holds "$(shuffle --mix 99:long --mix 1:short --total 5 2>&1)" "'short' gives nothing"
-    holds "$(shuffle --mix 1:long --mix '1:l*' 2>&1)" "named again by --mix"
+    fails 2 "would come twice" shuffle --mix 1:long --mix '1:l*'
 }
 
 @test "the choice and the order are uniform" {

@@ -184,8 +184,9 @@ load stages
     stages 3 --parts 5 -s 1 -o 'out/{n}.jsonl.zst' "$CORPUS"/jsonl/*.jsonl
     zstd -dc out/* | cmp - <(shuffle -s 1 "$CORPUS"/jsonl/*.jsonl)
     for file in "$CORPUS"/names/*.csv; do
-        shuffle -q -s 1 "$file" "$file" -o whole.csv
-        stages 2 --parts 1 -q -s 1 -o out/all.csv "$file" "$file"
+        cp "$file" copy.csv
+        shuffle -q -s 1 "$file" copy.csv -o whole.csv
+        stages 2 --parts 1 -q -s 1 -o out/all.csv "$file" copy.csv
         cmp out/all.csv whole.csv
     done
     [ -s whole.csv ]

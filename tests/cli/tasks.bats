@@ -73,9 +73,15 @@ make_records() {
     fails 2 "--task needs I/N" deepmap cat --task 2/2 1.jsonl
 }
 
-@test "a task's file that other tasks would write over gets a warning" {
-    holds "$(deepmap cat --task 1/2 -o same.jsonl <<<1 2>&1)" "has no {task} in its name"
-    holds "$(deepmap filter --min 2 --task 1/2 -o '{task}' --rejects rest <<<1 2>&1)" "rest: warning"
+@test "a task's file that other tasks would write over is refused" {
+    fails 2 "'same.jsonl' has no task number" deepmap cat --task 1/2 -o same.jsonl <<<1
+    fails 2 "'v12.jsonl' has no task number" deepmap cat --task 1/2 -o v12.jsonl <<<1
+    fails 2 "'rest' has no" deepmap filter --min 2 --task 1/2 -o '{task}' --rejects rest <<<1
+    fails 2 "'bad' has no" chunk -l 1 --task 1/2 -o '{task}-{n}' --bad-records bad <<<1
+    fails 2 "'{n}' has no" chunk -l 1 --task 0/2 -o '{n}' <<<1
+    same "$(ls -A)" ""
+    same "$(deepmap cat --task 0/1 -o same.jsonl <<<1 2>&1)" ""
+    same "$(deepmap cat --task 1/2 -o part-001.jsonl <<<1 2>&1)" ""
     same "$(deepmap cat --task 1/2 -o part-1.jsonl <<<1 2>&1)" ""
     same "$(deepmap cat --task 1/2 -o /dev/null <<<1 2>&1)" ""
 }

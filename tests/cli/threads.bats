@@ -66,10 +66,11 @@ alike() {
 @test "threads read large files in pieces, and count lines across them" {
     awk 'BEGIN { long = "x"; while (length(long) < 40000) long = long long; for (n = 1; n <= 60000; n++)
         printf "{\"n\":%d,\"s\":\"%s\"}\n", n, n % 9000 ? "" : long }' >in.jsonl
+    cp in.jsonl copy.jsonl
     sed '50001s/}$//' in.jsonl >bad.jsonl
     for format in jsonl json; do
         for jobs in 1 2 7; do
-            deepmap cat -j "$jobs" -f "$format" in.jsonl in.jsonl | cmp - <(cat in.jsonl in.jsonl)
+            deepmap cat -j "$jobs" -f "$format" in.jsonl copy.jsonl | cmp - <(cat in.jsonl in.jsonl)
             fails 1 'bad.jsonl:5000' deepmap cat -j "$jobs" -f "$format" in.jsonl bad.jsonl
             holds "$message" ":$([ "$format" = json ] && echo 50002 || echo 50001): invalid JSON"
         done

@@ -21,9 +21,6 @@ typedef struct {
 static bool open_rejects(fm_writer *writer, const fm_destination *output, const char *path,
                          fm_error *error)
 {
-    if (fm_is_same_output(path, output->path)) {
-        return fm_fail_usage(error, "--rejects needs a file of its own, not the output");
-    }
     /* Its own extension comes before --to, and the options of another format do not apply. */
     fm_destination rejects = *output;
     const fm_format named = fm_format_of_name(path);
@@ -49,10 +46,6 @@ static bool open_report(fm_writer *writer, const fm_destination *output,
 {
     const fm_destination report = {
         .path = options->report, .reporter = output->reporter, .durable = output->durable};
-    if (fm_is_same_output(report.path, output->path) ||
-        (options->rejects != NULL && fm_is_same_output(report.path, options->rejects))) {
-        return fm_fail_usage(error, "--report needs a file of its own");
-    }
     return fm_writer_open(writer, &report, error);
 }
 

@@ -21,10 +21,11 @@ static bool check_first_line(fm_input_file *file, const fm_record *record, fm_sc
                           "this value goes on in the next line, so taking lines would tear it; "
                           "use -f json");
     }
-    fm_report(
-        file->reporter, FM_WARNING, file->source->name, record->line,
-        "this is not JSON, but is taken for JSON Lines by a file's name; name the format with -f");
-    return true;
+    /* Only --to gives another fallback. */
+    return file->input->fallback != FM_FORMAT_LINES ||
+           fm_fail_at(error, file->source->name, record->line,
+                      "this is not JSON, but a file's name says JSON Lines; for plain lines, end "
+                      "the names in .txt or use -f lines, and for a table use -f csv");
 }
 
 /* Else --bad-records would set aside all the lines of a file that is merely something else. */

@@ -4,7 +4,6 @@
  */
 #include "scopegen/export/export.h"
 
-#include "io/file_kind.h"
 #include "text/number.h"
 #include "text/utf8.h"
 
@@ -234,7 +233,6 @@ static bool draw(drawing *dot, fm_error *error)
 bool fm_graph_write_dot(const fm_graph *graph, const fm_destination *destination, fm_error *error)
 {
     drawing dot = {.graph = graph};
-    fm_warn_of_binary_name(destination->reporter, destination->path);
     const bool ok = arrange(&dot, error) &&
                     fm_output_open(&dot.document.output, destination->path,
                                    &(fm_output_options){.level = destination->level}, error) &&

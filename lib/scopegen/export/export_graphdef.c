@@ -3,8 +3,6 @@
 #include "scopegen/steps/attribute.h"
 #include "json/write.h"
 
-#include "io/file_kind.h"
-
 /*
  * Below 22, TensorFlow takes a Placeholder's scalar shape for an unknown one. Later versions
  * withdraw ops, so the lowest loads the most.
@@ -145,7 +143,6 @@ bool fm_graph_write_graphdef(const fm_graph *graph, const fm_destination *destin
 {
     exporter job = {.graph = graph};
     const bool is_pretty = destination->pretty && graph->operations.syntax == FM_PROTO_JSON;
-    fm_warn_of_binary_name(destination->reporter, destination->path);
     const bool ok = fm_output_open(&job.document.output, destination->path,
                                    &(fm_output_options){.level = destination->level}, error) &&
                     (is_pretty ? write_pretty : write_plain)(&job, error);

@@ -1,0 +1,135 @@
+/* Options that name files, and the one check of all the files on a command line. */
+#include "cli/catalog.h"
+
+#include "io/path_list.h"
+
+#include <stdio.h>
+
+/* These differ from the plain parsers only in what they tell fm_cli_note_file. */
+bool fm_option_input(const fm_option *option, const char *text, void *target, fm_error *error)
+{
+    return fm_option_text(option, text, target, error);
+}
+
+bool fm_option_inputs(const fm_option *option, const char *text, void *target, fm_error *error)
+{
+    return fm_option_texts(option, text, target, error);
+}
+
+bool fm_option_side_output(const fm_option *option, const char *text, void *target, fm_error *error)
+{
+    return fm_option_text(option, text, target, error);
+}
+
+bool fm_cli_note_file(fm_cli *cli, const fm_option *option, const char *text, void *target,
+                      fm_error *error)
+{
+    const bool is_read = option->parse == fm_option_input || option->parse == fm_option_inputs;
+    if (!is_read && option->parse != fm_option_side_output) {
+        return true;
+    }
+    fm_named_file **last = &cli->named_files;
+    for (; *last != NULL; last = &(*last)->next) {
+        if (!is_read && (*last)->target == target) {
+            return true;
+        }
+    }
+    *last = fm_arena_allocate(&cli->names, sizeof **last);
+    if (*last == NULL) {
+        return fm_fail_memory(error);
+    }
+    **last = (fm_named_file){option, text, is_read ? NULL : target, NULL};
+    return true;
+}
+
+static bool add_named(fm_cli *cli, fm_file_role role, const fm_option *option, const char *path,
+                      fm_error *error)
+{
+    char name[64];
+    snprintf(name, sizeof name, "--%s", option->name);
+    return fm_file_roles_add(&cli->files, (fm_file_use){role, name, path}, error);
+}
+
+/* A pattern that matches nothing is for the option's own reader to report. */
+static bool add_read(fm_cli *cli, const fm_named_file *file, fm_error *error)
+{
+    fm_path_list matches = {0};
+    bool ok = fm_path_list_find(&matches, "", file->text, error) || !fm_error_is_memory(error);
+    for (size_t i = 0; ok && i < matches.count; i++) {
+        ok = add_named(cli, FM_ROLE_READ, file->option, matches.paths[i], error);
+    }
+    fm_path_list_free(&matches);
+    return ok;
+}
+
+/* The word for an argument in the verb's row says whether it is a file, @FILE or a model. */
+static bool add_argument(fm_cli *cli, fm_span word, const char *text, fm_error *error)
+{
+    static const char *const parts[] = {"",
+                                        "/tokenizer.json",
+                                        "/tokenizer_config.json",
+                                        "/special_tokens_map.json",
+                                        "/generation_config.json",
+                                        "/config.json",
+                                        "/chat_template.jinja",
+                                        "/chat_template.json"};
+    const bool is_model = fm_span_is(word, "TOKENIZER") || fm_span_is(word, "MODEL");
+    const bool has_at = fm_span_is(word, "TEMPLATE") && text[0] == '@';
+    const size_t count = is_model ? FM_COUNT(parts) : has_at || fm_span_is(word, "FILE");
+    fm_buffer path = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        fm_buffer_clear(&path);
+        fm_buffer_add_format(&path, "%s%s", text + has_at, parts[i]);
+        const fm_file_use use = {FM_ROLE_READ, cli->verb->name, fm_buffer_text(&path)};
+        ok = fm_buffer_check(&path, error) && fm_file_roles_add(&cli->files, use, error);
+    }
+    fm_buffer_free(&path);
+    return ok;
+}
+
+static bool add_all_read(fm_cli *cli, fm_error *error)
+{
+    const char *usage = cli->verb != NULL ? cli->verb->arguments : cli->command->arguments;
+    const bool names_files = cli->operands_are_files || strstr(usage, "[FILE...]") != NULL;
+    bool ok = true;
+    for (size_t i = 0; ok && names_files && i < fm_input_count(&cli->input); i++) {
+        const fm_file_use use = {FM_ROLE_INPUT, "", fm_input_path(&cli->input, i)};
+        ok = fm_file_roles_add(&cli->files, use, error);
+    }
+    fm_span rest = fm_span_of(usage);
+    fm_span word;
+    for (size_t i = 0; ok && i < cli->argument_count && fm_span_split(&rest, ' ', &word); i++) {
+        ok = add_argument(cli, word, cli->arguments[i], error);
+    }
+    for (const fm_named_file *file = cli->named_files; ok && file != NULL; file = file->next) {
+        ok = file->target != NULL || add_read(cli, file, error);
+    }
+    return ok;
+}
+
+bool fm_cli_check_files(fm_cli *cli, fm_error *error)
+{
+    const bool has_stages = cli->task.stage != 0;
+    const fm_name_kind kind =
+        has_stages || cli->command->writes_shards ? FM_NAME_TEMPLATE : FM_NAME_PLAIN;
+    const char **output = &cli->destination.path;
+    cli->files.is_shared = cli->input.has_share && cli->task.tasks > 1;
+    cli->input.files = &cli->files;
+    bool ok = add_all_read(cli, error) && fm_cli_fill_task(cli, output, kind, error);
+    if (ok && *output == NULL) {
+        ok = fm_file_roles_add(&cli->files, (fm_file_use){FM_ROLE_OUTPUT, "the records", "-"},
+                               error);
+    } else if (ok && kind == FM_NAME_PLAIN) {
+        ok = fm_file_roles_add(&cli->files, (fm_file_use){FM_ROLE_OUTPUT, "-o", *output}, error);
+    } else if (ok) {
+        ok = fm_file_roles_add(&cli->files, (fm_file_use){FM_ROLE_SIDE_OUTPUT, "the manifest", "-"},
+                               error);
+    }
+    for (const fm_named_file *file = cli->named_files; ok && file != NULL; file = file->next) {
+        ok = file->target == NULL || has_stages ||
+             (fm_cli_fill_task(cli, file->target, FM_NAME_PLAIN, error) &&
+              add_named(cli, FM_ROLE_SIDE_OUTPUT, file->option, *file->target, error));
+    }
+    return ok;
+}

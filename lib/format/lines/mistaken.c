@@ -1,0 +1,117 @@
+#include "format/lines/mistaken.h"
+
+#include "format/table/resemblance.h"
+#include "json/scan.h"
+
+enum {
+    LONGEST_LOOK = 64 << 10,
+};
+
+/* Gives the first lines after any blank ones, or as much of them as is looked at. */
+static bool take_lines(fm_source *source, size_t count, fm_span *text, fm_error *error)
+{
+    bool has_text = false;
+    for (size_t start = 0, size = 0;;) {
+        const fm_span window = source->window;
+        while (count > 0 && size < FM_MIN(window.size, (size_t)LONGEST_LOOK)) {
+            const char byte = window.data[size++];
+            has_text |= !fm_is_space(byte);
+            count -= has_text && byte == '\n';
+            start = !has_text && byte == '\n' ? size : start;
+        }
+        *text = (fm_span){window.data + start, size - start};
+        if (count == 0 || size == LONGEST_LOOK || source->ended) {
+            return true;
+        }
+        if (!fm_source_fill(source, error)) {
+            return false;
+        }
+    }
+}
+
+static bool scan(fm_span text, fm_scan_status *status, fm_error *error)
+{
+    fm_scanner scanner = {0};
+    *status = fm_json_scan(&scanner, text, false, error);
+    fm_scanner_free(&scanner);
+    return *status != FM_SCAN_FAILED || !fm_error_is_memory(error);
+}
+
+/* json.dump ends an array with no line end, where a batch in JSON Lines has one. */
+static bool is_lone_array(fm_source *source, bool *is_array, fm_error *error)
+{
+    enum {
+        LONGEST_LINE = 64 << 20,
+    };
+    for (size_t searched = 0;;) {
+        *is_array = fm_span_find(fm_span_after(source->window, searched), '\n') == FM_NONE;
+        searched = source->window.size;
+        if (!*is_array || source->ended || searched > LONGEST_LINE) {
+            *is_array &= searched <= LONGEST_LINE;
+            return true;
+        }
+        if (!fm_source_fill(source, error)) {
+            return false;
+        }
+    }
+}
+
+/* A first line that was merely cut short is no JSON once the next ones are joined to it. */
+static bool find_json(fm_source *source, fm_span line, bool *is_json, fm_error *error)
+{
+    enum {
+        LINES = 4,
+    };
+    const bool opens_array = fm_span_trim(line).data[0] == '[';
+    fm_scan_status status = FM_SCAN_FAILED;
+    if (!scan(line, &status, error)) {
+        return false;
+    }
+    if (status != FM_SCAN_FAILED && !fm_span_ends_with(line, "\n")) {
+        return !opens_array || is_lone_array(source, is_json, error);
+    }
+    if (status != FM_SCAN_INCOMPLETE) {
+        return true;
+    }
+    fm_span lines;
+    const bool ok = take_lines(source, LINES, &lines, error) && scan(lines, &status, error);
+    *is_json = status != FM_SCAN_FAILED && lines.size > line.size;
+    return ok;
+}
+
+static bool check(fm_source *source, fm_error *error)
+{
+    fm_span line;
+    if (!take_lines(source, 1, &line, error)) {
+        return false;
+    }
+    const fm_span start = fm_span_trim(line);
+    if (fm_span_starts_with(line, "WARC/") && start.size <= strlen("WARC/0.18")) {
+        return fm_fail(error, "this is a web crawl in the WARC format, whose records span lines; "
+                              "to take it as lines all the same, use -f lines");
+    }
+    if (fm_span_starts_with(start, "[") || fm_span_starts_with(start, "{")) {
+        bool is_json = false;
+        return find_json(source, line, &is_json, error) &&
+               (!is_json || fm_fail(error, "this looks like JSON that does not have a record on "
+                                           "each line; use -f json, or else -f lines"));
+    }
+    line.size = FM_MIN(FM_MIN(line.size, fm_span_find(line, '\n')), fm_span_find(line, '\r'));
+    char separator = 0;
+    return fm_find_resemblance(source, line, &separator, error) &&
+           (separator == 0 ||
+            fm_fail(error,
+                    "this looks like a table's header, which would be taken for a line like any "
+                    "other; use -f %s, or else -f lines",
+                    separator == '\t' ? "tsv" : "csv"));
+}
+
+/* A fault in reading comes again in its turn, which a command that stops early never reaches. */
+bool fm_check_plain_lines(fm_source *source, fm_error *error)
+{
+    if (check(source, error) || source->writer_failed) {
+        return true;
+    }
+    fm_error_locate(error, source->name, 1);
+    return false;
+}

@@ -1,0 +1,82 @@
+#include "format/table/resemblance.h"
+
+#include "format/table/cells.h"
+#include "format/table/separator.h"
+#include "text/number.h"
+
+enum {
+    LONGEST_NAME = 80,
+};
+
+/* Not a number, a sentence, a path, an address, a setting or a piece of code. */
+static bool is_name(fm_span cell)
+{
+    bool has_letter = false;
+    for (size_t i = 0; i < cell.size; i++) {
+        const uint8_t byte = (uint8_t)cell.data[i];
+        if ((byte < ' ' && byte != '\n') || strchr("{}=@\\\"", byte) != NULL) {
+            return false;
+        }
+        has_letter |= byte >= 0x80 || ((byte | ' ') >= 'a' && (byte | ' ') <= 'z');
+    }
+    double number = 0;
+    return has_letter && cell.size <= LONGEST_NAME && !fm_parse_double(cell, &number) &&
+           strchr("/<[", cell.data[0]) == NULL && memmem(cell.data, cell.size, "://", 3) == NULL &&
+           (strchr(".!;", cell.data[cell.size - 1]) == NULL || fm_span_find(cell, ' ') == FM_NONE);
+}
+
+/* An index column has no name, and some programs end each row with a separator. */
+static bool is_header(const fm_cells *cells)
+{
+    const size_t width = fm_cells_filled_width(cells);
+    bool fits = width > 1;
+    for (size_t i = 0; fits && i < width; i++) {
+        const fm_span cell = fm_span_trim(cells->items[i]);
+        const bool follows_space = i > 0 && fm_span_starts_with(cells->items[i], " ");
+        fits = (i == 0 && cell.size == 0) ||
+               (is_name(cell) && !(follows_space && fm_span_find(cell, ' ') != FM_NONE));
+    }
+    return fits;
+}
+
+/* Nine rows in ten must be as wide as the header. Short rows of prose need more of them. */
+static bool has_one_width(const fm_sample *rows)
+{
+    size_t alike = 0;
+    for (size_t i = 0; i < rows->count; i++) {
+        alike += rows->rows[i].width == rows->rows[0].width;
+    }
+    return alike >= 2 && alike * 10 >= rows->count * 9 &&
+           (!rows->rows[0].reads_as_prose || alike >= 5);
+}
+
+bool fm_find_resemblance(fm_source *source, fm_span first_line, char *separator, fm_error *error)
+{
+    fm_cells cells = {0};
+    fm_sample rows;
+    const size_t offset = (size_t)(first_line.data - source->window.data);
+    bool ok = true;
+    *separator = 0;
+    if (first_line.size == strlen("sep=,") && fm_span_starts_with(first_line, "sep=")) {
+        *separator = ',';
+    }
+    for (const char *tried = FM_USUAL_SEPARATORS; ok && *separator == 0 && *tried != 0; tried++) {
+        const fm_span header = {source->window.data + offset, first_line.size};
+        const bool ends_in_cr =
+            fm_span_starts_with(fm_span_after(source->window, offset + header.size), "\r");
+        const fm_framer framer = {
+            '\n', {fm_separator_of(*tried), .quotes = true, .cr_ends_line = ends_in_cr}, .line = 1};
+        if (fm_span_find(header, *tried) == FM_NONE) {
+            continue;
+        }
+        ok = fm_cells_split_row(&cells, header, &framer.dialect, error);
+        if (ok && is_header(&cells)) {
+            fm_framer rule = framer;
+            rule.dialect.quotes = *tried != '\t';
+            ok = fm_sample_take(&rows, source, rule, FM_SAMPLE_BYTES, &cells, error);
+            *separator = (char)(ok && has_one_width(&rows) ? *tried : 0);
+        }
+    }
+    fm_cells_free(&cells);
+    return ok;
+}
