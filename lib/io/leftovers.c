@@ -4,7 +4,32 @@
 #include "os/folder.h"
 
 #include <errno.h>
+#include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
+
+enum {
+    DAY = 24 * 60 * 60,
+};
+
+fm_span fm_mark_in_name(const char *path)
+{
+    const char *end = strrchr(path, '.');
+    const char *start = memrchr(path, '.', (size_t)(end - path));
+    return fm_span_between(start == NULL ? end : start + 1, end);
+}
+
+bool fm_is_recent_elsewhere(const char *path)
+{
+    fm_run_mark own;
+    fm_error unknown;
+    struct stat status;
+    if (fm_output_run_mark(&own, &unknown) &&
+        strncmp(fm_mark_in_name(path).data, own.text, FM_HOST_DIGITS) == 0) {
+        return false;
+    }
+    return lstat(path, &status) != 0 || time(NULL) - status.st_mtime < DAY;
+}
 
 bool fm_leftovers_add(fm_leftovers *leftovers, const char *output, fm_error *error)
 {
@@ -27,8 +52,8 @@ static bool remove_from(fm_leftovers *leftovers, fm_span folder, fm_error *error
 {
     fm_buffer *path = &leftovers->path;
     fm_table names = {0};
-    bool ok =
-        fm_folder_names(folder.size == 0 ? "." : folder.data, is_hidden_output, &names, error);
+    bool ok = fm_folder_names(AT_FDCWD, folder.size == 0 ? "." : folder.data, is_hidden_output,
+                              &names, error);
     for (size_t i = 0; ok && i < names.count; i++) {
         fm_buffer_clear(path);
         fm_buffer_add_span(path, folder);
@@ -36,7 +61,8 @@ static bool remove_from(fm_leftovers *leftovers, fm_span folder, fm_error *error
         const char *name = fm_buffer_text(path);
         ok = fm_buffer_check(path, error) &&
              (fm_table_find(&leftovers->stems, fm_stem_of_hidden(fm_span_of(name))) == FM_NONE ||
-              unlink(name) == 0 || errno == ENOENT || fm_fail_system(error, name, "remove"));
+              (!leftovers->is_all_over && fm_is_recent_elsewhere(name)) || unlink(name) == 0 ||
+              errno == ENOENT || fm_fail_system(error, name, "remove"));
     }
     fm_table_free(&names);
     return ok;

@@ -81,13 +81,32 @@ fm_span fm_stem_of_hidden(fm_span name)
     return (fm_span){name.data, fits ? name.size - tail : 0};
 }
 
+/* Containers on different machines may have one name, so the running kernel's id counts too. */
+static uint64_t hash_host(void)
+{
+    char host[HOST_NAME_MAX + 64] = "";
+    gethostname(host, HOST_NAME_MAX);
+    size_t size = 0;
+    const int boot = open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC);
+    if (boot >= 0) {
+        fm_read_some(boot, host + HOST_NAME_MAX, sizeof host - HOST_NAME_MAX, &size);
+        close(boot);
+    }
+    return XXH3_64bits(host, sizeof host);
+}
+
 bool fm_output_run_mark(fm_run_mark *mark, fm_error *error)
 {
-    static uint64_t drawn;
-    if (drawn == 0 && !fm_random_entropy(&drawn, error)) {
-        return false;
+    static fm_run_mark own;
+    uint64_t drawn = 0;
+    if (own.text[0] == '\0') {
+        if (!fm_random_entropy(&drawn, error)) {
+            return false;
+        }
+        snprintf(own.text, sizeof own.text, "%05" PRIx64 "%07" PRIx64, hash_host() >> 44,
+                 drawn >> 36);
     }
-    snprintf(mark->text, sizeof mark->text, "%012" PRIx64, drawn >> 16);
+    *mark = own;
     return true;
 }
 

@@ -76,6 +76,10 @@ bool fm_output_hidden_stem(const char *path, fm_buffer *stem, fm_error *error);
 /* That start of a hidden name; empty for any other name. */
 fm_span fm_stem_of_hidden(fm_span name);
 
+enum {
+    FM_HOST_DIGITS = 5, /* at the start of a mark; the rest are drawn at random */
+};
+
 typedef struct {
     char text[13];
 } fm_run_mark;

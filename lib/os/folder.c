@@ -5,7 +5,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -101,25 +100,33 @@ void fm_made_folders_close(fm_made_folders *made)
     }
 }
 
-bool fm_folder_names(const char *path, fm_name_filter *wanted, fm_table *names, fm_error *error)
+bool fm_folder_names(int folder, const char *path, fm_name_filter *wanted, fm_table *names,
+                     fm_error *error)
 {
-    DIR *folder = opendir(path);
-    if (folder == NULL) {
-        return errno == ENOENT || fm_fail_system(error, path, "list the folder");
+    const int own =
+        openat(folder, folder == AT_FDCWD ? path : ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    DIR *stream = own < 0 ? NULL : fdopendir(own);
+    if (stream == NULL) {
+        const bool ok = errno == ENOENT || fm_fail_system(error, path, "list the folder");
+        if (own >= 0) {
+            close(own);
+        }
+        return ok;
     }
     bool ok = true;
     while (ok) {
         errno = 0;
-        const struct dirent *entry = readdir(folder);
+        const struct dirent *entry = readdir(stream);
         if (entry == NULL) {
             ok = errno == 0 || fm_fail_system(error, path, "list the folder");
             break;
         }
         const fm_span name = fm_span_of(entry->d_name);
         size_t number = 0;
-        ok = (wanted != NULL && !wanted(name)) || fm_table_add(names, name, &number, error);
+        ok = fm_span_is(name, ".") || fm_span_is(name, "..") || (wanted != NULL && !wanted(name)) ||
+             fm_table_add(names, name, &number, error);
     }
-    closedir(folder);
+    closedir(stream);
     return ok;
 }
 

@@ -6,6 +6,8 @@
 
 #include "base/table.h"
 
+#include <fcntl.h>
+
 /* The start of a path, up to and with its last slash; empty if it has none. */
 fm_span fm_folder_of(fm_span path);
 
@@ -25,8 +27,12 @@ void fm_made_folders_close(fm_made_folders *made);
 
 typedef bool fm_name_filter(fm_span name);
 
-/* Adds the names that `wanted` accepts, or all if it is NULL. A missing folder has none. */
-bool fm_folder_names(const char *path, fm_name_filter *wanted, fm_table *names, fm_error *error);
+/*
+ * Adds the names that `wanted` accepts, or all if it is NULL, but not . and .. A missing folder has
+ * none. It is the open `folder`, which `path` names for messages, or with AT_FDCWD it is `path`.
+ */
+bool fm_folder_names(int folder, const char *path, fm_name_filter *wanted, fm_table *names,
+                     fm_error *error);
 
 /* Makes the name of a file or folder durable. */
 bool fm_sync_name(const char *path, fm_error *error);

@@ -29,17 +29,12 @@ bool fm_lock_file_take(fm_lock_file *lock, fm_span path, fm_error *error)
                    fm_fail_system(error, name, "create");
         }
         const bool is_locked = flock(descriptor, LOCK_EX) == 0;
-        if (is_locked && still_has_name(descriptor, name)) {
+        if (is_locked ? still_has_name(descriptor, name) : errno != EINTR) {
             lock->descriptor = descriptor;
             fm_cleanup_add(&lock->cleanup, name, false);
             return true;
         }
-        const bool has_no_locks = !is_locked && errno != EINTR;
         close(descriptor);
-        if (has_no_locks) {
-            unlink(name);
-            return true;
-        }
     }
 }
 
@@ -59,7 +54,9 @@ fm_lock_state fm_lock_file_state(const char *path)
     if (descriptor < 0) {
         return errno == ENOENT ? FM_LOCK_ABSENT : FM_LOCK_HELD;
     }
-    const bool is_free = flock(descriptor, LOCK_SH | LOCK_NB) == 0;
+    const fm_lock_state state = flock(descriptor, LOCK_SH | LOCK_NB) == 0 ? FM_LOCK_ABANDONED
+                                : errno == EWOULDBLOCK                    ? FM_LOCK_HELD
+                                                                          : FM_LOCK_UNSUPPORTED;
     close(descriptor);
-    return is_free ? FM_LOCK_ABANDONED : FM_LOCK_HELD;
+    return state;
 }

@@ -3,7 +3,7 @@
  * only while it is held, unless its holder was killed outright.
  *
  * Locks are advisory. Where the folder cannot be written or the file system has no locks, taking
- * one succeeds and holds nothing.
+ * one succeeds and keeps nobody out.
  */
 #ifndef FM_OS_LOCK_FILE_H
 #define FM_OS_LOCK_FILE_H
@@ -24,8 +24,9 @@ void fm_lock_file_release(fm_lock_file *lock);
 
 typedef enum {
     FM_LOCK_ABSENT,
-    FM_LOCK_HELD, /* or there is no telling */
-    FM_LOCK_ABANDONED,
+    FM_LOCK_HELD,      /* or there is no telling */
+    FM_LOCK_ABANDONED, /* or held on another host, where locks are local to each */
+    FM_LOCK_UNSUPPORTED,
 } fm_lock_state;
 
 /* For a lock of another process. */

@@ -163,7 +163,7 @@ bool fm_stage_review_stale(fm_stage_run *run, fm_error *error)
 bool fm_stage_sweep_shards(fm_stage_run *run, uint64_t first_task, uint64_t end_task,
                            fm_error *error)
 {
-    fm_leftovers leftovers = {0};
+    fm_leftovers leftovers = {.is_all_over = run->stage > run->last_stage};
     fm_part_paths names = {0};
     bool ok = true;
     for (uint64_t part = fm_stage_first_part(run, first_task);

@@ -69,7 +69,7 @@ static bool remove_stage(fm_stage_run *run, unsigned stage, fm_leftovers *leftov
 /* The large files go first and the job's description last, so what is left can always resume. */
 static bool clear_folder(fm_stage_run *run, fm_error *error)
 {
-    fm_leftovers leftovers = {0};
+    fm_leftovers leftovers = {.is_all_over = true};
     bool ok = true;
     for (unsigned stage = 0; ok && stage < run->last_stage; stage++) {
         ok = run->table->send[stage] == NULL || remove_stage(run, stage, &leftovers, error);

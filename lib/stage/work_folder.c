@@ -25,7 +25,7 @@ fm_mark_name fm_mark_of(const char *stage, uint64_t task)
 /* One listing costs a file server less than asking after each mark, and renews what NFS caches. */
 bool fm_work_open(fm_work_folder *folder, fm_error *error)
 {
-    return fm_folder_names(folder->name, NULL, &folder->listed, error);
+    return fm_folder_names(AT_FDCWD, folder->name, NULL, &folder->listed, error);
 }
 
 void fm_work_close(fm_work_folder *folder)

@@ -80,8 +80,51 @@ END
     start_slow 'out/{n}/data'
     kill -KILL "$slow"
     wait "$slow" || true
-    touch out/00000/.data.0123456789ab.part out/00000/.other.0123456789ab.part \
+    touch -d "2 days ago" out/00000/.data.0123456789ab.part out/00000/.other.0123456789ab.part \
         out/00003/.data.0123456789ab.part
     seq 2 | chunk -l 1 -o 'out/{n}/data' >/dev/null
     same "$(hidden | xargs)" "out/00000/.other.0123456789ab.part out/00003/.data.0123456789ab.part"
+}
+
+# other_host: defines `far`, which runs a command as if on a node that has its own name and locks.
+other_host() {
+    cc -shared -fPIC -x c -o far.so - <<'END'
+#include <string.h>
+int gethostname(char *name, size_t size) { strncpy(name, "far", size); return 0; }
+int flock(int descriptor, int operation) { return 0; }
+END
+    far() { ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 LD_PRELOAD=$PWD/far.so "$@"; }
+}
+
+@test "where locks are local to a node, another host's live run keeps its hidden files" {
+    other_host
+    start_slow 'out/{n}'
+    touch -d '2 days ago' out/.00000.*.part out/.*.lock
+    seq 7 | far chunk -l 1 --force -o 'out/{n}' >/dev/null
+    exec 7>&-
+    wait "$slow"
+    same "$(cat out/* | xargs)$(hidden)" "slow1 slow2 slow3 slow4 slow5"
+}
+
+@test "the hidden files of another host's dead run go once they are a day old" {
+    other_host
+    start_slow 'out/{n}'
+    kill -KILL "$slow"
+    wait "$slow" || true
+    left=$(hidden)
+    xargs touch -d '23 hours ago' <<<"$left"
+    seq 2 | far chunk -l 1 -o 'out/{n}' >/dev/null
+    same "$(hidden)" "$left"
+    xargs touch -d '25 hours ago' <<<"$left"
+    seq 2 | far chunk -l 1 --force -o 'out/{n}' >/dev/null
+    same "$(hidden)" ""
+}
+
+@test "a task leaves another host's hidden shard to the end of the job" {
+    seq 9 >in
+    mkdir out && touch out/.00000.0123456789ab.part
+    for stage in count scatter gather; do shuffle --stage $stage --task 0/1 --work work -s 1 -o 'out/{n}' in; done
+    same "$(hidden)" out/.00000.0123456789ab.part
+    shuffle --stage finish --task 0/1 --work work -s 1 -o 'out/{n}' in
+    same "$(hidden)" ""
 }

@@ -1,8 +1,8 @@
 #include "store/shards/names.h"
 
+#include "os/folder.h"
 #include "text/utf8.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -25,6 +25,11 @@ typedef struct {
     fm_buffer path;
 } search;
 
+static int compare_names(const void *one, const void *other)
+{
+    return strcmp(((const fm_span *)one)->data, ((const fm_span *)other)->data);
+}
+
 /* Adds to the path each name that the first part of `pattern` matches, and goes on from there. */
 static bool search_below(search *state, char *pattern, fm_error *error)
 {
@@ -43,24 +48,26 @@ static bool search_below(search *state, char *pattern, fm_error *error)
     if (*pattern == '\0') {
         return state->visit(state->context, reached, error);
     }
-    struct dirent **entries = NULL;
+    fm_table names = {0};
     const size_t folder_size = path->size;
-    const int count = scandir(folder_size == 0 ? "." : reached, &entries, NULL, alphasort);
-    bool ok = count >= 0 || errno != ENOMEM || fm_fail_memory(error);
+    bool ok = fm_folder_names(AT_FDCWD, folder_size == 0 ? "." : reached, NULL, &names, error) ||
+              (!fm_error_is_memory(error) && (errno == EACCES || errno == ENOTDIR));
+    if (names.count > 0) {
+        qsort(names.keys, names.count, sizeof *names.keys, compare_names);
+    }
     char *rest = pattern + strcspn(pattern, "/");
     const char after = *rest;
-    for (int i = 0; i < count; i++) {
+    for (size_t i = 0; ok && i < names.count; i++) {
         *rest = '\0';
-        const bool fits = fnmatch(pattern, entries[i]->d_name, FNM_PERIOD) == 0;
+        const bool fits = fnmatch(pattern, names.keys[i].data, FNM_PERIOD) == 0;
         *rest = after;
-        if (ok && fits) {
+        if (fits) {
             path->size = folder_size;
-            fm_buffer_add_text(path, entries[i]->d_name);
+            fm_buffer_add_span(path, names.keys[i]);
             ok = search_below(state, rest, error);
         }
-        free(entries[i]);
     }
-    free(entries);
+    fm_table_free(&names);
     return ok;
 }
 

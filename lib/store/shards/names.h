@@ -13,7 +13,7 @@ typedef bool fm_path_visitor(void *context, const char *path, fm_error *error);
 
 /*
  * Visits, in order, the paths that a glob pattern matches, until a visit fails. A name with no `*`
- * in it is taken without a look at the disk. Folders that cannot be read are passed over.
+ * in it is taken without a look at the disk. Folders that may not be read are passed over.
  */
 bool fm_visit_matches(fm_span pattern, fm_path_visitor *visit, void *context, fm_error *error);
 

@@ -1,5 +1,6 @@
 #include "store/shards/rivals.h"
 
+#include "io/leftovers.h"
 #include "os/folder.h"
 #include "store/shards/names.h"
 
@@ -69,15 +70,22 @@ typedef struct {
     const fm_rivals *rivals;
     const fm_table *written;
     const fm_template *names; /* that are being visited */
+    fm_table spared; /* the marks of this run, and of runs on other hosts that may be alive */
     fm_buffer path;
 } sweep;
 
-/* The mark at the end of a name such as NAME.MARK.part or NAME.MARK.lock. */
-static fm_span mark_of(const char *path)
+static bool is_spared(const sweep *state, const char *path)
 {
-    const char *end = strrchr(path, '.');
-    const char *start = memrchr(path, '.', (size_t)(end - path));
-    return fm_span_between(start == NULL ? end : start + 1, end);
+    return fm_table_find(&state->spared, fm_mark_in_name(path)) != FM_NONE;
+}
+
+/* A long run's first files are old, so one recent file speaks for them all. */
+static bool spare_if_recent(void *context, const char *path, fm_error *error)
+{
+    sweep *state = context;
+    size_t number = 0;
+    return is_spared(state, path) || !fm_is_recent_elsewhere(path) ||
+           fm_table_add(&state->spared, fm_mark_in_name(path), &number, error);
 }
 
 /* Removal may fail, as in a folder shared with other users, and that harms nothing. */
@@ -85,11 +93,11 @@ static bool remove_if_dead(void *context, const char *path, fm_error *error)
 {
     sweep *state = context;
     const fm_span stem = fm_stem_of_hidden(fm_span_of(path));
-    if (stem.size == 0 || fm_span_is(mark_of(path), state->rivals->mark.text)) {
+    if (stem.size == 0 || is_spared(state, path)) {
         return true;
     }
     const fm_lock_state owner =
-        fm_lock_file_state(lock_path(state->rivals, mark_of(path), &state->path));
+        fm_lock_file_state(lock_path(state->rivals, fm_mark_in_name(path), &state->path));
     const fm_span folder = fm_folder_of(stem);
     fm_buffer_clear(&state->path);
     fm_buffer_add_span(&state->path, folder);
@@ -98,7 +106,7 @@ static bool remove_if_dead(void *context, const char *path, fm_error *error)
         return false;
     }
     const fm_span target = fm_buffer_span(&state->path);
-    if (owner == FM_LOCK_ABSENT
+    if (owner == FM_LOCK_ABSENT || owner == FM_LOCK_UNSUPPORTED
             ? fm_table_find(state->written, target) != FM_NONE
             : owner == FM_LOCK_ABANDONED && fm_template_fits(state->names, target)) {
         unlink(path);
@@ -109,8 +117,7 @@ static bool remove_if_dead(void *context, const char *path, fm_error *error)
 static bool remove_if_abandoned(void *context, const char *path, fm_error *error)
 {
     (void)error;
-    const fm_rivals *rivals = ((const sweep *)context)->rivals;
-    if (!fm_span_is(mark_of(path), rivals->mark.text) && !fm_span_is(mark_of(path), "turn") &&
+    if (!is_spared(context, path) && !fm_span_is(fm_mark_in_name(path), "turn") &&
         fm_lock_file_state(path) == FM_LOCK_ABANDONED) {
         unlink(path);
     }
@@ -137,17 +144,28 @@ static bool visit(sweep *state, const fm_template *names, const char *before, co
     return ok;
 }
 
+static bool visit_all(sweep *state, fm_path_visitor *for_part, fm_path_visitor *for_lock,
+                      fm_error *error)
+{
+    const fm_rivals *rivals = state->rivals;
+    const fm_template locks = {.text = rivals->stem.data};
+    return visit(state, rivals->template, ".", ".*.part", for_part, error) &&
+           (rivals->indexes == NULL ||
+            visit(state, rivals->indexes, ".", ".*.part", for_part, error)) &&
+           visit(state, &locks, "", "*.lock", for_lock, error);
+}
+
 bool fm_rivals_sweep(const fm_rivals *rivals, const fm_table *written, fm_error *error)
 {
     if (rivals->template == NULL) {
         return true;
     }
-    sweep state = {rivals, written, NULL, {0}};
-    const fm_template locks = {.text = rivals->stem.data};
-    const bool ok = visit(&state, rivals->template, ".", ".*.part", remove_if_dead, error) &&
-                    (rivals->indexes == NULL ||
-                     visit(&state, rivals->indexes, ".", ".*.part", remove_if_dead, error)) &&
-                    visit(&state, &locks, "", "*.lock", remove_if_abandoned, error);
+    sweep state = {rivals, written, .names = NULL};
+    size_t number = 0;
+    const bool ok = fm_table_add(&state.spared, fm_span_of(rivals->mark.text), &number, error) &&
+                    visit_all(&state, spare_if_recent, spare_if_recent, error) &&
+                    visit_all(&state, remove_if_dead, remove_if_abandoned, error);
+    fm_table_free(&state.spared);
     fm_buffer_free(&state.path);
     return ok;
 }

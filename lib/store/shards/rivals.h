@@ -4,6 +4,8 @@
  * Runs write their hidden files side by side, and take turns to rename them. Each holds a lock file
  * for as long as it lives, by which the others tell its hidden files from those of a dead run. The
  * lock files are in the last folder that the template names before its first slot.
+ * On some file systems a lock shows only on its own host, so a run on another host counts as alive
+ * until it has written nothing for a day.
  */
 #ifndef FM_STORE_SHARDS_RIVALS_H
 #define FM_STORE_SHARDS_RIVALS_H
