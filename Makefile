@@ -53,6 +53,8 @@ CLI := $(BUILD)/libcli.a
 COMMANDS := $(patsubst cmd/%.c,$(BUILD)/bin/%,$(wildcard cmd/*.c))
 DRIVERS := $(BUILD)/bin/feedmill-slurm
 COMMANDS += $(DRIVERS)
+# The commands look for their data in ../share/feedmill, here as when they are installed.
+SCHEMAS := $(patsubst lib/quality/%,$(BUILD)/share/feedmill/%,$(wildcard lib/quality/*.json))
 SOURCES := $(sort $(shell find lib cmd tests -name '*.c'))
 HEADERS := $(sort $(shell find lib cmd tests -name '*.h'))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(filter tests/unit/%,$(SOURCES)))
@@ -72,7 +74,7 @@ CHOSEN_UNITS += $(filter $(CHOSEN_UNITS:%=%-portable),$(PORTABLE_TESTS))
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(COMMANDS)
+all: $(COMMANDS) $(SCHEMAS)
 
 deps:
 	@tests/tools/install-packages $(BUILD_PACKAGES) $(foreach kind,$(GOAL_KINDS),$(PACKAGES_$(kind)))
@@ -107,6 +109,9 @@ $(BUILD)/bin/%: $(BUILD)/cmd/%.o $(CLI) $(LIBRARY)
 $(DRIVERS): cmd/feedmill-slurm
 	$(call step,CP) install -D -m 755 $< $@
 
+$(SCHEMAS): $(BUILD)/share/feedmill/%: lib/quality/%
+	$(call step,CP) install -D -m 644 $< $@
+
 $(UNIT_TESTS): %: %.o $(LIBRARY)
 	$(LINK) -o $@ $^ -lcmocka $(FM_LDLIBS) $(LDLIBS)
 
@@ -132,9 +137,10 @@ PAGES := $(foreach page,$(notdir $(wildcard man/*)),man$(subst .,,$(suffix $(pag
 DOCUMENTS := README.md $(patsubst tests/data/%,%,$(wildcard tests/data/sample/*))
 
 install: all
-	install -d "$(DESTDIR)$(PREFIX)/bin" "$(SHARE)/doc/feedmill/sample" \
+	install -d "$(DESTDIR)$(PREFIX)/bin" "$(SHARE)/doc/feedmill/sample" "$(SHARE)/feedmill" \
 		"$(SHARE)/bash-completion/completions" "$(SHARE)/$(ZSH_COMPLETIONS)"
 	install -m 755 $(COMMANDS) "$(DESTDIR)$(PREFIX)/bin"
+	install -m 644 $(SCHEMAS) "$(SHARE)/feedmill"
 	install -m 644 README.md "$(SHARE)/doc/feedmill"
 	install -m 644 tests/data/sample/* "$(SHARE)/doc/feedmill/sample"
 	set -e; for page in $(PAGES); do install -D -m 644 man/$${page#*/} "$(SHARE)/man/$$page"; done
@@ -146,9 +152,10 @@ install: all
 uninstall:
 	rm -f $(foreach command,$(notdir $(COMMANDS)),"$(DESTDIR)$(PREFIX)/bin/$(command)") \
 		$(PAGES:%="$(SHARE)/man/%") $(DOCUMENTS:%="$(SHARE)/doc/feedmill/%") \
+		$(SCHEMAS:$(BUILD)/share/%="$(SHARE)/%") \
 		$(PROGRAMS:%="$(SHARE)/bash-completion/completions/%") \
 		$(PROGRAMS:%="$(SHARE)/$(ZSH_COMPLETIONS)/_%")
-	rmdir "$(SHARE)/doc/feedmill/sample" "$(SHARE)/doc/feedmill" 2>/dev/null || true
+	rmdir "$(SHARE)/doc/feedmill/sample" "$(SHARE)/doc/feedmill" "$(SHARE)/feedmill" 2>/dev/null || true
 
 dist:
 	@mkdir -p $(BUILD)

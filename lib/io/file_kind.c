@@ -41,6 +41,7 @@ static const signature signatures[] = {
     {"PARE\0\0\0\0", "\xff\xff\xff\xff\0\0\0\xff", 8, 0, parquet},
     {"ARROW1\0\0", NULL, 8, 0, ARROW},
     {"\xff\xff\xff\xff\0\0\0\0", "\xff\xff\xff\xff\x07\0\0\xff", 8, 0, ARROW}, /* a stream */
+    {"WARC/1.0\r\n", "\xff\xff\xff\xff\xff\xff\xff\xfe\xff\xff", 10, 0, NULL}, /* only awaited */
     {"\xff\xfe\0\0", NULL, 4, 0, UTF_32},
     {"\0\0\xfe\xff", NULL, 4, 0, UTF_32},
     {"\xff\xfe", NULL, 2, 0, UTF_16},
