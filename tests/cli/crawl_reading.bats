@@ -51,7 +51,7 @@ END
     same "$(wc -l <expected)" 201
     for size in 1 300 100000; do
         export FEEDMILL_BLOCK_SIZE=$size
-        deepmap cat -j 3 in.wet in.wet | cmp - <(cat expected expected)
+        deepmap cat -j 3 in.wet <(cat in.wet) | cmp - <(cat expected expected)
         deepmap cat -j 3 < <(dd if=in.wet bs=50 status=none) | cmp - expected
         fails 1 "in.wet:1407: " deepmap check -j 3 --at text --match page in.wet
     done
