@@ -6,6 +6,7 @@
 #define FM_FORMAT_INPUT_H
 
 #include "base/reporter.h"
+#include "format/column_types.h"
 #include "format/format.h"
 #include "format/table/settings.h"
 #include "io/file_roles.h"
@@ -60,6 +61,8 @@ typedef struct {
     const char *not_json_advice; /* in place of the usual word on -f; may be NULL */
     const fm_path *wanted_paths; /* if there are any, a format may leave out what is on none */
     size_t wanted_path_count;
+    bool needs_all_types;   /* an output stores types, so even other tasks' files count */
+    fm_column_types *types; /* the reader sets them in its own copy; may be NULL */
     const struct fm_parquet_node *raw_rows_for; /* see `ask_for_raw` in packing.h */
     fm_wait_hook before_wait;
     fm_reporter *reporter;

@@ -37,6 +37,8 @@ typedef struct {
     const fm_input_file *first; /* as the reader has just opened it */
     bool keeps_records;         /* each is a record of the input, unchanged */
     fm_showing showing;
+    const fm_column_types *types; /* of these records; the input has those that it began with */
+    bool keeps_order;             /* there is one for each record of the input, in its order */
 } fm_record_origin;
 
 /* What a manifest says of a tensor. */
@@ -66,6 +68,8 @@ struct fm_packing_methods {
      * change the input to give them in a form that `put` takes more quickly, and that is not text.
      */
     bool (*ask_for_raw)(fm_packing *packing, fm_input *input, fm_error *error);
+    /* For a run that has failed: false if an earlier record did. `packer` may be NULL. */
+    bool (*catch_up)(fm_packing *packing, fm_packer *packer, fm_error *error);
     fm_packed_values (*describe)(const fm_packer *packer);
     /* An index is a second file, written after the first has ended. */
     const char *index_extension;

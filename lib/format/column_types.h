@@ -1,0 +1,63 @@
+/*
+ * The types that the inputs' columns have beyond what JSON shows: that a string is binary or a
+ * time, that a number has 8 bits or is a class. Records pass between steps as JSON, and this goes
+ * beside them, from the reader through each step to the writer, before any record does.
+ *
+ * NULL says that nothing is known, and every function takes it. A step that only changes values
+ * hands on what it was given, since a writer checks that the values still fit. A step that makes
+ * other records hands on NULL. One that moves values hands on a copy that it has changed:
+ *
+ *     fm_column_types_copy(given, &own, error); fm_column_types_keep(own, paths, count); ...
+ *     fm_column_types_free(own);
+ *
+ * Once it has been handed on it does not change, and any thread may read it.
+ */
+#ifndef FM_FORMAT_COLUMN_TYPES_H
+#define FM_FORMAT_COLUMN_TYPES_H
+
+#include "json/path.h"
+
+typedef struct fm_column_types fm_column_types;
+
+bool fm_column_types_copy(const fm_column_types *types, fm_column_types **copy, fm_error *error);
+void fm_column_types_free(fm_column_types *types);
+
+/* Whether the records' JSON would lose some, so that a pipe must be marked. */
+bool fm_column_types_are_hidden(const fm_column_types *types);
+
+/* Whether fm_column_types_find can find anything. */
+bool fm_column_types_hide_values(const fm_column_types *types);
+
+/*
+ * Adds a record's values that are not what they seem, in the order of the text: to `binary` those
+ * in base64, and to `others` times, UUIDs and the labels that pandas keeps outside the columns.
+ */
+bool fm_column_types_find(const fm_column_types *types, const fm_json *record, fm_json_list *binary,
+                          fm_json_list *others, fm_error *error);
+
+/* The key of those labels, which are no part of what a record says; `data` is NULL if none. */
+fm_span fm_column_types_label(const fm_column_types *types);
+
+/* What is at the path is now called `name`, or with `copies` has a copy of that name after it. */
+bool fm_column_types_name(fm_column_types *types, const fm_path *at, fm_span name, bool copies,
+                          fm_error *error);
+
+/* Only what is at these paths is left. */
+void fm_column_types_keep(fm_column_types *types, const fm_path *paths, size_t count);
+
+/* What is at the path is gone, or is new. */
+void fm_column_types_drop(fm_column_types *types, const fm_path *at);
+
+/* A binary value that is at the path itself is now the text that it holds. */
+void fm_column_types_decode(fm_column_types *types, const fm_path *at);
+
+/*
+ * For a step that moves values in any other way. A specimen is the JSON text of a made-up record,
+ * with one element in each list, whose leaves say where they came from. The step is run on it, and
+ * its first result gives the types after the step. With a `result` of NULL, they are lost.
+ */
+bool fm_column_types_add_specimen(const fm_column_types *types, fm_buffer *out);
+bool fm_column_types_of_specimen(const fm_column_types *types, const fm_json *result,
+                                 fm_column_types **made, fm_error *error);
+
+#endif
