@@ -31,6 +31,11 @@ needs_faulty_commands() {
     each_command sweep.py signals
 }
 
+@test "in a pipe, whichever call fails and whichever command is killed, no earlier file is changed" {
+    needs_faulty_commands
+    python3 -B "$ROOT/tests/faults/pipes.py"
+}
+
 # interrupt SIGNAL COMMAND...: sends it once the command has begun a file and waits for input.
 interrupt() {
     local signal=$1 feed job status=0 tries=0

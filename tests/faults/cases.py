@@ -53,6 +53,7 @@ FILES = {
     "small.jsonl.xz": lzma.compress(documents(9, 5), preset=0),
     "small.jsonl.bz2": bz2.compress(documents(9, 5), 1),
     "pictures.parquet": (SAMPLE.parent / "parquet" / "pictures.parquet").read_bytes(),
+    "copy.parquet": (SAMPLE.parent / "parquet" / "pictures.parquet").read_bytes(),
     "deltas": (SAMPLE.parent.parent / "fuzz" / "inputs" / "parquet" / "deltas").read_bytes(),
     "late.jsonl": documents(3, 100000) + b'{"id":1.5,"more":[{"a":null}]}\n',
     "latin.csv": 'Title;\n;\nName;Größe\nZoë;"1;5"\nIda;x\n'.encode("latin-1"),
@@ -212,7 +213,7 @@ JOBS = [
     Case("deepmap pick --at c1 --at '.c4[].a' deltas"),
     Case("deepmap cast string --at id -o out.parquet pictures.parquet"),
     Case("deepmap cat --json-column user --codec zstd -o out.parquet late.jsonl", spills=True),
-    Case("shuffle -s 1 --codec gzip -o out.parquet pictures.parquet pictures.parquet"),
+    Case("shuffle -s 1 --codec gzip -o out.parquet pictures.parquet copy.parquet"),
     file_set("--numbers --parts 2 --codec none -o {n}.parquet reviews.csv"),
     Case("chunk --padded input_ids=8 tokens.jsonl"),
     Case("chunk -l 16 --pad-last --numbers reviews.csv"),
@@ -267,4 +268,14 @@ JOBS = [
     Case("scopegen build --rules python -o out.pbtxt steps.json"),
     Case("scopegen build --rules keras -o out.dot steps.json"),
     Case("scopegen names reviews.csv"),
+]
+
+# Each replaces files. A last command that allows empty input relies on the pipe's mark alone.
+PIPES = [
+    Case("deepmap filter --at id --min 3 tokens.jsonl | deepmap dedupe -o tokens.jsonl"),
+    Case("deepmap cat -j 1 mapped.jsonl | chunk -j 1 -l 40 --force -o old/{n}.jsonl", brings="old"),
+    Case("shuffle -s 1 reviews.csv | deepmap pick --at id | shuffle -s 1 --allow-empty -o old.jsonl"),
+    Case("chunk -l 2 tokens.jsonl | deepmap items --to json | chunk --allow-empty --force -l 9 "
+         "-o old/{n}.jsonl", brings="old"),
+    Case("namebatch encode names.csv | namebatch decode | scopegen names --allow-empty -o old.jsonl"),
 ]
