@@ -9,33 +9,38 @@
 typedef struct {
     size_t start;
     size_t size;
-} stretch;
+} extent;
 
 struct fm_waiting_piece {
     fm_text_key key;
-    stretch text;
+    extent text;
     size_t place; /* in `ready` */
     bool is_word; /* so it is not in the cache, and will be entered as the word */
     size_t job;   /* its number for the model, or FM_NONE if it was in the cache */
-    stretch ids;  /* in `found` at first, and then in the output */
+    extent ids;  /* in `found` at first, and then in the output */
     bool lossy;
 };
 
 struct fm_waiting_word {
     fm_text_key key;
-    stretch text;
+    extent text;
     size_t first_piece;
     size_t end_piece;
 };
 
-static fm_span span_of(const fm_buffer *buffer, stretch part)
+static fm_span span_of(const fm_buffer *buffer, extent part)
 {
     return (fm_span){buffer->data + part.start, part.size};
 }
 
-static stretch keep_text(fm_token_backlog *backlog, fm_span text)
+static fm_token_list list_of(const fm_buffer *buffer, extent part)
 {
-    const stretch kept = {backlog->texts.size, text.size};
+    return (fm_token_list){(const void *)(buffer->data + part.start), part.size / sizeof(uint32_t)};
+}
+
+static extent keep_text(fm_token_backlog *backlog, fm_span text)
+{
+    const extent kept = {backlog->texts.size, text.size};
     fm_buffer_add_span(&backlog->texts, text);
     return kept;
 }
@@ -58,7 +63,7 @@ void fm_backlog_add_piece(fm_token_backlog *backlog, fm_span text)
     piece->text = keep_text(backlog, text);
     piece->key = fm_any_text_key(text);
     piece->key.high |= PIECE_BIT;
-    __builtin_prefetch(fm_cache_pair(&backlog->cache, piece->key));
+    __builtin_prefetch(fm_cache_pair(&backlog->cache.view, fm_text_key_hash(piece->key)));
 }
 
 void fm_backlog_open_word(fm_token_backlog *backlog, fm_span word, fm_text_key key)
@@ -91,7 +96,7 @@ static size_t list_jobs(fm_token_backlog *backlog, struct fm_waiting_piece *piec
         const fm_span text = span_of(&backlog->texts, piece->text);
         piece->ids.start = backlog->found.size;
         if (!piece->is_word &&
-            fm_token_cache_get(&backlog->cache, piece->key, text, &backlog->found)) {
+            fm_cache_get(&backlog->cache, piece->key, text, &backlog->found)) {
             piece->ids.size = backlog->found.size - piece->ids.start;
             piece->job = FM_NONE;
             continue;
@@ -131,7 +136,7 @@ static bool write_pieces(fm_token_backlog *backlog, struct fm_waiting_piece *pie
             backlog->dropped += results->dropped[piece->job];
             piece->lossy = results->dropped[piece->job] > 0;
         }
-        piece->ids = (stretch){start, out->size - start};
+        piece->ids = (extent){start, out->size - start};
     }
     return true;
 }
@@ -142,7 +147,7 @@ static void remember(fm_token_backlog *backlog, const fm_buffer *out)
     const struct fm_waiting_piece *pieces = backlog->pieces;
     for (size_t i = 0; i < backlog->word_count; i++) {
         const struct fm_waiting_word *word = &backlog->words[i];
-        stretch ids = {
+        extent ids = {
             word->first_piece < word->end_piece ? pieces[word->first_piece].ids.start : 0, 0};
         bool lossy = false;
         for (size_t j = word->first_piece; j < word->end_piece; j++) {
@@ -150,21 +155,22 @@ static void remember(fm_token_backlog *backlog, const fm_buffer *out)
             lossy |= pieces[j].lossy;
         }
         if (!lossy) {
-            fm_token_cache_put(&backlog->cache, word->key, span_of(&backlog->texts, word->text),
-                               span_of(out, ids));
+            fm_cache_put(&backlog->cache, word->key, span_of(&backlog->texts, word->text),
+                               list_of(out, ids));
         }
     }
     for (size_t i = 0; i < backlog->piece_count; i++) {
         if (!pieces[i].is_word && pieces[i].job != FM_NONE && !pieces[i].lossy) {
-            fm_token_cache_put(&backlog->cache, pieces[i].key,
+            fm_cache_put(&backlog->cache, pieces[i].key,
                                span_of(&backlog->texts, pieces[i].text),
-                               span_of(out, pieces[i].ids));
+                               list_of(out, pieces[i].ids));
         }
     }
 }
 
-bool fm_backlog_flush(fm_token_backlog *backlog, fm_buffer *out, fm_error *error)
+bool fm_backlog_flush(fm_token_backlog *backlog, fm_error *error)
 {
+    fm_buffer *out = &backlog->ids;
     fm_buffer_reserve(&backlog->texts, sizeof(fm_text_key));
     bool ok = fm_buffer_check(&backlog->texts, error) && fm_buffer_check(&backlog->ready, error);
     size_t written = 0;
@@ -173,10 +179,11 @@ bool fm_backlog_flush(fm_token_backlog *backlog, fm_buffer *out, fm_error *error
         ok = write_pieces(backlog, backlog->pieces + at, count, &written, out, error);
     }
     fm_buffer_add_span(out, fm_span_after(fm_buffer_span(&backlog->ready), written));
-    fm_buffer_reserve(out, FM_CACHE_HELD + 1);
+    fm_buffer_reserve(out, FM_CACHE_ROOM * sizeof(uint32_t));
     ok = ok && fm_buffer_check(out, error);
     if (ok) {
         remember(backlog, out);
+        fm_cache_refresh(&backlog->cache);
     }
     fm_backlog_discard(backlog);
     return ok;
@@ -193,7 +200,8 @@ void fm_backlog_discard(fm_token_backlog *backlog)
 
 void fm_backlog_free(fm_token_backlog *backlog)
 {
-    fm_token_cache_free(&backlog->cache);
+    fm_cache_leave(&backlog->cache);
+    fm_buffer_free(&backlog->ids);
     fm_buffer_free(&backlog->ready);
     fm_buffer_free(&backlog->texts);
     fm_buffer_free(&backlog->found);

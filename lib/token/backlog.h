@@ -3,7 +3,7 @@
  *
  * Ids that are known at once are appended to `ready`. A piece whose ids are not known waits here,
  * with its place in `ready`, until there are enough pieces for the model to work on together. A
- * flush then writes everything in order, and enters the new pieces and words in the cache.
+ * flush then writes everything to `ids` in order, and enters the new pieces and words in the cache.
  */
 #ifndef FM_TOKEN_BACKLOG_H
 #define FM_TOKEN_BACKLOG_H
@@ -11,10 +11,11 @@
 #include "token/cache.h"
 #include "token/model/model.h"
 
-/* Set `model` in a zeroed one, and reset `cache`. */
+/* Set `model` in a zeroed one, and join the cache. */
 typedef struct {
     const fm_token_model *model;
-    fm_token_cache cache;
+    fm_cache_user cache;
+    fm_buffer ids; /* those that have been flushed */
     fm_buffer ready;
     uint64_t dropped; /* characters that the model has no id for */
 
@@ -51,7 +52,7 @@ static inline bool fm_backlog_is_full(const fm_token_backlog *backlog)
 }
 
 /* Empties the backlog, even if it fails. */
-bool fm_backlog_flush(fm_token_backlog *backlog, fm_buffer *out, fm_error *error);
+bool fm_backlog_flush(fm_token_backlog *backlog, fm_error *error);
 
 void fm_backlog_discard(fm_token_backlog *backlog);
 void fm_backlog_free(fm_token_backlog *backlog);

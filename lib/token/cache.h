@@ -1,6 +1,9 @@
 /*
- * One thread's memory of the ids that short texts were given. Its size is fixed:
- * a new text may push out an old one, and when the room for long ones is used up it starts afresh.
+ * The ids that short texts were given, shared by all the threads that use one tokeniser.
+ *
+ * An entry of a table is written once, so reading takes no lock. When the table is full, one thread
+ * makes the next: a larger one with all the entries, or at the largest size one with only those
+ * that were used. The others go on with the old table until they next call fm_cache_refresh.
  *
  * Waiting for memory is most of a look-up's cost, so prefetch the pairs of many keys before
  * looking at any.
@@ -8,71 +11,97 @@
 #ifndef FM_TOKEN_CACHE_H
 #define FM_TOKEN_CACHE_H
 
-#include "base/arena.h"
-#include "base/buffer.h"
+#include "token/ids.h"
 #include "token/key.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
 
 enum {
     FM_CACHE_LONGEST = 256, /* of a text */
-    FM_CACHE_HELD = 16,     /* bytes of ids that an entry can hold itself */
-    FM_CACHE_SIZE_SHIFT = 24,
+    FM_CACHE_ROOM = 8,      /* ids that fm_cache_unpack writes */
+    FM_CACHE_COUNT_SHIFT = 24,
 };
 
-typedef uint32_t fm_cache_lanes __attribute__((vector_size(FM_CACHE_HELD)));
+typedef uint32_t fm_cache_lanes __attribute__((vector_size(16)));
 
 typedef struct {
-    fm_text_key key;
-    union {
-        /* The top byte of the last is their size, or more if they are spilt. */
-        fm_cache_lanes ids;
-        struct {
-            uint32_t place; /* in `spill`: a long text, and then the ids */
-            uint32_t size;
-        } spilt;
-    };
+    _Atomic uint64_t high; /* of the key; written last, and marked until the entry is first used */
+    _Atomic uint64_t low;
+    /*
+     * Four ids, and if all fit 16 bits three more in the upper halves. The top byte of the last
+     * lane is their count, or FM_CACHE_ROOM if they are in the table's spill.
+     */
+    fm_cache_lanes ids;
 } fm_cache_entry;
 
+/* What a look-up needs of a table. */
 typedef struct {
     fm_cache_entry *entries; /* in pairs, which each fill a line of the processor's cache */
-    size_t mask;
-    char *spill;
-    size_t spill_size;
-    size_t spilt;
-    fm_arena arena;
+    unsigned shift;          /* from a hash to its pair */
+    uint32_t id_mask;
+} fm_cache_view;
+
+typedef struct {
+    pthread_mutex_t lock; /* for changing tables */
+    struct fm_cache_table *_Atomic current;
+    size_t table_count; /* at most two */
+    size_t user_count;
+    size_t largest; /* bytes of entries in a table, however many users there are */
+    bool narrow;    /* every id fits 16 bits */
 } fm_token_cache;
 
-/* Makes a zeroed or used cache an empty one of at most about `size` bytes, or leaves it as it is.
- */
-bool fm_token_cache_reset(fm_token_cache *cache, size_t size);
-void fm_token_cache_free(fm_token_cache *cache);
+/* One thread's hold on the cache. */
+typedef struct {
+    fm_token_cache *cache;
+    struct fm_cache_table *table;
+    fm_cache_view view;
+    size_t added;    /* entries that the table has not been told of */
+    size_t spill_at; /* this user's own part of the spill */
+    size_t spill_end;
+} fm_cache_user;
 
-static inline fm_cache_entry *fm_cache_pair(const fm_token_cache *cache, fm_text_key key)
+/* Every id is below `id_limit`. No memory is taken until the first user joins. */
+void fm_token_cache_start(fm_token_cache *cache, size_t id_limit);
+
+/* False if memory runs out. The last user to leave frees the cache's memory. */
+bool fm_cache_join(fm_cache_user *user, fm_token_cache *cache);
+void fm_cache_leave(fm_cache_user *user);
+
+/* Call it often. It may change the user's view. */
+void fm_cache_refresh(fm_cache_user *user);
+
+static inline fm_cache_entry *fm_cache_pair(const fm_cache_view *view, uint32_t hash)
 {
-    return cache->entries + (fm_text_key_hash(key) & cache->mask);
+    return view->entries + 2 * ((uint64_t)hash >> view->shift);
 }
 
-/* The one of a pair that holds the key, if either does. */
-static inline const fm_cache_entry *fm_cache_choose(const fm_cache_entry *pair, fm_text_key key)
+/* Zero if the entry has this key and has been used. Only then may its ids be read. */
+static inline uint64_t fm_cache_differs(const fm_cache_entry *entry, fm_text_key key)
 {
-    return pair + fm_text_keys_equal(pair[1].key, key);
+    const uint64_t high = atomic_load_explicit(&entry->high, memory_order_acquire);
+    return (high ^ key.high) | (atomic_load_explicit(&entry->low, memory_order_relaxed) ^ key.low);
 }
 
-static inline size_t fm_cache_size(const fm_cache_entry *entry)
+static inline size_t fm_cache_count(const fm_cache_entry *entry)
 {
-    return entry->ids[3] >> FM_CACHE_SIZE_SHIFT;
+    return entry->ids[3] >> FM_CACHE_COUNT_SHIFT;
 }
 
-/* Writes FM_CACHE_HELD bytes, of which the entry's ids are the first. */
-static inline void fm_cache_unpack(const fm_cache_entry *entry, char *room)
+/* Writes FM_CACHE_ROOM ids, of which the entry's are the first. */
+static inline void fm_cache_unpack(const fm_cache_view *view, const fm_cache_entry *entry,
+                                   uint32_t *room)
 {
-    const fm_cache_lanes ids = entry->ids & ((1U << FM_CACHE_SIZE_SHIFT) - 1);
-    memcpy(room, &ids, sizeof ids);
+    const fm_cache_lanes first = entry->ids & view->id_mask;
+    const fm_cache_lanes second = entry->ids >> 16;
+    memcpy(room, &first, sizeof first);
+    memcpy(room + FM_CACHE_ROOM / 2, &second, sizeof second);
 }
 
 /* Appends the text's ids, if it is there. */
-bool fm_token_cache_get(const fm_token_cache *cache, fm_text_key key, fm_span text, fm_buffer *out);
+bool fm_cache_get(const fm_cache_user *user, fm_text_key key, fm_span text, fm_buffer *out);
 
-/* FM_CACHE_HELD + 1 bytes must be readable from the start of `ids`. */
-void fm_token_cache_put(fm_token_cache *cache, fm_text_key key, fm_span text, fm_span ids);
+/* FM_CACHE_ROOM ids must be readable from the start of `ids`. */
+void fm_cache_put(fm_cache_user *user, fm_text_key key, fm_span text, fm_token_list ids);
 
 #endif

@@ -1,163 +1,33 @@
 #include "token/encoder.h"
 
-#include "token/backlog.h"
-#include "token/parts.h"
+#include "token/word_encoder.h"
 #include "token/unicode/character.h"
 
 #include <stdlib.h>
 
-enum {
-    FIRST_CACHE =
-        256 * 1024, /* until this much text has come, since a large one takes time to clear */
-    LONGEST_CACHED_WORD = 48, /* a longer one seldom comes again, though its pieces may */
-};
-
 struct fm_token_encoder {
     const fm_tokenizer *tokenizer;
     fm_token_encoding options;
-    fm_token_backlog backlog;
-    uint64_t bytes_seen;
+    fm_word_encoder words;
     fm_normalizing normalizing;
-    fm_pattern_matcher matcher;
-    fm_buffer rewritten[FM_TOKEN_MOST_STEPS];
 
     /* For the text in hand. */
-    fm_buffer out;
     fm_span text;
     fm_span part;         /* of it, between two added tokens that are not normalised */
     fm_token_marks marks; /* those that are still ahead */
     fm_normalizing probing;
     fm_token_findings *findings;
     fm_error *error;
-    const char *start; /* a piece that starts before this comes from the text's first character */
 };
-
-static bool split(fm_token_encoder *encoder, size_t step, fm_span text);
-
-static bool flush_if_full(fm_token_encoder *encoder)
-{
-    return !fm_backlog_is_full(&encoder->backlog) ||
-           fm_backlog_flush(&encoder->backlog, &encoder->out, encoder->error);
-}
-
-static bool encode_word(fm_token_encoder *encoder, fm_span word, fm_text_key key)
-{
-    fm_token_backlog *backlog = &encoder->backlog;
-    if (word.size <= LONGEST_CACHED_WORD) {
-        if (fm_token_cache_get(&backlog->cache, key, word, &backlog->ready)) {
-            return true;
-        }
-        fm_backlog_open_word(backlog, word, key);
-    }
-    const bool ok = split(encoder, encoder->tokenizer->cuts.step, word);
-    fm_backlog_close_word(backlog);
-    return ok && flush_if_full(encoder);
-}
-
-typedef struct {
-    fm_text_key key;
-    const fm_cache_entry *pair;
-    const char *end;
-} lookup;
-
-/* Copies the ids that the entries hold themselves, and returns the first word that has none. */
-static inline const lookup *copy_hits(const lookup *word, const lookup *end, fm_buffer *out)
-{
-    char *room = fm_buffer_reserve(out, (size_t)(end - word + 1) * FM_CACHE_HELD);
-    if (room == NULL) {
-        return word;
-    }
-    for (; word < end; word++) {
-        const fm_cache_entry *entry = fm_cache_choose(word->pair, word->key);
-        const size_t size = fm_cache_size(entry);
-        if (!fm_text_keys_equal(entry->key, word->key) || size > FM_CACHE_HELD) {
-            break;
-        }
-        fm_cache_unpack(entry, room);
-        room += size;
-    }
-    out->size = (size_t)(room - out->data);
-    return word;
-}
-
-/* Lists the words that end in the stretch after `from`, and starts to fetch their entries. */
-static size_t list_words(const fm_token_encoder *encoder, fm_span text, size_t from, lookup *words)
-{
-    const fm_token_cache cache = encoder->backlog.cache;
-    uint16_t cuts[FM_CUTS_AT_ONCE + 1];
-    const size_t count = fm_cuts_find(&encoder->tokenizer->cuts, text, from, cuts);
-    const char *start = words[-1].end;
-    for (size_t i = 0; i < count; i++) {
-        const char *end = text.data + from + cuts[i];
-        const fm_span word = fm_span_between(start, end);
-        const fm_text_key key = fm_text_key_of(word, (size_t)(text.data + text.size - start));
-        words[i] = (lookup){key, fm_cache_pair(&cache, key), end};
-        __builtin_prefetch(words[i].pair);
-        start = end;
-    }
-    return count;
-}
-
-static bool encode_words(fm_token_encoder *encoder, fm_span text)
-{
-    lookup words[1 + FM_CUTS_AT_ONCE]; /* the first only says where the second starts */
-    words[0].end = text.data;
-    for (size_t from = 0; from < text.size; from += FM_CUTS_AT_ONCE) {
-        const lookup *end = words + 1 + list_words(encoder, text, from, words + 1);
-        for (const lookup *word = words + 1;
-             (word = copy_hits(word, end, &encoder->backlog.ready)) < end; word++) {
-            if (!encode_word(encoder, fm_span_between(word[-1].end, word->end), word->key)) {
-                return false;
-            }
-        }
-        words[0].end = end[-1].end;
-        if (!flush_if_full(encoder)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool enter_step(fm_token_encoder *encoder, size_t step, fm_span text)
-{
-    return step == encoder->tokenizer->cuts.step ? encode_words(encoder, text)
-                                                 : split(encoder, step, text);
-}
-
-static bool split(fm_token_encoder *encoder, size_t step, fm_span text)
-{
-    const fm_splitter *splitter = &encoder->tokenizer->splitter;
-    if (step == splitter->count) {
-        fm_backlog_add_piece(&encoder->backlog, text);
-        return flush_if_full(encoder);
-    }
-    const fm_split_step *how = &splitter->steps[step];
-    if (how->kind != FM_SPLIT_AT_PATTERN) {
-        const bool first = how->prepend == FM_PREPEND_FIRST && text.data < encoder->start;
-        text = fm_split_rewrite(how, text, first, &encoder->rewritten[step]);
-        return fm_buffer_check(&encoder->rewritten[step], encoder->error) &&
-               enter_step(encoder, step + 1, text);
-    }
-    fm_pieces pieces = {.text = text};
-    fm_span piece = {0};
-    fm_next next = FM_NEXT_END;
-    while ((next = fm_pieces_next(&pieces, how, &encoder->matcher, &piece, encoder->error)) ==
-           FM_NEXT_ITEM) {
-        if (!enter_step(encoder, step + 1, piece)) {
-            return false;
-        }
-    }
-    return next == FM_NEXT_END;
-}
 
 static size_t count_ids(const fm_token_encoder *encoder)
 {
-    return encoder->out.size / sizeof(uint32_t);
+    return encoder->words.backlog.ids.size / sizeof(uint32_t);
 }
 
 static bool flush(fm_token_encoder *encoder)
 {
-    return fm_backlog_flush(&encoder->backlog, &encoder->out, encoder->error);
+    return fm_backlog_flush(&encoder->words.backlog, encoder->error);
 }
 
 /* Where a byte of the text is in the normalised part, or the nearest end of that. */
@@ -168,7 +38,7 @@ static size_t normalized_offset(fm_token_encoder *encoder, size_t offset)
     before.size = at < before.data ? 0 : FM_MIN(before.size, (size_t)(at - before.data));
     if (!fm_normalize(&encoder->tokenizer->normalizer, &encoder->probing, &before,
                       encoder->error)) {
-        encoder->out.failed = true;
+        encoder->words.backlog.ids.failed = true;
     }
     return before.size;
 }
@@ -248,7 +118,7 @@ static bool encode_around(fm_token_encoder *encoder, const fm_added_finder *find
             (!normalized && !pass_places(encoder, found.data + found.size))) {
             return false;
         }
-        fm_token_add_ids(&encoder->backlog.ready, &token->id, start < stop);
+        fm_token_add_ids(&encoder->words.backlog.ready, &token->id, start < stop);
         done = stop;
     }
     return done == end || encode(encoder, fm_span_between(done, end));
@@ -256,7 +126,7 @@ static bool encode_around(fm_token_encoder *encoder, const fm_added_finder *find
 
 static bool encode_normalized(fm_token_encoder *encoder, fm_span text)
 {
-    return enter_step(encoder, 0, text);
+    return fm_word_encoder_add(&encoder->words, text, encoder->error);
 }
 
 static bool encode_raw(fm_token_encoder *encoder, fm_span text)
@@ -269,7 +139,7 @@ static bool encode_raw(fm_token_encoder *encoder, fm_span text)
         !fm_normalize(&tokenizer->normalizer, &encoder->normalizing, &text, encoder->error)) {
         return false;
     }
-    encoder->start = text.data + FM_MIN(start.size, text.size);
+    encoder->words.start = text.data + FM_MIN(start.size, text.size);
     return encode_around(encoder, &tokenizer->added.in_normalized, text, encode_normalized);
 }
 
@@ -291,19 +161,19 @@ static bool encode_part(fm_token_encoder *encoder, fm_span part)
     ok = ok && encode_raw(encoder, part) && flush(encoder);
     const size_t last = count_ids(encoder);
     const fm_token_findings findings = *encoder->findings;
-    const uint64_t dropped = encoder->backlog.dropped;
+    const uint64_t dropped = encoder->words.backlog.dropped;
     while (ok && has_place_before(encoder, end)) {
         const char *place = encoder->text.data + *encoder->marks.places;
         ok = encode_raw(encoder, fm_span_between(part.data, place)) && flush(encoder);
-        const uint32_t *ids = (const void *)encoder->out.data;
+        const uint32_t *ids = (const void *)encoder->words.backlog.ids.data;
         answer_place(encoder, first + fm_token_model_count_within(
                                           &encoder->tokenizer->model,
                                           (fm_token_list){ids + first, last - first},
                                           (fm_token_list){ids + last, count_ids(encoder) - last}));
-        encoder->out.size = last * sizeof *ids;
+        encoder->words.backlog.ids.size = last * sizeof *ids;
     }
     *encoder->findings = findings;
-    encoder->backlog.dropped = dropped;
+    encoder->words.backlog.dropped = dropped;
     return ok;
 }
 
@@ -348,15 +218,6 @@ fm_next fm_token_find_special(fm_token_encoder *encoder, fm_span text, fm_span *
                : FM_NEXT_FAILED;
 }
 
-static bool grow_cache(fm_token_encoder *encoder, size_t more, fm_error *error)
-{
-    const bool is_time =
-        encoder->bytes_seen < FIRST_CACHE && encoder->bytes_seen + more >= FIRST_CACHE;
-    encoder->bytes_seen += more;
-    return !is_time || fm_token_cache_reset(&encoder->backlog.cache, encoder->options.cache_size) ||
-           fm_fail_memory(error);
-}
-
 bool fm_token_encode(fm_token_encoder *encoder, fm_span text, fm_token_list *ids,
                      fm_token_findings *findings, fm_error *error)
 {
@@ -371,18 +232,18 @@ bool fm_token_encode_marked(fm_token_encoder *encoder, fm_span text, const fm_to
     const fm_token_encoding *options = &encoder->options;
     const fm_token_template *template = &encoder->tokenizer->template;
     *findings = (fm_token_findings){0};
-    fm_buffer *out = &encoder->out;
+    fm_buffer *out = &encoder->words.backlog.ids;
     encoder->findings = findings;
     encoder->error = error;
-    fm_token_backlog *backlog = &encoder->backlog;
+    fm_token_backlog *backlog = &encoder->words.backlog;
     backlog->dropped = 0;
     fm_backlog_discard(backlog);
     fm_buffer_clear(out);
     fm_token_add_ids(out, options->first, options->first_count);
     fm_token_add_ids(out, template->before.items, options->bare ? 0 : template->before.count);
-    if (!check_surrogates(text, error) || !grow_cache(encoder, text.size, error) ||
+    if (!check_surrogates(text, error) ||
         !encode_around(encoder, &encoder->tokenizer->added.in_raw, text, encode_part) ||
-        !fm_backlog_flush(backlog, out, error)) {
+        !fm_backlog_flush(backlog, error)) {
         return false;
     }
     while (encoder->marks.place_count > 0) {
@@ -399,16 +260,12 @@ fm_token_encoder *fm_token_encoder_open(const fm_tokenizer *tokenizer,
                                         const fm_token_encoding *options)
 {
     fm_token_encoder *encoder = calloc(1, sizeof *encoder);
-    if (encoder == NULL ||
-        !fm_token_cache_reset(&encoder->backlog.cache,
-                              FM_MIN(options->cache_size - 1, (size_t)FIRST_CACHE))) {
+    if (encoder == NULL || !fm_word_encoder_start(&encoder->words, tokenizer)) {
         fm_token_encoder_close(encoder);
         return NULL;
     }
     encoder->tokenizer = tokenizer;
-    encoder->backlog.model = &tokenizer->model;
     encoder->options = *options;
-    encoder->options.cache_size = options->cache_size == 0 ? 32 << 20 : options->cache_size;
     return encoder;
 }
 
@@ -417,13 +274,8 @@ void fm_token_encoder_close(fm_token_encoder *encoder)
     if (encoder == NULL) {
         return;
     }
-    fm_backlog_free(&encoder->backlog);
-    fm_buffer_free(&encoder->out);
+    fm_word_encoder_free(&encoder->words);
     fm_normalizing_free(&encoder->normalizing);
     fm_normalizing_free(&encoder->probing);
-    fm_pattern_matcher_free(&encoder->matcher);
-    for (size_t i = 0; i < FM_COUNT(encoder->rewritten); i++) {
-        fm_buffer_free(&encoder->rewritten[i]);
-    }
     free(encoder);
 }

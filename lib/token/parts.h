@@ -6,6 +6,7 @@
 #define FM_TOKEN_PARTS_H
 
 #include "token/added.h"
+#include "token/cache.h"
 #include "token/decoding.h"
 #include "token/split/cuts.h"
 #include "token/template.h"
@@ -18,6 +19,7 @@ struct fm_tokenizer {
     fm_splitter splitter;
     fm_token_model model;
     fm_token_template template;
+    fm_token_cache *cache; /* the one part that changes */
 
     fm_token_decoding decoding;
     bool decodes; /* else `decoding_fault` says why not; encoding does not need it */

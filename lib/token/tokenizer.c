@@ -91,6 +91,11 @@ static bool read_parts(fm_tokenizer *tokenizer, fm_token_file *file, const fm_js
                                     fm_span_of("first"));
     }
     take_short_cuts(tokenizer);
+    tokenizer->cache = fm_arena_allocate(file->arena, sizeof *tokenizer->cache);
+    if (tokenizer->cache == NULL) {
+        return fm_token_file_fail(file, "out of memory");
+    }
+    fm_token_cache_start(tokenizer->cache, tokenizer->model.vocabulary.id_count);
     return true;
 }
 

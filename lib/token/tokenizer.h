@@ -6,7 +6,7 @@
  *     on each thread, an encoder (encoder.h) or a decoder (decoder.h);
  *     fm_tokenizer_close(tokenizer);
  *
- * A tokeniser never changes once it is open, so threads share it.
+ * Threads share a tokeniser, and through it the words that each has learnt (cache.h).
  */
 #ifndef FM_TOKEN_TOKENIZER_H
 #define FM_TOKEN_TOKENIZER_H

@@ -35,6 +35,8 @@ typedef struct {
 typedef struct {
     fm_merge_bucket *buckets;
     size_t count;
+    uint64_t *filter; /* a bit for each hash, which spares most pairs with no merge a wait for memory */
+    unsigned filter_shift;
     fm_merge (*of_low_ids)[FM_LOW_IDS]; /* the same again, for pairs of those */
 } fm_merges;
 
@@ -42,14 +44,24 @@ typedef struct {
 bool fm_merges_read(fm_merges *merges, fm_token_file *file, const fm_json *list,
                     const fm_token_vocabulary *vocabulary, size_t prefix_size);
 
-/* A pair with FM_NO_TOKEN has no merge, and all such share a bucket, which stays near at hand. */
-static inline fm_merge_bucket *fm_merge_bucket_of(const fm_merges *merges, uint32_t left,
-                                                  uint32_t right)
+static inline uint64_t fm_merge_hash(uint32_t left, uint32_t right)
 {
-    const uint64_t hash =
-        ((uint64_t)left << FM_TOKEN_ID_BITS | right) * UINT64_C(0x9e3779b97f4a7c15) >> 32;
-    const uint64_t is_pair = (uint64_t)(((left + 1) | (right + 1)) >> FM_TOKEN_ID_BITS) - 1;
-    return merges->buckets + ((hash & is_pair) * merges->count >> 32);
+    return ((uint64_t)left << 32 | right) * UINT64_C(0x9e3779b97f4a7c15);
+}
+
+static inline fm_merge_bucket *fm_merge_home(const fm_merges *merges, uint64_t hash)
+{
+    return merges->buckets + ((hash >> 32) * merges->count >> 32);
+}
+
+/* The pairs that the filter rules out share an empty bucket, which stays near at hand. */
+static inline const fm_merge_bucket *fm_merge_bucket_of(const fm_merges *merges, uint32_t left,
+                                                        uint32_t right)
+{
+    const uint64_t hash = fm_merge_hash(left, right);
+    const uint64_t bit = hash >> merges->filter_shift;
+    const uint64_t may_merge = merges->filter[bit / 64] >> bit % 64 & 1;
+    return merges->buckets - 1 + ((size_t)(fm_merge_home(merges, hash) + 1 - merges->buckets) & -may_merge);
 }
 
 /* FM_BUCKET_MERGES if the pair is not in the bucket. */

@@ -89,6 +89,20 @@ static void start_piece(const fm_merges *merges, piece *work, const uint32_t *id
     work->symbols[count + 1] = (symbol){.id = FM_NO_TOKEN};
 }
 
+#if defined(__SSE2__) && !defined(__SSE4_1__)
+/* SSE2 has no least of integers, but keys are in the same order when they are read as floats. */
+static inline int32_t least_key(const piece *work)
+{
+    __m128 least = _mm_castsi128_ps(_mm_set1_epi32(NO_KEY));
+    const __m128 *keys = (const void *)work->keys;
+    const __m128 *end = (const void *)(work->keys + work->key_count);
+    do {
+        least = _mm_min_ps(least, _mm_min_ps(_mm_min_ps(keys[0], keys[1]), _mm_min_ps(keys[2], keys[3])));
+    } while ((keys += BLOCK / 4) < end);
+    least = _mm_min_ps(least, _mm_movehl_ps(least, least));
+    return _mm_cvtsi128_si32(_mm_castps_si128(_mm_min_ps(least, _mm_shuffle_ps(least, least, 1))));
+}
+#else
 static inline int32_t least_key(const piece *work)
 {
     int32_t least = NO_KEY;
@@ -99,6 +113,7 @@ static inline int32_t least_key(const piece *work)
     }
     return least;
 }
+#endif
 
 static inline void ask_about(const fm_merges *merges, piece *work, size_t side, uint8_t place)
 {

@@ -1,5 +1,6 @@
 #include "token/split/cuts.h"
 
+#include "token/unicode/byte_level.h"
 #include "token/unicode/character.h"
 
 #include <endian.h>
@@ -168,6 +169,42 @@ static void plan_from_vocabulary(fm_cuts *cuts, const fm_token_vocabulary *vocab
     }
 }
 
+/*
+ * GPT-2's pattern splits each side of a cut as it would the whole, if neither character is a space
+ * or an apostrophe. So text that the vocabulary knows little of falls into a few short words.
+ */
+static void plan_within_words(fm_cuts *cuts, const splitting *how, const fm_token_vocabulary *vocabulary)
+{
+    uint64_t joined[FM_BYTE_COUNT * FM_BYTE_COUNT / 64] = {0};
+    for (size_t i = 0; i < vocabulary->count; i++) {
+        const fm_span text = vocabulary->tokens[i].text;
+        const char *end = text.data + text.size;
+        /* Most tokens are ASCII after their first character, and hold no pair that matters. */
+        const bool is_word = fm_span_starts_with(text, "\u0120");
+        if (fm_skip_ascii(text.data + (is_word ? 2 : 0), end) == end) {
+            continue;
+        }
+        unsigned before = ' ';
+        for (const char *at = text.data; at < end; at += fm_character_at(at).size) {
+            const uint8_t byte = fm_spelt_byte(fm_character_at(at).code);
+            joined[pair_of(before, byte) / 64] |= UINT64_C(1) << before % 64;
+            before = byte;
+        }
+    }
+    for (unsigned second = 0; second < FM_BYTE_COUNT; second++) {
+        if (fm_continues_character((char)second) || second == '\'' ||
+            (second < 0x80 && (how->starting[second] & FM_CHARACTER_SPACE))) {
+            continue;
+        }
+        for (unsigned first = second < 0x80 ? 0x80 : 0; first < 0xc0; first++) {
+            if (!(how->ending[first] & FM_CHARACTER_SPACE) &&
+                !(joined[pair_of(first, second) / 64] >> first % 64 & 1)) {
+                cuts->pairs[pair_of(first, second)] |= CUT_BETWEEN;
+            }
+        }
+    }
+}
+
 void fm_cuts_plan(fm_cuts *cuts, const fm_splitter *splitter, const fm_token_model *model,
                   fm_span space)
 {
@@ -188,6 +225,10 @@ void fm_cuts_plan(fm_cuts *cuts, const fm_splitter *splitter, const fm_token_mod
         splitting how = {0};
         recognize(splitter->steps + cuts->step, end, &how);
         plan_from_splitting(cuts, &how);
+        if (how.pattern == FM_KNOWN_GPT2 && cuts->step + 1 == splitter->count && model->reads_bytes &&
+            !model->ignore_merges && !model->vocabulary.shares_ids) {
+            plan_within_words(cuts, &how, &model->vocabulary);
+        }
     } else if (!splits && fm_token_model_is_local(model)) {
         cuts->step = splitter->count;
         plan_from_vocabulary(cuts, &model->vocabulary, space);

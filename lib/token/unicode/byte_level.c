@@ -40,7 +40,7 @@ fm_span fm_byte_level_spell(fm_span bytes, fm_buffer *out)
     return fm_buffer_span(out);
 }
 
-static uint8_t byte_of(uint32_t code)
+uint8_t fm_spelt_byte(uint32_t code)
 {
     if (code >= FOR_SOFT_HYPHEN) {
         return 0xad;
@@ -54,7 +54,7 @@ void fm_byte_level_read(fm_span token, fm_buffer *out)
     size_t size = 0;
     for (size_t at = 0; room != NULL && at < token.size;) {
         const fm_character character = fm_character_at(token.data + at);
-        const uint8_t byte = byte_of(character.code);
+        const uint8_t byte = fm_spelt_byte(character.code);
         if (spellings[byte] != character.code) {
             fm_buffer_add_span(out, token);
             return;

@@ -13,6 +13,9 @@ enum {
 /* Returns the size. */
 size_t fm_spell_byte(uint8_t byte, char spelling[FM_LONGEST_BYTE_SPELLING]);
 
+/* The byte that a character spells, if it spells one. */
+uint8_t fm_spelt_byte(uint32_t code);
+
 /* Appends, and returns all of `out`. */
 fm_span fm_byte_level_spell(fm_span bytes, fm_buffer *out);
 
