@@ -14,10 +14,10 @@ typedef struct {
 struct fm_waiting_piece {
     fm_text_key key;
     extent text;
-    size_t place; /* in `ready` */
-    bool is_word; /* so it is not in the cache, and will be entered as the word */
-    size_t job;   /* its number for the model, or FM_NONE if it was in the cache */
-    extent ids;  /* in `found` at first, and then in the output */
+    size_t place;   /* in `ready` */
+    bool is_cached; /* not if it is long, or is a whole word and entered as that */
+    size_t job;     /* its number for the model, or FM_NONE if it was in the cache */
+    extent ids;     /* in `found` at first, and then in the output */
     bool lossy;
 };
 
@@ -54,8 +54,8 @@ void fm_backlog_add_piece(fm_token_backlog *backlog, fm_span text)
     }
     struct fm_waiting_piece *piece = &backlog->pieces[backlog->piece_count++];
     piece->place = backlog->ready.size;
-    piece->is_word = text.data == backlog->open_word.data && text.size == backlog->open_word.size;
-    if (piece->is_word) {
+    piece->is_cached = false;
+    if (text.data == backlog->open_word.data && text.size == backlog->open_word.size) {
         piece->key = backlog->words[backlog->word_count].key;
         piece->text = backlog->words[backlog->word_count].text;
         return;
@@ -63,7 +63,8 @@ void fm_backlog_add_piece(fm_token_backlog *backlog, fm_span text)
     piece->text = keep_text(backlog, text);
     piece->key = fm_any_text_key(text);
     piece->key.high |= PIECE_BIT;
-    __builtin_prefetch(fm_cache_pair(&backlog->cache.view, fm_text_key_hash(piece->key)));
+    piece->is_cached = fm_cache_takes(text);
+    __builtin_prefetch(fm_cache_pair(&backlog->cache.view, piece->key));
 }
 
 void fm_backlog_open_word(fm_token_backlog *backlog, fm_span word, fm_text_key key)
@@ -95,8 +96,7 @@ static size_t list_jobs(fm_token_backlog *backlog, struct fm_waiting_piece *piec
     for (struct fm_waiting_piece *piece = pieces; piece < pieces + count; piece++) {
         const fm_span text = span_of(&backlog->texts, piece->text);
         piece->ids.start = backlog->found.size;
-        if (!piece->is_word &&
-            fm_cache_get(&backlog->cache, piece->key, text, &backlog->found)) {
+        if (piece->is_cached && fm_cache_get(&backlog->cache, piece->key, text, &backlog->found)) {
             piece->ids.size = backlog->found.size - piece->ids.start;
             piece->job = FM_NONE;
             continue;
@@ -147,8 +147,8 @@ static void remember(fm_token_backlog *backlog, const fm_buffer *out)
     const struct fm_waiting_piece *pieces = backlog->pieces;
     for (size_t i = 0; i < backlog->word_count; i++) {
         const struct fm_waiting_word *word = &backlog->words[i];
-        extent ids = {
-            word->first_piece < word->end_piece ? pieces[word->first_piece].ids.start : 0, 0};
+        extent ids = {word->first_piece < word->end_piece ? pieces[word->first_piece].ids.start : 0,
+                      0};
         bool lossy = false;
         for (size_t j = word->first_piece; j < word->end_piece; j++) {
             ids.size += pieces[j].ids.size;
@@ -156,14 +156,13 @@ static void remember(fm_token_backlog *backlog, const fm_buffer *out)
         }
         if (!lossy) {
             fm_cache_put(&backlog->cache, word->key, span_of(&backlog->texts, word->text),
-                               list_of(out, ids));
+                         list_of(out, ids));
         }
     }
     for (size_t i = 0; i < backlog->piece_count; i++) {
-        if (!pieces[i].is_word && pieces[i].job != FM_NONE && !pieces[i].lossy) {
-            fm_cache_put(&backlog->cache, pieces[i].key,
-                               span_of(&backlog->texts, pieces[i].text),
-                               list_of(out, pieces[i].ids));
+        if (pieces[i].is_cached && pieces[i].job != FM_NONE && !pieces[i].lossy) {
+            fm_cache_put(&backlog->cache, pieces[i].key, span_of(&backlog->texts, pieces[i].text),
+                         list_of(out, pieces[i].ids));
         }
     }
 }

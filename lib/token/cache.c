@@ -13,13 +13,15 @@ enum {
     SIZE_PER_USER = 8 << 20, /* with several users there are two tables for a moment */
     LARGEST_SIZE = 128 << 20,
     HUGE_PAGE = 2 << 20,
-    WINDOW = 8,         /* an entry lies this near to the start of its pair */
+    WINDOW = 4,         /* an entry lies this near to the start of its pair */
     SPILL_CHUNK = 1024, /* ids that a user takes at once */
     WORTH_TELLING = 64, /* entries; threads would otherwise contend for the count */
     BEING_WRITTEN = 1,
 };
 
 #define UNUSED (UINT64_C(1) << 62)
+
+const fm_cache_entry fm_cache_elsewhere = {.ids = {0, 0, 0, FM_CACHE_ROOM << FM_CACHE_COUNT_SHIFT}};
 
 typedef struct fm_cache_table {
     fm_cache_view view;
@@ -43,8 +45,9 @@ static size_t spill_count(const table *self)
 static table *make_table(fm_token_cache *cache, size_t size)
 {
     table *self = calloc(1, sizeof *self);
-    char *room = self == NULL ? MAP_FAILED : mmap(NULL, size + size / 2, PROT_READ | PROT_WRITE,
-                                                  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *room = self == NULL ? MAP_FAILED
+                              : mmap(NULL, size + size / 2, PROT_READ | PROT_WRITE,
+                                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (room == MAP_FAILED) {
         free(self);
         return NULL;
@@ -113,8 +116,9 @@ void fm_cache_leave(fm_cache_user *user)
 /* The key's entry, used or not, or else the free one where it belongs; NULL if there is neither. */
 static inline fm_cache_entry *search(const fm_cache_user *user, fm_text_key key, uint64_t *high)
 {
-    fm_cache_entry *entry = fm_cache_pair(&user->view, fm_text_key_hash(key));
-    const fm_cache_entry *end = FM_MIN(entry + WINDOW, (fm_cache_entry *)(void *)user->table->spill);
+    fm_cache_entry *entry = fm_cache_pair(&user->view, key);
+    const fm_cache_entry *end =
+        FM_MIN(entry + WINDOW, (fm_cache_entry *)(void *)user->table->spill);
     for (; entry < end; entry++) {
         *high = atomic_load_explicit(&entry->high, memory_order_acquire);
         if (*high == 0 || ((*high & ~UNUSED) == key.high &&
@@ -129,6 +133,14 @@ static inline fm_cache_entry *search(const fm_cache_user *user, fm_text_key key,
 static size_t text_room(size_t size)
 {
     return size > FM_KEY_WHOLE ? (size + sizeof(uint32_t) - 1) / sizeof(uint32_t) : 0;
+}
+
+void fm_cache_prefetch_rest(const fm_cache_user *user, const fm_cache_entry *pair, fm_text_key key)
+{
+    const fm_cache_entry *entry = fm_cache_choose(pair, key);
+    const bool is_full = atomic_load_explicit(&pair[1].high, memory_order_relaxed) != 0;
+    __builtin_prefetch(user->table->spill + entry->ids[0]);
+    __builtin_prefetch(pair + 2 * (is_full & (entry == &fm_cache_elsewhere)));
 }
 
 bool fm_cache_get(const fm_cache_user *user, fm_text_key key, fm_span text, fm_buffer *out)
@@ -163,7 +175,8 @@ static uint32_t *take_spill(fm_cache_user *user, fm_cache_lanes *lanes)
     const size_t count = (*lanes)[1] + (*lanes)[2];
     if (count > user->spill_end - user->spill_at) {
         const size_t taken = FM_MAX(count, (size_t)SPILL_CHUNK);
-        const size_t at = atomic_fetch_add_explicit(&user->table->spilt, taken, memory_order_relaxed);
+        const size_t at =
+            atomic_fetch_add_explicit(&user->table->spilt, taken, memory_order_relaxed);
         if (at + taken > spill_count(user->table)) {
             return NULL;
         }
@@ -185,15 +198,16 @@ static void fill(fm_cache_entry *entry, fm_text_key key, fm_cache_lanes lanes)
 void fm_cache_put(fm_cache_user *user, fm_text_key key, fm_span text, fm_token_list ids)
 {
     uint64_t high = 0;
-    fm_cache_entry *entry = text.size > FM_CACHE_LONGEST ? NULL : search(user, key, &high);
+    fm_cache_entry *entry = search(user, key, &high);
+    user->added += entry == NULL || high == 0;
     if (entry == NULL || high != 0) {
         return;
     }
-    user->added++;
     const bool narrow = user->view.id_mask == UINT16_MAX;
     fm_cache_lanes lanes = {0, (uint32_t)text_room(text.size), (uint32_t)ids.count,
                             FM_CACHE_ROOM << FM_CACHE_COUNT_SHIFT};
-    if (text.size <= FM_KEY_WHOLE && ids.count <= (narrow ? FM_CACHE_ROOM - 1 : FM_CACHE_ROOM / 2)) {
+    if (text.size <= FM_KEY_WHOLE &&
+        ids.count <= (narrow ? FM_CACHE_ROOM - 1 : FM_CACHE_ROOM / 2)) {
         fm_cache_lanes halves[2];
         memcpy(halves, ids.items, sizeof halves);
         halves[1][3] = 0;
@@ -264,7 +278,8 @@ static void copy_entries(table *next, const table *old, bool alone)
 static size_t next_size(const fm_token_cache *cache, size_t size)
 {
     /* Two tables and their spills take at most an eighth of the memory. */
-    const uint64_t wanted = FM_MAX((uint64_t)ALONE_SIZE, (uint64_t)cache->user_count * SIZE_PER_USER);
+    const uint64_t wanted =
+        FM_MAX((uint64_t)ALONE_SIZE, (uint64_t)cache->user_count * SIZE_PER_USER);
     const uint64_t most = FM_MIN(FM_MIN(wanted, (uint64_t)cache->largest), fm_memory_limit() / 24);
     size_t next = size;
     while (next < size * GROWTH && next * 2 <= most) {

@@ -18,8 +18,7 @@
 #include <stdatomic.h>
 
 enum {
-    FM_CACHE_LONGEST = 256, /* of a text */
-    FM_CACHE_ROOM = 8,      /* ids that fm_cache_unpack writes */
+    FM_CACHE_ROOM = 8, /* ids that fm_cache_unpack writes */
     FM_CACHE_COUNT_SHIFT = 24,
 };
 
@@ -71,16 +70,30 @@ void fm_cache_leave(fm_cache_user *user);
 /* Call it often. It may change the user's view. */
 void fm_cache_refresh(fm_cache_user *user);
 
-static inline fm_cache_entry *fm_cache_pair(const fm_cache_view *view, uint32_t hash)
+static inline fm_cache_entry *fm_cache_pair(const fm_cache_view *view, fm_text_key key)
 {
-    return view->entries + 2 * ((uint64_t)hash >> view->shift);
+    return view->entries + 2 * ((uint64_t)fm_text_key_hash(key) >> view->shift);
 }
 
-/* Zero if the entry has this key and has been used. Only then may its ids be read. */
-static inline uint64_t fm_cache_differs(const fm_cache_entry *entry, fm_text_key key)
+static inline bool fm_cache_is_used_for(const fm_cache_entry *entry, fm_text_key key)
 {
     const uint64_t high = atomic_load_explicit(&entry->high, memory_order_acquire);
-    return (high ^ key.high) | (atomic_load_explicit(&entry->low, memory_order_relaxed) ^ key.low);
+    return ((high ^ key.high) |
+            (atomic_load_explicit(&entry->low, memory_order_relaxed) ^ key.low)) == 0;
+}
+
+/* Stands for an entry that is not at hand. Its count is FM_CACHE_ROOM. */
+extern const fm_cache_entry fm_cache_elsewhere;
+
+/* The entry of the pair that has this key and has been used, or else fm_cache_elsewhere. */
+static inline const fm_cache_entry *fm_cache_choose(const fm_cache_entry *pair, fm_text_key key)
+{
+    const fm_cache_entry *entry = &fm_cache_elsewhere;
+    entry = __builtin_expect_with_probability(fm_cache_is_used_for(pair, key), true, 0.5) ? pair
+                                                                                          : entry;
+    return __builtin_expect_with_probability(fm_cache_is_used_for(pair + 1, key), true, 0.5)
+               ? pair + 1
+               : entry;
 }
 
 static inline size_t fm_cache_count(const fm_cache_entry *entry)
@@ -97,6 +110,16 @@ static inline void fm_cache_unpack(const fm_cache_view *view, const fm_cache_ent
     memcpy(room, &first, sizeof first);
     memcpy(room + FM_CACHE_ROOM / 2, &second, sizeof second);
 }
+
+/* A long text seldom comes again, unless it is a row of spaces or signs. */
+static inline bool fm_cache_takes(fm_span text)
+{
+    return text.size <= 48 ||
+           (text.size <= 256 && text.data[text.size / 2] == text.data[text.size / 2 + 1]);
+}
+
+/* Starts to fetch what fm_cache_get will read besides the key's pair. */
+void fm_cache_prefetch_rest(const fm_cache_user *user, const fm_cache_entry *pair, fm_text_key key);
 
 /* Appends the text's ids, if it is there. */
 bool fm_cache_get(const fm_cache_user *user, fm_text_key key, fm_span text, fm_buffer *out);

@@ -1,7 +1,7 @@
 #include "token/encoder.h"
 
-#include "token/word_encoder.h"
 #include "token/unicode/character.h"
+#include "token/word_encoder.h"
 
 #include <stdlib.h>
 

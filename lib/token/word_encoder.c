@@ -1,9 +1,5 @@
 #include "token/word_encoder.h"
 
-enum {
-    LONGEST_CACHED_WORD = 48, /* a longer one seldom comes again, though its pieces may */
-};
-
 static bool split(fm_word_encoder *encoder, size_t step, fm_span text);
 
 static bool flush_if_full(fm_word_encoder *encoder)
@@ -15,7 +11,7 @@ static bool flush_if_full(fm_word_encoder *encoder)
 static bool encode_word(fm_word_encoder *encoder, fm_span word, fm_text_key key)
 {
     fm_token_backlog *backlog = &encoder->backlog;
-    if (word.size <= LONGEST_CACHED_WORD) {
+    if (fm_cache_takes(word)) {
         if (fm_cache_get(&backlog->cache, key, word, &backlog->ready)) {
             return true;
         }
@@ -26,73 +22,96 @@ static bool encode_word(fm_word_encoder *encoder, fm_span word, fm_text_key key)
     return ok && flush_if_full(encoder);
 }
 
+/* The words that end within FM_CUTS_AT_ONCE bytes. */
 typedef struct {
-    fm_text_key key;
-    uint32_t hash;
-    const char *end;
-} lookup;
+    const char *start; /* of the first */
+    const char *base;
+    size_t count;
+    uint16_t ends[FM_CUTS_AT_ONCE + 1]; /* after `base` */
+    fm_text_key keys[FM_CUTS_AT_ONCE];
+    const fm_cache_entry *pairs[FM_CUTS_AT_ONCE];
 
-/* Copies the ids that the entries hold themselves, and returns the first word that has none. */
-static inline const lookup *copy_hits(const lookup *word, const lookup *end, fm_token_backlog *backlog)
+    /* The ids of those that were found at the first look, and where the others belong in them. */
+    uint32_t ids[FM_CUTS_AT_ONCE * FM_CACHE_ROOM];
+    struct {
+        uint16_t word;
+        uint16_t place;
+    } others[FM_CUTS_AT_ONCE + 1];
+} word_batch;
+
+static fm_span word_of(const word_batch *batch, size_t i)
 {
-    const fm_cache_view view = backlog->cache.view;
-    fm_buffer *out = &backlog->ready;
-    uint32_t *room = (void *)fm_buffer_reserve(out, (size_t)(end - word) * FM_CACHE_ROOM * sizeof *room);
-    if (room == NULL) {
-        return word;
-    }
-    for (; word < end; word++) {
-        const fm_text_key key = word->key;
-        const fm_cache_entry *entry = fm_cache_pair(&view, word->hash);
-        entry += fm_cache_differs(entry, key) != 0;
-        if (fm_cache_differs(entry, key) != 0 || fm_cache_count(entry) == FM_CACHE_ROOM) {
-            break;
-        }
-        const size_t count = fm_cache_count(entry);
-        fm_cache_unpack(&view, entry, room);
-        room += count;
-    }
-    out->size = (size_t)((char *)room - out->data);
-    return word;
+    return fm_span_between(i == 0 ? batch->start : batch->base + batch->ends[i - 1],
+                           batch->base + batch->ends[i]);
 }
 
-/* Lists the words that end in the bytes after `from`, and starts to fetch their entries. */
-static size_t list_words(const fm_word_encoder *encoder, fm_span text, size_t from, lookup *words)
+/* Makes the keys, and starts to fetch their entries. */
+static void list_keys(word_batch *batch, fm_cache_view view, const char *text_end)
 {
-    const fm_cache_view view = encoder->backlog.cache.view;
-    uint16_t cuts[FM_CUTS_AT_ONCE + 1];
-    const size_t count = fm_cuts_find(&encoder->tokenizer->cuts, text, from, cuts);
-    const char *start = words[-1].end;
-    for (size_t i = 0; i < count; i++) {
-        const char *end = text.data + from + cuts[i];
-        const fm_span word = fm_span_between(start, end);
-        const fm_text_key key = fm_text_key_of(word, (size_t)(text.data + text.size - start));
-        const uint32_t hash = fm_text_key_hash(key);
-        words[i].key = key;
-        words[i].hash = hash;
-        words[i].end = end;
-        __builtin_prefetch(fm_cache_pair(&view, hash));
+    const char *start = batch->start;
+    const char *base = batch->base;
+    for (size_t i = 0, count = batch->count; i < count; i++) {
+        const char *end = base + batch->ends[i];
+        const fm_text_key key =
+            fm_text_key_of(fm_span_between(start, end), (size_t)(text_end - start));
+        const fm_cache_entry *pair = fm_cache_pair(&view, key);
+        __builtin_prefetch(pair);
+        batch->keys[i] = key;
+        batch->pairs[i] = pair;
         start = end;
     }
-    return count;
+}
+
+/* Takes no branch on what it finds. Returns how many others there are; the end is one more. */
+static size_t copy_hits(word_batch *batch, fm_cache_view view)
+{
+    size_t other_count = 0;
+    size_t place = 0;
+    for (size_t i = 0, count = batch->count; i < count; i++) {
+        const fm_cache_entry *entry = fm_cache_choose(batch->pairs[i], batch->keys[i]);
+        const size_t held = fm_cache_count(entry);
+        fm_cache_unpack(&view, entry, batch->ids + place);
+        batch->others[other_count].word = (uint16_t)i;
+        batch->others[other_count].place = (uint16_t)place;
+        other_count += held / FM_CACHE_ROOM;
+        place += held % FM_CACHE_ROOM;
+    }
+    batch->others[other_count].place = (uint16_t)place;
+    return other_count;
+}
+
+static bool encode_batch(fm_word_encoder *encoder, word_batch *batch, const char *text_end)
+{
+    fm_token_backlog *backlog = &encoder->backlog;
+    list_keys(batch, backlog->cache.view, text_end);
+    const size_t count = copy_hits(batch, backlog->cache.view);
+    for (size_t i = 0; i < count; i++) {
+        const size_t word = batch->others[i].word;
+        fm_cache_prefetch_rest(&backlog->cache, batch->pairs[word], batch->keys[word]);
+    }
+    for (size_t i = 0, done = 0;; done = batch->others[i++].place) {
+        fm_token_add_ids(&backlog->ready, batch->ids + done, batch->others[i].place - done);
+        if (i == count) {
+            return flush_if_full(encoder);
+        }
+        const size_t word = batch->others[i].word;
+        if (!encode_word(encoder, word_of(batch, word), batch->keys[word])) {
+            return false;
+        }
+    }
 }
 
 static bool encode_words(fm_word_encoder *encoder, fm_span text)
 {
-    lookup words[1 + FM_CUTS_AT_ONCE]; /* the first only says where the second starts */
-    words[0].end = text.data;
+    word_batch batch;
+    batch.start = text.data;
     for (size_t from = 0; from < text.size; from += FM_CUTS_AT_ONCE) {
-        const lookup *end = words + 1 + list_words(encoder, text, from, words + 1);
-        for (const lookup *word = words + 1;
-             (word = copy_hits(word, end, &encoder->backlog)) < end; word++) {
-            if (!encode_word(encoder, fm_span_between(word[-1].end, word->end), word->key)) {
-                return false;
-            }
-        }
-        words[0].end = end[-1].end;
-        if (!flush_if_full(encoder)) {
+        batch.base = text.data + from;
+        batch.count = fm_cuts_find(&encoder->tokenizer->cuts, text, from, batch.ends);
+        if (!encode_batch(encoder, &batch, text.data + text.size)) {
             return false;
         }
+        batch.start = batch.count == 0 ? batch.start : batch.base + batch.ends[batch.count - 1];
     }
     return true;
 }

@@ -13,7 +13,7 @@ static const char sample[] = " Hello low  world's <s> 12345,\r\n\t\u00e9e\u0323\
 /* The second time, what can be is taken from the cache. */
 static bool encode_twice(const fm_tokenizer *tokenizer, fm_span text, fm_buffer *out)
 {
-    const fm_token_encoding options = {.special_tokens = text.size % 2, .cache_size = 4096};
+    const fm_token_encoding options = {.special_tokens = text.size % 2};
     fm_token_encoder *encoder = fm_token_encoder_open(tokenizer, &options);
     expect(encoder != NULL);
     fm_token_list ids = {0};
@@ -77,6 +77,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         expect(strcmp(error.source, "fuzzed") == 0);
         return 0;
     }
+    tokenizer->cache->largest = 16384;
     check_encoding(tokenizer, fm_span_of(sample));
     check_encoding(tokenizer, text);
     check_decoding(tokenizer);

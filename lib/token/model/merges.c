@@ -130,7 +130,8 @@ static bool enter_batch(reader *from)
                     FM_SHOW(fm_json_text(merge->node)), FM_SHOW(part_of(from, merge, i)));
             }
         }
-        __builtin_prefetch(fm_merge_home(from->merges, fm_merge_hash(merge->ids[0], merge->ids[1])));
+        __builtin_prefetch(
+            fm_merge_home(from->merges, fm_merge_hash(merge->ids[0], merge->ids[1])));
     }
     for (const reading *merge = from->batch; merge < end; merge++) {
         const fm_merge found = {from->rank++, merge->ids[2]};

@@ -35,7 +35,8 @@ typedef struct {
 typedef struct {
     fm_merge_bucket *buckets;
     size_t count;
-    uint64_t *filter; /* a bit for each hash, which spares most pairs with no merge a wait for memory */
+    uint64_t
+        *filter; /* a bit for each hash, which spares most pairs with no merge a wait for memory */
     unsigned filter_shift;
     fm_merge (*of_low_ids)[FM_LOW_IDS]; /* the same again, for pairs of those */
 } fm_merges;
@@ -61,7 +62,8 @@ static inline const fm_merge_bucket *fm_merge_bucket_of(const fm_merges *merges,
     const uint64_t hash = fm_merge_hash(left, right);
     const uint64_t bit = hash >> merges->filter_shift;
     const uint64_t may_merge = merges->filter[bit / 64] >> bit % 64 & 1;
-    return merges->buckets - 1 + ((size_t)(fm_merge_home(merges, hash) + 1 - merges->buckets) & -may_merge);
+    return merges->buckets - 1 +
+           ((size_t)(fm_merge_home(merges, hash) + 1 - merges->buckets) & -may_merge);
 }
 
 /* FM_BUCKET_MERGES if the pair is not in the bucket. */

@@ -97,7 +97,8 @@ static inline int32_t least_key(const piece *work)
     const __m128 *keys = (const void *)work->keys;
     const __m128 *end = (const void *)(work->keys + work->key_count);
     do {
-        least = _mm_min_ps(least, _mm_min_ps(_mm_min_ps(keys[0], keys[1]), _mm_min_ps(keys[2], keys[3])));
+        least = _mm_min_ps(least,
+                           _mm_min_ps(_mm_min_ps(keys[0], keys[1]), _mm_min_ps(keys[2], keys[3])));
     } while ((keys += BLOCK / 4) < end);
     least = _mm_min_ps(least, _mm_movehl_ps(least, least));
     return _mm_cvtsi128_si32(_mm_castps_si128(_mm_min_ps(least, _mm_shuffle_ps(least, least, 1))));

@@ -173,7 +173,8 @@ static void plan_from_vocabulary(fm_cuts *cuts, const fm_token_vocabulary *vocab
  * GPT-2's pattern splits each side of a cut as it would the whole, if neither character is a space
  * or an apostrophe. So text that the vocabulary knows little of falls into a few short words.
  */
-static void plan_within_words(fm_cuts *cuts, const splitting *how, const fm_token_vocabulary *vocabulary)
+static void plan_within_words(fm_cuts *cuts, const splitting *how,
+                              const fm_token_vocabulary *vocabulary)
 {
     uint64_t joined[FM_BYTE_COUNT * FM_BYTE_COUNT / 64] = {0};
     for (size_t i = 0; i < vocabulary->count; i++) {
@@ -225,8 +226,8 @@ void fm_cuts_plan(fm_cuts *cuts, const fm_splitter *splitter, const fm_token_mod
         splitting how = {0};
         recognize(splitter->steps + cuts->step, end, &how);
         plan_from_splitting(cuts, &how);
-        if (how.pattern == FM_KNOWN_GPT2 && cuts->step + 1 == splitter->count && model->reads_bytes &&
-            !model->ignore_merges && !model->vocabulary.shares_ids) {
+        if (how.pattern == FM_KNOWN_GPT2 && cuts->step + 1 == splitter->count &&
+            model->reads_bytes && !model->ignore_merges && !model->vocabulary.shares_ids) {
             plan_within_words(cuts, &how, &model->vocabulary);
         }
     } else if (!splits && fm_token_model_is_local(model)) {

@@ -36,31 +36,34 @@ static const char *encode(fm_token_encoder *encoder, fm_span text, fm_buffer *ou
     return fm_buffer_text(out);
 }
 
-static void compare_with_plain(const fm_tokenizer *tokenizer, const fm_tokenizer *plain)
+typedef struct {
+    const fm_tokenizer *tokenizer;
+    const fm_tokenizer *plain;
+    uint64_t seed;
+    size_t differences;
+} comparison;
+
+static void *compare_with_plain(void *argument)
 {
-    fm_token_encoder *encoders[] = {
-        fm_token_encoder_open(plain, &(fm_token_encoding){.cache_size = 1}),
-        fm_token_encoder_open(tokenizer, &(fm_token_encoding){.cache_size = 8192}),
-        fm_token_encoder_open(tokenizer, &(fm_token_encoding){.cache_size = 1 << 20}),
-    };
-    fm_random random = {1};
+    comparison *self = argument;
+    fm_token_encoder *encoder = fm_token_encoder_open(self->tokenizer, &(fm_token_encoding){0});
+    fm_token_encoder *plain = fm_token_encoder_open(self->plain, &(fm_token_encoding){0});
+    require(encoder != NULL && plain != NULL);
+    fm_random random = {self->seed};
     fm_buffer text = {0};
     fm_buffer expected = {0};
     fm_buffer actual = {0};
-    for (int round = 0; round < 300; round++) {
+    for (int round = 0; round < 200; round++) {
         add_odd_text(&text, &random);
-        for (size_t i = 1; i < FM_COUNT(encoders); i++) {
-            require(encoders[0] != NULL && encoders[i] != NULL);
-            assert_string_equal(encode(encoders[i], fm_buffer_span(&text), &actual),
-                                encode(encoders[0], fm_buffer_span(&text), &expected));
-        }
+        self->differences += strcmp(encode(encoder, fm_buffer_span(&text), &actual),
+                                    encode(plain, fm_buffer_span(&text), &expected)) != 0;
     }
-    for (size_t i = 0; i < FM_COUNT(encoders); i++) {
-        fm_token_encoder_close(encoders[i]);
-    }
+    fm_token_encoder_close(encoder);
+    fm_token_encoder_close(plain);
     fm_buffer_free(&text);
     fm_buffer_free(&expected);
     fm_buffer_free(&actual);
+    return NULL;
 }
 
 static fm_tokenizer *open_small(const char *name)
@@ -74,7 +77,7 @@ static fm_tokenizer *open_small(const char *name)
     return tokenizer;
 }
 
-static void the_common_tokenisers_have_cuts_that_change_no_id(void **state)
+static void cuts_and_a_cache_that_threads_share_change_no_id(void **state)
 {
     (void)state;
     static const char *const names[] = {"gpt2",    "llama3", "qwen",      "o200k", "deepseek",
@@ -84,7 +87,23 @@ static void the_common_tokenisers_have_cuts_that_change_no_id(void **state)
         fm_tokenizer *plain = open_small(names[i]);
         assert_int_not_equal(tokenizer->cuts.step, FM_NONE);
         plain->cuts.step = FM_NONE;
-        compare_with_plain(tokenizer, plain);
+        plain->cache->largest = 2 * sizeof(fm_cache_entry);
+        comparison alone = {tokenizer, plain, .seed = 1};
+        compare_with_plain(&alone);
+        assert_int_equal(alone.differences, 0);
+
+        /* Several threads, and a table so small that it is renewed all the time. */
+        tokenizer->cache->largest = 32768;
+        comparison shared[3];
+        pthread_t threads[FM_COUNT(shared)];
+        for (size_t j = 0; j < FM_COUNT(shared); j++) {
+            shared[j] = (comparison){tokenizer, plain, .seed = 2 + j / 2};
+            require(pthread_create(&threads[j], NULL, compare_with_plain, &shared[j]) == 0);
+        }
+        for (size_t j = 0; j < FM_COUNT(shared); j++) {
+            pthread_join(threads[j], NULL);
+            assert_int_equal(shared[j].differences, 0);
+        }
         fm_tokenizer_close(tokenizer);
         fm_tokenizer_close(plain);
     }
@@ -197,7 +216,7 @@ static void every_id_is_spelt_in_decimal(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_common_tokenisers_have_cuts_that_change_no_id),
+        cmocka_unit_test(cuts_and_a_cache_that_threads_share_change_no_id),
         cmocka_unit_test(a_place_becomes_the_number_of_ids_that_end_by_it),
         cmocka_unit_test(a_special_token_stays_text_in_a_plain_range),
         cmocka_unit_test(every_id_is_spelt_in_decimal),
