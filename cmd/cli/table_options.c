@@ -47,6 +47,7 @@ const fm_option fm_table_options[] = {
     {"no-header", 0, NULL, fm_option_flag, AT(no_header),
      "the first row is data; columns are 1, 2, ...", NULL},
     {"quoted", 0, NULL, fm_option_flag, AT(quoted), "TSV cells may be quoted, as in CSV", NULL},
+    {"no-quoted", 0, NULL, fm_option_flag, AT(no_quoted), "quotes in a table are text", NULL},
     {"comment", 0, "CHAR", parse_mark, AT(comment), "skip a table's lines that start with CHAR",
      NULL},
     {"escape", 0, "CHAR", parse_mark, AT(escape), "in quoted cells, CHAR stands before a quote",

@@ -9,7 +9,7 @@
 #define FM_FORMAT_STRETCH_H
 
 #include "format/json/descent.h"
-#include "format/table/torn.h"
+#include "format/table/quoting.h"
 
 /* An input file while it is being cut. */
 struct fm_input_file {
@@ -24,7 +24,7 @@ struct fm_input_file {
     fm_layout layout;
     fm_json_stream stream;
     fm_json_descent descent;
-    fm_torn_cell torn;
+    fm_quote_watch quotes;
     fm_scanner scanner;
     bool is_empty;     /* it has nothing to say how the output should start */
     uint64_t line;     /* to blame if more cannot be read, counted as the next stretch would */

@@ -77,6 +77,7 @@ static json_t *describe_options(const fm_stage_run *run)
         set(options, "no-header", json_boolean(input->table.no_header)) &&
         set(options, "quoted", json_boolean(input->table.quoted)) &&
         (!run->job->is_revised || set(options, REVISED, json_true())) &&
+        (!input->table.no_quoted || set(options, "no-quoted", json_true())) &&
         set_character(options, "comment", input->table.comment) &&
         set_character(options, "escape", input->table.escape) &&
         (!input->table.decimal_comma || set(options, "decimal-comma", json_true()));

@@ -20,6 +20,7 @@ typedef struct {
 
 typedef struct {
     fm_separator separator;
+    bool spaced;       /* a space after the separator, which is one byte, is part of it */
     bool quotes;       /* cells may be quoted */
     char escape;       /* in a quoted cell, it makes text of a quote or itself; or 0 */
     char comment;      /* a row that starts with it is one line, and no record; or 0 */
@@ -54,6 +55,13 @@ static inline size_t fm_find_separator(fm_span text, const fm_separator *separat
 static inline bool fm_is_comment(fm_span row, const fm_dialect *dialect)
 {
     return dialect->comment != 0 && row.data[0] == dialect->comment;
+}
+
+/* Without --comment, such a row is one if it is not as wide as its table. It has no line end. */
+static inline bool fm_may_be_comment(fm_span row, const fm_dialect *dialect)
+{
+    return row.size > 0 && row.data[0] == '#' && dialect->comment == 0 &&
+           fm_span_find(row, '\n') == FM_NONE;
 }
 
 #endif

@@ -108,6 +108,7 @@ HOT bool opens_cell(fm_framer *framer, fm_span before)
     if (before.size == 0) {
         return true;
     }
+    before.size -= dialect->spaced && before.size > 1 && before.data[before.size - 1] == ' ';
     return !fm_is_comment(before, dialect) &&
            (dialect->separator.size == 1
                 ? before.data[before.size - 1] == dialect->separator.text[0]
@@ -252,6 +253,7 @@ bool fm_frame(fm_framer *framer, fm_span text, bool final, fm_frames *frames, fm
     if (effect == MARK_STRAY_QUOTE) {
         refuse_stray_quote(framer, text, error);
         fm_suggest_escape(&framer->dialect, (fm_span){text.data, framer->searched + 1}, error);
+        fm_error_append(error, "; if quotes are text, use --no-quoted");
         return false;
     }
     if (effect == MARK_STRAY_CR) {

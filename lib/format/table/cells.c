@@ -106,6 +106,13 @@ static size_t split_plain(fm_cells *cells, fm_span row, char separator, bool quo
     return start;
 }
 
+/* The size of the separator that starts `rest`. */
+static inline size_t separator_size(fm_span rest, const fm_dialect *dialect)
+{
+    return (size_t)dialect->separator.size +
+           (dialect->spaced && rest.size > 1 && rest.data[1] == ' ');
+}
+
 static size_t split_plain_long(fm_cells *cells, fm_span row, const fm_dialect *dialect)
 {
     size_t start = 0;
@@ -115,7 +122,7 @@ static size_t split_plain_long(fm_cells *cells, fm_span row, const fm_dialect *d
             break;
         }
         add_cell(cells, (fm_span){row.data + start, size});
-        start += size + dialect->separator.size;
+        start += size + separator_size(fm_span_after(row, start + size), dialect);
     }
     return start;
 }
@@ -125,9 +132,9 @@ bool fm_cells_split_row(fm_cells *cells, fm_span row, const fm_dialect *dialect,
     const fm_separator *separator = &dialect->separator;
     cells->count = 0;
     fm_buffer_clear(&cells->decoded);
-    for (fm_span rest = row;; rest = fm_span_after(rest, separator->size)) {
+    for (fm_span rest = row;; rest = fm_span_after(rest, separator_size(rest, dialect))) {
         rest =
-            fm_span_after(rest, separator->size == 1
+            fm_span_after(rest, separator->size == 1 && !dialect->spaced
                                     ? split_plain(cells, rest, separator->text[0], dialect->quotes)
                                     : split_plain_long(cells, rest, dialect));
         if (!dialect->quotes || !starts_quoted(rest, 0)) {
@@ -177,7 +184,7 @@ bool fm_row_is_blank(fm_span row, const fm_dialect *dialect)
     for (size_t i = 0, cell_start = 0; i < row.size; i++) {
         const char byte = row.data[i];
         if (!in_quotes && fm_starts_with_separator(fm_span_after(row, i), &dialect->separator)) {
-            cell_start = i + dialect->separator.size;
+            cell_start = i + separator_size(fm_span_after(row, i), dialect);
             i = cell_start - 1;
         } else if (dialect->quotes && byte == '"' && (in_quotes || i == cell_start)) {
             in_quotes = !in_quotes;
@@ -186,6 +193,17 @@ bool fm_row_is_blank(fm_span row, const fm_dialect *dialect)
         }
     }
     return true;
+}
+
+bool fm_cells_have_spaced_quote(const fm_cells *cells)
+{
+    for (const fm_span *cell = cells->items; cell < cells->items + cells->count; cell++) {
+        if (fm_span_starts_with(*cell, " ") && fm_span_starts_with(fm_span_trim(*cell), "\"") &&
+            fm_span_count(*cell, '"') % 2 == 1) {
+            return true;
+        }
+    }
+    return false;
 }
 
 bool fm_cell_needs_quotes(fm_span cell, char separator)

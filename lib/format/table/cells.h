@@ -37,6 +37,12 @@ size_t fm_cells_filled_width(const fm_cells *cells);
 /* Whether no cell of a row is filled. It looks no further than the first that is. */
 bool fm_row_is_blank(fm_span row, const fm_dialect *dialect);
 
+/* Whether a cell starts with spaces and a quote that it does not close. */
+bool fm_cells_have_spaced_quote(const fm_cells *cells);
+
+#define FM_SPACED_QUOTE_ADVICE \
+    "a space stands before a quoted cell, so its quotes are read as text; remove the space"
+
 /* Whether a cell would be misread without quotes. */
 bool fm_cell_needs_quotes(fm_span cell, char separator);
 

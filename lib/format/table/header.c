@@ -6,7 +6,8 @@ static bool check_same_dialect(const fm_header *header, const fm_dialect *later,
 {
     const fm_dialect *first = &header->dialect;
     const bool same_separator =
-        fm_span_equal(fm_separator_span(&first->separator), fm_separator_span(&later->separator));
+        fm_span_equal(fm_separator_span(&first->separator), fm_separator_span(&later->separator)) &&
+        first->spaced == later->spaced;
     return (same_separator && first->cr_ends_line == later->cr_ends_line) ||
            fm_fail(error, "the %s not as in %s; convert one file with 'deepmap cat --to %s'",
                    same_separator ? "line ends are" : "separator is", header->source,

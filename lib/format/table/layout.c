@@ -1,12 +1,14 @@
 #include "format/table/layout.h"
 
-#include "format/table/doubts.h"
+#include "format/table/likeness.h"
 #include "format/table/separator.h"
 #include "format/table/titles.h"
 #include "text/letter_case.h"
 #include "text/utf8.h"
 
 #include <inttypes.h>
+
+const fm_notice fm_comment_notice = {FM_NOTE, "comment line is", "comment lines are"};
 
 bool fm_layout_refuse_rival(const fm_layout *layout, fm_error *error)
 {
@@ -95,62 +97,115 @@ static void take_separator_line(fm_layout *layout, fm_source *source, bool is_ov
     }
 }
 
-static bool skip_titles(fm_layout *layout, fm_source *source, const fm_sample *rows,
+/* Consumes what stands above a row. */
+static void skip_to_row(fm_layout *layout, fm_source *source, const fm_sample *rows, size_t row,
+                        fm_reporter *reporter)
+{
+    const fm_span above = {source->window.data, rows->rows[row].offset};
+    if (rows->top_comment != 0) {
+        size_t count = 0;
+        for (size_t i = 0; i < above.size; i++) {
+            count += above.data[i] == '#' &&
+                     (i == 0 || above.data[i - 1] == '\n' || above.data[i - 1] == '\r');
+        }
+        fm_report_case(reporter, &fm_comment_notice, source->name, rows->top_comment, count,
+                       " skipped");
+    }
+    if (row > 0) {
+        fm_report(reporter, FM_NOTE, source->name, rows->rows[row].line,
+                  "taking this row as the header and skipping %zu title row%s above it; "
+                  "--header-row N overrides this",
+                  row, row == 1 ? "" : "s");
+    }
+    fm_source_consume(source, above.size);
+    layout->framer.line = rows->rows[row].line;
+}
+
+/* A first line such as "# x,y" is as wide as the table. It is the header only above data. */
+static bool check_marked_header(const fm_sample *rows, const fm_source *source, fm_error *error)
+{
+    const fm_sampled_row *first = rows->rows;
+    const bool is_alone = first->width == 1 && rows->top_comment != 0;
+    const fm_span text = fm_span_after(source->window, is_alone ? 0 : first->offset);
+    size_t column = FM_NONE;
+    if ((!is_alone && (!first->is_marked || rows->count < 2)) ||
+        !(fm_span_starts_with(text, "# ") || fm_span_starts_with(text, "##"))) {
+        return true;
+    }
+    return fm_find_likeness(rows, !is_alone, source, &column, error) &&
+           (column != FM_NONE ||
+            fm_fail_at(error, NULL, is_alone ? rows->top_comment : first->line,
+                       "cannot tell whether this line is the header or a comment; say which with "
+                       "--header-row N or --comment '#'"));
+}
+
+static bool find_header(fm_layout *layout, fm_source *source, const fm_sample *rows,
                         const fm_input *input, fm_error *error)
 {
-    const fm_dialect *dialect = &layout->framer.dialect;
     const size_t titles = fm_titles_count(rows);
-    if (titles == 0) {
-        fm_warn_of_doubts(rows, 0, dialect, source, input);
-        return dialect->one_column || fm_titles_check(rows, 0, error);
-    }
-    if (!fm_titles_check(rows, titles, error)) {
+    const bool is_one_column =
+        titles == 0 && (layout->framer.dialect.one_column || rows->score == 0);
+    size_t column = FM_NONE;
+    if (titles == 0 && !check_marked_header(rows, source, error)) {
         return false;
     }
-    fm_report(input->reporter, FM_NOTE, source->name, rows->rows[titles].line,
-              "taking this row as the header and skipping %zu title row%s above it; --header-row N "
-              "overrides this",
-              titles, titles == 1 ? "" : "s");
-    fm_warn_of_doubts(rows, titles, dialect, source, input);
-    fm_source_consume(source, rows->rows[titles].offset);
-    layout->framer.line = rows->rows[titles].line;
+    if (is_one_column && rows->top_comment != 0) {
+        return true;
+    }
+    if (!fm_find_likeness(rows, titles, source, &column, error) ||
+        !(is_one_column || fm_titles_check(rows, titles, column != FM_NONE, error))) {
+        return false;
+    }
+    if (column != FM_NONE && titles == 0) {
+        return fm_fail_at(error, NULL, rows->rows[0].line,
+                          "the first row looks like data, as its cell %zu is like those below it; "
+                          "use --no-header if it is, or --header-row %" PRIu64
+                          " if it is the header",
+                          column + 1, rows->rows[0].line);
+    }
+    skip_to_row(layout, source, rows, titles, input->reporter);
     layout->may_lack_a_name = fm_header_is_one_short(rows, titles);
+    return true;
+}
+
+/* A quoted cell after a space is read as text, and if it has a line break its row is torn. */
+static bool check_not_torn(const fm_sample *rows, fm_error *error)
+{
+    for (const fm_sampled_row *row = rows->rows; row + 1 < rows->rows + rows->count; row++) {
+        if (row->has_spaced_quote && FM_MIN(row->width, row[1].width) < rows->rows[0].width) {
+            return fm_fail_at(error, NULL, row->line, FM_SPACED_QUOTE_ADVICE);
+        }
+    }
     return true;
 }
 
 static bool study_rows(fm_layout *layout, fm_source *source, const fm_input *input, fm_error *error)
 {
-    fm_dialect *dialect = &layout->framer.dialect;
-    const bool is_known = dialect->separator.size > 0;
-    const bool titles_possible = input->table.header_row == 0 && !input->table.no_header;
-    if (is_known && !titles_possible) {
+    const bool is_placed = input->table.header_row != 0 || input->table.no_header;
+    if (input->table.separator.size > 0 && is_placed && !fm_span_starts_with(source->window, "#")) {
         return true;
     }
-    fm_sample samples[FM_USUAL_SEPARATOR_COUNT];
-    fm_cells cells = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < (is_known ? 1 : FM_USUAL_SEPARATOR_COUNT); i++) {
-        fm_framer framer = layout->framer;
-        framer.dialect.separator =
-            is_known ? dialect->separator : fm_separator_of(FM_USUAL_SEPARATORS[i]);
-        ok = fm_sample_take(&samples[i], source, framer, (size_t)input->max_record, &cells, error);
-    }
-    fm_cells_free(&cells);
-    if (!ok) {
+    fm_sample sample;
+    const fm_sample *rows = &sample;
+    if (!fm_sample_best(&sample, &layout->rival, source, layout->framer, input, error)) {
         return false;
     }
-    const fm_best_sample best =
-        is_known ? (fm_best_sample){samples, 0} : fm_choose_separator(samples, input);
-    const fm_sample *chosen = best.rows != NULL ? best.rows : samples;
-    dialect->separator = chosen->separator;
-    dialect->one_column = best.rows == NULL;
-    layout->rival = best.rival;
-    layout->may_lack_a_name = fm_header_is_one_short(chosen, 0);
-    if (best.rival != 0 && !input->by_content) {
+    layout->framer.dialect = rows->dialect;
+    if (layout->rival != 0 && !input->by_content) {
         return fm_layout_refuse_rival(layout, error);
     }
-    return !titles_possible || chosen->starts_broken || chosen->count == 0 ||
-           skip_titles(layout, source, chosen, input, error);
+    if (!check_not_torn(rows, error)) {
+        return false;
+    }
+    layout->may_lack_a_name = fm_header_is_one_short(rows, 0);
+    if (rows->starts_broken || rows->count == 0) {
+        return true;
+    }
+    if (is_placed && rows->top_comment != 0 && rows->score > 0 &&
+        !layout->framer.dialect.one_column) {
+        skip_to_row(layout, source, rows, 0, input->reporter);
+    }
+    return is_placed || find_header(layout, source, rows, input, error);
 }
 
 static bool find_layout(fm_layout *layout, fm_source *source, const fm_input *input,
@@ -160,7 +215,8 @@ static bool find_layout(fm_layout *layout, fm_source *source, const fm_input *in
     const bool is_given = settings->separator.size > 0;
     const fm_dialect dialect = {
         is_given || format == FM_FORMAT_CSV ? settings->separator : fm_separator_of('\t'),
-        .quotes = format == FM_FORMAT_CSV || settings->quoted || settings->escape != 0,
+        .quotes = !settings->no_quoted &&
+                  (format == FM_FORMAT_CSV || settings->quoted || settings->escape != 0),
         .escape = settings->escape, .comment = settings->comment};
     *layout = (fm_layout){.framer = {'\n', dialect, .line = 1}, .may_lack_a_name = true};
     /* Scraped text holds stray CRs, so one ends lines only if it ends the first. */

@@ -17,6 +17,9 @@ typedef struct {
     bool may_lack_a_name;      /* no row was seen that is not one cell wider than the header */
 } fm_layout;
 
+/* Lines that start with # are skipped both above the header and among the rows. */
+extern const fm_notice fm_comment_notice;
+
 /* Consumes what stands above the header. Errors say where they are. */
 bool fm_layout_find(fm_layout *layout, fm_source *source, const fm_input *input, fm_format format,
                     fm_error *error);

@@ -1,28 +1,24 @@
 /*
- * Signs that a row's quotes were meant otherwise than they are read.
+ * Quotes in a table that is read without them, as TSV is. A cell that was quoted after all may show
+ * only across rows, so the main thread follows the quotes as it cuts the file.
  */
 #ifndef FM_FORMAT_TABLE_QUOTING_H
 #define FM_FORMAT_TABLE_QUOTING_H
 
-#include "format/table/cells.h"
+#include "format/table/record.h"
 
-/* What a line that is read without quotes would be with them. */
+/* A zeroed one is ready. */
 typedef struct {
-    bool opens;   /* a quoted cell starts in it and goes on in the next line */
-    bool closes;  /* it starts with the end of such a cell */
-    bool doubles; /* a quoted cell in it holds "" */
-    bool has_lone_quote;
-} fm_quote_signs;
+    uint64_t open_line; /* where a cell starts with a quote that is not yet closed, or 0 */
+    bool has_wrong_row; /* since then, some line was not as wide as the table */
+    bool are_text;      /* a quote has stood where no writer that quotes would put it */
+} fm_quote_watch;
 
-fm_quote_signs fm_quote_signs_of(fm_span line, const fm_separator *separator);
-
-/* Whether a cell starts with spaces and a quote that it does not close. */
-bool fm_cells_have_spaced_quote(const fm_cells *cells);
-
-#define FM_SPACED_QUOTE_ADVICE                                                                   \
-    "a space stands before a quoted cell, so its quotes are read as text; remove the space, or " \
-    "if every separator has one, add it to -d, as in -d ', '"
-
-#define FM_QUOTED_ADVICE "if cells are quoted, as Python and Excel write them, use --quoted"
+/*
+ * Goes on with whole rows that start on `line`, and refuses a cell that seems to be quoted. Then
+ * `text` is cut to the rows before its closing quote, and the error has that quote's line.
+ */
+bool fm_quote_watch_follow(fm_quote_watch *watch, const fm_table_facts *table, fm_span *text,
+                           uint64_t line, fm_error *error);
 
 #endif

@@ -1,10 +1,7 @@
 #include "format/table/record.h"
 
-#include "format/table/quoting.h"
 #include "format/table/titles.h"
 #include "text/utf8.h"
-
-#define JOINED_FILES_ADVICE "as where files were joined with cat; give the files one by one"
 
 static bool is_empty_line(fm_span row)
 {
@@ -27,88 +24,43 @@ bool fm_row_can_be_first(const fm_input *input, const fm_dialect *dialect, fm_sp
                                     : fm_row_is_blank(row, dialect));
 }
 
-/* Quotes are not looked at. Empty cells may pad the header or the row. */
-static bool has_right_width(const fm_table_facts *table, fm_span text)
+/* Where files were joined with cat, each may start with one. */
+static fm_span without_mark(fm_span row)
 {
-    const fm_columns *columns = &table->header->columns;
-    const fm_separator *separator = &table->dialect.separator;
-    for (size_t width = 1;; width++) {
-        const size_t size = fm_find_separator(text, separator);
-        if (size == FM_NONE) {
-            return width >= columns->named_count;
-        }
-        text = fm_span_after(text, size + separator->size);
-        if (width >= columns->count) {
-            return fm_row_is_blank(text, &table->dialect);
-        }
-    }
+    const bool has_mark = row.size > 0 && row.data[0] == FM_BYTE_ORDER_MARK[0] &&
+                          fm_span_starts_with(row, FM_BYTE_ORDER_MARK);
+    return fm_span_after(row, has_mark ? strlen(FM_BYTE_ORDER_MARK) : 0);
 }
 
-/* Where titles may top the rows, the first row does not show how wide they should be. */
-bool fm_row_has_wrong_width(const fm_table_facts *table, fm_span text)
-{
-    return !table->input->by_content && table->header->source != NULL &&
-           !has_right_width(table, text);
-}
-
-static bool check_quotes_are_text(const fm_table_facts *table, const fm_record *row,
-                                  fm_reporter *reporter, fm_error *error)
-{
-    static const fm_notice doubled = {FM_WARNING, "row has", "rows have"};
-    const fm_span text = fm_without_line_end(row->bytes);
-    const fm_quote_signs signs = fm_quote_signs_of(text, &table->dialect.separator);
-    if (signs.opens && fm_row_has_wrong_width(table, text)) {
-        return fm_fail(
-            error,
-            "this line looks like the start of a quoted cell that holds a line break, but "
-            "in TSV a quote is text, so the row would be torn; " FM_QUOTED_ADVICE
-            ", or else give this row its %zu cells",
-            table->header->columns.named_count);
-    }
-    if (signs.doubles) {
-        fm_report_case(
-            reporter, &doubled, NULL, row->line, 1,
-            " a cell in quotes with \"\" inside, but in TSV a quote is text; " FM_QUOTED_ADVICE);
-    }
-    return true;
-}
-
-/* A colour or a tag may start with # too, but not with a space after it. */
-static bool is_like_comment(const fm_table_facts *table, fm_span row)
-{
-    return row.data[0] == '#' && table->dialect.comment == 0 &&
-           (fm_span_starts_with(row, "# ") ||
-            fm_row_has_wrong_width(table, fm_without_line_end(row)));
-}
-
-fm_row_kind fm_row_judge(const fm_table_facts *table, const fm_record *row, fm_reporter *reporter,
-                         fm_error *error)
+fm_next fm_row_judge(const fm_table_facts *table, const fm_record *row, fm_cells *cells,
+                     fm_reporter *reporter, fm_error *error)
 {
     static const fm_notice empty = {FM_NOTE, "row of empty cells is", "rows of empty cells are"};
-    static const fm_notice comment = {FM_WARNING, "row starts with '#' and is",
-                                      "rows start with '#' and are"};
-    static const fm_notice marked = {FM_WARNING, "row starts", "rows start"};
-    const fm_span bytes = row->bytes;
-    if (fm_is_comment(bytes, &table->dialect)) {
-        return FM_ROW_SKIPPED;
+    static const fm_notice header = {FM_NOTE, "header of a joined file is",
+                                     "headers of joined files are"};
+    const fm_dialect *dialect = &table->dialect;
+    const fm_columns *columns = &table->header->columns;
+    const fm_span text = fm_without_line_end(row->bytes);
+    const fm_notice *reason = NULL;
+    if (fm_is_comment(row->bytes, dialect) || is_empty_line(row->bytes)) {
+        return FM_NEXT_END;
     }
-    if (is_blank(table->input, &table->dialect, bytes)) {
-        if (!is_empty_line(bytes) && !table->input->by_content) {
-            fm_report_case(reporter, &empty, NULL, row->line, 1, " skipped");
+    if (is_blank(table->input, dialect, row->bytes)) {
+        reason = &empty;
+    } else if (without_mark(text).size < text.size && columns->has_header) {
+        reason = fm_span_equal(without_mark(text), table->header->text) ? &header : NULL;
+    } else if (fm_may_be_comment(text, dialect) && !dialect->one_column) {
+        if (!fm_cells_split_row(cells, text, dialect, error)) {
+            return FM_NEXT_FAILED;
         }
-        return FM_ROW_SKIPPED;
+        const bool fits =
+            cells->count >= columns->named_count && fm_cells_filled_width(cells) <= columns->count;
+        reason = fits ? NULL : &fm_comment_notice;
     }
-    if (is_like_comment(table, bytes)) {
-        fm_report_case(reporter, &comment, NULL, row->line, 1,
-                       " read as data; to skip comments, use --comment '#'");
-    } else if (bytes.data[0] == FM_BYTE_ORDER_MARK[0] &&
-               fm_span_starts_with(bytes, FM_BYTE_ORDER_MARK)) {
-        fm_report_case(reporter, &marked, NULL, row->line, 1,
-                       " with a byte order mark, " JOINED_FILES_ADVICE);
+    if (reason != NULL && !(reason == &empty && table->input->by_content)) {
+        fm_report_case(reporter, reason, NULL, row->line, 1, " skipped");
     }
-    const bool ok = table->dialect.quotes || memchr(bytes.data, '"', bytes.size) == NULL ||
-                    check_quotes_are_text(table, row, reporter, error);
-    return ok ? FM_ROW_RECORD : FM_ROW_FAULTY;
+    return reason == NULL ? FM_NEXT_ITEM : FM_NEXT_END;
 }
 
 static bool has_open_quote(const fm_cells *cells)
@@ -128,14 +80,10 @@ static bool refuse_wide(const fm_table_facts *table, fm_span text, const fm_cell
     const size_t filled = fm_cells_filled_width(cells);
     const bool quotes = table->dialect.quotes;
     const char *advice = "quote cells that hold the separator, or check -d and --header-row";
-    if (fm_span_starts_with(text, FM_BYTE_ORDER_MARK)) {
-        advice = "the row starts with a byte order mark, " JOINED_FILES_ADVICE;
-    } else if (is_like_comment(table, text)) {
-        advice = "if this is a comment, use --comment '#'";
-    } else if (quotes && fm_cells_have_spaced_quote(cells)) {
+    if (quotes && fm_cells_have_spaced_quote(cells)) {
         advice = FM_SPACED_QUOTE_ADVICE;
     } else if (!quotes && has_open_quote(cells)) {
-        advice = FM_QUOTED_ADVICE;
+        advice = "if cells are quoted, as pandas and Excel write them, use --quoted";
     } else if (table->header->may_lack_a_name && cells->count == columns + 1) {
         advice = FM_ROW_NAMES_ADVICE "; or else quote cells that hold the separator";
     }
@@ -149,7 +97,7 @@ static bool refuse_wide(const fm_table_facts *table, fm_span text, const fm_cell
 static bool fit(const fm_table_facts *table, const fm_record *row, fm_cells *cells,
                 fm_reporter *reporter, fm_error *error)
 {
-    static const fm_notice short_rows = {FM_WARNING, "row is", "rows are"};
+    static const fm_notice short_rows = {FM_NOTE, "row is", "rows are"};
     const fm_columns *columns = &table->header->columns;
     if (cells->count > columns->count) {
         const size_t filled = fm_cells_filled_width(cells);
@@ -158,7 +106,7 @@ static bool fit(const fm_table_facts *table, const fm_record *row, fm_cells *cel
         }
         cells->count = FM_MAX(filled, columns->count);
     }
-    if (cells->count < columns->named_count && !is_like_comment(table, row->bytes)) {
+    if (cells->count < columns->named_count) {
         fm_report_case(reporter, &short_rows, NULL, row->line, 1,
                        " short, and the missing cells are read as empty; this one has %zu of %zu",
                        cells->count, columns->named_count);
@@ -185,7 +133,8 @@ static void report_renamed(const fm_header *header, fm_reporter *reporter)
 bool fm_row_split(const fm_table_facts *table, const fm_record *row, fm_cells *cells,
                   fm_reporter *reporter, fm_error *error)
 {
-    const fm_span text = fm_without_line_end(row->bytes);
+    fm_span text = fm_without_line_end(row->bytes);
+    text = table->header->columns.has_header ? text : without_mark(text);
     if (!fm_utf8_check(text, error) || !fm_cells_split_row(cells, text, &table->dialect, error)) {
         return false;
     }

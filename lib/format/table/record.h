@@ -17,21 +17,15 @@ typedef struct {
     fm_dialect dialect; /* of the file that the rows are in */
 } fm_table_facts;
 
-typedef enum {
-    FM_ROW_FAULTY,
-    FM_ROW_SKIPPED, /* blank, or a comment */
-    FM_ROW_RECORD,
-} fm_row_kind;
-
 /* Whether a row, with its line end, is the one to give to fm_header_take if none before it was. */
 bool fm_row_can_be_first(const fm_input *input, const fm_dialect *dialect, fm_span row);
 
-/* Quotes are not looked at. `text` has no line end. */
-bool fm_row_has_wrong_width(const fm_table_facts *table, fm_span text);
-
-/* Call it once for each row below the header, whether or not its cells will be wanted. */
-fm_row_kind fm_row_judge(const fm_table_facts *table, const fm_record *row, fm_reporter *reporter,
-                         fm_error *error);
+/*
+ * Call it once for each row below the header, whether or not its cells will be wanted. It gives
+ * FM_NEXT_END for a row that is no record. `cells` is for its own use.
+ */
+fm_next fm_row_judge(const fm_table_facts *table, const fm_record *row, fm_cells *cells,
+                     fm_reporter *reporter, fm_error *error);
 
 /* Gives cells in valid UTF-8, at least as many as there are columns. Call it once for a record. */
 bool fm_row_split(const fm_table_facts *table, const fm_record *row, fm_cells *cells,

@@ -1,6 +1,5 @@
 #include "format/table/sample.h"
 
-#include "format/table/value.h"
 #include "text/number.h"
 
 static bool is_identifier(fm_span text)
@@ -13,87 +12,106 @@ static bool is_identifier(fm_span text)
     return size == text.size;
 }
 
-static bool is_like_comment(fm_span first_cell)
+/* A quoted cell with a quote in it is a copy, so one that lies in the row had no quotes. */
+static void note_cell(fm_sampled_row *row, fm_span text, fm_span cell, bool is_first, bool spaced)
 {
-    return fm_span_starts_with(first_cell, "#") &&
-           (fm_span_find(first_cell, ' ') != FM_NONE || fm_span_find(first_cell, ':') != FM_NONE ||
-            fm_span_starts_with(first_cell, "##"));
-}
-
-/* A quoted cell with a quote in it is a copy, so a cell that lies in the row had no quotes. */
-static bool has_stray_quote(const fm_cells *cells, fm_span text)
-{
-    for (const fm_span *cell = cells->items; cell < cells->items + cells->count; cell++) {
-        const bool is_in_row = (uintptr_t)cell->data - (uintptr_t)text.data < text.size;
-        if (is_in_row && fm_span_find(*cell, '"') != FM_NONE) {
-            return true;
-        }
+    const size_t at = (uintptr_t)cell.data - (uintptr_t)text.data;
+    const bool is_in_row = at < text.size;
+    const bool has_space =
+        spaced || (is_in_row && text.data[at - (at > 0)] != '"' && fm_span_starts_with(cell, " "));
+    double number = 0;
+    row->has_number = row->has_number || fm_parse_double(fm_span_trim(cell), &number);
+    row->has_quote |= fm_span_starts_with(cell, "\"");
+    if (fm_span_find(cell, '"') != FM_NONE) {
+        *(is_in_row ? &row->has_stray_quote : &row->has_inner_quote) = true;
     }
-    return false;
-}
-
-static bool is_any_number(fm_span cell, fm_buffer *scratch)
-{
-    fm_buffer_clear(scratch);
-    return fm_add_cell_number(scratch, cell, false) || fm_add_cell_number(scratch, cell, true);
-}
-
-static void count_numbers(fm_sample *rows, const fm_cells *cells)
-{
-    fm_buffer scratch = {0};
-    for (size_t i = 0; i < rows->numeric_count; i++) {
-        const size_t column = rows->numeric[i].column;
-        if (column < cells->count && fm_cell_is_filled(cells->items[column])) {
-            rows->numeric[i].filled++;
-            rows->numeric[i].numbers += is_any_number(cells->items[column], &scratch);
-        }
+    row->has_space |= !is_first && has_space;
+    if (!is_first && is_in_row && cell.size > 0) {
+        row->lacks_space |= text.data[at - 1 - (text.data[at - 1] == '"')] != ' ';
     }
-    for (size_t i = 0;
-         rows->count == 0 && i < cells->count && rows->numeric_count < FM_SAMPLE_NUMERIC; i++) {
-        if (is_any_number(cells->items[i], &scratch)) {
-            rows->numeric[rows->numeric_count++].column = i;
-        }
-    }
-    fm_buffer_free(&scratch);
 }
 
+/* `is_sound` is false for a line with a fault in its quotes. */
 static bool add_row(fm_sample *rows, fm_cells *cells, fm_record record, size_t offset,
-                    const fm_dialect *dialect, fm_error *error)
+                    bool is_sound, const fm_input *input, fm_error *error)
 {
     const fm_span text = fm_without_line_end(record.bytes);
+    const fm_dialect *dialect = &rows->dialect;
     if (!fm_cells_split_row(cells, text, dialect, error)) {
         return false;
     }
     fm_sampled_row row = {offset,
+                          text.size,
                           record.line,
                           cells->count,
                           fm_cells_filled_width(cells),
                           .has_spaced_quote = dialect->quotes && fm_cells_have_spaced_quote(cells),
-                          .is_like_comment =
-                              fm_span_starts_with(text, "#") && is_like_comment(cells->items[0]),
+                          .has_line_break = fm_span_find(text, '\n') != FM_NONE,
+                          .is_marked = fm_may_be_comment(text, dialect) &&
+                                       (rows->count > 0 || input->table.header_row == 0),
                           .is_identifier = is_identifier(cells->items[0])};
-    if (row.filled_width == 0) {
-        return true;
+    /* These take no room, as there may be hundreds above the header. */
+    if (row.is_marked && (row.width == 1 || !is_sound)) {
+        rows->top_comment = rows->count + rows->top_comment == 0 ? row.line : rows->top_comment;
+    } else if (!is_sound) {
+        rows->starts_broken |= rows->count == 0;
+        rows->has_broken = true;
+    } else if (row.filled_width > 0) {
+        for (size_t i = 0; i < row.filled_width; i++) {
+            note_cell(&row, text, cells->items[i], i == 0, dialect->spaced);
+        }
+        rows->rows[rows->count++] = row;
     }
-    for (size_t i = 0; i < row.filled_width; i++) {
-        double number = 0;
-        row.numbers += fm_parse_double(fm_span_trim(cells->items[i]), &number);
-        row.has_quote |= fm_span_starts_with(cells->items[i], "\"");
-        row.reads_as_prose |= i > 0 && fm_span_starts_with(cells->items[i], " ");
-    }
-    if (!dialect->quotes) {
-        row.signs = fm_quote_signs_of(text, &dialect->separator);
-    }
-    size_t alike = 1;
-    for (size_t i = 0; i < rows->count; i++) {
-        alike += rows->rows[i].width == row.width;
-    }
-    rows->score = row.width > 1 ? FM_MAX(rows->score, alike) : rows->score;
-    rows->has_stray_quote |= has_stray_quote(cells, text);
-    rows->has_line_break |= fm_span_find(text, '\n') != FM_NONE;
-    count_numbers(rows, cells);
-    rows->rows[rows->count++] = row;
     return true;
+}
+
+/* The commonest width among the rows that are surely no comments, and how far those are filled. */
+static fm_sampled_row find_usual(const fm_sample *rows)
+{
+    fm_sampled_row usual = {0};
+    size_t most = 0;
+    for (const fm_sampled_row *row = rows->rows; row < rows->rows + rows->count; row++) {
+        size_t alike = 0;
+        size_t filled_width = 0;
+        for (const fm_sampled_row *other = row; other < rows->rows + rows->count; other++) {
+            if (other->width == row->width && !other->is_marked) {
+                alike++;
+                filled_width = FM_MAX(filled_width, other->filled_width);
+            }
+        }
+        if (alike > most) {
+            most = alike;
+            usual = (fm_sampled_row){.width = row->width, .filled_width = filled_width};
+        }
+    }
+    return usual;
+}
+
+static void drop_comments_and_sum_up(fm_sample *rows)
+{
+    const fm_sampled_row usual = find_usual(rows);
+    const size_t count = rows->count;
+    rows->count = 0;
+    for (const fm_sampled_row *row = rows->rows; row < rows->rows + count; row++) {
+        if (row->is_marked && usual.width > 0 &&
+            (row->width < usual.filled_width || row->filled_width > usual.width)) {
+            rows->top_comment =
+                rows->count + rows->top_comment == 0 ? row->line : rows->top_comment;
+            continue;
+        }
+        size_t alike = 1;
+        for (size_t i = 0; i < rows->count; i++) {
+            alike += rows->rows[i].width == row->width;
+        }
+        rows->score = row->width > 1 ? FM_MAX(rows->score, alike) : rows->score;
+        rows->any.has_quote |= row->has_quote;
+        rows->any.has_stray_quote |= row->has_stray_quote;
+        rows->any.has_inner_quote |= row->has_inner_quote;
+        rows->any.has_line_break |= row->has_line_break;
+        rows->any.has_space |= row->has_space;
+        rows->any.lacks_space |= row->lacks_space;
+        rows->rows[rows->count++] = *row;
+    }
 }
 
 bool fm_sample_more(fm_source *source, uint64_t line, fm_error *error)
@@ -106,14 +124,14 @@ bool fm_sample_more(fm_source *source, uint64_t line, fm_error *error)
 }
 
 /* A fault in the quotes may only mean the wrong separator, so its line is passed over. */
-bool fm_sample_take(fm_sample *rows, fm_source *source, fm_framer framer, size_t max_record,
-                    fm_cells *cells, fm_error *error)
+static bool take_rows(fm_sample *rows, fm_source *source, fm_framer framer, const fm_input *input,
+                      fm_cells *cells, fm_error *error)
 {
     const fm_framer fresh = framer;
-    *rows = (fm_sample){.separator = framer.dialect.separator};
     for (size_t offset = 0; rows->count < FM_SAMPLE_ROWS;) {
         const size_t limit =
-            FM_SAMPLE_BYTES + (rows->count < 2 && offset < FM_SAMPLE_BYTES ? max_record : 0);
+            FM_SAMPLE_BYTES +
+            (rows->count < 2 && offset < FM_SAMPLE_BYTES ? (size_t)input->max_record : 0);
         const bool cut = source->window.size > limit;
         const bool final = source->ended && !cut;
         const fm_span text = fm_span_after(
@@ -129,8 +147,6 @@ bool fm_sample_take(fm_sample *rows, fm_source *source, fm_framer framer, size_t
             continue;
         }
         if (broken && framer.dialect.quotes) {
-            rows->starts_broken |= rows->count == 0;
-            rows->has_broken = true;
             framer = (fm_framer){
                 '\n', {fresh.dialect.separator, .cr_ends_line = true}, .line = record.line};
             continue;
@@ -138,8 +154,9 @@ bool fm_sample_take(fm_sample *rows, fm_source *source, fm_framer framer, size_t
         if (text.size == 0 || (frames.count == 0 && cut)) {
             break;
         }
-        if (framer.dialect.quotes == fresh.dialect.quotes && !fm_is_comment(text, &fresh.dialect) &&
-            !add_row(rows, cells, record, offset, &fresh.dialect, error)) {
+        if (!fm_is_comment(text, &fresh.dialect) &&
+            !add_row(rows, cells, record, offset, framer.dialect.quotes == fresh.dialect.quotes,
+                     input, error)) {
             return false;
         }
         if (frames.count == 0) {
@@ -149,4 +166,15 @@ bool fm_sample_take(fm_sample *rows, fm_source *source, fm_framer framer, size_t
         framer.dialect = fresh.dialect;
     }
     return true;
+}
+
+bool fm_sample_take(fm_sample *rows, fm_source *source, fm_framer framer, const fm_input *input,
+                    fm_error *error)
+{
+    fm_cells cells = {0};
+    *rows = (fm_sample){.dialect = framer.dialect};
+    const bool ok = take_rows(rows, source, framer, input, &cells, error);
+    fm_cells_free(&cells);
+    drop_comments_and_sum_up(rows);
+    return ok;
 }

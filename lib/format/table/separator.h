@@ -1,24 +1,18 @@
 /*
- * Choosing a table's separator, from a sample of its rows under each of the usual ones.
+ * Choosing a table's separator and quoting, from samples of its rows under each that is usual.
  */
 #ifndef FM_FORMAT_TABLE_SEPARATOR_H
 #define FM_FORMAT_TABLE_SEPARATOR_H
 
-#include "format/input.h"
 #include "format/table/sample.h"
 
 #define FM_USUAL_SEPARATORS ",;\t|"
 
-enum {
-    FM_USUAL_SEPARATOR_COUNT = sizeof FM_USUAL_SEPARATORS - 1,
-};
-
-typedef struct {
-    const fm_sample *rows; /* NULL if no separator splits any row */
-    char rival;            /* one that fits as well, or 0 */
-} fm_best_sample;
-
-fm_best_sample fm_choose_separator(const fm_sample samples[FM_USUAL_SEPARATOR_COUNT],
-                                   const fm_input *input);
+/*
+ * Samples the rows in the dialect that fits them best, which fills in what the framer's leaves
+ * open. `rival` is set to a separator that fits as well, if there is one.
+ */
+bool fm_sample_best(fm_sample *rows, char *rival, fm_source *source, fm_framer framer,
+                    const fm_input *input, fm_error *error);
 
 #endif

@@ -17,6 +17,7 @@ typedef struct {
     uint64_t header_row;    /* a line number; 0 to find it */
     bool no_header;
     bool quoted;
+    bool no_quoted;
     char comment; /* 0 for none */
     char escape;  /* 0 for none */
 
@@ -31,7 +32,8 @@ typedef struct {
 static inline bool fm_table_settings_mean_csv(const fm_table_settings *settings)
 {
     return settings->separator.size > 0 || settings->header_row != 0 ||
-           (!settings->quoted && (settings->comment != 0 || settings->escape != 0));
+           (!settings->quoted && !settings->no_quoted &&
+            (settings->comment != 0 || settings->escape != 0));
 }
 
 /* Usage errors: options that contradict each other, or that need a table where no input is one. */

@@ -25,6 +25,11 @@ static bool open_file(fm_input_file *file, fm_error *error)
 {
     fm_input input = *file->input;
     input.reporter = file->reporter;
+    /* Rows that pass through must all be read as the first file's are. */
+    if (input.passes_through && file->header->source != NULL) {
+        input.table.quoted = file->header->dialect.quotes;
+        input.table.no_quoted = !input.table.quoted;
+    }
     if (!fm_layout_find(&file->layout, file->source, &input, file->format, error)) {
         return false;
     }
@@ -151,8 +156,9 @@ static fm_cutting cut(fm_input_file *file, fm_stretch *stretch, fm_error *error)
 {
     const fm_cutting result = cut_rows(file, stretch, error);
     if (result == FM_CUT_NEEDS_MORE || stretch->facts.dialect.quotes ||
-        fm_torn_cell_follow(&file->torn, &stretch->facts, &stretch->text, stretch->framer.line,
-                            file->reporter, error)) {
+        file->input->table.no_quoted ||
+        fm_quote_watch_follow(&file->quotes, &stretch->facts, &stretch->text, stretch->framer.line,
+                              error)) {
         return result;
     }
     while (stretch->count > 0 && stretch->records[stretch->count - 1].line >= error->line) {
@@ -163,11 +169,8 @@ static fm_cutting cut(fm_input_file *file, fm_stretch *stretch, fm_error *error)
 
 static fm_next judge(fm_decoder *decoder, fm_error *error)
 {
-    const fm_row_kind kind =
-        fm_row_judge(&decoder->stretch->facts, decoder->record, decoder->reporter, error);
-    return kind == FM_ROW_RECORD    ? FM_NEXT_ITEM
-           : kind == FM_ROW_SKIPPED ? FM_NEXT_END
-                                    : FM_NEXT_FAILED;
+    return fm_row_judge(&decoder->stretch->facts, decoder->record, &decoder->cells,
+                        decoder->reporter, error);
 }
 
 static bool add_value(fm_decoder *decoder, fm_buffer *out, fm_error *error)

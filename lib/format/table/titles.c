@@ -32,17 +32,13 @@ size_t fm_titles_count(const fm_sample *rows)
 static bool refuse_header(const fm_sample *rows, size_t candidate, const char *cause,
                           fm_error *error)
 {
-    fm_fail_at(error, NULL, rows->rows[candidate].line,
-               "cannot tell whether the header is on line %" PRIu64 " or line %" PRIu64
-               ", as %s; say which with --header-row N",
-               rows->rows[0].line, rows->rows[candidate].line, cause);
-    if (rows->rows[0].is_like_comment) {
-        fm_error_append(error, ", or skip comments with --comment '#'");
-    }
-    return false;
+    return fm_fail_at(error, NULL, rows->rows[candidate].line,
+                      "cannot tell whether the header is on line %" PRIu64 " or line %" PRIu64
+                      ", as %s; say which with --header-row N",
+                      rows->rows[0].line, rows->rows[candidate].line, cause);
 }
 
-static bool check_titles(const fm_sample *rows, size_t titles, fm_error *error)
+static bool check_titles(const fm_sample *rows, size_t titles, bool is_like_data, fm_error *error)
 {
     const fm_sampled_row *header = &rows->rows[titles];
     const size_t later = rows->count - titles - 1;
@@ -53,14 +49,14 @@ static bool check_titles(const fm_sample *rows, size_t titles, fm_error *error)
     }
     /* Nothing sets the titles apart, and the rows could be the values of one column. */
     const bool adjoins = rows->rows[0].width == 1 && header->line == rows->rows[0].line + titles;
-    if (adjoins && (rows->rows[0].is_identifier || header->reads_as_prose ||
-                    fm_span_is(fm_separator_span(&rows->separator), "|"))) {
+    if (adjoins && (rows->rows[0].is_identifier || header->has_space ||
+                    fm_span_is(fm_separator_span(&rows->dialect.separator), "|"))) {
         return refuse_header(rows, titles, "the first may be a title or may name the only column",
                              error);
     }
-    if (header->numbers > 0) {
+    if (is_like_data && header->has_number) {
         return refuse_header(rows, titles,
-                             "the first looks like a title but this row holds a number", error);
+                             "the first looks like a title but this row looks like data", error);
     }
     return alike * 2 > later ||
            refuse_header(rows, titles, "the first looks like a title but the rows differ in width",
@@ -79,7 +75,7 @@ static bool check_first_row(const fm_sample *rows, fm_error *error)
         wider++;
     }
     const fm_sampled_row *row = &rows->rows[wider];
-    if (row->numbers > 0 && row->width == width + 1) {
+    if (row->has_number && row->width == width + 1) {
         return true; /* R leaves the column of row names out of its header. */
     }
     if (row->has_spaced_quote) {
@@ -92,9 +88,10 @@ static bool check_first_row(const fm_sample *rows, fm_error *error)
     return false;
 }
 
-bool fm_titles_check(const fm_sample *rows, size_t titles, fm_error *error)
+bool fm_titles_check(const fm_sample *rows, size_t titles, bool is_like_data, fm_error *error)
 {
-    return titles == 0 ? check_first_row(rows, error) : check_titles(rows, titles, error);
+    return titles == 0 ? check_first_row(rows, error)
+                       : check_titles(rows, titles, is_like_data, error);
 }
 
 bool fm_header_is_one_short(const fm_sample *rows, size_t header)

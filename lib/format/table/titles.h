@@ -11,8 +11,8 @@
 /* How many rows stand above the header. A header with no row below it is no evidence of any. */
 size_t fm_titles_count(const fm_sample *rows);
 
-/* Fails if the row below that many titles may well not be the header. */
-bool fm_titles_check(const fm_sample *rows, size_t titles, fm_error *error);
+/* Fails if the row below that many titles, which may look like data, may well not be the header. */
+bool fm_titles_check(const fm_sample *rows, size_t titles, bool is_like_data, fm_error *error);
 
 /* Whether every row after the first is one cell wider than it, as in R's files. */
 bool fm_header_is_one_short(const fm_sample *rows, size_t header);

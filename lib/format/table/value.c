@@ -1,8 +1,20 @@
 #include "format/table/value.h"
 
 #include "text/decimal.h"
+#include "text/letter_case.h"
 #include "json/scan.h"
 #include "json/write.h"
+
+bool fm_is_missing_mark(fm_span cell)
+{
+    static const char *const marks[] = {"", "na", "n/a", "nan", "null", "none", "?", "-"};
+    cell = fm_span_trim(cell);
+    bool is_mark = false;
+    for (size_t i = 0; i < FM_COUNT(marks); i++) {
+        is_mark |= cell.size == strlen(marks[i]) && fm_same_name(cell, fm_span_of(marks[i]));
+    }
+    return is_mark;
+}
 
 bool fm_cell_is_null(fm_span cell, const fm_table_settings *settings)
 {

@@ -7,6 +7,9 @@
 #include "base/buffer.h"
 #include "format/table/settings.h"
 
+/* Whether it is one of the usual marks of a missing value, such as NA, or is blank. */
+bool fm_is_missing_mark(fm_span cell);
+
 /* Whether --null names it. Spaces around it are ignored. */
 bool fm_cell_is_null(fm_span cell, const fm_table_settings *settings);
 
