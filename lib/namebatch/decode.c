@@ -358,6 +358,7 @@ bool fm_namebatch_decode(const fm_namebatch *job, fm_error *error)
               fm_alphabet_load(&decoder.alphabet, job->vocabulary, error);
     for (size_t i = 0; ok && i < fm_input_count(&job->input); i++) {
         fm_input input = fm_list_input(job, i);
+        input.table.no_header = input.table.header_row == 0;
         input.before_wait = fm_output_wait_hook(&decoder.writer.output);
         ok = read_file(&decoder, &input, error);
     }

@@ -56,7 +56,7 @@ static fm_span bare_text(const fm_json *value)
 /* As in a table's header. Either stays NULL if the object has no such key. */
 static bool find_members(const fm_json_entries *json, const fm_json *object,
                          const fm_heading_request *request, const fm_json **name,
-                         const fm_json **count, fm_error *error)
+                         const fm_json **count, fm_reporter *reporter, fm_error *error)
 {
     static const fm_notice synonyms = {FM_NOTE, NULL, NULL};
     size_t name_key = FM_NONE;
@@ -81,7 +81,7 @@ static bool find_members(const fm_json_entries *json, const fm_json *object,
     *name = member(json, object, name_key);
     *count = member(json, object, count_key);
     if (!is_plain && *name != NULL && *count != NULL) {
-        fm_report_case(request->reporter, &synonyms, NULL, 0, 1, FM_SYNONYMS_NOTE,
+        fm_report_case(reporter, &synonyms, NULL, 0, 1, FM_SYNONYMS_NOTE,
                        FM_SHOW(json->keys[name_key]), FM_SHOW(json->keys[count_key]));
     }
     return true;
@@ -128,12 +128,13 @@ static bool check_no_member_counts(const fm_json_entries *json, const fm_json *o
 }
 
 static bool read_object(fm_json_entries *json, const fm_json *object,
-                        const fm_heading_request *request, fm_list_entry *entry, fm_error *error)
+                        const fm_heading_request *request, fm_list_entry *entry,
+                        fm_reporter *reporter, fm_error *error)
 {
     const fm_json *name = NULL;
     const fm_json *count = NULL;
     if (!list_keys(json, object, error) ||
-        !find_members(json, object, request, &name, &count, error)) {
+        !find_members(json, object, request, &name, &count, reporter, error)) {
         return false;
     }
     if (name == NULL || (count == NULL && !request->count.has_usual)) {
@@ -158,9 +159,10 @@ static bool read_object(fm_json_entries *json, const fm_json *object,
 }
 
 bool fm_entry_of_value(fm_list_entry *entry, const fm_json *value,
-                       const fm_heading_request *request, fm_json_entries *json, fm_error *error)
+                       const fm_heading_request *request, fm_json_entries *json,
+                       fm_reporter *reporter, fm_error *error)
 {
-    return value->type == FM_JSON_OBJECT ? read_object(json, value, request, entry, error)
+    return value->type == FM_JSON_OBJECT ? read_object(json, value, request, entry, reporter, error)
                                          : read_spelling(json, value, entry, error);
 }
 

@@ -33,7 +33,8 @@ typedef struct {
 
 /* From an object or a bare name. The spelling lasts as long as the value, or to the next call. */
 bool fm_entry_of_value(fm_list_entry *entry, const fm_json *value,
-                       const fm_heading_request *request, fm_json_entries *json, fm_error *error);
+                       const fm_heading_request *request, fm_json_entries *json,
+                       fm_reporter *reporter, fm_error *error);
 
 void fm_json_entries_free(fm_json_entries *json);
 

@@ -2,7 +2,6 @@
 
 #include "namebatch/count.h"
 #include "text/letter_case.h"
-#include "text/utf8.h"
 
 enum {
     SSA_WIDTH = 3,
@@ -10,29 +9,31 @@ enum {
 };
 
 typedef struct {
-    const fm_heading_request *request;
-    const char *source;
-    const fm_list_row *rows;
-    size_t count;
-    size_t candidates; /* how many of the rows may be the header */
-    fm_heading *heading;
-} search;
+    size_t column; /* or FM_NONE */
+    bool is_named; /* and not just there by its number */
+    bool is_synonym;
+    bool is_repeated;
+} found_column;
 
-static fm_span cell_at(const fm_list_row *row, size_t column)
+/* By name, else by number, else by a synonym from `first` on. */
+static found_column find(const fm_column_choice *choice, const fm_span *cells, size_t first,
+                         size_t width)
 {
-    return column < row->count ? row->cells[column] : fm_span_of("");
+    const fm_column_match match = fm_column_choice_find(choice, cells, width);
+    if (match.column != FM_NONE || choice->position < width) {
+        return (found_column){match.column != FM_NONE ? match.column : choice->position,
+                              match.column != FM_NONE, false, match.is_repeated};
+    }
+    const size_t column = fm_column_choice_find_synonym(choice, cells, first, width);
+    return (found_column){column, column != FM_NONE, column != FM_NONE, false};
 }
 
-static fm_column_match find(const fm_column_choice *choice, const fm_list_row *row)
+/* A Number before the names is more likely their rank, and is not taken. */
+static found_column find_count(const fm_heading_request *request, found_column name,
+                               const fm_span *cells, size_t width)
 {
-    return fm_column_choice_find(choice, row->cells, row->count);
-}
-
-/* By name, else by number; FM_NONE if the row has neither. */
-static size_t resolve(const fm_column_choice *choice, const fm_list_row *row)
-{
-    const size_t named = find(choice, row).column;
-    return named != FM_NONE ? named : choice->position < row->count ? choice->position : FM_NONE;
+    const bool takes_synonym = name.column != FM_NONE && !request->count_rows;
+    return find(&request->count, cells, takes_synonym ? name.column + 1 : width, width);
 }
 
 static bool is_usual_name(fm_span cell)
@@ -40,146 +41,46 @@ static bool is_usual_name(fm_span cell)
     return fm_same_name(cell, fm_span_of("name"));
 }
 
-static bool holds_number(const fm_list_row *row)
-{
-    for (size_t i = 0; i < row->filled_width; i++) {
-        if (fm_cell_is_number(row->cells[i])) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool take_header(const search *at, size_t header, size_t name, size_t count)
-{
-    *at->heading = (fm_heading){false, name, count, header + 1, &at->rows[header], true, true};
-    return true;
-}
-
-static bool lacks(const fm_column_choice *choice, const fm_list_row *row, bool usual_found)
-{
-    return !(usual_found && choice->has_usual) && resolve(choice, row) == FM_NONE;
-}
-
-bool fm_heading_refuse(const fm_heading_request *request, const fm_list_row *row, bool usual_found,
-                       fm_error *error)
-{
-    const bool lacks_name = lacks(&request->name, row, usual_found);
-    const bool lacks_count = !request->count_rows && lacks(&request->count, row, usual_found);
-    if (!fm_utf8_check(row->text, error)) {
-        error->line = row->line;
-        return false;
-    }
-    if (fm_span_find(row->text, '\0') != FM_NONE) {
-        return fm_fail_at(error, NULL, row->line,
-                          "this row holds a NUL byte; if this is UTF-16, use --encoding utf-16le");
-    }
-    if (lacks_name && lacks_count) {
-        fm_fail_at(error, NULL, row->line, "no columns '%s' and '%s'",
-                   fm_column_choice_show(&request->name).text,
-                   fm_column_choice_show(&request->count).text);
-    } else if (lacks_name || lacks_count) {
-        fm_fail_at(error, NULL, row->line, "no column '%s'",
-                   fm_column_choice_show(lacks_name ? &request->name : &request->count).text);
-    } else {
-        fm_fail_at(error, NULL, row->line, "these columns cannot be both the names and the counts");
-    }
-    fm_column_choice_advise("columns", row->cells, row->filled_width, error);
-    return false;
-}
-
-static bool is_list_header(const search *at, size_t index)
-{
-    const fm_list_row *row = &at->rows[index];
-    return index < at->candidates && row->filled_width == 1 &&
-           (is_usual_name(row->cells[0]) || find(&at->request->name, row).column == 0);
-}
-
-/* A few names may hold a separator, as in "Smith, Jr". */
-static bool is_list(const search *at)
-{
-    size_t split = 0;
-    for (const fm_list_row *row = at->rows; row < at->rows + at->count; row++) {
-        if (row->filled_width > 1) {
-            if (holds_number(row) || find(&at->request->name, row).column != FM_NONE) {
-                return false;
-            }
-            split++;
-        }
-    }
-    return at->rows[0].filled_width <= 1 && (split * 2 <= at->count || is_list_header(at, 0));
-}
-
-static bool ends_like_header(fm_span line)
+/* Whether a line ends in "name" or "names". `start` is what stands before that. */
+static bool ends_like_header(fm_span line, fm_span *start)
 {
     line = fm_span_trim(line);
     line.size -= line.size > 0 && fm_ascii_lower(line.data[line.size - 1]) == 's';
-    return line.size >= strlen("name") &&
-           is_usual_name(fm_span_after(line, line.size - strlen("name")));
+    *start = (fm_span){line.data, line.size - FM_MIN(line.size, strlen("name"))};
+    return is_usual_name(fm_span_after(line, start->size));
 }
 
-/* Only several words, or Excel's sep= line, so that a `name` below other names stays a name. */
-static bool is_like_title(const fm_list_row *row)
+/* Not every word that ends so: Kaname is a name. */
+bool fm_heading_take_line(const fm_heading_request *request, fm_span line, const char *source,
+                          uint64_t number, fm_reporter *reporter)
 {
-    return fm_span_find(fm_span_trim(row->text), ' ') != FM_NONE ||
-           fm_span_starts_with(row->text, "sep=");
+    static const char *const starts[] = {"",       "first", "given", "fore", "baby", "last", "sur",
+                                         "family", "full",  "nick",  "user", "vor",  "nach"};
+    fm_span start;
+    const bool ends_so = ends_like_header(line, &start);
+    bool is_header = ends_so && start.size > 0 &&
+                     fm_span_find(fm_span_of(" _-"), start.data[start.size - 1]) != FM_NONE;
+    for (size_t i = 0; ends_so && i < FM_COUNT(starts); i++) {
+        is_header |= fm_same_name(start, fm_span_of(starts[i]));
+    }
+    const bool is_plain = is_usual_name(line) || find(&request->name, &line, 1, 1).is_named;
+    if (is_header && !is_plain && !request->no_header) {
+        fm_report(reporter, FM_NOTE, source, number,
+                  "taking '%s' as the header; --no-header makes it a name", FM_SHOW(line));
+    }
+    return !request->no_header && (is_header || is_plain);
 }
 
-static void take_list(const search *at)
+static fm_row_guess guess_line(fm_heading *heading, fm_span line)
 {
-    const fm_heading_request *request = at->request;
-    size_t header = 0;
-    while (header + 1 < at->candidates && !is_list_header(at, header) &&
-           is_like_title(&at->rows[header])) {
-        header++;
+    fm_span start;
+    heading->spaced_rows += fm_line_holds_number(line, " ");
+    if (is_usual_name(line) || find(&heading->request->name, &line, 1, 1).is_named) {
+        return FM_ROW_IS_HEADER;
     }
-    const bool has_header = request->header == FM_HEADER_FIRST || is_list_header(at, header);
-    const fm_list_row *model = &at->rows[has_header ? header : 0];
-    const bool has_name = request->name.has_usual || resolve(&request->name, model) == 0;
-    *at->heading = (fm_heading){true,
-                                0,
-                                FM_NONE,
-                                has_header ? header + 1 : 0,
-                                model,
-                                has_header,
-                                has_name && request->count.has_usual};
-    if (!has_header && request->header == FM_HEADER_TO_FIND && ends_like_header(model->cells[0])) {
-        fm_report(request->reporter, FM_WARNING, at->source, model->line,
-                  "reading '%s' as a name; if it is the header, give it to --name-column",
-                  FM_SHOW(model->cells[0]));
-    }
-}
-
-static bool check_not_spaced(const search *at, fm_error *error)
-{
-    size_t spaced = 0;
-    for (size_t i = 0; i < at->count; i++) {
-        spaced += fm_line_holds_number(at->rows[i].text, " ");
-    }
-    return spaced * 2 <= at->count ||
-           fm_fail_at(error, NULL, at->rows[0].line,
-                      "most lines hold a number after or before a space; if it is a count, use -d "
-                      "' ' with --name-column and --count-column, and if it is part of the name, "
-                      "-f lines");
-}
-
-/* The first row that has both columns, one at least by its name. */
-static bool find_header(const search *at)
-{
-    const fm_heading_request *request = at->request;
-    for (size_t i = 0; i < at->candidates; i++) {
-        const fm_list_row *row = &at->rows[i];
-        const size_t name = resolve(&request->name, row);
-        const size_t count = resolve(&request->count, row);
-        const bool names_count = find(&request->count, row).column != FM_NONE;
-        const bool names_name = find(&request->name, row).column != FM_NONE;
-        const bool is_data = i > 0 && !names_count && fm_cell_is_number(cell_at(row, count));
-        if (name != FM_NONE && count != FM_NONE && name != count && (names_name || names_count) &&
-            !is_data) {
-            return take_header(at, i, name, count);
-        }
-    }
-    return false;
+    return ends_like_header(line, &start) && (heading->rows == 1 || start.size == 0)
+               ? FM_ROW_MAY_BE_HEADER
+               : FM_ROW_UNKNOWN;
 }
 
 static bool allows(const fm_column_choice *choice, size_t position)
@@ -187,202 +88,149 @@ static bool allows(const fm_column_choice *choice, size_t position)
     return choice->position == FM_NONE || choice->position == position;
 }
 
-static bool has_sex(const fm_list_row *row)
+/* Mary,F,7065 */
+static bool is_ssa_row(const fm_heading_request *request, const fm_span *cells, size_t width)
 {
-    return row->filled_width == SSA_WIDTH && (fm_same_name(row->cells[1], fm_span_of("F")) ||
-                                              fm_same_name(row->cells[1], fm_span_of("M")));
+    return width == SSA_WIDTH && allows(&request->name, 0) && allows(&request->count, SSA_COUNT) &&
+           (fm_same_name(cells[1], fm_span_of("F")) || fm_same_name(cells[1], fm_span_of("M")));
 }
 
-/* Mary,F,7065. Titles above it have no count, and so are skipped as rows. */
-static bool find_ssa_rows(const search *at)
+static fm_row_guess take_data(fm_heading *heading, size_t name, size_t count, size_t width)
 {
-    const fm_heading_request *request = at->request;
-    const fm_list_row *const last = at->rows + at->count - 1;
-    const fm_list_row *row = at->rows;
-    while (row < last && row->filled_width < SSA_WIDTH) {
-        row++;
+    const fm_heading_request *request = heading->request;
+    if (!heading->has_data) {
+        heading->name = name;
+        heading->count = count;
+        heading->width = width;
+        heading->is_as_asked = (request->name.has_usual || request->name.position == name) &&
+                               (request->count.has_usual || request->count.position == count);
     }
-    const fm_list_row *counted = row;
-    while (counted < last && !fm_cell_is_number(cell_at(counted, SSA_COUNT))) {
-        counted++;
+    heading->has_data = true;
+    return FM_ROW_IS_DATA;
+}
+
+fm_row_guess fm_heading_guess(void *context, const fm_span *cells, size_t width)
+{
+    fm_heading *heading = context;
+    const fm_heading_request *request = heading->request;
+    heading->width = heading->rows++ == 0 ? width : heading->width;
+    if (width == 1) {
+        return guess_line(heading, cells[0]);
     }
-    if (request->header == FM_HEADER_FIRST || !allows(&request->name, 0) ||
-        !allows(&request->count, SSA_COUNT) || !has_sex(row) || !has_sex(counted) ||
-        !fm_cell_is_number(cell_at(counted, SSA_COUNT))) {
+    const found_column name = find(&request->name, cells, 0, width);
+    const found_column count = find_count(request, name, cells, width);
+    const bool is_named = name.is_named || count.is_named;
+    const bool has_both =
+        name.column < width && count.column < width && name.column != count.column;
+    if (is_ssa_row(request, cells, width) &&
+        (fm_cell_is_number(cells[SSA_COUNT]) ? !count.is_named || count.column != SSA_COUNT
+                                             : !has_both && !is_named)) {
+        return take_data(heading, 0, SSA_COUNT, width);
+    }
+    if (!has_both) {
+        return is_named || (name.column < width && is_usual_name(cells[name.column]))
+                   ? FM_ROW_MAY_BE_HEADER
+                   : FM_ROW_UNKNOWN;
+    }
+    const bool has_number = !count.is_named && fm_cell_is_number(cells[count.column]);
+    if (is_named || fm_count_is_missing(cells[count.column])) {
+        return is_named && (!has_number || heading->rows == 1) ? FM_ROW_IS_HEADER : FM_ROW_UNKNOWN;
+    }
+    return has_number || request->no_header ? take_data(heading, name.column, count.column, width)
+                                            : FM_ROW_IS_HEADER;
+}
+
+static bool lacks(const fm_column_choice *choice, const fm_columns *columns, bool has_usual)
+{
+    return !(has_usual && choice->has_usual) &&
+           find(choice, columns->names, columns->count, columns->count).column == FM_NONE;
+}
+
+bool fm_heading_refuse(const fm_heading_request *request, const fm_columns *columns, bool has_usual,
+                       fm_error *error)
+{
+    const bool lacks_name = lacks(&request->name, columns, has_usual);
+    const bool lacks_count = !request->count_rows && lacks(&request->count, columns, has_usual);
+    if (!fm_columns_check_names(columns, error)) {
         return false;
     }
-    const bool is_as_asked = (request->name.has_usual || request->name.position == 0) &&
-                             (request->count.has_usual || request->count.position == SSA_COUNT);
-    *at->heading = (fm_heading){false, 0, SSA_COUNT, 0, row, false, is_as_asked};
+    if (lacks_name && lacks_count) {
+        fm_fail(error, "no columns '%s' and '%s'", fm_column_choice_show(&request->name).text,
+                fm_column_choice_show(&request->count).text);
+    } else if (lacks_name || lacks_count) {
+        fm_fail(error, "no column '%s'",
+                fm_column_choice_show(lacks_name ? &request->name : &request->count).text);
+    } else {
+        fm_fail(error, "these columns cannot be both the names and the counts");
+    }
+    fm_column_choice_advise("columns", columns->names,
+                            columns->has_header ? columns->named_count : 0, error);
+    return false;
+}
+
+static bool settle_list(fm_heading *heading, const fm_header *header, fm_error *error)
+{
+    const fm_heading_request *request = heading->request;
+    const fm_span name = header->columns.names[0];
+    const bool is_named = find(&request->name, &name, 0, 1).column == 0;
+    heading->name = 0;
+    heading->count = FM_NONE;
+    heading->is_as_asked = (request->name.has_usual || is_named) && request->count.has_usual;
+    if (heading->spaced_rows * 2 > heading->rows) {
+        return fm_fail(error,
+                       "most lines hold a number after or before a space; if it is a count, use -d "
+                       "' ' with --name-column and --count-column, and if it is part of the name, "
+                       "-f lines");
+    }
+    return !header->columns.has_header || heading->rows == 0 ||
+           fm_heading_take_line(request, name, header->source, header->line, request->reporter) ||
+           fm_fail(error,
+                   "cannot tell whether '%s' is a header or a name; use --header-row 1 or "
+                   "--no-header",
+                   FM_SHOW(name));
+}
+
+static bool settle_table(fm_heading *heading, const fm_header *header, fm_error *error)
+{
+    const fm_heading_request *request = heading->request;
+    const fm_span *cells = header->columns.names;
+    const size_t width = heading->width;
+    const found_column name = find(&request->name, cells, 0, width);
+    const found_column count = find_count(request, name, cells, width);
+    const bool is_alone = width == 2 && !fm_cell_is_filled(cells[0]);
+    const bool needs_no_count =
+        request->count.has_usual && (request->count_rows || request->name.text != NULL || is_alone);
+    if (name.column == FM_NONE || name.column == count.column ||
+        (count.column == FM_NONE && !needs_no_count)) {
+        return fm_heading_refuse(request, &header->columns, false, error);
+    }
+    if (count.column == FM_NONE && heading->rows > 0 && !request->no_header && !name.is_named &&
+        !is_usual_name(cells[name.column])) {
+        return fm_fail(error, "cannot tell whether this row is a header; say so with --header-row "
+                              "N, or use --no-header");
+    }
+    if (name.is_repeated || (count.is_repeated && !request->count_rows)) {
+        fm_fail(error, "several columns are called '%s', so give its number",
+                FM_SHOW(cells[name.is_repeated ? name.column : count.column]));
+        fm_column_choice_advise("columns", cells, width, error);
+        return false;
+    }
+    if (count.column != FM_NONE && (name.is_synonym || count.is_synonym)) {
+        fm_report(request->reporter, FM_NOTE, header->source, header->line, FM_SYNONYMS_NOTE,
+                  FM_SHOW(cells[name.column]), FM_SHOW(cells[count.column]));
+    }
+    heading->name = name.column;
+    heading->count = count.column;
+    heading->is_as_asked = true;
     return true;
 }
 
-/* The first row with something for a count is data if that is a number, and else the header. */
-static bool find_numbered(const search *at)
+bool fm_heading_settle(fm_heading *heading, const fm_header *header, fm_error *error)
 {
-    const size_t name = at->request->name.position;
-    const size_t count = at->request->count.position;
-    for (size_t i = 0; name != count && i < at->count; i++) {
-        const fm_list_row *row = &at->rows[i];
-        const bool is_stated = at->request->header == FM_HEADER_FIRST;
-        if (name >= row->count || count >= row->count ||
-            (!is_stated && fm_count_is_missing(row->cells[count]))) {
-            continue;
-        }
-        if (is_stated || (i < at->candidates && !fm_cell_is_number(row->cells[count]))) {
-            return take_header(at, is_stated ? 0 : i, name, count);
-        }
-        *at->heading = (fm_heading){false, name, count, 0, row, false, true};
+    if (header->columns.has_header) {
+        heading->width = header->columns.named_count;
+    } else if (heading->has_data) {
         return true;
     }
-    return false;
-}
-
-static bool has_number_below(const search *at, size_t header, size_t column)
-{
-    for (size_t i = header + 1; i < at->count; i++) {
-        if (fm_cell_is_number(cell_at(&at->rows[i], column))) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* Given Name,Amount. A Number before the names is more likely their rank, and is not taken. */
-static bool find_synonyms(const search *at)
-{
-    const fm_heading_request *request = at->request;
-    for (size_t i = 0; i < at->candidates; i++) {
-        const fm_list_row *row = &at->rows[i];
-        size_t name = find(&request->name, row).column;
-        const bool guesses_name = name == FM_NONE;
-        name = guesses_name
-                   ? fm_column_choice_find_synonym(&request->name, row->cells, 0, row->count)
-                   : name;
-        if (name == FM_NONE) {
-            continue;
-        }
-        if (request->count_rows) {
-            return guesses_name && take_header(at, i, name, FM_NONE);
-        }
-        size_t count = resolve(&request->count, row);
-        count = count == FM_NONE ? fm_column_choice_find_synonym(&request->count, row->cells,
-                                                                 name + 1, row->count)
-                                 : count;
-        if (count != FM_NONE && count != name && has_number_below(at, i, count)) {
-            fm_report(request->reporter, FM_NOTE, at->source, row->line, FM_SYNONYMS_NOTE,
-                      FM_SHOW(row->cells[name]), FM_SHOW(row->cells[count]));
-            return take_header(at, i, name, count);
-        }
-    }
-    return false;
-}
-
-static size_t count_filled(const fm_list_row *row)
-{
-    size_t filled = 0;
-    for (size_t i = 0; i < row->filled_width; i++) {
-        filled += fm_cell_is_filled(row->cells[i]);
-    }
-    return filled;
-}
-
-/* Names with no counts beside them, where the user has named their column or it is the only one. */
-static bool find_uncounted(const search *at)
-{
-    const fm_heading_request *request = at->request;
-    const bool is_asked = request->count_rows || request->name.text != NULL;
-    if (!request->count.has_usual) {
-        return false;
-    }
-    for (size_t i = 0; i < at->candidates; i++) {
-        const fm_list_row *row = &at->rows[i];
-        const size_t name = resolve(&request->name, row);
-        const bool is_header = request->header == FM_HEADER_FIRST ||
-                               find(&request->name, row).column != FM_NONE ||
-                               is_usual_name(cell_at(row, name));
-        if (name != FM_NONE && is_header) {
-            return (is_asked || count_filled(row) == 1) && take_header(at, i, name, FM_NONE);
-        }
-    }
-    *at->heading = (fm_heading){false, request->name.position, FM_NONE, 0, at->rows, false, true};
-    return request->header == FM_HEADER_ABSENT && request->name.position < at->rows[0].count;
-}
-
-/* The row most like a header: the first with a column that was asked for, else the first wide one.
- */
-static const fm_list_row *likeliest_header(const search *at)
-{
-    const fm_list_row *end = at->rows + FM_MAX(at->candidates, (size_t)1);
-    const fm_list_row *wide = NULL;
-    for (const fm_list_row *row = at->rows; row < end && (wide == NULL || row <= wide + 1); row++) {
-        if (row->filled_width > 1 && (find(&at->request->name, row).column != FM_NONE ||
-                                      find(&at->request->count, row).column != FM_NONE)) {
-            return row;
-        }
-        wide = wide == NULL && row->filled_width > 1 ? row : wide;
-    }
-    return wide != NULL ? wide : at->rows;
-}
-
-static bool refuse_table(const search *at, fm_error *error)
-{
-    const fm_heading_request *request = at->request;
-    const fm_list_row *row = likeliest_header(at);
-    if (request->count_rows && request->name.position < row->count) {
-        return fm_fail_at(error, NULL, row->line,
-                          "cannot tell whether this row is a header; say so with --header-row N, "
-                          "or use --no-header");
-    }
-    return fm_heading_refuse(request, row, false, error);
-}
-
-static bool check_header(const search *at, fm_error *error)
-{
-    const fm_heading *heading = at->heading;
-    const fm_list_row *header = heading->model;
-    const fm_column_match name = find(&at->request->name, header);
-    const fm_column_match count = find(&at->request->count, header);
-    if (name.is_repeated || (count.is_repeated && !at->request->count_rows)) {
-        fm_fail_at(error, NULL, header->line, "several columns are called '%s', so give its number",
-                   FM_SHOW(header->cells[name.is_repeated ? name.column : count.column]));
-        fm_column_choice_advise("columns", header->cells, header->filled_width, error);
-        return false;
-    }
-    const size_t titles = (size_t)(header - at->rows);
-    size_t with_numbers = 0;
-    for (const fm_list_row *row = at->rows; row < header; row++) {
-        with_numbers += row->filled_width > 1 && holds_number(row);
-    }
-    /* One may be a title such as "Baby names, 2020". */
-    if (with_numbers > 1) {
-        return fm_fail_at(error, NULL, header->line,
-                          "this row is a header, but rows above it look like data; give each table "
-                          "a file of its own, or skip them with --header-row N");
-    }
-    if (titles > 0) {
-        fm_report(at->request->reporter, FM_NOTE, at->source, header->line,
-                  "taking this row as the header and skipping %zu title row%s above it", titles,
-                  titles == 1 ? "" : "s");
-    }
-    return true;
-}
-
-bool fm_heading_find(fm_heading *heading, const fm_heading_request *request, const char *source,
-                     const fm_list_row *rows, size_t count, bool bare_lines, fm_error *error)
-{
-    const size_t candidates = request->header == FM_HEADER_TO_FIND ? count
-                              : request->header == FM_HEADER_FIRST ? 1
-                                                                   : 0;
-    const search at = {request, source, rows, count, candidates, heading};
-    if (bare_lines || is_list(&at)) {
-        if (!bare_lines && !check_not_spaced(&at, error)) {
-            return false;
-        }
-        take_list(&at);
-    } else if (!find_header(&at) && !find_ssa_rows(&at) && !find_numbered(&at) &&
-               !find_synonyms(&at) && !find_uncounted(&at)) {
-        return refuse_table(&at, error);
-    }
-    return !heading->has_header || check_header(&at, error);
+    return (heading->width <= 1 ? settle_list : settle_table)(heading, header, error);
 }

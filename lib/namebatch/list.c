@@ -1,31 +1,45 @@
 #include "namebatch/list.h"
 
 #include "flow/reader.h"
-#include "namebatch/repeats.h"
 #include "namebatch/row.h"
 #include "text/letter_case.h"
 
+#include <stdlib.h>
+
 enum {
-    FIRST_ROWS = 100, /* as many as the separator is found from */
-    FIRST_BYTES = 4 << 20,
-    FETCH_AHEAD = 640, /* bytes of notes, about sixteen rows */
+    MOST_SUMS = 1 << 17, /* spellings for each thread; rows of any others all go on in order */
 };
+
+/* The later rows of one spelling. */
+typedef struct {
+    uint64_t count;
+    uint32_t rows;
+    uint32_t after_block; /* only its rows from this block on are summed */
+} spelling_sum;
+
+/*
+ * One thread's, kept from file to file. A list repeats few spellings very often, so only the first
+ * row of each goes on in order, and the others come as one entry at the end.
+ */
+typedef struct {
+    _Alignas(128) fm_table spellings;
+    spelling_sum *items;
+    size_t capacity;
+} spelling_sums;
 
 typedef struct {
     fm_heading_request request;
     fm_list_visitor *visit;
     void *context;
+    spelling_sums *sums;
+    size_t sums_count;
+    atomic_size_t sums_taken;
     bool met_columns; /* some file has had those that the user named */
 
     fm_reader reader;
-    fm_list_layout layout;
-    uint64_t sum; /* of the file's counts so far */
-    fm_cells cells;
-    fm_arena first_rows; /* their bytes, kept while the layout is worked out */
-    bool knows_heading;  /* so threads can read rows */
-
-    fm_repeats *repeats; /* one for each thread, kept from file to file; or NULL */
-    atomic_size_t repeats_taken;
+    fm_heading heading;
+    uint64_t blocks_before; /* at least as many as the earlier files had */
+    uint64_t sum;           /* of the file's counts since its last total */
 } list_reading;
 
 /* One thread's part in reading a file. */
@@ -33,42 +47,57 @@ typedef struct {
     const list_reading *list;
     fm_cells cells;
     fm_json_entries json;
-    fm_repeats *repeats;
-    uint64_t latest_block;
+    spelling_sums *sums; /* or NULL */
 } row_reader;
 
 /* A block's first output holds these, each followed by its spelling. */
 typedef struct {
     uint64_t count;
     uint64_t line;
-    uint64_t sum; /* of the block's counts before it */
+    uint64_t sum; /* of the block's counts since the note before */
 } entry_note;
 
 /* A block's counts. */
 enum {
-    SUM_OF_COUNTS,
+    SUM_SINCE_NOTE,
     OBJECTS_MET,
 };
 
-/* A sheet's last row often adds up the others, and would then be the commonest name. */
-static bool is_total(const list_reading *list, const fm_list_entry *entry)
+/* INSEE gives the sum of all rare names this one. */
+static bool is_remainder(fm_span spelling)
+{
+    return fm_span_is(spelling, "_PRENOMS_RARES");
+}
+
+static bool is_called_total(fm_span spelling)
 {
     static const char *const labels[] = {"total", "totals", "grand total", "sum",
                                          "summe", "gesamt", "insgesamt"};
     bool is_label = false;
-    for (size_t i = 0; entry->count >= list->sum && list->sum > 1 && i < FM_COUNT(labels); i++) {
-        is_label |= fm_same_name(entry->spelling, fm_span_of(labels[i]));
+    for (size_t i = 0; i < FM_COUNT(labels); i++) {
+        is_label |= fm_same_name(spelling, fm_span_of(labels[i]));
     }
     return is_label;
 }
 
+/* A total stands below its rows, or at the very top. Sum is also a surname. */
+static bool is_total(const list_reading *list, const fm_list_entry *entry)
+{
+    return entry->count >= FM_MAX(list->sum, (uint64_t)2) && is_called_total(entry->spelling) &&
+           (list->sum > 1 || !fm_same_name(entry->spelling, fm_span_of("sum")));
+}
+
 static bool take_entry(list_reading *list, const fm_list_entry *entry, fm_error *error)
 {
-    if (!fm_format_is_json(list->reader.format) && is_total(list, entry)) {
-        fm_report(list->request.reporter, FM_WARNING, entry->source, entry->line,
-                  "'%s' looks like the total of the rows above, but is read as a name; drop it "
-                  "with --exclude",
-                  FM_SHOW(entry->spelling));
+    static const fm_notice total = {FM_NOTE, "row is", "rows are"};
+    static const fm_notice remainder = {FM_NOTE, "row is", "rows are"};
+    const bool is_rest = is_remainder(entry->spelling);
+    if (is_rest || is_total(list, entry)) {
+        fm_report_case(list->request.reporter, is_rest ? &remainder : &total, entry->source,
+                       entry->line, 1, " left out: '%s' is no name, but stands for %s",
+                       FM_SHOW(entry->spelling), is_rest ? "all the rare ones" : "the other rows");
+        list->sum = is_rest ? list->sum : 0;
+        return true;
     }
     list->sum += entry->count;
     const bool ok = list->visit(list->context, entry, error);
@@ -78,173 +107,65 @@ static bool take_entry(list_reading *list, const fm_list_entry *entry, fm_error 
     return ok;
 }
 
-static bool take_row(list_reading *list, const fm_list_row *row, fm_error *error)
+/* Sets `sum` to that of a spelling that has gone on in order before this block, or leaves it. */
+static inline bool find_sum(spelling_sums *sums, uint64_t block, fm_span spelling,
+                            spelling_sum **sum, fm_error *error)
 {
-    fm_list_entry entry;
-    const bool ok = fm_list_row_read(&list->layout, row, &entry, error);
-    entry.source = list->reader.first_source;
-    if (!ok) {
-        fm_error_locate(error, entry.source, entry.line);
-        return false;
-    }
-    return take_entry(list, &entry, error);
-}
-
-/* The next row that is not blank. */
-static fm_next next_row(list_reading *list, fm_list_row *row, fm_error *error)
-{
-    fm_reader *reader = &list->reader;
-    fm_next next = FM_NEXT_ITEM;
-    row->filled_width = 0;
-    while (row->filled_width == 0 && (next = fm_reader_next(reader, error)) == FM_NEXT_ITEM) {
-        if (!fm_list_row_split(&list->layout, &list->cells,
-                               fm_decode_text(fm_reader_decode(reader)), fm_reader_line(reader),
-                               row, error)) {
-            return FM_NEXT_FAILED;
-        }
-    }
-    return next;
-}
-
-static bool keep_row(list_reading *list, fm_list_row *row, fm_error *error)
-{
-    fm_span *cells = fm_arena_allocate(&list->first_rows, row->count * sizeof *cells);
-    row->text.data = fm_arena_copy(&list->first_rows, row->text);
-    bool ok = cells != NULL && row->text.data != NULL;
-    for (size_t i = 0; ok && i < row->count; i++) {
-        cells[i] = (fm_span){fm_arena_copy(&list->first_rows, row->cells[i]), row->cells[i].size};
-        ok = cells[i].data != NULL;
-    }
-    row->cells = cells;
-    return ok || fm_fail_memory(error);
-}
-
-static bool read_first_rows(list_reading *list, fm_list_row *rows, size_t *count, fm_error *error)
-{
-    const fm_reader *reader = &list->reader;
-    const size_t wanted = reader->format == FM_FORMAT_LINES ? 1 : FIRST_ROWS;
-    if (reader->header.bytes.size > 0) {
-        const fm_span header = reader->header.text;
-        if (!fm_list_row_split(&list->layout, &list->cells, header, reader->header.line, rows,
-                               error) ||
-            !keep_row(list, &rows[(*count)++], error)) {
-            return false;
-        }
-    }
-    while (*count < wanted && list->first_rows.size < FIRST_BYTES) {
-        const fm_next next = next_row(list, &rows[*count], error);
-        if (next != FM_NEXT_ITEM) {
-            return next == FM_NEXT_END;
-        }
-        if (!keep_row(list, &rows[(*count)++], error)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-/*
- * A header that is found by name shows that the separator is right. A layout that needs no options
- * may stand among files that do, but if no file has the columns named, they are misspelt.
- */
-static bool find_heading(list_reading *list, const fm_list_row *rows, size_t count, bool is_last,
-                         fm_error *error)
-{
-    const fm_reader *reader = &list->reader;
-    const fm_heading_request *request = &list->request;
-    const fm_heading *heading = &list->layout.heading;
-    bool ok = fm_heading_find(&list->layout.heading, request, reader->first_source, rows, count,
-                              reader->format == FM_FORMAT_LINES, error);
-    const bool is_settled =
-        ok && (heading->is_list || (heading->has_header && request->name.has_words));
-    if (reader->layout.rival != 0 && !is_settled) {
-        ok = fm_layout_refuse_rival(&reader->layout, error);
-    }
-    list->met_columns |= ok && heading->is_as_asked;
-    ok = ok &&
-         (list->met_columns || !is_last || fm_heading_refuse(request, heading->model, true, error));
-    if (!ok) {
-        fm_error_locate(error, reader->first_source, error->line != 0);
-    }
-    return ok;
-}
-
-static bool start_thread(void *context, void *scratch, fm_error *error)
-{
-    (void)error;
-    list_reading *list = context;
-    const size_t place = list->repeats_taken++;
-    const bool sums = list->repeats != NULL && place < fm_pool_size();
-    *(row_reader *)scratch = (row_reader){list, .repeats = sums ? &list->repeats[place] : NULL};
-    return true;
-}
-
-static void stop_thread(void *scratch)
-{
-    row_reader *self = scratch;
-    fm_cells_free(&self->cells);
-    fm_json_entries_free(&self->json);
-}
-
-static inline bool note_entry(fm_block *block, const fm_list_entry *entry)
-{
-    const entry_note note = {entry->count, entry->line, block->counts[SUM_OF_COUNTS]};
-    block->counts[SUM_OF_COUNTS] += entry->count;
-    fm_buffer_add(&block->outputs[0], &note, sizeof note);
-    fm_result_add_span(&block->outputs[0], entry->spelling);
-    return true;
-}
-
-static inline fm_list_entry take_note(fm_span *notes, uint64_t *sum)
-{
-    entry_note note;
-    fm_result_take(notes, &note, sizeof note);
-    *sum = note.sum;
-    return (fm_list_entry){fm_result_take_span(notes), note.count, .line = note.line};
-}
-
-/* Leaves only the notes of a spelling's first row, and of any row that could be a total. */
-static bool sum_repeats(void *scratch, fm_block *block, fm_error *error)
-{
-    row_reader *self = scratch;
-    fm_buffer *notes = &block->outputs[0];
-    self->latest_block = FM_MAX(self->latest_block, block->number);
-    if (self->repeats == NULL || block->number < self->latest_block) {
+    size_t number = fm_table_find(&sums->spellings, spelling);
+    if (number != FM_NONE) {
+        *sum = block >= sums->items[number].after_block ? &sums->items[number] : NULL;
         return true;
     }
-    fm_span rest = fm_buffer_span(notes);
-    fm_span ahead = rest;
-    uint64_t sum = 0;
-    notes->size = 0;
-    while (rest.size > 0) {
-        while (ahead.size > 0 && rest.size - ahead.size < FETCH_AHEAD) {
-            fm_repeats_fetch(self->repeats, take_note(&ahead, &sum).spelling);
-        }
-        const char *start = rest.data;
-        const fm_list_entry entry = take_note(&rest, &sum);
-        bool is_added = false;
-        if ((entry.count < sum || entry.count <= 1) &&
-            !fm_repeats_add(self->repeats, &entry, &is_added, error)) {
-            return false;
-        }
-        if (!is_added) {
-            memmove(notes->data + notes->size, start, (size_t)(rest.data - start));
-            notes->size += (size_t)(rest.data - start);
-        }
+    if (sums->spellings.count == MOST_SUMS || is_called_total(spelling) || is_remainder(spelling)) {
+        return true;
     }
+    if (!FM_RESERVE(sums->items, sums->capacity, sums->spellings.count + 1)) {
+        return fm_fail_memory(error);
+    }
+    sums->items[sums->spellings.count] = (spelling_sum){.after_block = (uint32_t)block};
+    return fm_table_add(&sums->spellings, spelling, &number, error);
+}
+
+/* Large counts are added in order, so that a sum which overflows has its line. */
+static inline bool pass_on(row_reader *self, fm_block *block, const fm_list_entry *entry,
+                           fm_error *error)
+{
+    spelling_sum *sum = NULL;
+    if (self->sums != NULL && !find_sum(self->sums, self->list->blocks_before + block->number,
+                                        entry->spelling, &sum, error)) {
+        return false;
+    }
+    if (sum != NULL && (entry->count | sum->rows) >> 31 == 0) {
+        sum->count += entry->count;
+        sum->rows++;
+        block->counts[SUM_SINCE_NOTE] += entry->count;
+        return true;
+    }
+    const entry_note note = {entry->count, entry->line, block->counts[SUM_SINCE_NOTE]};
+    block->counts[SUM_SINCE_NOTE] = 0;
+    fm_buffer_add(&block->outputs[0], &note, sizeof note);
+    fm_result_add_span(&block->outputs[0], entry->spelling);
     return true;
 }
 
 static bool work_on_row(void *scratch, fm_decoder *decoder, fm_block *block, fm_error *error)
 {
     row_reader *self = scratch;
-    fm_list_row row;
-    fm_list_entry entry;
-    return block->stamp == 0 ||
-           (fm_list_row_split(&self->list->layout, &self->cells, fm_decode_text(decoder),
-                              decoder->record->line, &row, error) &&
-            (row.filled_width == 0 || (fm_list_row_read(&self->list->layout, &row, &entry, error) &&
-                                       note_entry(block, &entry))));
+    fm_list_entry entry = {.count = 1, .line = decoder->record->line};
+    return fm_entry_of_row(&entry, &self->list->heading, decoder, &self->cells, error) &&
+           pass_on(self, block, &entry, error);
+}
+
+/* The user has said that a line is a name. */
+static bool work_on_line(void *scratch, fm_decoder *decoder, fm_block *block, fm_error *error)
+{
+    row_reader *self = scratch;
+    const fm_list_entry entry = {fm_decode_text(decoder), 1, .line = decoder->record->line};
+    return !fm_cell_is_filled(entry.spelling) ||
+           (decoder->stretch->starts_file && entry.line == 1 &&
+            fm_heading_take_line(&self->list->request, entry.spelling, NULL, 1,
+                                 decoder->reporter)) ||
+           pass_on(self, block, &entry, error);
 }
 
 static bool work_on_value(row_reader *self, fm_block *block, const fm_json *value, uint64_t line,
@@ -252,8 +173,9 @@ static bool work_on_value(row_reader *self, fm_block *block, const fm_json *valu
 {
     fm_list_entry entry = {{"", 0}, 1, .line = line};
     block->counts[OBJECTS_MET] += value->type == FM_JSON_OBJECT;
-    return fm_entry_of_value(&entry, value, &self->list->request, &self->json, error) &&
-           note_entry(block, &entry);
+    return fm_entry_of_value(&entry, value, &self->list->request, &self->json, &block->reporter,
+                             error) &&
+           pass_on(self, block, &entry, error);
 }
 
 /* The reader opens arrays in the json format, but a line of jsonl is one record. */
@@ -274,64 +196,64 @@ static bool work_on_json(void *scratch, fm_decoder *decoder, fm_block *block, fm
     return true;
 }
 
-static unsigned stamp(void *context)
+static bool start_thread(void *context, void *scratch, fm_error *error)
 {
-    return ((const list_reading *)context)->knows_heading;
+    (void)error;
+    list_reading *list = context;
+    const size_t place = list->sums_taken++;
+    *(row_reader *)scratch =
+        (row_reader){list, .sums = place < list->sums_count ? &list->sums[place] : NULL};
+    return true;
+}
+
+static void stop_thread(void *scratch)
+{
+    row_reader *self = scratch;
+    fm_cells_free(&self->cells);
+    fm_json_entries_free(&self->json);
 }
 
 static bool take_notes(list_reading *list, fm_error *error)
 {
     fm_reader *reader = &list->reader;
     const fm_block *block = reader->block;
-    const uint64_t sum = list->sum;
     while (reader->results.size > 0) {
-        fm_list_entry entry = take_note(&reader->results, &list->sum);
-        entry.source = reader->first_source;
-        entry.line += block->lines_before;
-        list->sum += sum;
+        entry_note note;
+        fm_result_take(&reader->results, &note, sizeof note);
+        const fm_list_entry entry = {fm_result_take_span(&reader->results), note.count,
+                                     reader->first_source, block->lines_before + note.line, 0};
+        list->sum += note.sum;
         if (!take_entry(list, &entry, error)) {
             return false;
         }
     }
-    list->sum = sum + block->counts[SUM_OF_COUNTS];
+    list->sum += block->counts[SUM_SINCE_NOTE];
     list->met_columns |= block->counts[OBJECTS_MET] > 0;
-    reader->record = reader->last;
     return true;
 }
 
-/* The blocks that were under way before the heading was known are read here, row by row. */
-static bool read_rest(list_reading *list, fm_error *error)
+/*
+ * A header that is found by name shows that the separator is right. A layout that needs no options
+ * may stand among files that do, but if no file has the columns named, they are misspelt.
+ */
+static bool settle_heading(list_reading *list, bool is_last, fm_error *error)
 {
-    fm_reader *reader = &list->reader;
-    fm_next next = FM_NEXT_FAILED;
-    bool ok = true;
-    list->knows_heading = true;
-    while (ok && (next = fm_reader_next(reader, error)) == FM_NEXT_ITEM) {
-        fm_list_row row;
-        ok = reader->block->stamp != 0 ? take_notes(list, error)
-                                       : fm_list_row_split(&list->layout, &list->cells,
-                                                           fm_decode_text(fm_reader_decode(reader)),
-                                                           fm_reader_line(reader), &row, error) &&
-                                             (row.filled_width == 0 || take_row(list, &row, error));
+    const fm_reader *reader = &list->reader;
+    const fm_heading_request *request = &list->request;
+    const fm_columns *columns = &reader->header.columns;
+    fm_heading *heading = &list->heading;
+    bool ok = columns->count == 0 || fm_heading_settle(heading, &reader->header, error);
+    if (reader->layout.rival != 0 &&
+        !(ok && (heading->width <= 1 || (columns->has_header && request->name.has_words)))) {
+        ok = fm_layout_refuse_rival(&reader->layout, error);
     }
-    return ok && next == FM_NEXT_END;
-}
-
-/* `rows` hold the heading's model, which threads read until the reader closes. */
-static bool read_table(list_reading *list, fm_list_row *rows, bool is_last, fm_error *error)
-{
-    size_t count = 0;
-    if (!read_first_rows(list, rows, &count, error)) {
-        return false;
+    list->met_columns |= columns->count > 0 ? heading->is_as_asked : request->count.has_usual;
+    ok = ok && (list->met_columns || !is_last || reader->files.file.is_empty ||
+                fm_heading_refuse(request, columns, true, error));
+    if (!ok) {
+        fm_error_locate(error, reader->first_source, FM_MAX(reader->header.line, (uint64_t)1));
     }
-    if (count == 0) {
-        return true;
-    }
-    bool ok = find_heading(list, rows, count, is_last, error);
-    for (size_t i = list->layout.heading.first_data; ok && i < count; i++) {
-        ok = take_row(list, &rows[i], error);
-    }
-    return ok && read_rest(list, error);
+    return ok;
 }
 
 fm_input fm_list_input(const fm_namebatch *job, size_t index)
@@ -346,7 +268,6 @@ fm_input fm_list_input(const fm_namebatch *job, size_t index)
         fm_format_is_json(fm_format_of_name(input.paths[0]))) {
         input.table = (fm_table_settings){0};
     }
-    input.table.no_header = input.table.header_row == 0;
     input.fallback = FM_FORMAT_CSV;
     input.by_content = true;
     return input;
@@ -354,61 +275,74 @@ fm_input fm_list_input(const fm_namebatch *job, size_t index)
 
 static bool read_file(list_reading *list, const fm_namebatch *job, size_t index, fm_error *error)
 {
+    fm_reader *reader = &list->reader;
     fm_input input = fm_list_input(job, index);
     input.arrays = FM_ARRAYS_OPEN_ALL;
-    fm_list_row rows[FIRST_ROWS];
+    input.table.guess = fm_heading_guess;
+    input.table.guess_context = &list->heading;
+    list->heading = (fm_heading){&list->request, .rows = 0};
     list->sum = 0;
-    list->knows_heading = false;
-    list->repeats_taken = 0;
-    bool ok = fm_reader_open(&list->reader, &input, error);
-    const bool is_json = fm_format_is_json(list->reader.format);
-    list->layout = (fm_list_layout){&list->request, list->reader.layout.framer.dialect,
-                                    .is_bare = list->reader.format == FM_FORMAT_LINES};
-    list->reader.work = (fm_work){is_json ? work_on_json : work_on_row,
-                                  sizeof(row_reader),
-                                  start_thread,
-                                  stop_thread,
-                                  list,
-                                  stamp,
-                                  false,
-                                  sum_repeats};
-    ok = ok && (is_json ? read_rest(list, error)
-                        : read_table(list, rows, index + 1 == fm_input_count(&job->input), error));
-    fm_reader_close(&list->reader);
-    fm_arena_free(&list->first_rows);
-    return ok;
+    list->sums_taken = 0;
+    bool ok = fm_reader_open(reader, &input, error);
+    const bool is_json = fm_format_is_json(reader->format);
+    ok = ok && (is_json || settle_heading(list, index + 1 == fm_input_count(&job->input), error));
+    reader->work = (fm_work){is_json                              ? work_on_json
+                             : fm_format_is_table(reader->format) ? work_on_row
+                                                                  : work_on_line,
+                             sizeof(row_reader),
+                             start_thread,
+                             stop_thread,
+                             list,
+                             .forgets_records = true};
+    fm_next next = FM_NEXT_FAILED;
+    uint64_t blocks = 0;
+    for (; ok && (next = fm_reader_next_block(reader, error)) == FM_NEXT_ITEM; blocks++) {
+        ok = take_notes(list, error);
+    }
+    fm_reader_close(reader);
+    list->blocks_before += blocks;
+    return ok && next == FM_NEXT_END;
+}
+
+static bool visit_sums(const list_reading *list, const spelling_sums *sums, fm_error *error)
+{
+    for (size_t i = 0; i < sums->spellings.count; i++) {
+        const spelling_sum *sum = &sums->items[i];
+        const fm_list_entry entry = {sums->spellings.keys[i], sum->count, .repeats = sum->rows - 1};
+        if (sum->rows > 0 && !list->visit(list->context, &entry, error)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 bool fm_list_read(const fm_namebatch *job, bool sums_repeats, fm_list_visitor *visit, void *context,
                   fm_error *error)
 {
-    const fm_header_rule header = job->input.table.no_header         ? FM_HEADER_ABSENT
-                                  : job->input.table.header_row != 0 ? FM_HEADER_FIRST
-                                                                     : FM_HEADER_TO_FIND;
-    list_reading list = {
-        {.count_rows = job->count_rows, .header = header, .reporter = job->input.reporter},
-        visit,
-        context,
-        .met_columns = false};
+    spelling_sums sums[FM_MOST_JOBS];
+    list_reading list = {{.count_rows = job->count_rows,
+                          .no_header = job->input.table.no_header,
+                          .reporter = job->input.reporter},
+                         visit,
+                         context,
+                         sums,
+                         .sums_count = sums_repeats ? fm_pool_size() : 0};
+    memset(sums, 0, list.sums_count * sizeof *sums);
     fm_input whole = job->input;
     fm_input_size size;
     whole.fallback = FM_FORMAT_CSV;
     bool ok = fm_column_choice_parse(&list.request.name, "name", job->name_column, error) &&
               fm_column_choice_parse(&list.request.count, "count", job->count_column, error) &&
               fm_input_check(&whole, &size, error);
-    const size_t threads = sums_repeats ? fm_pool_size() : 0;
-    fm_repeats repeats[FM_MOST_JOBS];
-    memset(repeats, 0, threads * sizeof *repeats);
-    list.repeats = sums_repeats ? repeats : NULL;
     for (size_t i = 0; ok && i < fm_input_count(&job->input); i++) {
         ok = read_file(&list, job, i, error);
     }
-    for (size_t i = 0; i < threads; i++) {
-        ok = ok && fm_repeats_visit(&repeats[i], visit, context, error);
-        fm_repeats_free(&repeats[i]);
+    for (size_t i = 0; i < list.sums_count; i++) {
+        ok = ok && visit_sums(&list, &sums[i], error);
+        fm_table_free(&sums[i].spellings);
+        free(sums[i].items);
     }
     fm_column_choice_free(&list.request.name);
     fm_column_choice_free(&list.request.count);
-    fm_cells_free(&list.cells);
     return ok;
 }

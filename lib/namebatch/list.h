@@ -12,7 +12,7 @@
 bool fm_list_read(const fm_namebatch *job, bool sums_repeats, fm_list_visitor *visit, void *context,
                   fm_error *error);
 
-/* The job's input narrowed to one file, whose first row is left for the caller to judge. */
+/* The job's input narrowed to one file, whose text decides its format. */
 fm_input fm_list_input(const fm_namebatch *job, size_t index);
 
 #endif

@@ -47,7 +47,7 @@ bool fm_header_take(fm_header *header, const fm_input *input, fm_format format,
                     fm_error *error)
 {
     const fm_dialect *dialect = &layout->framer.dialect;
-    const bool is_header = !input->table.no_header;
+    const bool is_header = layout->has_header;
     if (is_header && input->encoding == NULL && fm_span_find(row->bytes, '\0') != FM_NONE) {
         return fm_fail_at(
             error, source, row->line,

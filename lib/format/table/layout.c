@@ -113,9 +113,9 @@ static void skip_to_row(fm_layout *layout, fm_source *source, const fm_sample *r
     }
     if (row > 0) {
         fm_report(reporter, FM_NOTE, source->name, rows->rows[row].line,
-                  "taking this row as the header and skipping %zu title row%s above it; "
+                  "taking this row as the %s and skipping %zu title row%s above it; "
                   "--header-row N overrides this",
-                  row, row == 1 ? "" : "s");
+                  layout->has_header ? "header" : "first", row, row == 1 ? "" : "s");
     }
     fm_source_consume(source, above.size);
     layout->framer.line = rows->rows[row].line;
@@ -168,6 +168,51 @@ static bool find_header(fm_layout *layout, fm_source *source, const fm_sample *r
     return true;
 }
 
+/*
+ * The likeliest row above any data is the header, and one of several cells is likelier than one of
+ * a single cell. That must stand below titles of several words, or it is just another value.
+ */
+static bool guess_header(fm_layout *layout, fm_source *source, const fm_sample *rows,
+                         const fm_input *input, fm_error *error)
+{
+    const size_t titles = fm_titles_count(rows);
+    size_t header = rows->rows[titles].filled_width > 1 ? titles : FM_NONE;
+    unsigned best = FM_ROW_UNKNOWN;
+    bool is_below_titles = true;
+    bool has_data = false;
+    fm_cells cells = {0};
+    bool ok = true;
+    for (size_t i = 0; i < rows->count && ok; i++) {
+        const size_t width = rows->rows[i].filled_width;
+        ok = fm_cells_split_row(&cells, fm_sample_text(rows, i, source), &rows->dialect, error);
+        const fm_row_guess guess =
+            ok ? input->table.guess(input->table.guess_context, cells.items, width)
+               : FM_ROW_UNKNOWN;
+        const unsigned rank =
+            guess == FM_ROW_UNKNOWN ? 0 : guess + (width > 1 ? FM_ROW_IS_HEADER : 0);
+        const bool counts =
+            guess == FM_ROW_IS_DATA ? best <= FM_ROW_IS_HEADER
+            : input->table.no_header
+                ? false
+                : width > 1 || (is_below_titles && (guess == FM_ROW_IS_HEADER || titles == 0));
+        if (!has_data && counts && rank > best) {
+            best = rank;
+            header = i;
+            layout->has_header = guess != FM_ROW_IS_DATA;
+        }
+        has_data |= guess == FM_ROW_IS_DATA;
+        is_below_titles &= ok && fm_span_find(fm_span_trim(cells.items[0]), ' ') != FM_NONE;
+    }
+    fm_cells_free(&cells);
+    layout->has_header &= header != FM_NONE;
+    header = layout->has_header || has_data ? header : 0;
+    ok = ok && fm_titles_check_no_data(rows, header, error);
+    if (ok) {
+        skip_to_row(layout, source, rows, header, input->reporter);
+    }
+    return ok;
+}
+
 /* A quoted cell after a space is read as text, and if it has a line break its row is torn. */
 static bool check_not_torn(const fm_sample *rows, fm_error *error)
 {
@@ -182,7 +227,9 @@ static bool check_not_torn(const fm_sample *rows, fm_error *error)
 static bool study_rows(fm_layout *layout, fm_source *source, const fm_input *input, fm_error *error)
 {
     const bool is_placed = input->table.header_row != 0 || input->table.no_header;
-    if (input->table.separator.size > 0 && is_placed && !fm_span_starts_with(source->window, "#")) {
+    const bool guesses = input->table.guess != NULL && input->table.header_row == 0;
+    if (input->table.separator.size > 0 && is_placed && !guesses &&
+        !fm_span_starts_with(source->window, "#")) {
         return true;
     }
     fm_sample sample;
@@ -199,7 +246,11 @@ static bool study_rows(fm_layout *layout, fm_source *source, const fm_input *inp
     }
     layout->may_lack_a_name = fm_header_is_one_short(rows, 0);
     if (rows->starts_broken || rows->count == 0) {
+        layout->has_header &= !guesses;
         return true;
+    }
+    if (guesses) {
+        return guess_header(layout, source, rows, input, error);
     }
     if (is_placed && rows->top_comment != 0 && rows->score > 0 &&
         !layout->framer.dialect.one_column) {
@@ -218,7 +269,9 @@ static bool find_layout(fm_layout *layout, fm_source *source, const fm_input *in
         .quotes = !settings->no_quoted &&
                   (format == FM_FORMAT_CSV || settings->quoted || settings->escape != 0),
         .escape = settings->escape, .comment = settings->comment};
-    *layout = (fm_layout){.framer = {'\n', dialect, .line = 1}, .may_lack_a_name = true};
+    *layout = (fm_layout){.framer = {'\n', dialect, .line = 1},
+                          .has_header = !settings->no_header,
+                          .may_lack_a_name = true};
     /* Scraped text holds stray CRs, so one ends lines only if it ends the first. */
     if (!fm_first_line_ends_in_cr(source, &layout->framer.dialect.cr_ends_line, error)) {
         return false;

@@ -10,8 +10,9 @@
 #include "format/lines/frame.h"
 
 typedef struct {
-    fm_framer framer; /* set for the header, or with --no-header for the first row */
+    fm_framer framer; /* set for the header, or with none for the first row */
 
+    bool has_header;
     char rival; /* a separator that fits as well; an error unless the input is `by_content` */
     bool needs_separator_line; /* a sep= line named a separator that would not be found */
     bool may_lack_a_name;      /* no row was seen that is not one cell wider than the header */

@@ -45,7 +45,7 @@ static best_sample choose_by_score(const fm_sample *samples, const fm_input *inp
     }
     const bool outscores = plain.rows == NULL || any.rows->score > plain.rows->score;
     const bool is_clear = outscores && any.rows->score * 2 > any.rows->count;
-    if ((input->table.no_header && input->by_content) ||
+    if ((input->by_content && input->table.header_row == 0) ||
         (is_clear && (input->table.no_header || any.rows->starts_broken))) {
         return any;
     }

@@ -1,5 +1,5 @@
 /*
- * What the user says about how to read tables. A zeroed one says nothing.
+ * What the user and the command say about how to read tables. A zeroed one says nothing.
  */
 #ifndef FM_FORMAT_TABLE_SETTINGS_H
 #define FM_FORMAT_TABLE_SETTINGS_H
@@ -11,6 +11,16 @@ enum {
     FM_MOST_NULLS = 32,
 };
 
+typedef enum {
+    FM_ROW_UNKNOWN,
+    FM_ROW_MAY_BE_HEADER,
+    FM_ROW_IS_HEADER,
+    FM_ROW_IS_DATA,
+} fm_row_guess;
+
+/* It is given each of a table's first rows in turn, up to the last filled cell. */
+typedef fm_row_guess fm_row_guesser(void *context, const fm_span *cells, size_t width);
+
 typedef struct {
     /* Where rows and cells are. */
     fm_separator separator; /* empty to find it */
@@ -20,6 +30,10 @@ typedef struct {
     bool no_quoted;
     char comment; /* 0 for none */
     char escape;  /* 0 for none */
+
+    /* From a command that knows what its columns are called. A table then needs no header. */
+    fm_row_guesser *guess;
+    void *guess_context;
 
     /* What cells, and lines, mean. */
     bool numbers;

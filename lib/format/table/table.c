@@ -33,6 +33,7 @@ static bool open_file(fm_input_file *file, fm_error *error)
     if (!fm_layout_find(&file->layout, file->source, &input, file->format, error)) {
         return false;
     }
+    input.table.no_header = !file->layout.has_header;
     fm_record row;
     fm_framer after;
     fm_next next = FM_NEXT_FAILED;

@@ -94,6 +94,18 @@ bool fm_titles_check(const fm_sample *rows, size_t titles, bool is_like_data, fm
                        : check_titles(rows, titles, is_like_data, error);
 }
 
+bool fm_titles_check_no_data(const fm_sample *rows, size_t header, fm_error *error)
+{
+    size_t with_numbers = 0;
+    for (const fm_sampled_row *row = rows->rows; row < rows->rows + header; row++) {
+        with_numbers += row->filled_width > 1 && row->has_number;
+    }
+    return with_numbers < 2 ||
+           fm_fail_at(error, NULL, rows->rows[header].line,
+                      "a table starts here, but rows above it look like data; give each table a "
+                      "file of its own, or skip them with --header-row N");
+}
+
 bool fm_header_is_one_short(const fm_sample *rows, size_t header)
 {
     for (size_t i = header + 1; i < rows->count; i++) {

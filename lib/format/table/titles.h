@@ -14,6 +14,9 @@ size_t fm_titles_count(const fm_sample *rows);
 /* Fails if the row below that many titles, which may look like data, may well not be the header. */
 bool fm_titles_check(const fm_sample *rows, size_t titles, bool is_like_data, fm_error *error);
 
+/* Fails if several rows above the header hold numbers. One may be a title such as "Names, 2020". */
+bool fm_titles_check_no_data(const fm_sample *rows, size_t header, fm_error *error);
+
 /* Whether every row after the first is one cell wider than it, as in R's files. */
 bool fm_header_is_one_short(const fm_sample *rows, size_t header);
 
