@@ -46,7 +46,7 @@ static const fm_option list_options[] = {
 };
 
 static const fm_option id_options[] = {
-    {"vocab", 0, "FILE", fm_option_text, AT(job.vocabulary),
+    {"vocab", 0, "FILE", fm_option_input, AT(job.vocabulary),
      "use the compact ids of 'namebatch vocab'", NULL},
     {"skip-unknown", 0, NULL, fm_option_flag, AT(job.skip_unknown),
      "drop names with a control character or one outside it", NULL},

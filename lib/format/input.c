@@ -20,7 +20,7 @@ fm_format fm_input_default_format(const fm_input *input)
     if (fm_table_settings_mean_csv(&input->table)) {
         return FM_FORMAT_CSV;
     }
-    if (input->table.quoted) {
+    if (input->table.quoted || input->table.no_quoted) {
         return FM_FORMAT_TSV;
     }
     return input->skips_bad &&

@@ -46,8 +46,7 @@ static bool has_one_width(const fm_sample *rows)
     for (size_t i = 0; i < rows->count; i++) {
         alike += rows->rows[i].width == rows->rows[0].width;
     }
-    return alike >= 2 && alike * 10 >= rows->count * 9 &&
-           (!rows->rows[0].reads_as_prose || alike >= 5);
+    return alike >= 2 && alike * 10 >= rows->count * 9 && (!rows->rows[0].has_space || alike >= 5);
 }
 
 bool fm_find_resemblance(fm_source *source, fm_span first_line, char *separator, fm_error *error)
@@ -73,7 +72,8 @@ bool fm_find_resemblance(fm_source *source, fm_span first_line, char *separator,
         if (ok && is_header(&cells)) {
             fm_framer rule = framer;
             rule.dialect.quotes = *tried != '\t';
-            ok = fm_sample_take(&rows, source, rule, FM_SAMPLE_BYTES, &cells, error);
+            ok = fm_sample_take(&rows, source, rule, &(fm_input){.max_record = FM_SAMPLE_BYTES},
+                                error);
             *separator = (char)(ok && has_one_width(&rows) ? *tried : 0);
         }
     }
