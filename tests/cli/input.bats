@@ -29,7 +29,7 @@ CLEAN='[{"id":"1","name":"Zoë"},{"id":"2","name":"a, b"}]\n'
 }
 
 @test "a doubtful header is an error that names --header-row, which settles it" {
-    fails 1 "in.csv:2: cannot tell whether the header is on line 1 or line 2" rows 'Report\nname,2019\na,1\n'
+    fails 1 "in.csv:2: cannot tell whether the header is on line 1 or line 2" rows 'Report\nname,19\na,1\n'
     holds "$message" "--header-row N"
     gives '[{"name":"a","2019":"1"}]\n' rows 'Report\n\nname,2019\na,1\n' --header-row 3
     fails 1 "most rows have more cells" rows 'Report, May\na,b,c\n1,2,3\n4,5,6\n'
@@ -64,16 +64,6 @@ CLEAN='[{"id":"1","name":"Zoë"},{"id":"2","name":"a, b"}]\n'
 @test "a header of any length shows the separator" {
     { seq -s ';' -f 'column%.0f' 400000 && seq -s ';' 400000; } >in.csv
     same "$(chunk -l 1 in.csv | tail -c 26)" '"column400000":"400000"}]'
-}
-
-@test "a table that is probably misnamed or has no header gets a warning" {
-    said() { printf %b "$2" | shuffle -f "$1" -o /dev/null 2>&1; }
-    holds "$(said csv '1,2\n3,4\n')" ":1: warning: taking this row of numbers as the header"
-    holds "$(said tsv 'a\tb\n"x\ty"\t1\n')" ":2: warning: in TSV a quote is text"
-    holds "$(rows 'a, b\nx, y\n' 2>&1)" "warning: cells start with a space"
-    same "$(said csv 'a, b\nx, y\n')" ""
-    holds "$(said tsv 'a;b\n1;2\n')" "use -f csv"
-    same "$(said tsv 'a\tb\n"x" y\t1\n')" ""
 }
 
 @test "a file's name is not trusted over what is plainly another format" {
@@ -205,7 +195,7 @@ CLEAN='[{"id":"1","name":"Zoë"},{"id":"2","name":"a, b"}]\n'
 
 @test "a record over the limit is refused at its line, in every format" {
     for format in lines jsonl json csv tsv; do
-        printf '1\n12345678\n123456789\n' >in
+        printf 'true\n12345678\n123456789\n' >in
         fails 1 "in:3: this record is longer than the limit of 8 bytes; --max-record" shuffle -f $format --max-record 8 in
         same "$(shuffle -f $format --max-record 9 in | wc -l)" 3
     done

@@ -32,9 +32,10 @@ reads() {
 
 @test "chunk --split divides the counts with no name in two splits" {
     seq -f 'a%g' 50 >list
-    namebatch counts list list --to csv | chunk --split train=80,val=20 -o '{split}.csv'
+    cp list copy
+    namebatch counts list copy --to csv | chunk --split train=80,val=20 -o '{split}.csv'
     same "$(namebatch counts val.csv | wc -l)" 10
-    namebatch counts train.csv val.csv | cmp - <(namebatch counts list list)
+    namebatch counts train.csv val.csv | cmp - <(namebatch counts list copy)
     same "$(cat train.csv val.csv | wc -l)" 52
 }
 
@@ -86,8 +87,14 @@ reads() {
     fails 1 'list:2: this line looks like JSON' counts '// exported\n["ida"]\n'
     reads 'ida=1 name=1' 'name\nida\n' --no-header
     reads 'ida=1' 'Vorname\nida\n' --name-column vorname
-    reads 'first_name=1 ida=1' 'first_name\nida\n'
-    holds "$(cat notes)" "list:1: warning: reading 'first_name' as a name"
+    for header in first_name Names Surname 'Baby names'; do
+        reads 'ida=1' "$header\nida\n"
+        holds "$(cat notes)" "list:1: note: taking '$header' as the header"
+        reads 'ida=1' "$header\nida\n" -f lines
+    done
+    reads 'first_name=1 ida=1' 'first_name\nida\n' --no-header
+    fails 1 "list:1: cannot tell whether 'Kaname' is a header or a name" counts 'Kaname\nida\n'
+    reads 'ida=1 name=1' 'ida\nname\n'
     reads '"bud" 2=1 ida,5=1' 'name\n"Bud" 2\nIda,5\n' -f lines
 }
 
@@ -124,7 +131,8 @@ reads() {
     fails 1 "no column '4'" counts 'Ida,F,5\n' --name-column 1 --count-column 4
     fails 1 'whether this row is a header' counts 'who,sex\nIda,F\n' --name-column 1 --count-rows
     fails 1 "several columns are called 'Name'" counts 'Name,Count,Name,Count\nIda,1,Bo,2\n'
-    fails 1 'rows above it look like data' counts 'Ida,F,5\nMary,F,6\nName,Sex,Count\nBo,M,7\n'
+    fails 1 'rows above it look like data' counts 'Ida,5\nMary,6\nName,Count\nBo,7\n'
+    fails 1 "list:3: the count 'Count'" counts 'Ida,F,5\nMary,F,6\nName,Sex,Count\nBo,M,7\n'
     fails 1 "list:201: 'Ida,5' looks like a name and a count" counts "$(seq -f 'a%g' 200)\nIda,5\n"
     fails 1 "list:2: cell 3 holds '234'" counts 'Name,Count\nIda,1,234\n'
     fails 1 "list:2: cell 3 holds '234'" counts 'Name,Count,,\nIda,1,234,\n'
@@ -165,9 +173,22 @@ reads() {
     reads 'eva=9 ida=4' "$table" --exclude _Rares --fold --min-count 4
 }
 
-@test "a row of totals gets a warning" {
-    reads 'bo=2 ida=5 total=7' 'Name,Count\nIda,5\nBo,2\nTotal,7\n'
-    holds "$(cat notes)" "list:4: warning: 'Total' looks like the total"
+@test "a row of totals, and INSEE's row of rare names, are left out with a note" {
+    for table in 'Name,Count\nIda,5\nBo,2\nTotal,7\n' 'Name,Count\nTOTAL,7\nIda,5\nBo,2\n' \
+        'Name,Count\nIda,5\nTotal,5\nBo,2\nTotal,2\nGrand total,7\n' \
+        '{"name":"Ida","count":5}\n{"name":"Bo","count":2}\n{"name":"Total","count":7}\n'; do
+        reads 'bo=2 ida=5' "$table"
+        holds "$(cat notes)" "is no name, but stands for the other rows"
+        same "$(namebatch encode -q list | jq -r .name | xargs)" "ida bo"
+    done
+    reads 'ida=5 sum=9 total=3' 'Name,Count\nSum,9\nIda,5\nTotal,3\n'
+    reads 'ida=5' 'Name,Count\n_PRENOMS_RARES,1\nIda,5\n_PRENOMS_RARES,2\n'
+    holds "$(cat notes)" "list:2: note: 2 rows are left out: '_PRENOMS_RARES'"
+    { echo Name,Count && yes Ida,2 | head -n 5000 || true; } >many
+    for total in 9999:2 10000:1; do
+        { cat many && echo "Total,${total%:*}"; } >list
+        same "$(FEEDMILL_BLOCK_SIZE=999 namebatch counts -q -j 3 list | wc -l)" "${total#*:}"
+    done
 }
 
 @test "more names than the cache holds, of every length and much alike" {
@@ -185,7 +206,7 @@ import collections, csv, sys, unicodedata
 path, separator, skip, name, count = sys.argv[1], sys.argv[2], *map(int, sys.argv[3:])
 totals = collections.Counter()
 for row in list(csv.reader(open(path, encoding="utf-8", newline=""), delimiter=separator))[skip:]:
-    if row[name].strip() and (count < 0 or row[count]):
+    if row[name].strip() not in ("", "_PRENOMS_RARES") and (count < 0 or row[count]):
         text = unicodedata.normalize("NFC", row[name].strip()).replace("\u0130", "i").lower()
         totals[text] += 1 if count < 0 else int(row[count])
 sys.stdout.reconfigure(encoding="utf-8")

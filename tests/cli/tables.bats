@@ -30,64 +30,132 @@ silently() {
     may_fail python3 "$ROOT/tests/tables/python_csv.py"
 }
 
-@test "a quoted TSV cell with a line break is refused, at any row and in any column" {
-    for row in '1\t"first\nsecond"' '"first\nsecond"\t1' '1\t"first\n\nmid ""x""\n"'; do
-        printf 'a\tb\n%b\n' "$row" >in.tsv
-        fails 1 "use --quoted" shuffle in.tsv
-        fails 1 "use --quoted" deepmap cat in.tsv
-        silently '1\n' sh -c 'chunk -l 9 --quoted in.tsv | jq length'
-    done
-    { printf 'id\ttext\n' && seq -f '%.0f	plain' 89998 && printf '1\t"first\nsecond"\n2\tx\n'; } >in.tsv
-    fails 1 "in.tsv:90001: this line looks like the end of a quoted cell" shuffle in.tsv
-    fails 1 "in.tsv:90001: " chunk --split a=1,b=1 -o '{split}.tsv' in.tsv
-    [ ! -e a.tsv ]
-    printf '1\t"first\nsecond"\n' >in.tsv
-    fails 1 "in.tsv:2: this line looks like the end" shuffle --no-header in.tsv
+@test "TSV is read as quoted where only that explains its first rows" {
+    silently '[{"a":"1","b":"she said \\"hi\\""}]\n' rows in.tsv 'a\tb\n1\t"she said ""hi"""\n'
+    silently '[{"a":"1","b":"\\"she said \\"\\"hi\\"\\"\\""}]\n' chunk -l 9 --no-quoted in.tsv
+    silently '[{"a":"1","b":"x\\ny"},{"a":"2","b":"z"}]\n' rows in.tsv 'a\tb\n1\t"x\ny"\n2\t"z"\n'
+    silently 'a\tb\n1\t"x\ny"\n' shuffle --head 1 -s 1 in.tsv
+    silently '[{"1":"x\\ty","2":"1"},{"1":"z","2":"2"}]\n' rows in.tsv '"x\ty"\t1\nz\t2\n' --no-header
+    silently '[{"a":"x","b":"1"}]\n' rows in.tsv '"a"\t"b"\n"x"\t1\n'
+    fails 2 "contradicts --quoted" shuffle --quoted --no-quoted in.tsv
 }
 
-@test "other quotes in TSV stay text, with a warning if they look like quoting" {
+@test "a late quoted cell in TSV is refused, and either option settles it" {
+    for cell in '"first\nsecond"' '"she said ""hi"""' '"first\n\nmid ""x""\n"'; do
+        { printf 'id\ttext\n' && seq -f '%.0f	plain' 89998 && printf '1\t%b\n2\tx\n' "$cell"; } >in.tsv
+        fails 1 "a cell looks quoted" deepmap cat in.tsv
+        fails 1 "in.tsv:9000" chunk --split a=1,b=1 -o '{split}.tsv' in.tsv
+        holds "$message" "use --quoted if so, as pandas writes them, or --no-quoted"
+        [ ! -e a.tsv ]
+        same "$(deepmap cat --quoted in.tsv | wc -l)" 90000
+        shuffle --no-quoted in.tsv | sort | cmp - <(grep . in.tsv | sort)
+    done
+    fails 1 "in.tsv:3: a cell looks quoted from line 2 to here" rows in.tsv 'a\tb\n1\t"x\ny\tz"\n'
+}
+
+@test "rows that pass through are all quoted as the first file's are" {
+    printf 'a\tb\n1\t"x ""y"""\n' >quoted.tsv
+    printf 'a\tb\n2\t"z"\n' >plain.tsv
+    shuffle quoted.tsv plain.tsv -o out.parquet
+    gives '{"a":"1","b":"x \\"y\\""}\n{"a":"2","b":"z"}\n' sort <(deepmap cat out.parquet)
+    fails 1 "quoted.tsv:2: a cell looks quoted" shuffle plain.tsv quoted.tsv
+}
+
+@test "quotes in TSV stay text once one stands where no writer that quotes would put it" {
     silently '[{"a":"1","b":"\\"open"},{"a":"2","b":"\\"x\\" y"},{"a":"5\\"","b":"3"}]\n' \
         rows in.tsv 'a\tb\n1\t"open\n2\t"x" y\n5"\t3\n'
     silently '[{"a":"1","b":"5\\""}]\n' rows in.tsv 'a\tb\t\n1\t5"\n'
-    { printf 'a\tb\n' && seq -f '%.0f	x' 200 && printf '1\t"she said ""hi"""\n'; } >in.tsv
-    fails 0 'in.tsv:202: warning: 1 row has a cell in quotes with "" inside' shuffle in.tsv
-    holds "$message" --quoted
-    shuffle -q in.tsv | sort | cmp - <(sort in.tsv)
-    fails 0 "in.tsv:2: warning: 1 cell in quotes seems to hold a line" rows in.tsv 'a\tb\n1\t"x\ny\tz"\n'
-    { seq 5000 && printf '"x\ny"\n' && seq 9 && printf '"x\ny"'; } >in.tsv
-    fails 0 "in.tsv:5001: warning: 2 cells in quotes seem to hold a line" shuffle --no-header in.tsv
-    printf 'id\ttext\tnote\n1\tscreen 5"\n2\tfine\tx\n' >in.tsv
-    shuffle -q in.tsv | sort | cmp - <(sort in.tsv)
-    fails 1 "has only 2; if cells are quoted" rows in.tsv 'a\tb\n1\t"x\ty"\n' --header-row 1
+    silently '[{"a":"1","b":"\\"Title\\""}]\n' rows in.tsv 'a\tb\n1\t"Title"\n'
+    { printf 'a\tb\n0\t5" disk\n' && seq -f '%.0f	x' 200 && printf '1\t"a ""b"""\n2\t"x\n3\ty"\n'; } >in.tsv
+    same "$(deepmap cat in.tsv | wc -l)" 204
+    printf '4\t"torn\nhere"\n' >>in.tsv
+    fails 1 "in.tsv:207: a cell looks quoted from line 206" shuffle in.tsv
+    silently '[{"a":"\\"x\\" y","b":"\\"z"}]\n' rows in.csv 'a,b\n"x" y,"z\n' --no-quoted
+    fails 1 "use --no-quoted" chunk -l 9 in.csv
 }
 
-@test "a first row with a number in a column of numbers gets a warning" {
-    fails 0 "in.csv:1: warning: taking this row as the header" rows in.csv '5.0,3.1,red\n6.9,3.0,green\n'
-    holds "$message" --no-header
-    fails 0 "a number in column 2" rows in.tsv 's1\t1\ttext\ns2\t0\ttext\n'
-    fails 0 "a number in column 2" rows in.csv 'red;5,5\ngreen;6,9\n' -d ';'
-    silently '[{"name":"a","2019":"1"}]\n' rows in.csv 'name,2019\na,1\n' --header-row 1
-    silently '[{"name":"a","2019":"yes"}]\n' rows in.csv 'name,2019\na,yes\n'
+@test "a .tsv file with commas and no tab is read by them" {
+    gives '[{"a":"1","b":"x,y"}]\n' rows in.tsv 'a,b\n1,"x,y"\n' 2>said
+    holds "$(cat said)" "in.tsv:1: note: there is no tab, so the separator is taken to be ','"
+    silently '[{"a,b":"1,2"}]\n' rows in.tsv 'a,b\n1,2\n' -d tab
+    silently '[{"a,b":"x"}]\n' rows in.tsv 'a,b\nx\n'
 }
 
-@test "--comment skips lines, and without it they get a warning" {
+@test "a first row that looks like data is refused" {
+    for text in '5.1,3.5,setosa\n4.9,3.0,setosa\n' 's1\t1\ttext\ns2\t0\tother\n' 'red;5,5\ngreen;6,9\n' \
+        '7\n8\n' '1,x\n' '?,3\n1,4\n' '2024-01-31,x\n2024-02-01,y\n' '1999,a\n2001,b\n' '0,1,a\n1,0,b\n' \
+        'ham,hello\nspam,buy\nham,bye\nham,yes\n'; do
+        fails 1 "in.csv:1: the first row looks like data" rows in.csv "$text"
+        holds "$message" "use --no-header if it is, or --header-row 1"
+        fails 1 "--no-header" chunk --split a=1,b=1 -o '{split}.csv' in.csv
+        same "$(deepmap cat --no-header in.csv | wc -l) $(deepmap cat --header-row 1 in.csv | wc -l)" \
+            "$(wc -l <in.csv) $(($(wc -l <in.csv) - 1))"
+    done
+    [ ! -e a.csv ]
+}
+
+@test "a header of years, of column numbers, or with a name above numbers, is a header" {
+    for text in 'name,2019,2020\na,1,1950\nb,2,3\nc,4,5\n' ',0,1,2\n0,5,6,7\n1,5,6,7\n2,5,6,7\n' \
+        'n,0.05\n1,0.3\n2,0.4\n3,0.5\n' 'spam,n\nspam,1\nspam,2\nham,3\n' 'a,b\n1,2\na,b\na,b\n'; do
+        printf %b "$text" >in.csv
+        silently '3\n' sh -c 'chunk -l 9 in.csv | jq length'
+    done
+}
+
+@test "of the public tables, only the one with no header is refused for that" {
+    needs_corpus
+    for file in "$CORPUS"/tables/*; do
+        may_fail shuffle -q "$file" -o /dev/null 2>>refused || true
+    done
+    same "$(wc -l <refused)" 1
+    holds "$(cat refused)" "pew-religions__current.csv:1: the first row looks like data"
+    for file in "$CORPUS"/tables/poll-of-pollsters*; do
+        deepmap cat -q --encoding latin1 "$file" | cmp - <(deepmap cat -q --encoding latin1 --quoted "$file")
+    done
+}
+
+@test "a line that starts with # is skipped if it is not as wide as the table" {
+    for text in '# source: lab\na,b\n1,2\n# note\n3,4\n' '#x, y, z\n\na;b\n1;2\n#p;q;r\n3;4\n' \
+        '# it said,"yes" and\r\na,b\r\n1,2\r\n3,4\r\n# end'; do
+        gives '[{"a":"1","b":"2"},{"a":"3","b":"4"}]\n' rows in.csv "$text" 2>said
+        holds "$(cat said)" "in.csv:1: note: 2 comment lines are skipped"
+        same "$(shuffle -q in.csv | wc -l)" 3
+    done
+    gives '[{"#CHROM":"1","POS":"5"}]\n' rows in.tsv "$(seq -f '##meta=%g,x' 300)\n#CHROM\tPOS\n1\t5\n" 2>said
+    holds "$(cat said)" "300 comment lines"
+    gives '[{"1":"1","2":"2"}]\n' rows in.csv '# lab\n1,2\n' -q --no-header -d ,
+    fails 1 "in.csv:2: the first row looks like data" chunk -l 9 in.csv
+    silently '[{"#id":"#fff","name":"white"},{"#id":"#1","name":"a,b"}]\n' rows in.csv '#id,name\n#fff,white\n#1,"a,b"\n'
+    silently '[{"tag":"#a"},{"tag":"# b, c"}]\n' rows in.csv 'tag\n#a\n# b, c\n'
+    silently '[{"# x":"1","y":"2"}]\n' rows in.csv '# x,y\n1,2\n'
+}
+
+@test "a comment that could be the header is refused, and --comment skips it" {
     local text='# source: lab, 2024\nlength,mass\n1,2\n# note,"open\n3,"a\n# b"\n#'
     silently '[{"length":"1","mass":"2"},{"length":"3","mass":"a\\n# b"}]\n' rows in.csv "$text" --comment '#'
     silently 'length,mass\n1,2\n3,"a\n# b"\n' shuffle -s 1 --comment '#' in.csv
     silently '[{"1":"a","2":"b"}]\n' rows in.tsv '% x\na\tb\n%"\n' --comment % --no-header
-    fails 0 "in.csv:1: warning: taking this row as the header, though it starts with '#'" \
-        rows in.csv '# source: lab, 2024\nlength,mass\n1,2\n'
-    holds "$message" "--comment '#'"
-    printf 'length,mass\n1,2\n# note\n#more\n' >in.csv
-    fails 0 "in.csv:3: warning: 2 rows start with '#'" shuffle in.csv
-    fails 1 "--comment '#'" rows in.csv 'a,b\n1,2\n3,4\n# x, y, z\n' -q
-    silently '[{"#":"#f00","#id":"red"}]\n' rows in.csv '#,#id\n#f00,red\n'
+    for text in '# source: lab, 2024\nlength,mass\n1,2\n' '# source: lab\nlength\n1\n'; do
+        fails 1 "in.csv:1: cannot tell whether this line is the header or a comment" rows in.csv "$text"
+        holds "$message" "--comment '#'"
+    done
     fails 2 "one ASCII character" shuffle --comment // in.csv
     fails 2 "are for tables" shuffle -f lines --comment '#' in.csv
 }
 
-@test "short rows get one warning, with the first line" {
-    fails 0 "in.csv:3: warning: 2 rows are short" rows in.csv 'a,b,c\n1,2,3\n4\n5,6\n7,8,9\n'
+@test "a space after every separator is part of it, and the rows keep their bytes" {
+    printf 'id, label\n1, good\n2, "a,b\nc"\n3,\n' >in.csv
+    silently '{"id":"1","label":"good"}\n' deepmap filter --at label --one-of good in.csv
+    silently '[{"id":"1","label":"good"},{"id":"2","label":"a,b\\nc"},{"id":"3","label":""}]\n' chunk -l 9 in.csv
+    chunk -l 9 -o '{n}.csv' in.csv | xargs cmp in.csv
+    { printf 'id; label\n' && seq -f '%.0f; x' 200 && printf '0;good\n'; } >in.csv
+    silently '{"id":"0","label":"good"}\n' deepmap filter --at label --one-of good in.csv
+    silently '[{"prompt":"a","completion":" b"}]\n' rows in.csv 'prompt,completion\na, b\n'
+    silently '[{"a":"1"," b":" 2"}]\n' rows in.csv 'a, b\n1, 2\n' -d ,
+}
+
+@test "short rows get one note, with the first line" {
+    fails 0 "in.csv:3: note: 2 rows are short" rows in.csv 'a,b,c\n1,2,3\n4\n5,6\n7,8,9\n'
     same "$(wc -l <<<"$message")" 1
 }
 
@@ -132,19 +200,22 @@ silently() {
     gives '[{"x":"a","x_3":"b","x_2":"c","4_2":"d","4":"e"}]\n' rows in.csv 'x,x,x_2,,4\na,b,c,d,e\n'
 }
 
-@test "the cause is named for R's row names, a space before a quote and a later byte order mark" {
+@test "the cause is named for R's row names and a space before a quote" {
     fails 1 "in.csv:2: cell 3 holds '3', but the header has only 2; if the first cells are row names" \
         rows in.csv '"a","b"\n"1",5.1,3\n"2",4.9,4\n'
     fails 1 "row.names = FALSE" rows in.tsv 'a\tb\nfiat\tx\ty\nsaab\tz\tw\n'
-    fails 1 "a space stands before a quoted cell" rows in.csv 'id, text\n1, "a, b"\n2, "c, d"\n' -q
-    silently '[{"id":"1","text":"a, b"},{"id":"2","text":"c, d"}]\n' chunk -l 9 -d ', ' in.csv
+    fails 1 "a space stands before a quoted cell" rows in.csv 'id,text\n1, "a, b"\n2, "c, d"\n' -q
     fails 1 "in.csv:4: cell 3 holds ' b\"', but the header has only 2; a space stands" \
         rows in.csv 'id,text\n1,x\n2,y\n3, "a, b"\n'
     printf 'id,text\n1, "a\nb"\n' >in.csv
-    fails 0 "in.csv:2: warning: a space stands" shuffle in.csv
-    fails 0 "in.csv:3: warning: 1 row starts with a byte order mark" rows in.csv 'a,b\n1,2\n\xef\xbb\xbfa,b\n'
+    fails 1 "in.csv:2: a space stands" shuffle in.csv
+}
+
+@test "tables joined with cat lose their later byte order marks, and the headers that have one" {
+    gives '[{"a,z":"1","b":"2"},{"a,z":"3","b":"4"}]\n' rows in.csv '"a,z",b\n1,2\n\xef\xbb\xbf"a,z",b\n3,4\n' 2>said
+    holds "$(cat said)" "in.csv:3: note: 1 header of a joined file is skipped"
+    silently '[{"1":"1","2":"2"},{"1":"3","2":"4"}]\n' rows in.csv '1,2\n\xef\xbb\xbf3,4\n' --no-header
     fails 1 ":2: invalid JSON: a byte order mark stands here" rows in.jsonl '{}\n\xef\xbb\xbf{}\n'
-    fails 1 "has only 2; the row starts with a byte order mark" rows in.csv '"a,z",b\n1,2\n\xef\xbb\xbf"a,z",b\n'
 }
 
 @test "a byte that windows-1252 lacks is not sent there" {
@@ -201,6 +272,6 @@ silently() {
         FEEDMILL_BLOCK_SIZE=7 gives '{"id":"1","text":"a\\"\\n# b::"}\n{"id":"2","text":""}\n{"id":"3","text":":\\"x"}\n{"id":"4","text":"y"}\n' \
             deepmap cat -j $jobs -d :: --comment '#' --escape "\\" in.csv 2>said
         holds "$(cat said)" "in.csv:5: note: 1 row of empty cells"
-        holds "$(cat said)" "in.csv:6: warning: 1 row is short"
+        holds "$(cat said)" "in.csv:6: note: 1 row is short"
     done
 }

@@ -70,8 +70,25 @@ def check(seed):
     return True
 
 
+def check_tsv(seed):
+    """The same as TSV, where a refusal must name --quoted, and that must then read it."""
+    table = make_table(random.Random(seed))
+    table = [[cell.replace("\r", "") for cell in row] for row in table]
+    out = io.StringIO(newline="")
+    csv.writer(out, delimiter="\t", lineterminator="\n").writerows(table)
+    command, text = ["deepmap", "cat", "-f", "tsv"], out.getvalue().encode()
+    run = first = subprocess.run(command, input=text, capture_output=True)
+    if first.returncode != 0:
+        assert b"--quoted" in first.stderr, (seed, first.stderr, text[:300])
+        run = subprocess.run([*command, "--quoted"], input=text, capture_output=True)
+    expected = [dict(zip(table[0], row)) for row in table[1:] if is_filled(row)]
+    assert [json.loads(line) for line in run.stdout.splitlines()] == expected, (seed, text[:300])
+    return first.returncode == 0
+
+
 csv.field_size_limit(sys.maxsize)
 tables = int(sys.argv[1]) if len(sys.argv) > 1 else 300
 read = sum(map(check, range(tables)))
 assert read > tables * 0.9, f"only {read} of {tables} tables were read"
+assert sum(map(check_tsv, range(tables))) > tables * 0.9, "too much TSV needs --quoted"
 print(f"{read} of {tables} tables were read, and the others are ambiguous")
