@@ -141,7 +141,8 @@ static const fm_verb verbs[] = {
     {"build", "[FILE...]", "run JSON steps and write the nodes or the graph", WRITING,
      .run = run_build},
     {"names", "[FILE...]", "turn lines, or a table's header, into valid and unique names",
-     WRITING " scope zero-terminated delimiter header-row no-header quoted comment escape",
+     WRITING
+     " scope zero-terminated delimiter header-row no-header quoted no-quoted comment escape",
      .run = run_names},
     {"check", "[FILE...]", "report all that is wrong with a GraphDef in JSON", .run = run_check},
     {0},

@@ -36,7 +36,7 @@ void fm_batch_pad_row(int32_t *x, int32_t *y, size_t steps, const int32_t *ids, 
 
 bool fm_batch_writer_open(fm_batch_writer *out, const fm_namebatch *job, fm_error *error)
 {
-    *out = (fm_batch_writer){.tensors = job->tensors};
+    *out = (fm_batch_writer){.tensors = job->tensors, .reporter = job->input.reporter};
     fm_destination destination = job->destination;
     const bool is_binary = job->tensors != FM_TENSOR_NONE;
     if (is_binary && destination.pretty) {
@@ -158,7 +158,7 @@ static void report_progress(fm_batch_writer *out)
     if (out->planned > 0 && done >= out->report_at) {
         const fm_uint128 total = (fm_uint128)done * out->planned / out->batches;
         out->report_at = done + REPORT_EVERY;
-        fm_report_progress(out->writer.encoder.destination.reporter, "writing", done,
+        fm_report_progress(out->reporter, "writing", done,
                            total > UINT64_MAX ? 0 : (uint64_t)total);
     }
 }

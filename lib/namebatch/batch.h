@@ -39,6 +39,7 @@ void fm_batch_pad_row(int32_t *x, int32_t *y, size_t steps, const int32_t *ids, 
 typedef struct {
     fm_writer writer;
     fm_tensor_layout tensors;
+    fm_reporter *reporter;
     uint64_t batches; /* written so far */
     uint64_t planned; /* 0 if unknown */
     uint64_t report_at;

@@ -184,8 +184,9 @@ static size_t draw_stream(name_urn *restrict urn, const uint16_t *narrow, uint16
     return at;
 }
 
-static bool put_stream(name_urn *urn, uint64_t wanted, fm_writer *writer, fm_error *error)
+static bool put_stream(name_urn *urn, uint64_t wanted, fm_batch_writer *out, fm_error *error)
 {
+    fm_writer *writer = &out->writer;
     const size_t total = urn->starts[urn->count];
     uint16_t *narrow = calloc(total + COPIED_IDS, sizeof *narrow);
     uint16_t *block = calloc(STREAM_BLOCK + urn->longest->length + COPIED_IDS, sizeof *block);
@@ -203,8 +204,7 @@ static bool put_stream(name_urn *urn, uint64_t wanted, fm_writer *writer, fm_err
         ok = fm_sink_write(&writer->output.sink,
                            (fm_span){(const char *)block, size * sizeof *block}, error);
         done += size;
-        fm_report_progress(writer->encoder.destination.reporter, "writing", done * sizeof *block,
-                           wanted * sizeof *block);
+        fm_report_progress(out->reporter, "writing", done * sizeof *block, wanted * sizeof *block);
     }
     free(narrow);
     free(block);
@@ -244,7 +244,7 @@ bool fm_namebatch_sample(const fm_namebatch *job, fm_error *error)
     if (ok) {
         fm_tally_note_ids(&tally);
         ok = (job->tensors == FM_TENSOR_BIN
-                  ? put_stream(&urn, job->batches * fm_batch_cells(shape), &out.writer, error)
+                  ? put_stream(&urn, job->batches * fm_batch_cells(shape), &out, error)
                   : put_batches(&urn, job, shape, &out, error)) &&
              fm_writer_commit(&out.writer, error);
     }
