@@ -20,12 +20,12 @@ typedef struct {
 
 typedef struct {
     fm_separator separator;
-    bool spaced;       /* a space after the separator, which is one byte, is part of it */
     bool quotes;       /* cells may be quoted */
     char escape;       /* in a quoted cell, it makes text of a quote or itself; or 0 */
     char comment;      /* a row that starts with it is one line, and no record; or 0 */
     bool cr_ends_line; /* a CR alone does; else it is text, or with `quotes` a fault */
     bool one_column;   /* no separator was found, so an unquoted comma is text */
+    bool spaced;       /* a space after the separator, which is one byte, is part of it */
 } fm_dialect;
 
 static inline fm_separator fm_separator_of(char byte)
