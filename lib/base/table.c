@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 
 #include <stdlib.h>
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 struct fm_table_slot {
@@ -12,19 +13,19 @@ struct fm_table_slot {
 
 #define MOST_KEYS ((size_t)1 << 31)
 
-static uint32_t hash_key(fm_span key)
+static inline uint32_t hash_key(fm_span key)
 {
     return (uint32_t)XXH3_64bits(key.data, key.size);
 }
 
 /* The key's slot, or the free one where it belongs. */
-static struct fm_table_slot *find_slot(const fm_table *table, fm_span key, uint32_t hash)
+static inline struct fm_table_slot *find_slot(const fm_table *table, fm_span key, uint32_t hash)
 {
     const size_t mask = table->slot_count - 1;
     for (size_t at = hash & mask;; at = (at + 1) & mask) {
         struct fm_table_slot *slot = &table->slots[at];
         if (slot->entry == 0 ||
-            (slot->hash == hash && fm_span_equal(table->keys[slot->entry - 1], key))) {
+            (slot->hash == hash && fm_span_equal_short(table->keys[slot->entry - 1], key))) {
             return slot;
         }
     }
@@ -56,6 +57,33 @@ size_t fm_table_find(const fm_table *table, fm_span key)
 {
     const uint32_t entry = table->count == 0 ? 0 : find_slot(table, key, hash_key(key))->entry;
     return entry == 0 ? FM_NONE : entry - 1;
+}
+
+void fm_table_find_batch(const fm_table *table, const fm_span *keys, size_t count, size_t *numbers)
+{
+    const size_t mask = table->slot_count - 1;
+    const size_t sought = table->count == 0 ? 0 : count;
+    uint32_t hashes[FM_TABLE_BATCH];
+    for (size_t i = 0; i < sought; i++) {
+        hashes[i] = hash_key(keys[i]);
+        __builtin_prefetch(&table->slots[hashes[i] & mask]);
+    }
+    for (size_t i = 0; i < sought; i++) {
+        size_t at = hashes[i] & mask;
+        while (table->slots[at].hash != hashes[i] && table->slots[at].entry != 0) {
+            at = (at + 1) & mask;
+        }
+        numbers[i] = FM_MAX(table->slots[at].entry, 1U) - 1;
+        __builtin_prefetch(&table->keys[numbers[i]]);
+    }
+    for (size_t i = 0; i < sought; i++) {
+        __builtin_prefetch(table->keys[numbers[i]].data);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (sought == 0 || !fm_span_equal_short(table->keys[numbers[i]], keys[i])) {
+            numbers[i] = fm_table_find(table, keys[i]);
+        }
+    }
 }
 
 bool fm_table_add(fm_table *table, fm_span key, size_t *number, fm_error *error)

@@ -20,6 +20,13 @@ typedef struct {
 /* The key's number, or FM_NONE. */
 size_t fm_table_find(const fm_table *table, fm_span key);
 
+enum {
+    FM_TABLE_BATCH = 32,
+};
+
+/* The same for up to FM_TABLE_BATCH keys. In a large table, their waits for memory overlap. */
+void fm_table_find_batch(const fm_table *table, const fm_span *keys, size_t count, size_t *numbers);
+
 /* Finds the key or adds a copy. It was new if `count` has grown. */
 bool fm_table_add(fm_table *table, fm_span key, size_t *number, fm_error *error);
 

@@ -54,7 +54,8 @@ typedef struct {
 typedef struct {
     uint64_t count;
     uint64_t line;
-    uint64_t sum; /* of the block's counts since the note before */
+    uint64_t sum; /* of the counts that were summed since the note before */
+    size_t size;
 } entry_note;
 
 /* A block's counts. */
@@ -107,44 +108,81 @@ static bool take_entry(list_reading *list, const fm_list_entry *entry, fm_error 
     return ok;
 }
 
-/* Sets `sum` to that of a spelling that has gone on in order before this block, or leaves it. */
-static inline bool find_sum(spelling_sums *sums, uint64_t block, fm_span spelling,
-                            spelling_sum **sum, fm_error *error)
+static inline bool note_entry(fm_block *block, const fm_list_entry *entry)
 {
-    size_t number = fm_table_find(&sums->spellings, spelling);
-    if (number != FM_NONE) {
-        *sum = block >= sums->items[number].after_block ? &sums->items[number] : NULL;
-        return true;
+    const entry_note note = {entry->count, entry->line, 0, entry->spelling.size};
+    char *room = fm_buffer_reserve(&block->outputs[0], sizeof note + note.size);
+    if (room != NULL) {
+        memcpy(room, &note, sizeof note);
+        memcpy(room + sizeof note, entry->spelling.data, note.size);
+        block->outputs[0].size += sizeof note + note.size;
     }
-    if (sums->spellings.count == MOST_SUMS || is_called_total(spelling) || is_remainder(spelling)) {
-        return true;
-    }
-    if (!FM_RESERVE(sums->items, sums->capacity, sums->spellings.count + 1)) {
-        return fm_fail_memory(error);
-    }
-    sums->items[sums->spellings.count] = (spelling_sum){.after_block = (uint32_t)block};
-    return fm_table_add(&sums->spellings, spelling, &number, error);
+    return true;
 }
 
-/* Large counts are added in order, so that a sum which overflows has its line. */
-static inline bool pass_on(row_reader *self, fm_block *block, const fm_list_entry *entry,
-                           fm_error *error)
+static inline fm_span take_note(fm_span *notes, entry_note *note)
 {
-    spelling_sum *sum = NULL;
-    if (self->sums != NULL && !find_sum(self->sums, self->list->blocks_before + block->number,
-                                        entry->spelling, &sum, error)) {
-        return false;
-    }
-    if (sum != NULL && (entry->count | sum->rows) >> 31 == 0) {
-        sum->count += entry->count;
-        sum->rows++;
-        block->counts[SUM_SINCE_NOTE] += entry->count;
+    fm_result_take(notes, note, sizeof *note);
+    const fm_span spelling = {notes->data, note->size};
+    *notes = (fm_span){notes->data + note->size, notes->size - note->size};
+    return spelling;
+}
+
+/* Leaves `number` as FM_NONE if this row is the spelling's first, or it is not to be summed. */
+static bool add_spelling(spelling_sums *sums, uint64_t block, fm_span spelling, size_t *number,
+                         fm_error *error)
+{
+    const size_t known = sums->spellings.count;
+    if (known == MOST_SUMS || is_called_total(spelling) || is_remainder(spelling)) {
         return true;
     }
-    const entry_note note = {entry->count, entry->line, block->counts[SUM_SINCE_NOTE]};
-    block->counts[SUM_SINCE_NOTE] = 0;
-    fm_buffer_add(&block->outputs[0], &note, sizeof note);
-    fm_result_add_span(&block->outputs[0], entry->spelling);
+    if (!FM_RESERVE(sums->items, sums->capacity, known + 1)) {
+        return fm_fail_memory(error);
+    }
+    sums->items[known] = (spelling_sum){.after_block = (uint32_t)block};
+    const bool ok = fm_table_add(&sums->spellings, spelling, number, error);
+    *number = *number == known ? FM_NONE : *number;
+    return ok;
+}
+
+/* Large counts stay among the notes, so that a sum which overflows has its line. */
+static bool sum_repeats(void *scratch, fm_block *block, fm_error *error)
+{
+    const row_reader *self = scratch;
+    spelling_sums *sums = self->sums;
+    const uint64_t place = self->list->blocks_before + block->number;
+    fm_buffer *kept = &block->outputs[0];
+    fm_span rest = fm_buffer_span(kept);
+    kept->size = sums != NULL ? 0 : kept->size;
+    while (sums != NULL && rest.size > 0) {
+        entry_note notes[FM_TABLE_BATCH];
+        fm_span spellings[FM_TABLE_BATCH];
+        size_t numbers[FM_TABLE_BATCH];
+        size_t count = 0;
+        for (; count < FM_TABLE_BATCH && rest.size > 0; count++) {
+            spellings[count] = take_note(&rest, &notes[count]);
+        }
+        fm_table_find_batch(&sums->spellings, spellings, count, numbers);
+        for (size_t i = 0; i < count; i++) {
+            if (numbers[i] == FM_NONE &&
+                !add_spelling(sums, place, spellings[i], &numbers[i], error)) {
+                return false;
+            }
+            spelling_sum *sum = numbers[i] == FM_NONE ? NULL : &sums->items[numbers[i]];
+            if (sum != NULL && place >= sum->after_block &&
+                (notes[i].count | sum->rows) >> 31 == 0) {
+                sum->count += notes[i].count;
+                sum->rows++;
+                block->counts[SUM_SINCE_NOTE] += notes[i].count;
+                continue;
+            }
+            notes[i].sum = block->counts[SUM_SINCE_NOTE];
+            block->counts[SUM_SINCE_NOTE] = 0;
+            memcpy(kept->data + kept->size, &notes[i], sizeof *notes);
+            memmove(kept->data + kept->size + sizeof *notes, spellings[i].data, notes[i].size);
+            kept->size += sizeof *notes + notes[i].size;
+        }
+    }
     return true;
 }
 
@@ -153,19 +191,20 @@ static bool work_on_row(void *scratch, fm_decoder *decoder, fm_block *block, fm_
     row_reader *self = scratch;
     fm_list_entry entry = {.count = 1, .line = decoder->record->line};
     return fm_entry_of_row(&entry, &self->list->heading, decoder, &self->cells, error) &&
-           pass_on(self, block, &entry, error);
+           note_entry(block, &entry);
 }
 
 /* The user has said that a line is a name. */
 static bool work_on_line(void *scratch, fm_decoder *decoder, fm_block *block, fm_error *error)
 {
+    (void)error;
     row_reader *self = scratch;
     const fm_list_entry entry = {fm_decode_text(decoder), 1, .line = decoder->record->line};
     return !fm_cell_is_filled(entry.spelling) ||
            (decoder->stretch->starts_file && entry.line == 1 &&
             fm_heading_take_line(&self->list->request, entry.spelling, NULL, 1,
                                  decoder->reporter)) ||
-           pass_on(self, block, &entry, error);
+           note_entry(block, &entry);
 }
 
 static bool work_on_value(row_reader *self, fm_block *block, const fm_json *value, uint64_t line,
@@ -175,7 +214,7 @@ static bool work_on_value(row_reader *self, fm_block *block, const fm_json *valu
     block->counts[OBJECTS_MET] += value->type == FM_JSON_OBJECT;
     return fm_entry_of_value(&entry, value, &self->list->request, &self->json, &block->reporter,
                              error) &&
-           pass_on(self, block, &entry, error);
+           note_entry(block, &entry);
 }
 
 /* The reader opens arrays in the json format, but a line of jsonl is one record. */
@@ -219,9 +258,9 @@ static bool take_notes(list_reading *list, fm_error *error)
     const fm_block *block = reader->block;
     while (reader->results.size > 0) {
         entry_note note;
-        fm_result_take(&reader->results, &note, sizeof note);
-        const fm_list_entry entry = {fm_result_take_span(&reader->results), note.count,
-                                     reader->first_source, block->lines_before + note.line, 0};
+        const fm_span spelling = take_note(&reader->results, &note);
+        const fm_list_entry entry = {spelling, note.count, reader->first_source,
+                                     block->lines_before + note.line, 0};
         list->sum += note.sum;
         if (!take_entry(list, &entry, error)) {
             return false;
@@ -293,7 +332,8 @@ static bool read_file(list_reading *list, const fm_namebatch *job, size_t index,
                              start_thread,
                              stop_thread,
                              list,
-                             .forgets_records = true};
+                             .forgets_records = true,
+                             .review = sum_repeats};
     fm_next next = FM_NEXT_FAILED;
     uint64_t blocks = 0;
     for (; ok && (next = fm_reader_next_block(reader, error)) == FM_NEXT_ITEM; blocks++) {
