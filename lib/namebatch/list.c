@@ -48,6 +48,8 @@ typedef struct {
     fm_cells cells;
     fm_json_entries json;
     spelling_sums *sums; /* or NULL */
+    fm_list_entry entries[FM_TABLE_BATCH];
+    size_t waiting; /* entries, to be looked up together */
 } row_reader;
 
 /* A block's first output holds these, each followed by its spelling. */
@@ -55,7 +57,6 @@ typedef struct {
     uint64_t count;
     uint64_t line;
     uint64_t sum; /* of the counts that were summed since the note before */
-    size_t size;
 } entry_note;
 
 /* A block's counts. */
@@ -76,7 +77,8 @@ static bool is_called_total(fm_span spelling)
                                          "summe", "gesamt", "insgesamt"};
     bool is_label = false;
     for (size_t i = 0; i < FM_COUNT(labels); i++) {
-        is_label |= fm_same_name(spelling, fm_span_of(labels[i]));
+        is_label |=
+            spelling.size == strlen(labels[i]) && fm_same_name(spelling, fm_span_of(labels[i]));
     }
     return is_label;
 }
@@ -108,26 +110,6 @@ static bool take_entry(list_reading *list, const fm_list_entry *entry, fm_error 
     return ok;
 }
 
-static inline bool note_entry(fm_block *block, const fm_list_entry *entry)
-{
-    const entry_note note = {entry->count, entry->line, 0, entry->spelling.size};
-    char *room = fm_buffer_reserve(&block->outputs[0], sizeof note + note.size);
-    if (room != NULL) {
-        memcpy(room, &note, sizeof note);
-        memcpy(room + sizeof note, entry->spelling.data, note.size);
-        block->outputs[0].size += sizeof note + note.size;
-    }
-    return true;
-}
-
-static inline fm_span take_note(fm_span *notes, entry_note *note)
-{
-    fm_result_take(notes, note, sizeof *note);
-    const fm_span spelling = {notes->data, note->size};
-    *notes = (fm_span){notes->data + note->size, notes->size - note->size};
-    return spelling;
-}
-
 /* Leaves `number` as FM_NONE if this row is the spelling's first, or it is not to be summed. */
 static bool add_spelling(spelling_sums *sums, uint64_t block, fm_span spelling, size_t *number,
                          fm_error *error)
@@ -145,90 +127,108 @@ static bool add_spelling(spelling_sums *sums, uint64_t block, fm_span spelling, 
     return ok;
 }
 
-/* Large counts stay among the notes, so that a sum which overflows has its line. */
-static bool sum_repeats(void *scratch, fm_block *block, fm_error *error)
+/* Large counts are added in order, so that a sum which overflows has its line. */
+static bool pass_on(void *scratch, fm_block *block, fm_error *error)
 {
-    const row_reader *self = scratch;
+    row_reader *self = scratch;
     spelling_sums *sums = self->sums;
     const uint64_t place = self->list->blocks_before + block->number;
-    fm_buffer *kept = &block->outputs[0];
-    fm_span rest = fm_buffer_span(kept);
-    kept->size = sums != NULL ? 0 : kept->size;
-    while (sums != NULL && rest.size > 0) {
-        entry_note notes[FM_TABLE_BATCH];
-        fm_span spellings[FM_TABLE_BATCH];
-        size_t numbers[FM_TABLE_BATCH];
-        size_t count = 0;
-        for (; count < FM_TABLE_BATCH && rest.size > 0; count++) {
-            spellings[count] = take_note(&rest, &notes[count]);
-        }
+    const size_t count = self->waiting;
+    fm_span spellings[FM_TABLE_BATCH];
+    size_t numbers[FM_TABLE_BATCH];
+    for (size_t i = 0; i < count; i++) {
+        spellings[i] = self->entries[i].spelling;
+        numbers[i] = FM_NONE;
+    }
+    self->waiting = 0;
+    if (sums != NULL && count > 0) {
         fm_table_find_batch(&sums->spellings, spellings, count, numbers);
-        for (size_t i = 0; i < count; i++) {
-            if (numbers[i] == FM_NONE &&
-                !add_spelling(sums, place, spellings[i], &numbers[i], error)) {
-                return false;
-            }
-            spelling_sum *sum = numbers[i] == FM_NONE ? NULL : &sums->items[numbers[i]];
-            if (sum != NULL && place >= sum->after_block &&
-                (notes[i].count | sum->rows) >> 31 == 0) {
-                sum->count += notes[i].count;
-                sum->rows++;
-                block->counts[SUM_SINCE_NOTE] += notes[i].count;
-                continue;
-            }
-            notes[i].sum = block->counts[SUM_SINCE_NOTE];
+        for (size_t i = 0; i < count && sums->items != NULL; i++) {
+            __builtin_prefetch(&sums->items[numbers[i] == FM_NONE ? 0 : numbers[i]], 1);
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        const fm_list_entry *entry = &self->entries[i];
+        if (sums != NULL && numbers[i] == FM_NONE &&
+            !add_spelling(sums, place, spellings[i], &numbers[i], error)) {
+            return false;
+        }
+        spelling_sum *sum = sums == NULL || numbers[i] == FM_NONE ? NULL : &sums->items[numbers[i]];
+        if (sum != NULL && place >= sum->after_block && (entry->count | sum->rows) >> 31 == 0) {
+            sum->count += entry->count;
+            sum->rows++;
+            block->counts[SUM_SINCE_NOTE] += entry->count;
+        } else {
+            const entry_note note = {entry->count, entry->line, block->counts[SUM_SINCE_NOTE]};
             block->counts[SUM_SINCE_NOTE] = 0;
-            memcpy(kept->data + kept->size, &notes[i], sizeof *notes);
-            memmove(kept->data + kept->size + sizeof *notes, spellings[i].data, notes[i].size);
-            kept->size += sizeof *notes + notes[i].size;
+            fm_buffer_add(&block->outputs[0], &note, sizeof note);
+            fm_result_add_span(&block->outputs[0], spellings[i]);
         }
     }
     return true;
 }
 
+static inline fm_list_entry *start_entry(row_reader *self, const fm_decoder *decoder)
+{
+    fm_list_entry *entry = &self->entries[self->waiting];
+    entry->spelling = (fm_span){"", 0};
+    entry->count = 1;
+    entry->line = decoder->record->line;
+    return entry;
+}
+
+/* An entry can wait only if its spelling lies in the record. Those before a fault still count. */
+static inline bool end_entry(row_reader *self, const fm_decoder *decoder, bool is_read,
+                             fm_block *block, fm_error *error)
+{
+    const fm_span record = decoder->record->bytes;
+    const uintptr_t spelling = (uintptr_t)self->entries[self->waiting].spelling.data;
+    self->waiting += is_read;
+    return (is_read && self->waiting < FM_TABLE_BATCH &&
+            spelling - (uintptr_t)record.data < record.size) ||
+           (pass_on(self, block, error) && is_read);
+}
+
 static bool work_on_row(void *scratch, fm_decoder *decoder, fm_block *block, fm_error *error)
 {
     row_reader *self = scratch;
-    fm_list_entry entry = {.count = 1, .line = decoder->record->line};
-    return fm_entry_of_row(&entry, &self->list->heading, decoder, &self->cells, error) &&
-           note_entry(block, &entry);
+    const bool is_read = fm_entry_of_row(start_entry(self, decoder), &self->list->heading, decoder,
+                                         &self->cells, error);
+    return end_entry(self, decoder, is_read, block, error);
 }
 
 /* The user has said that a line is a name. */
 static bool work_on_line(void *scratch, fm_decoder *decoder, fm_block *block, fm_error *error)
 {
-    (void)error;
     row_reader *self = scratch;
-    const fm_list_entry entry = {fm_decode_text(decoder), 1, .line = decoder->record->line};
-    return !fm_cell_is_filled(entry.spelling) ||
-           (decoder->stretch->starts_file && entry.line == 1 &&
-            fm_heading_take_line(&self->list->request, entry.spelling, NULL, 1,
-                                 decoder->reporter)) ||
-           note_entry(block, &entry);
+    const fm_span line = start_entry(self, decoder)->spelling = fm_decode_text(decoder);
+    return !fm_cell_is_filled(line) ||
+           (decoder->stretch->starts_file && decoder->record->line == 1 &&
+            fm_heading_take_line(&self->list->request, line, NULL, 1, decoder->reporter)) ||
+           end_entry(self, decoder, true, block, error);
 }
 
-static bool work_on_value(row_reader *self, fm_block *block, const fm_json *value, uint64_t line,
-                          fm_error *error)
+static bool work_on_value(row_reader *self, const fm_decoder *decoder, const fm_json *value,
+                          fm_block *block, fm_error *error)
 {
-    fm_list_entry entry = {{"", 0}, 1, .line = line};
-    block->counts[OBJECTS_MET] += value->type == FM_JSON_OBJECT;
-    return fm_entry_of_value(&entry, value, &self->list->request, &self->json, &block->reporter,
-                             error) &&
-           note_entry(block, &entry);
+    const bool is_read =
+        value != NULL && fm_entry_of_value(start_entry(self, decoder), value, &self->list->request,
+                                           &self->json, decoder->reporter, error);
+    block->counts[OBJECTS_MET] += is_read && value->type == FM_JSON_OBJECT;
+    return end_entry(self, decoder, is_read, block, error);
 }
 
 /* The reader opens arrays in the json format, but a line of jsonl is one record. */
 static bool work_on_json(void *scratch, fm_decoder *decoder, fm_block *block, fm_error *error)
 {
     row_reader *self = scratch;
-    const uint64_t line = decoder->record->line;
     const fm_json *value = fm_decode_value(decoder, error);
     if (value == NULL || value->type != FM_JSON_ARRAY ||
         self->list->reader.format != FM_FORMAT_JSONL) {
-        return value != NULL && work_on_value(self, block, value, line, error);
+        return work_on_value(self, decoder, value, block, error);
     }
     FM_JSON_EACH_ELEMENT(element, value) {
-        if (!work_on_value(self, block, element, line, error)) {
+        if (!work_on_value(self, decoder, element, block, error)) {
             return false;
         }
     }
@@ -258,7 +258,8 @@ static bool take_notes(list_reading *list, fm_error *error)
     const fm_block *block = reader->block;
     while (reader->results.size > 0) {
         entry_note note;
-        const fm_span spelling = take_note(&reader->results, &note);
+        fm_result_take(&reader->results, &note, sizeof note);
+        const fm_span spelling = fm_result_take_span(&reader->results);
         const fm_list_entry entry = {spelling, note.count, reader->first_source,
                                      block->lines_before + note.line, 0};
         list->sum += note.sum;
@@ -333,7 +334,7 @@ static bool read_file(list_reading *list, const fm_namebatch *job, size_t index,
                              stop_thread,
                              list,
                              .forgets_records = true,
-                             .review = sum_repeats};
+                             .review = pass_on};
     fm_next next = FM_NEXT_FAILED;
     uint64_t blocks = 0;
     for (; ok && (next = fm_reader_next_block(reader, error)) == FM_NEXT_ITEM; blocks++) {

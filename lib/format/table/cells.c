@@ -62,17 +62,23 @@ static fm_span take_quoted(fm_cells *cells, fm_span rest, const fm_dialect *dial
     }
 }
 
-/* A bit for each such byte among the next FM_VECTOR_SIZE bytes, or as many as are left. */
-static inline uint32_t find_bytes(fm_span row, size_t offset, char byte)
+enum {
+    GROUP = 64, /* bytes. A row within one has its cells counted in a loop that can be predicted */
+};
+
+/* A bit for each such byte among the next GROUP bytes, or as many as are left. */
+static inline uint64_t find_bytes(fm_span row, size_t offset, char byte)
 {
-    if (row.size >= FM_VECTOR_SIZE) {
-        const size_t start = FM_MIN(offset, row.size - FM_VECTOR_SIZE);
-        return fm_vector_bits(fm_vector_equal(fm_vector_load(row.data + start), byte)) >>
-               (offset - start);
+    uint64_t bits = 0;
+    for (size_t i = 0; row.size < FM_VECTOR_SIZE && i < row.size; i++) {
+        bits |= (uint64_t)(row.data[i] == byte) << i;
     }
-    uint32_t bits = 0;
-    for (size_t i = 0; i < row.size; i++) {
-        bits |= (uint32_t)(row.data[i] == byte) << i;
+    const size_t end = row.size < FM_VECTOR_SIZE ? 0 : FM_MIN(row.size, offset + GROUP);
+    for (size_t at = offset; at < end; at += FM_VECTOR_SIZE) {
+        const size_t start = FM_MIN(at, row.size - FM_VECTOR_SIZE);
+        const uint64_t found =
+            fm_vector_bits(fm_vector_equal(fm_vector_load(row.data + start), byte));
+        bits |= found >> (at - start) << (at - offset);
     }
     return bits;
 }
@@ -87,17 +93,17 @@ static size_t split_plain(fm_cells *cells, fm_span row, char separator, bool quo
 {
     size_t start = 0;
     for (size_t offset = 0; offset < row.size && !(quotes && starts_quoted(row, start));
-         offset += FM_VECTOR_SIZE) {
-        if (!FM_RESERVE(cells->items, cells->capacity, cells->count + FM_VECTOR_SIZE)) {
+         offset += GROUP) {
+        if (!FM_RESERVE(cells->items, cells->capacity, cells->count + GROUP)) {
             cells->failed = true;
             break;
         }
-        uint32_t ends = find_bytes(row, offset, separator);
-        const uint32_t before_quotes = quotes ? ends & find_bytes(row, offset, '"') >> 1 : 0;
+        uint64_t ends = find_bytes(row, offset, separator);
+        const uint64_t before_quotes = quotes ? ends & find_bytes(row, offset, '"') >> 1 : 0;
         ends &= before_quotes ^ (before_quotes - 1);
         fm_span *cell = cells->items + cells->count;
         for (; ends != 0; ends &= ends - 1) {
-            const size_t end = offset + (size_t)__builtin_ctz(ends);
+            const size_t end = offset + (size_t)__builtin_ctzll(ends);
             *cell++ = (fm_span){row.data + start, end - start};
             start = end + 1;
         }

@@ -39,6 +39,11 @@ fm_next fm_row_judge(const fm_table_facts *table, const fm_record *row, fm_cells
     static const fm_notice header = {FM_NOTE, "header of a joined file is",
                                      "headers of joined files are"};
     const fm_dialect *dialect = &table->dialect;
+    const char first = row->bytes.data[0];
+    if (first > '#' && first <= '~' && first != dialect->separator.text[0] &&
+        first != dialect->comment) {
+        return FM_NEXT_ITEM; /* as nearly every row is */
+    }
     const fm_columns *columns = &table->header->columns;
     const fm_span text = fm_without_line_end(row->bytes);
     const fm_notice *reason = NULL;

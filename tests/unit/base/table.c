@@ -16,7 +16,15 @@ static void a_table_numbers_keys_in_order(void **state)
     }
     assert_int_equal(table.count, 5000);
     assert_true(fm_table_find(&table, fm_span_of("")) == FM_NONE);
+    const size_t known = 4321;
+    const fm_span keys[] = {
+        fm_span_of(""), {(const char *)&known, sizeof known}, fm_span_of("none")};
+    size_t numbers[FM_COUNT(keys)];
+    fm_table_find_batch(&table, keys, FM_COUNT(keys), numbers);
+    assert_true(numbers[0] == FM_NONE && numbers[1] == known && numbers[2] == FM_NONE);
     fm_table_free(&table);
+    fm_table_find_batch(&table, keys, FM_COUNT(keys), numbers);
+    assert_true(numbers[1] == FM_NONE);
 }
 
 int main(void)
