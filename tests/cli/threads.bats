@@ -50,10 +50,10 @@ alike() {
         printf "%s,%d\n", n % 500 == 499 ? "" : n % 300 == 299 ? "-" : sprintf("N%c%c", 97 + n % 26, 97 + n % 5), n % 7 }
         print "Total," sum }' >names.csv
     namebatch counts -j 1 --fold names.csv >expected 2>messages
-    holds "$(cat messages)" "names.csv:3002: warning: 'Total' looks like the total"
+    holds "$(cat messages)" "names.csv:3002: note: 1 row is left out: 'Total'"
     holds "$(cat messages)" 'names.csv:301: note: skipped 8 rows of which --fold leaves no letter'
     same "$(jq -s 'map(.count) | add' expected)" \
-        "$(awk -F, 'NR > 1 && $1 ~ /[a-z]/ { sum += $2 } END { print sum }' names.csv)"
+        "$(awk -F, '$1 ~ /^N/ { sum += $2 } END { print sum }' names.csv)"
     sed '2000s/,.*/,x/; 2900s/,.*/,y/' names.csv >bad.csv
     for size in 1 300 5000; do
         export FEEDMILL_BLOCK_SIZE=$size
