@@ -15,7 +15,6 @@ typedef struct {
     uint64_t length;
     bool all;
     bool require;
-    bool last;
     bool create;
     bool sgf;
     bool tally;
@@ -44,7 +43,7 @@ static bool prepare(settings *all, fm_error *error)
 static bool run_latest(fm_cli *cli, fm_error *error)
 {
     settings *all = (settings *)cli;
-    return prepare(all, error) && fm_modelname_latest(&all->job, all->require, all->last, error);
+    return prepare(all, error) && fm_modelname_latest(&all->job, all->require, error);
 }
 
 static bool run_list(fm_cli *cli, fm_error *error)
@@ -133,13 +132,20 @@ static bool run_result(fm_cli *cli, fm_error *error)
            fm_modelname_result(&cli->input, all->sgf, all->tally, &all->job.print, error);
 }
 
+static bool name_files(fm_cli *cli, fm_error *error)
+{
+    (void)error;
+    cli->operands_are_files = ((const settings *)cli)->sgf;
+    return true;
+}
+
 static const fm_verb verbs[] = {
-    {"latest", "DIR", "the checkpoint to resume from", "require last layout pattern marker",
+    {"latest", "DIR", "the checkpoint to resume from", "require by layout pattern marker",
      .run = run_latest},
-    {"list", "DIR", "complete checkpoints, by ascending number", "all layout pattern marker",
+    {"list", "DIR", "complete checkpoints, by ascending number", "all by layout pattern marker",
      .run = run_list},
     {"prune", "DIR", "list old checkpoints; with --delete, remove them",
-     "keep keep-every protect delete layout pattern marker", .run = run_prune},
+     "keep keep-every protect delete by layout pattern marker", .run = run_prune},
     {"new", "[NUMBER]", "a name such as 000017-x7Kq2B", "next seed layout pattern", .run = run_new},
     {"parse", "[NAME...]", "the number and name in a name or path",
      "layout pattern encoding max-record", .run = run_parse},
@@ -152,6 +158,8 @@ static const fm_verb verbs[] = {
 
 #define AT(member) offsetof(settings, member)
 
+static const char *const orders[] = {"number", "time", NULL};
+
 static const fm_option finding_options[] = {
     {"layout", 0, "NAME", fm_option_choice, AT(job.survey.layout), "only this layout's checkpoints",
      fm_layout_names},
@@ -160,7 +168,8 @@ static const fm_option finding_options[] = {
     {"marker", 0, "FILE", fm_option_text, AT(job.survey.marker),
      "a folder is complete only if it holds FILE", NULL},
     {"all", 0, NULL, fm_option_flag, AT(all), "list unfinished checkpoints too, and why", NULL},
-    {"last", 0, NULL, fm_option_flag, AT(last), "take last.ckpt or last.pt if it is newer", NULL},
+    {"by", 0, "ORDER", fm_option_choice, AT(job.survey.by),
+     "what decides where numbers and file times disagree", orders},
     {"require", 0, NULL, fm_option_flag, AT(require), "fail if there is no checkpoint", NULL},
     {0},
 };
@@ -236,6 +245,7 @@ static const fm_command command = {
                 "modelname result --tally --sgf minigo/sgf/evaluate/*.sgf\n",
     .groups = groups,
     .verbs = verbs,
+    .prepare = name_files,
 };
 
 int main(int argc, char **argv)

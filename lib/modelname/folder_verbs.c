@@ -14,12 +14,13 @@
 typedef struct {
     fm_printer printer;
     fm_survey survey;
+    fm_survey inner; /* see fm_open_non_persistent */
 } session;
 
 static bool open_session(session *work, const fm_folder_job *job, const char *fields,
                          fm_error *error)
 {
-    work->survey = (fm_survey){0};
+    work->survey = work->inner = (fm_survey){0};
     if (!fm_printer_open(&work->printer, &job->print, fields, error) ||
         (job->path != NULL && !fm_survey_open(&work->survey, job->path, &job->survey, error))) {
         return false;
@@ -30,17 +31,19 @@ static bool open_session(session *work, const fm_folder_job *job, const char *fi
 
 static void close_session(session *work)
 {
+    fm_survey_close(&work->inner);
     fm_survey_close(&work->survey);
     fm_printer_close(&work->printer);
 }
 
-static bool put_checkpoint(session *work, fm_checkpoint *checkpoint, fm_error *error)
+static bool put_checkpoint(session *work, fm_survey *survey, fm_checkpoint *checkpoint,
+                           fm_error *error)
 {
     enum {
         BYTES_FIELD = 4,
     };
     const bool shows_size = work->printer.bare == FM_NONE || work->printer.bare == BYTES_FIELD;
-    if ((shows_size || checkpoint->goes) && !fm_survey_measure(&work->survey, checkpoint, error)) {
+    if ((shows_size || checkpoint->goes) && !fm_survey_measure(survey, checkpoint, error)) {
         return false;
     }
     const bool is_complete = checkpoint->reason == NULL;
@@ -56,27 +59,37 @@ static bool put_checkpoint(session *work, fm_checkpoint *checkpoint, fm_error *e
     return fm_printer_put(&work->printer, values, error);
 }
 
-static bool put_newer_last(session *work, fm_checkpoint *highest, fm_error *error)
+static bool put_list(session *work, fm_survey *survey, bool all, fm_error *error)
 {
-    fm_checkpoint *last = NULL;
-    return fm_find_newer_last(&work->survey, highest, &last, error) &&
-           (last == NULL || put_checkpoint(work, last, error));
+    bool ok = true;
+    fm_checkpoint *highest = NULL;
+    for (size_t i = 0; ok && i < survey->count; i++) {
+        fm_checkpoint *checkpoint = &survey->checkpoints[i];
+        ok = fm_survey_judge(survey, checkpoint, error);
+        highest =
+            checkpoint->reason == NULL && !fm_checkpoint_is_last(checkpoint) ? checkpoint : highest;
+    }
+    for (size_t i = 0; ok && i < survey->count; i++) {
+        fm_checkpoint *checkpoint = &survey->checkpoints[i];
+        ok = (checkpoint->reason != NULL && !all) ||
+             (highest != NULL && fm_checkpoint_is_last(checkpoint)) ||
+             put_checkpoint(work, survey, checkpoint, error);
+    }
+    fm_checkpoint *last = highest;
+    return ok && (!all || highest == NULL || fm_weigh_unnumbered(survey, &last, error)) &&
+           (last == highest || put_checkpoint(work, survey, last, error));
 }
 
 bool fm_modelname_list(const fm_folder_job *job, bool all, fm_error *error)
 {
     session work;
-    bool ok =
-        open_session(&work, job, all ? CHECKPOINT_FIELDS ",reason" : CHECKPOINT_FIELDS, error);
-    fm_checkpoint *highest = NULL;
-    for (size_t i = 0; ok && i < work.survey.count; i++) {
-        fm_checkpoint *checkpoint = &work.survey.checkpoints[i];
-        ok = fm_survey_judge(&work.survey, checkpoint, error) &&
-             ((checkpoint->reason != NULL && !all) || put_checkpoint(&work, checkpoint, error));
-        highest = checkpoint->reason == NULL ? checkpoint : highest;
-    }
-    ok = ok && (!all || highest == NULL || put_newer_last(&work, highest, error)) &&
-         fm_printer_commit(&work.printer, error);
+    bool is_ahead = false;
+    const bool ok =
+        open_session(&work, job, all ? CHECKPOINT_FIELDS ",reason" : CHECKPOINT_FIELDS, error) &&
+        put_list(&work, &work.survey, all, error) &&
+        (!all || fm_open_non_persistent(&work.survey, &work.inner, &is_ahead, error)) &&
+        (!is_ahead || put_list(&work, &work.inner, all, error)) &&
+        fm_printer_commit(&work.printer, error);
     close_session(&work);
     return ok;
 }
@@ -94,16 +107,18 @@ static bool put_bootstrap(session *work, bool require, fm_error *error)
                    : fm_printer_put(&work->printer, values, error);
 }
 
-bool fm_modelname_latest(const fm_folder_job *job, bool require, bool takes_last, fm_error *error)
+bool fm_modelname_latest(const fm_folder_job *job, bool require, fm_error *error)
 {
     session work;
     fm_checkpoint *latest = NULL;
-    const bool ok =
-        open_session(&work, job, CHECKPOINT_FIELDS, error) &&
-        fm_find_latest(&work.survey, takes_last, job->print.destination.reporter, &latest, error) &&
-        (latest != NULL ? put_checkpoint(&work, latest, error)
-                        : put_bootstrap(&work, require, error)) &&
-        fm_printer_commit(&work.printer, error);
+    bool is_ahead = false;
+    bool ok = open_session(&work, job, CHECKPOINT_FIELDS, error) &&
+              fm_open_non_persistent(&work.survey, &work.inner, &is_ahead, error);
+    fm_survey *survey = is_ahead ? &work.inner : &work.survey;
+    ok = ok && fm_find_latest(survey, job->print.destination.reporter, &latest, error) &&
+         (latest != NULL ? put_checkpoint(&work, survey, latest, error)
+                         : put_bootstrap(&work, require, error)) &&
+         fm_printer_commit(&work.printer, error);
     close_session(&work);
     return ok;
 }
@@ -119,17 +134,14 @@ bool fm_modelname_prune(const fm_folder_job *job, const fm_prune_options *option
     for (size_t i = 0; ok && i < work.survey.count; i++) {
         fm_checkpoint *checkpoint = &work.survey.checkpoints[i];
         if (checkpoint->goes) {
-            ok = put_checkpoint(&work, checkpoint, error);
+            ok = put_checkpoint(&work, &work.survey, checkpoint, error);
             count++;
             bytes += checkpoint->bytes;
         }
     }
     ok = ok && fm_printer_commit(&work.printer, error) &&
          (!options->deletes || fm_remove_checkpoints(&work.survey, error));
-    if (ok && work.survey.count == 0) {
-        fm_report(reporter, FM_NOTE, job->path, 0,
-                  "found no checkpoint; --pattern describes names that no layout reads");
-    } else if (ok && !options->deletes && count > 0) {
+    if (ok && !options->deletes && count > 0) {
         fm_report(reporter, FM_NOTE, job->path, 0, "--delete would remove %zu of %zu (%s)", count,
                   work.survey.count, fm_describe_size(bytes).text);
     }

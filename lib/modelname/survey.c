@@ -1,9 +1,10 @@
 #include "modelname/survey.h"
 
 #include "modelname/layouts/classify.h"
+#include "modelname/layouts/comparison.h"
 #include "modelname/layouts/completeness.h"
 #include "modelname/layouts/contents.h"
-#include "modelname/layouts/other_names.h"
+#include "modelname/layouts/sets.h"
 #include "modelname/layouts/writers.h"
 #include "modelname/tree.h"
 
@@ -14,6 +15,10 @@
 #include <stdlib.h>
 #include <sys/file.h>
 #include <unistd.h>
+
+enum {
+    SLOW_DISK = 50 << 20, /* bytes a second */
+};
 
 const char *fm_survey_path(fm_survey *survey, const char *name, const char *inner, fm_error *error)
 {
@@ -51,39 +56,6 @@ bool fm_survey_holds(fm_survey *survey, const char *name, const char *marks, boo
     return true;
 }
 
-bool fm_survey_describe(fm_survey *survey, fm_span name, fm_checkpoint *checkpoint, fm_error *error)
-{
-    struct stat own;
-    struct stat target;
-    fm_member *member = fm_arena_allocate(&survey->arena, sizeof *member);
-    if (member == NULL) {
-        return fm_fail_memory(error);
-    }
-    const char *path = fm_survey_path(survey, name.data, NULL, error);
-    path = path == NULL ? NULL : fm_survey_keep(survey, fm_span_of(path), error);
-    if (path == NULL || !fm_look_at(path, false, &own, error) ||
-        !fm_look_at(path, true, &target, error)) {
-        return false;
-    }
-    *member = (fm_member){name, fm_bundle_part_of(name), NULL};
-    *checkpoint = (fm_checkpoint){.stem = name,
-                                  .path = path,
-                                  .series = "",
-                                  .members = member,
-                                  .is_folder = S_ISDIR(target.st_mode),
-                                  .is_link = S_ISLNK(own.st_mode)};
-    return true;
-}
-
-bool fm_survey_add(fm_survey *survey, const fm_checkpoint *checkpoint, fm_error *error)
-{
-    if (!FM_RESERVE(survey->checkpoints, survey->capacity, survey->count + 1)) {
-        return fm_fail_memory(error);
-    }
-    survey->checkpoints[survey->count++] = *checkpoint;
-    return true;
-}
-
 bool fm_survey_fault(fm_survey *survey, fm_checkpoint *checkpoint, fm_error *error,
                      const char *format, ...)
 {
@@ -104,45 +76,25 @@ bool fm_survey_blame(fm_survey *survey, fm_checkpoint *checkpoint, const char *f
                            fm_file_state_text(state));
 }
 
-static int compare_numbers(uint64_t a, uint64_t b)
-{
-    return (a > b) - (a < b);
-}
-
 static int compare_checkpoints(const void *one, const void *other)
 {
     const fm_checkpoint *a = one;
     const fm_checkpoint *b = other;
-    int order = compare_numbers(a->has_number, b->has_number);
-    order = order != 0 ? order : compare_numbers(a->number, b->number);
-    order = order != 0 ? order : compare_numbers(a->version, b->version);
-    order = order != 0 ? order : compare_numbers(b->is_special, a->is_special);
+    int order = fm_compare_numbers(a->has_number, b->has_number);
+    order = order != 0 ? order : fm_compare_numbers(a->number, b->number);
+    order = order != 0 ? order : fm_compare_numbers(a->version, b->version);
+    order = order != 0 ? order : fm_compare_numbers(b->is_special, a->is_special);
     order = order != 0 ? order : fm_span_compare(a->stem, b->stem);
-    return order != 0 ? order : compare_numbers(a->layout, b->layout);
+    return order != 0 ? order : fm_compare_numbers(a->layout, b->layout);
 }
 
-/* Its name does not say how far it got, so last.* counts only where nothing else can serve. */
-static bool settle_last(fm_survey *survey, fm_error *error)
+static int compare_times(const void *one, const void *other)
 {
-    if (survey->count == 0 || survey->checkpoints[0].has_number) {
-        return true;
-    }
-    bool another_serves = false;
-    for (size_t i = survey->count; !another_serves && i-- > 0;) {
-        fm_checkpoint *checkpoint = &survey->checkpoints[i];
-        if (!fm_survey_judge(survey, checkpoint, error)) {
-            return false;
-        }
-        another_serves = checkpoint->reason == NULL && !fm_checkpoint_is_last(checkpoint);
-    }
-    size_t kept = 0;
-    for (size_t i = 0; i < survey->count; i++) {
-        if (!another_serves || !fm_checkpoint_is_last(&survey->checkpoints[i])) {
-            survey->checkpoints[kept++] = survey->checkpoints[i];
-        }
-    }
-    survey->count = kept;
-    return true;
+    const fm_checkpoint *a = one;
+    const fm_checkpoint *b = other;
+    const int order =
+        fm_is_later(a->saved_at, b->saved_at, 0) - fm_is_later(b->saved_at, a->saved_at, 0);
+    return order != 0 && a->has_number && b->has_number ? order : compare_checkpoints(a, b);
 }
 
 static bool open_folder(fm_survey *survey, fm_error *error)
@@ -171,14 +123,19 @@ bool fm_survey_open(fm_survey *survey, const char *path, const fm_survey_options
     *survey = (fm_survey){.path = path, .options = *options};
     if (!open_folder(survey, error) ||
         !fm_add_folder_names(survey->descriptor, path, &survey->names, error) ||
-        !fm_classify_names(survey, error) || !fm_add_other_names(survey, error) ||
-        !fm_find_writers(survey, error)) {
+        !fm_classify_names(survey, error) || !fm_find_writers(survey, error) ||
+        !fm_gather_sets(survey, error)) {
         return false;
     }
-    if (survey->count > 1) {
-        qsort(survey->checkpoints, survey->count, sizeof *survey->checkpoints, compare_checkpoints);
+    bool ok = true;
+    for (size_t i = 0; ok && options->by == FM_BY_TIME && i < survey->count; i++) {
+        ok = fm_survey_date(survey, &survey->checkpoints[i], error);
     }
-    return settle_last(survey, error);
+    if (survey->count > 1) {
+        qsort(survey->checkpoints, survey->count, sizeof *survey->checkpoints,
+              options->by == FM_BY_TIME ? compare_times : compare_checkpoints);
+    }
+    return ok;
 }
 
 void fm_survey_close(fm_survey *survey)
@@ -197,7 +154,8 @@ void fm_survey_close(fm_survey *survey)
 bool fm_survey_judge(fm_survey *survey, fm_checkpoint *checkpoint, fm_error *error)
 {
     fm_judge *const judges[] = {fm_judge_notices, fm_judge_marker,
-                                fm_checkpoint_layouts[checkpoint->rule].judge, fm_judge_contents};
+                                fm_checkpoint_layouts[checkpoint->rule].judge, fm_judge_contents,
+                                fm_judge_by_earlier};
     for (size_t i = 0; !checkpoint->is_judged && checkpoint->reason == NULL && i < FM_COUNT(judges);
          i++) {
         if (!judges[i](survey, checkpoint, error)) {
@@ -208,31 +166,89 @@ bool fm_survey_judge(fm_survey *survey, fm_checkpoint *checkpoint, fm_error *err
     return true;
 }
 
-static fm_walk_step measure_file(void *context, const fm_tree_node *node, fm_error *error)
+bool fm_survey_same_series(const fm_survey *survey, const fm_checkpoint *a, const fm_checkpoint *b)
 {
-    (void)error;
-    fm_checkpoint *checkpoint = context;
-    if (S_ISREG(node->status.st_mode)) {
-        checkpoint->bytes += (uint64_t)node->status.st_size;
-        if (fm_time_is_after(node->status.st_mtim, checkpoint->saved_at)) {
-            checkpoint->saved_at = node->status.st_mtim;
-        }
+    return survey->options.pattern != NULL ||
+           (a->layout == b->layout && strcmp(a->series, b->series) == 0);
+}
+
+typedef struct {
+    fm_file_visitor *visit;
+    void *context;
+    size_t path_size; /* the checkpoint's */
+} file_walk;
+
+static fm_walk_step visit_file(void *context, const fm_tree_node *node, fm_error *error)
+{
+    const file_walk *files = context;
+    if (!S_ISREG(node->status.st_mode)) {
+        return fm_is_private(node) ? FM_WALK_PAST : FM_WALK_ON;
     }
-    return FM_WALK_ON;
+    const char *name = node->depth == 0 ? node->name : node->path + files->path_size + 1;
+    return files->visit(files->context, fm_span_of(name), &node->status, error) ? FM_WALK_ON
+                                                                                : FM_WALK_FAILED;
+}
+
+static bool walk_members(fm_survey *survey, const fm_checkpoint *checkpoint, bool all,
+                         file_walk files, fm_error *error)
+{
+    files.path_size = strlen(checkpoint->path);
+    const fm_tree_walk walk = {visit_file, NULL, &files, .follows_start = true};
+    bool ok = true;
+    for (const fm_member *member = checkpoint->members; ok && member != NULL;
+         member = member->next) {
+        const char *path = fm_survey_path(survey, member->name.data, NULL, error);
+        ok = path != NULL &&
+             ((member->stays && !all) ||
+              fm_walk_tree(&walk, survey->descriptor, member->name.data, path, error));
+    }
+    return ok;
+}
+
+bool fm_survey_files(fm_survey *survey, const fm_checkpoint *checkpoint, fm_file_visitor *visit,
+                     void *context, fm_error *error)
+{
+    return walk_members(survey, checkpoint, true, (file_walk){visit, .context = context}, error);
+}
+
+static bool add_size(void *context, fm_span name, const struct stat *status, fm_error *error)
+{
+    (void)name;
+    (void)error;
+    *(uint64_t *)context += (uint64_t)status->st_size;
+    return true;
 }
 
 bool fm_survey_measure(fm_survey *survey, fm_checkpoint *checkpoint, fm_error *error)
 {
-    const fm_tree_walk walk = {measure_file, NULL, checkpoint, .follows_start = true};
-    if (checkpoint->is_measured) {
-        return true;
+    checkpoint->bytes = 0;
+    return walk_members(survey, checkpoint, false,
+                        (file_walk){add_size, .context = &checkpoint->bytes}, error);
+}
+
+/* Only the trainer writes its state, so there the newest file counts; otherwise the oldest. */
+static bool date_file(void *context, fm_span name, const struct stat *status, fm_error *error)
+{
+    (void)error;
+    fm_checkpoint *checkpoint = context;
+    const fm_role role = fm_role_of(name);
+    const bool is_later = fm_is_later(status->st_mtim, checkpoint->saved_at, 0);
+    if (checkpoint->saved_at.tv_sec == 0 || role > checkpoint->role ||
+        (role == checkpoint->role && is_later == (role == FM_ROLE_STATE))) {
+        checkpoint->saved_at = status->st_mtim;
     }
-    checkpoint->is_measured = true;
-    for (const fm_member *member = checkpoint->members; member != NULL; member = member->next) {
-        const char *path = fm_survey_path(survey, member->name.data, NULL, error);
-        if (path == NULL || !fm_walk_tree(&walk, AT_FDCWD, path, path, error)) {
-            return false;
-        }
-    }
+    checkpoint->role = FM_MAX(checkpoint->role, role);
     return true;
+}
+
+bool fm_survey_date(fm_survey *survey, fm_checkpoint *checkpoint, fm_error *error)
+{
+    const bool was_dated = checkpoint->is_dated;
+    checkpoint->is_dated = true;
+    return was_dated || fm_survey_files(survey, checkpoint, date_file, checkpoint, error);
+}
+
+bool fm_was_added(const struct stat *status, struct timespec saved_at)
+{
+    return fm_is_later(status->st_mtim, saved_at, FM_MINUTE + status->st_size / SLOW_DISK);
 }

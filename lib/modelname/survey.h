@@ -14,21 +14,35 @@
 
 #include "base/table.h"
 #include "modelname/layouts/layouts.h"
+#include "modelname/layouts/roles.h"
 #include "modelname/layouts/written.h"
 
+#include <sys/stat.h>
 #include <time.h>
+
+enum {
+    FM_MINUTE = 60, /* times that are closer than this may be one save's, or two machines' */
+};
+
+typedef enum {
+    FM_BY_DEFAULT, /* by number, if times agree */
+    FM_BY_NUMBER,
+    FM_BY_TIME,
+} fm_checkpoint_order;
 
 typedef struct {
     fm_layout_id layout;            /* FM_LAYOUT_ANY for all */
     const fm_name_pattern *pattern; /* may be NULL */
     const char *marker;             /* a file that a finished folder holds; may be NULL */
-    bool locks;                     /* first wait for others that lock the folder */
+    fm_checkpoint_order by;
+    bool locks; /* first wait for others that lock the folder */
 } fm_survey_options;
 
 /* One name in the folder. */
 typedef struct fm_member {
     fm_span name; /* with a NUL after it */
     fm_bundle_part part;
+    bool stays; /* it is judged, but a pattern leaves it out */
     struct fm_member *next;
 } fm_member;
 
@@ -38,25 +52,27 @@ typedef struct fm_checkpoint {
     fm_span stem;      /* with a NUL after it */
     const char *path;
     const char *series;
-    fm_member *members; /* one, unless it is a bundle */
+    fm_member *members; /* one, unless it is a bundle or a set, whose weights come first */
     uint64_t number;
     uint64_t version;
     uint64_t saved_number; /* the layout's own, where a pattern reads another */
+    size_t digit_count;
     bool has_number;
     bool is_nameless;
     bool is_folder;
     bool is_link;    /* any member is a symlink */
     bool is_special; /* of no series: last.pt, release, a user's own tag, a temporary name */
-    bool has_metric; /* in a name that only other_names.h reads */
+    bool has_metric;
     bool is_tracked; /* the tracker names it */
 
     bool is_judged;
     const char *reason; /* why it is unfinished, or NULL */
-    bool is_measured;
-    uint64_t bytes;
+    bool is_doubtful;   /* complete, but with less in it than the save before */
+    bool is_dated;
+    fm_role role; /* the highest among its files */
     struct timespec saved_at;
-    bool goes; /* by the plan of fm_plan_prune, as is the next */
-    bool is_among_highest;
+    uint64_t bytes;
+    bool goes; /* by the plan of fm_plan_prune */
 } fm_checkpoint;
 
 typedef struct {
@@ -75,7 +91,6 @@ typedef struct fm_survey {
     size_t count;
     size_t capacity;
     fm_tracker trackers[FM_LAYOUT_COUNT];
-    bool has_loose_names;    /* see other_names.h */
     bool minigo_has_weights; /* some MiniGo checkpoint has an index or a shard */
 
     fm_arena arena;
@@ -89,8 +104,22 @@ void fm_survey_close(fm_survey *survey);
 
 bool fm_survey_judge(fm_survey *survey, fm_checkpoint *checkpoint, fm_error *error);
 
-/* Sets `bytes` to the size of all its regular files, and `saved_at` to the time of the newest. */
+/* Sets `bytes` to the size of all its regular files. */
 bool fm_survey_measure(fm_survey *survey, fm_checkpoint *checkpoint, fm_error *error);
+
+/* Sets `role`, and `saved_at` by the files of that role, since others may be added later. */
+bool fm_survey_date(fm_survey *survey, fm_checkpoint *checkpoint, fm_error *error);
+
+/* Visits its regular files. A name starts in the checkpoint's folder, or else in the survey's. */
+typedef bool fm_file_visitor(void *context, fm_span name, const struct stat *status,
+                             fm_error *error);
+bool fm_survey_files(fm_survey *survey, const fm_checkpoint *checkpoint, fm_file_visitor *visit,
+                     void *context, fm_error *error);
+
+/* Whether a file was finished too long after a save to be a part of it. */
+bool fm_was_added(const struct stat *status, struct timespec saved_at);
+
+bool fm_survey_same_series(const fm_survey *survey, const fm_checkpoint *a, const fm_checkpoint *b);
 
 /* FOLDER/name, or FOLDER/name/inner; NULL on failure. It lasts until the next call. */
 const char *fm_survey_path(fm_survey *survey, const char *name, const char *inner, fm_error *error);
@@ -101,11 +130,6 @@ const char *fm_survey_keep(fm_survey *survey, fm_span text, fm_error *error);
 /* Sets `found` if the folder `name` holds any of `marks`, a list with spaces between, or NULL. */
 bool fm_survey_holds(fm_survey *survey, const char *name, const char *marks, bool *found,
                      fm_error *error);
-
-/* Starts a checkpoint that is one of survey->names. The caller gives it a layout and a number. */
-bool fm_survey_describe(fm_survey *survey, fm_span name, fm_checkpoint *checkpoint,
-                        fm_error *error);
-bool fm_survey_add(fm_survey *survey, const fm_checkpoint *checkpoint, fm_error *error);
 
 /* For judges: gives the reason why the checkpoint is unfinished. */
 bool fm_survey_fault(fm_survey *survey, fm_checkpoint *checkpoint, fm_error *error,
@@ -121,16 +145,16 @@ static inline bool fm_checkpoint_is_last(const fm_checkpoint *checkpoint)
     return !checkpoint->has_number && !checkpoint->is_tracked;
 }
 
-static inline bool fm_time_is_after(struct timespec a, struct timespec b)
+/* Whether `a` is more than so many seconds after `b`. */
+static inline bool fm_is_later(struct timespec a, struct timespec b, time_t seconds)
 {
-    return a.tv_sec > b.tv_sec || (a.tv_sec == b.tv_sec && a.tv_nsec > b.tv_nsec);
+    const double gap = difftime(a.tv_sec, b.tv_sec) - (double)seconds;
+    return gap > 0 || (gap >= 0 && a.tv_nsec > b.tv_nsec);
 }
 
-/* Whether neither of two checkpoints is later than the other. */
-static inline bool fm_checkpoints_tie(const fm_checkpoint *a, const fm_checkpoint *b)
+static inline int fm_compare_numbers(uint64_t a, uint64_t b)
 {
-    return a->has_number == b->has_number && a->number == b->number && a->version == b->version &&
-           a->is_special == b->is_special;
+    return (a > b) - (a < b);
 }
 
 #endif

@@ -59,6 +59,12 @@ bool fm_look_at(const char *path, bool follow, struct stat *status, fm_error *er
     return look_in(AT_FDCWD, path, path, follow, status, error);
 }
 
+bool fm_is_private(const fm_tree_node *node)
+{
+    const int needs = S_ISDIR(node->status.st_mode) ? R_OK | X_OK : R_OK;
+    return faccessat(node->folder, node->name, needs, 0) != 0 && errno == EACCES;
+}
+
 static fm_walk_step visit(const fm_tree_walk *walk, fm_tree_node *node, fm_error *error);
 
 static fm_walk_step visit_contents(const fm_tree_walk *walk, const fm_tree_node *node, int folder,

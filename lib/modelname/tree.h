@@ -28,6 +28,9 @@ typedef struct {
     size_t depth; /* 0 for the start */
 } fm_tree_node;
 
+/* Whether we may not read it. Such files are passed over, so that others can still list a run. */
+bool fm_is_private(const fm_tree_node *node);
+
 typedef enum {
     FM_WALK_FAILED,
     FM_WALK_ON,

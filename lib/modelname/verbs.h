@@ -15,7 +15,7 @@ typedef struct {
 } fm_folder_job;
 
 bool fm_modelname_list(const fm_folder_job *job, bool all, fm_error *error);
-bool fm_modelname_latest(const fm_folder_job *job, bool require, bool takes_last, fm_error *error);
+bool fm_modelname_latest(const fm_folder_job *job, bool require, fm_error *error);
 
 /* Nothing is removed until the whole list is written. */
 bool fm_modelname_prune(const fm_folder_job *job, const fm_prune_options *options, fm_error *error);

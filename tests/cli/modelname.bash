@@ -42,6 +42,16 @@ trained() {
     done
 }
 
+# age HOW_LONG PATH...
+age() {
+    find "${@:2}" -exec touch -d "$1 ago" {} +
+}
+
+# reason FOLDER ARGUMENT...: why the highest checkpoint is unfinished.
+reason() {
+    modelname list "$@" --all -p reason | tail -n 1
+}
+
 # names VERB ARGUMENT...: the names that it prints, on one line.
 names() {
     modelname "$@" -p name | paste -sd ' '

@@ -87,7 +87,7 @@ the data shards disagree on how many there are\nthe data shards are missing\n' \
 }
 
 @test "lightning goes by the step, then the version" {
-    archive r/epoch=9-step=90.ckpt r/epoch=2-step=300{,-v1,-v2,-v10}.ckpt r/last.ckpt
+    archive r/last.ckpt r/epoch=9-step=90.ckpt r/epoch=2-step=300{,-v1,-v2,-v10}.ckpt
     cut_archive r/epoch=3-step=400.ckpt
     same "$(names latest r)" epoch=2-step=300-v10.ckpt
     same "$(modelname list r -p number | paste -sd ' ')" "90 300 300 300 300"
@@ -147,12 +147,39 @@ the data shards disagree on how many there are\nthe data shards are missing\n' \
     fails 1 "r/latest: says global_step120" modelname latest r
 }
 
-@test "a tracker that disagrees with numbered folders gets a warning" {
-    put r/step_{1,2}/a
-    echo 1 >r/latest_checkpointed_iteration.txt
-    holds "$(modelname latest r 2>&1)" "warning: is the highest, but the file latest_checkpointed"
-    echo 2 >r/latest_checkpointed_iteration.txt
-    same "$(names latest r 2>&1)" step_2
+@test "nanotron resumes exactly where latest.txt says" {
+    put r/{5,10,100000}/{config.yaml,checkpoint_metadata.json}
+    fails 1 "latest.txt: is missing" modelname latest r
+    printf 10 >r/latest.txt
+    same "$(modelname latest r | jq -c '[.number, .path, .layout]')" '[10,"r/10","nanotron"]'
+    same "$(names prune r --keep 1 --delete) / $(contents r)" "5 / 10 100000 latest.txt"
+    printf 20 >r/latest.txt
+    fails 1 "says 20, but there is no such checkpoint" modelname prune r --keep 1
+    put s/step_{1,2}.pt
+    printf 'a log\nof lines\n' >s/latest.txt
+    same "$(names prune s --keep 1)" step_1.pt
+}
+
+@test "megatron's non_persistent is taken unless it is behind" {
+    put r/non_persistent/iter_0000{150,160}/common.pt r/iter_0000{050,100}/common.pt
+    tracker=latest_checkpointed_iteration.txt
+    echo 100 >r/$tracker
+    gives 'r/iter_0000100\n' modelname latest r -p path
+    echo 150 >r/non_persistent/$tracker
+    gives 'r/non_persistent/iter_0000150\n' modelname latest r -p path
+    gives '50\n100\n150\n160\n' modelname list r --all -p number
+    same "$(names prune r --keep 1 --delete)" iter_0000050
+    same "$(contents r/non_persistent)" "iter_0000150 iter_0000160 $tracker"
+    for pair in 150:non_persistent/iter_0000150 200:iter_0000200; do
+        put "r/iter_0000${pair%:*}/common.pt"
+        echo "${pair%:*}" >r/$tracker
+        gives "r/${pair#*:}\n" modelname latest r -p path
+    done
+    rm r/$tracker
+    gives '150\n' modelname latest r -p number
+    echo 170 >r/non_persistent/$tracker
+    fails 1 "non_persistent/$tracker: says 170, but" modelname latest r
+    same "$(names list r --all)" "iter_0000100 iter_0000150 iter_0000200 iter_0000150 iter_0000160"
 }
 
 @test "numbered takes files and folders that hold something written" {
@@ -161,14 +188,8 @@ the data shards disagree on how many there are\nthe data shards are missing\n' \
     mkdir r/step_20 r/step_21
     : >r/step_21/model.pt
     same "$(names list r)" "Epoch_3.PT checkpoint_epoch_4.pth.tar ckpt5 model-12.keras"
-}
-
-@test "in a mixed folder, latest warns and prefers a framework's own layout" {
-    trained r 20
-    put r/model-99.pt
-    same "$(names latest r 2>notes)" checkpoint-20
-    holds "$(cat notes)" "warning: mixes 'checkpoint-{n}' (transformers) and 'model-{n}.pt' (numbered)"
-    same "$(names latest r --layout numbered 2>&1)" model-99.pt
+    archive s/state_step000{500,750}.pt
+    same "$(names latest s) $(names prune s --keep 1)" "state_step000750.pt state_step000500.pt"
 }
 
 @test "--pattern and --marker describe any other layout" {
@@ -177,7 +198,7 @@ the data shards disagree on how many there are\nthe data shards are missing\n' \
     same "$(names latest r --pattern 'weights.{n}-*.keras')" weights.10-0.32.keras
     put s/snap{1,2,3}/a s/snap1/meta/DONE s/snap4 s/snap2/meta/other
     : >s/snap2/meta/DONE
-    gives '\nmeta/DONE is empty\nmeta/DONE is missing\n' \
+    gives '\n\nmeta/DONE is missing\n' \
         modelname list s --all --pattern 'snap{n}/' --marker meta/DONE -p reason
     fails 2 "--marker needs" modelname list s --marker ../x
 }

@@ -1,18 +1,14 @@
 #!/usr/bin/env bats
-# modelname on names from users' templates, on last.*, and where file times matter.
+# modelname on names from users' templates.
 load setup
 load modelname
-
-# age HOW_LONG PATH...
-age() {
-    find "${@:2}" -exec touch -d "$1 ago" {} +
-}
 
 @test "names from common templates need no pattern" {
     while read -r number lower higher; do
         rm -rf r
         archive "r/$lower" "r/$higher"
         same "$(modelname latest r 2>&1 | jq -r '"\(.number) \(.name)"')" "$number $higher"
+        gives "$number\n" modelname parse "$higher" -p number
     done <<'END'
 10 epoch=02-val_loss=0.32.ckpt epoch=10-val_loss=0.41.ckpt
 10 resnet50-epoch=02-val_loss=0.32.ckpt resnet50-epoch=10-val_loss=1e-05.ckpt
@@ -30,20 +26,16 @@ END
     put r/gpt--val_loss=1.2-step=300-consumed_samples=2400.0-last{/weights/.metadata,-unfinished}
     same "$(names latest r)" gpt--val_loss=1.4-step=200-consumed_samples=1600.0-last
     gives '100\n200\n200\n300\n' modelname list r --all -p number
-    same "$(names prune r --keep 1 --delete)" ""
+    fails 1 "its names hold a metric" modelname prune r --keep 1 --delete
     gives '100\n' modelname prune r --keep 1 --delete -p number \
         --pattern 'gpt--val_loss=*-step={n}-consumed_samples=*/'
 }
 
-@test "such names count only where the layouts find nothing" {
+@test "such names count beside any others" {
     archive r/{step_1.pt,03-0.12.keras,cp-0009.weights.h5,epoch=05-val_loss=0.3.ckpt}
-    same "$(names list r --all)" step_1.pt
-    : >r/step_1.pt
-    fails 1 "only unfinished" modelname latest r
+    same "$(names list r)" "step_1.pt 03-0.12.keras epoch=05-val_loss=0.3.ckpt cp-0009.weights.h5"
     archive s/{last,epoch=05-val_loss=0.3}.ckpt
-    same "$(names list s)" last.ckpt
-    : >s/last.ckpt
-    same "$(names list s)" epoch=05-val_loss=0.3.ckpt
+    same "$(names latest s)" epoch=05-val_loss=0.3.ckpt
     fails 1 "mend --layout" modelname latest s --layout orbax
 }
 
@@ -60,83 +52,24 @@ END
 
 @test "prune removes a name with a metric only under a pattern" {
     archive r/0{1-0.10,2-0.50,3-0.40}.keras l/epoch=0{1,2}-val_loss=0.32.ckpt c/cp-000{1,2}.weights.h5
-    same "$(names prune r --keep 1 --delete 2>notes)" ""
-    holds "$(cat notes)" "--pattern '{n}-*.keras'"
+    fails 1 "--pattern '{n}-*.keras'" modelname prune r --keep 1 --delete
+    same "$(names prune r --keep 3 --delete)" ""
     same "$(names prune r --keep 1 --delete --pattern '{n}-*.keras' --protect 1)" 02-0.50.keras
-    same "$(names prune l --keep 1 --delete 2>notes)" ""
-    holds "$(cat notes)" "--pattern 'epoch={n}-val_loss=*.ckpt'"
+    fails 1 "--pattern 'epoch={n}-val_loss=*.ckpt'" modelname prune l --keep 1 --delete
     same "$(names prune c --keep 1 --delete)" cp-0001.weights.h5
 }
 
-@test "where such names leave prune in doubt, it warns and removes nothing" {
-    archive r/cp-000{1,2}.weights.h5 r/0{1,2}-0.5.keras s/net-step={1,2}/a.pt
-    holds "$(modelname prune r --keep 1 --delete 2>&1)" "warning: nothing goes: mixes"
-    holds "$(modelname prune s --keep 1 --delete 2>&1)" "--delete needs --marker"
+@test "names with a metric stay beside a series that is pruned, and do not count" {
+    archive r/epoch=0-step={1,2}.ckpt r/best-step={0,3}-val_loss=0.3.ckpt
+    same "$(names prune r --keep 1 --delete)" epoch=0-step=1.ckpt
+    same "$(modelname list r -p number | paste -sd ' ')" "0 2 3"
+}
+
+@test "such names are refused like any others, with exit 1" {
+    archive r/cp-000{1,2}.weights.h5 r/000010{1,2}_adapters.safetensors
+    put s/net-step={1,2}/a
+    fails 1 mixes modelname prune r --keep 1 --delete
+    fails 1 "--delete needs --marker" modelname prune s --keep 1 --delete
     same "$(find r s -type f | wc -l)" 6
-    same "$(names prune s --keep 1 --delete --marker a.pt)" net-step=1
-}
-
-@test "a lone last.pt, last.pth.tar or ckpt.pt serves" {
-    for name in last.pt last.pth.tar ckpt.pt; do
-        rm -rf r
-        archive "r/$name" r/best.pt
-        same "$(modelname latest r 2>&1 | jq -c '[.number, .name]')" "[null,\"$name\"]"
-        same "$(names prune r --keep 1 --delete)" ""
-        cut_archive "r/$name"
-        fails 1 "only unfinished" modelname latest r
-    done
-}
-
-@test "a newer last.* gets a warning, and --last takes it" {
-    for pair in epoch=1-step=9.ckpt:last.ckpt checkpoint-9.pth.tar:last.pth.tar epoch9.pt:last.pt; do
-        numbered=${pair%:*} last=${pair#*:}
-        rm -rf r
-        archive "r/$numbered" "r/$last"
-        age '1 minute' "r/$numbered"
-        same "$(names latest r 2>notes)" "$numbered"
-        holds "$(cat notes)" "r/$last: warning: is newer than $numbered, so training would rewind"
-        same "$(names latest r --last 2>&1)" "$last"
-        same "$(names list r) / $(names list r --all)" "$numbered / $numbered $last"
-        same "$(names prune r --keep 1 --delete)" ""
-        age '2 minutes' "r/$last"
-        same "$(names latest r --last 2>&1) $(names list r --all)" "$numbered $numbered"
-        cut_archive "r/$last"
-        same "$(names latest r --last 2>&1)" "$numbered"
-        ln -sf "$numbered" "r/$last"
-        same "$(names latest r --last 2>&1)" "$numbered"
-    done
-}
-
-@test "a last.ckpt of the same step gets no warning" {
-    saved() {
-        python3 -c 'import pickle, sys, zipfile
-with zipfile.ZipFile(sys.argv[1], "w") as z:
-    z.writestr("a/data.pkl", pickle.dumps({"epoch": 1, "global_step": int(sys.argv[2])}, 2))' "$@"
-    }
-    mkdir r
-    saved r/step=70000.ckpt 70000
-    age '1 minute' r
-    saved r/last.ckpt 70000
-    same "$(names latest r 2>&1)" step=70000.ckpt
-    saved r/last.ckpt 70001
-    holds "$(names latest r 2>&1)" "would rewind"
-}
-
-@test "TensorFlow's pointer gets a warning if it names another" {
-    bundle r/ckpt-{150,300}
-    echo 'model_checkpoint_path: "/old/ckpt-150"' >r/checkpoint
-    same "$(names latest r 2>notes)" ckpt-300
-    holds "$(cat notes)" "r/ckpt-300: warning: is the highest, but the file checkpoint says ckpt-150"
-    echo 'model_checkpoint_path: "ckpt-300"' >r/checkpoint
-    same "$(names latest r 2>&1)" ckpt-300
-}
-
-@test "prune keeps a new run's checkpoints among an older run's" {
-    trained r 50 100 200 500 600 700
-    age '3 hours' r/checkpoint-{500,600,700}
-    age '130 minutes' r/checkpoint-50
-    ln -s ../checkpoint-500/model.safetensors r/checkpoint-100/base
-    same "$(names prune r --keep 1 --protect 200 --delete 2>notes)" "checkpoint-50 checkpoint-600"
-    holds "$(cat notes)" "r/checkpoint-100: warning: stays, as it is over an hour newer"
-    same "$(wc -l <notes)" 1
+    same "$(names prune s --keep 1 --delete --marker a)" net-step=1
 }

@@ -175,7 +175,9 @@ refuses() {
 @test "lightning's metrics and versions are one series, and last.ckpt stays" {
     archive r/epoch={0-step=5-loss=0.91,1-step=10-loss=nan,2-step=15-loss=-1e-05{,-v1}}.ckpt r/last.ckpt
     ln -s epoch=0-step=5-loss=0.91.ckpt r/last-v1.ckpt
-    removes "epoch=1-step=10-loss=nan.ckpt epoch=2-step=15-loss=-1e-05.ckpt" r --keep 1
+    refuses 1 "give --pattern 'epoch=*-step={n}-loss=*.ckpt'" r --keep 1
+    removes "epoch=1-step=10-loss=nan.ckpt epoch=2-step=15-loss=-1e-05.ckpt" r --keep 1 \
+        --pattern 'epoch=*-step={n}-loss=*.ckpt'
     archive s/fold{1,2}-epoch=0-step={5,6}.ckpt
     refuses 1 "mixes 'fold1-epoch=*-step={n}.ckpt'" s --keep 1
     removes fold1-epoch=0-step=5.ckpt s --keep 1 --pattern 'fold1-epoch=*-step={n}.ckpt'
@@ -184,14 +186,6 @@ refuses() {
 @test "orbax's temporary folders stay" {
     put r/{1,2}/commit_success.txt r/{0,3}.orbax-checkpoint-tmp/commit_success.txt r/logs_1/a
     removes 1 r --keep 1
-}
-
-@test "files of one number stay together, and a torn set does not count" {
-    archive r/{model,optimizer}_{1,2,3}.pt
-    cut_archive r/optimizer_3.pt
-    removes "model_1.pt optimizer_1.pt" r --keep 1 --pattern '*_{n}.pt'
-    rm r/optimizer_3.pt
-    removes "" r --keep 1 --pattern '*_{n}.pt'
 }
 
 @test "it refuses to keep nothing" {
@@ -233,10 +227,17 @@ refuses() {
     removes epoch_1.pt r --keep 1 --pattern 'epoch_{n}.pt'
 }
 
-@test "it deletes folders of no known layout only with a marker" {
-    put r/step_{1,2,3}/a r/step_{1,2}/DONE
-    same "$(names prune r --keep 1 2>notes)" "step_1 step_2"
-    holds "$(cat notes)" "--delete needs --marker"
+@test "it refuses a folder in which it can read no name" {
+    archive r/resnet50_e{1,2}.pt
+    refuses 1 "describe its name with --pattern" r --keep 1
+    refuses 1 "mend --layout or --pattern" r --keep 1 --pattern 'resnet_e{n}.pt'
+    put new/train.log
+    removes "" new --keep 1
+}
+
+@test "it deletes folders that hold no weights only with a marker" {
+    put r/step_{1,2,3}/{a,samples.pt,1.png} r/step_{1,2}/DONE
+    fails 1 "--delete needs --marker" modelname prune r --keep 1
     refuses 1 "--delete needs --marker" r --keep 1
     refuses 1 "--delete needs --marker" r --keep 1 --pattern 'step_{n}'
     removes "" r --keep 1 --marker DNOE
@@ -285,11 +286,13 @@ interrupt() {
 @test "a kill or a failure at any step leaves nothing torn that looks complete" {
     needs_plain_build
     strace -o trace true || skip "strace cannot run here"
-    for layout in transformers minigo; do
+    for layout in transformers minigo set; do
         rm -rf start
         if [ $layout = minigo ]; then
             bundle start/00000{1,2,3}-a
             put start/00000{1,2,3}-a.meta
+        elif [ $layout = set ]; then
+            put start/{model_{1,2,3}.pt,model_{1,2,3}.pt.{done,json}}
         else
             trained start 1 2 3
             put start/checkpoint-1/deep/a

@@ -36,11 +36,6 @@ for path in sys.argv[2:]:
 END
 }
 
-# reason FOLDER ARGUMENT...: why the highest checkpoint is unfinished.
-reason() {
-    modelname list "$@" --all -p reason | tail -n 1
-}
-
 @test "a file is whole only at its full length, in each format that shows it" {
     for pair in safetensors.safetensors hdf5-{0,3}.h5 pickle-{2,3,4,5}.pkl torch.pth joblib.pkl; do
         weights "${pair%.*}" "$pair/whole"
@@ -175,7 +170,7 @@ for size in range(len(whole) + 1):
     put r/step_{1,2}/{optimizer.bin,random_states_0.pkl}
     same "$(names list r)" "epoch_1 step_1 step_2"
     same "$(names prune r --keep 1 --pattern 'step_{n}' --delete)" step_1
-    same "$(modelname latest r --layout numbered -p layout)" numbered
+    same "$(modelname latest r --layout numbered --by number -p layout)" numbered
     put first/step_1/{model.safetensors,optimizer.bin} d/step_1/mp_rank_00_model_states.pt
     fails 1 "random_states_0.pkl is missing" modelname latest first
     fails 1 "latest: is missing" modelname latest d
@@ -189,9 +184,18 @@ for size in range(len(whole) + 1):
 @test "accelerate's highest needs the registered objects that the one before has" {
     put r/checkpoint_{1,2}/{random_states_0,custom_checkpoint_0}.pkl \
         r/checkpoint_1/custom_checkpoint_1.pkl
-    same "$(reason r)" "custom_checkpoint_1.pkl is missing"
+    same "$(reason r)" "custom_checkpoint_1.pkl is missing, unlike in checkpoint_1"
     put r/checkpoint_2/custom_checkpoint_1.pkl
     same "$(names latest r)" checkpoint_2
+}
+
+@test "OLMo-core's save ends with .metadata.json, and the older OLMo's does not" {
+    put r/step1/{train/rank0.pt,model_and_optim/{__0_0.distcp,.metadata}}
+    fails 1 "(.metadata.json is missing)" modelname latest r
+    put r/step1/.metadata.json r/step2/{__0_0.distcp,.metadata}
+    same "$(names list r)" "step1 step2"
+    put old/step{1,2}/{train/rank0.pt,model/a.pt,config.yaml} old/step3-tmp/train/rank0.pt
+    same "$(names latest old)" step2
 }
 
 @test "verl's pointer decides" {

@@ -4,8 +4,8 @@
  */
 #include "fuzz.h"
 
-#include "modelname/layouts/loose_names.h"
-#include "modelname/layouts/pattern.h"
+#include "modelname/layouts/layouts.h"
+#include "modelname/layouts/roles.h"
 #include "text/template.h"
 
 #include <fnmatch.h>
@@ -107,24 +107,16 @@ static void check_literal(fm_span text)
 
 static void check_frameworks(fm_span text)
 {
-    static fm_name_reader *const readers[] = {
-        fm_read_minigo_name,     fm_read_tensorflow_name, fm_read_transformers_name,
-        fm_read_accelerate_name, fm_read_lightning_name,  fm_read_orbax_name,
-        fm_read_megatron_name,   fm_read_deepspeed_name,  fm_read_numbered_name,
-    };
-    for (size_t i = 0; i < FM_COUNT(readers); i++) {
+    for (fm_layout_id id = FM_LAYOUT_MINIGO; id <= FM_LAYOUT_NUMBERED; id++) {
         fm_model_name name = {0};
-        if (readers[i](text, &name)) {
+        if (fm_checkpoint_layouts[id].read(text, &name)) {
+            fm_buffer series = {0};
             check_name(&name, text);
+            fm_add_series(&series, id, &name);
+            fm_buffer_free(&series);
         }
     }
-    fm_loose_name loose;
-    if (fm_read_loose_name(text, &loose)) {
-        fm_buffer series = {0};
-        check_name(&loose.name, text);
-        fm_add_loose_series(&series, &loose);
-        fm_buffer_free(&series);
-    }
+    expect(fm_role_of(text) < FM_ROLE_COUNT);
     const fm_bundle_part part = fm_bundle_part_of(text);
     expect(part.kind == FM_PART_NONE ? fm_span_equal(part.stem, text) : is_within(part.stem, text));
     expect(is_within(fm_base_name(text), text));

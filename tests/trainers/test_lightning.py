@@ -31,7 +31,16 @@ class Model(lightning.LightningModule):
         return loss
 
 
-def with_saving(*savings, sharded=False):
+class Requeue(lightning.Callback):
+    """Saves as the handler of Slurm's signal does, which would also call scontrol."""
+
+    def on_train_epoch_end(self, trainer, module):
+        if trainer.global_step >= 3:
+            path = trainer._checkpoint_connector.hpc_save_path(trainer.default_root_dir)
+            trainer.save_checkpoint(path)
+
+
+def with_saving(*savings, sharded=False, requeues=False):
     def train(folder, start, until):
         model = Model()
         trainer = lightning.Trainer(
@@ -40,7 +49,9 @@ def with_saving(*savings, sharded=False):
             # It saves as FSDPStrategy does, which needs a GPU.
             strategy=ModelParallelStrategy(1, 1) if sharded else "auto",
             max_epochs=until or 4,
-            callbacks=[ModelCheckpoint(folder, **saving) for saving in savings],
+            default_root_dir=folder,
+            callbacks=[ModelCheckpoint(folder, **saving) for saving in savings]
+            + [Requeue()] * requeues,
             logger=False,
             enable_progress_bar=False,
             enable_model_summary=False,
@@ -63,13 +74,21 @@ class Lightning(harness.TrainerCase):
     def test_sharded(self):
         self.survives(with_saving({"save_top_k": -1}, sharded=True), rewrites=False)
 
-    def test_last_gets_a_warning_only_when_it_is_further_on(self):
+    def test_last_is_taken_only_when_it_is_further_on(self):
         self.train(with_saving({"save_top_k": -1, "save_last": True}), None, 2, expected=0)
-        self.assertEqual(self.modelname("latest").stderr, "")
+        self.assertEqual(self.latest()["number"], 2)
         trainer = with_saving({"save_top_k": 0, "save_last": True})
         self.train(trainer, self.latest()["path"], 3, expected=2)
-        self.assertIn("would rewind", self.modelname("latest").stderr)
-        self.train(trainer, self.latest("--last")["path"], 4, expected=3)
+        self.assertEqual(self.latest("--by", "number")["number"], 2)
+        self.train(trainer, self.latest()["path"], 4, expected=3)
+
+    def test_requeue(self):
+        self.survives(with_saving({"save_top_k": -1}, requeues=True), rewrites=False)
+        self.train(with_saving({"save_top_k": 0}, requeues=True), self.latest()["path"], 4, 3)
+        own_choice = lightning.Trainer(default_root_dir=self.folder, logger=False)
+        self.assertEqual(self.latest()["path"], own_choice._checkpoint_connector._hpc_resume_path)
+        self.train(with_saving({"save_top_k": -1}), self.latest()["path"], 5, expected=4)
+        self.assertEqual(self.latest()["number"], 5)
 
 
 harness.main()

@@ -34,6 +34,9 @@ static unsigned bit(fm_layout_id id)
 static bool layout_reads(fm_layout_id id, fm_span text, fm_model_name *name)
 {
     const fm_checkpoint_layout *layout = &fm_checkpoint_layouts[id];
+    if (layout->shape != FM_SHAPE_BUNDLE && !fm_span_ends_with(text, FM_ORBAX_TEMPORARY)) {
+        fm_drop_suffix(&text, FM_TEMPORARY_ENDING);
+    }
     if (layout->read == NULL || !layout->read(text, name)) {
         return false;
     }
@@ -60,6 +63,11 @@ static bool look_at_candidate(fm_survey *survey, candidate *entry, fm_error *err
     for (fm_layout_id id = FM_LAYOUT_MINIGO; status.st_mode != 0 && id < FM_LAYOUT_COUNT; id++) {
         entry->readers &= fm_checkpoint_layouts[id].shape == ruled_out ? ~bit(id) : ~0U;
     }
+    fm_model_name name;
+    if (!entry->is_folder && (entry->readers & bit(FM_LAYOUT_NUMBERED)) != 0 &&
+        layout_reads(FM_LAYOUT_NUMBERED, entry->name, &name) && name.needs_folder) {
+        entry->readers &= ~bit(FM_LAYOUT_NUMBERED);
+    }
     return true;
 }
 
@@ -67,7 +75,7 @@ static bool is_tag(const fm_survey *survey, fm_layout_id id, fm_span name)
 {
     const fm_tracker *tracker = &survey->trackers[id];
     return tracker->tag.size > 0 && fm_span_equal(tracker->tag, name) &&
-           (id != FM_LAYOUT_MEGATRON || fm_span_is(name, "release"));
+           (id == FM_LAYOUT_DEEPSPEED || (id == FM_LAYOUT_MEGATRON && fm_span_is(name, "release")));
 }
 
 static bool add_candidate(classifier *work, fm_span text, fm_error *error)
@@ -107,7 +115,7 @@ static bool read_tracker(classifier *work, fm_layout_id id, fm_error *error)
     work->marked |= is_there ? bit(id) : 0;
     const fm_span tag = fm_base_name(fm_buffer_span(&work->text));
     tracker->tag = (fm_span){fm_survey_keep(survey, tag, error), tag.size};
-    if (id == FM_LAYOUT_MEGATRON) {
+    if (id != FM_LAYOUT_DEEPSPEED) {
         tracker->has_number = fm_parse_model_number(tag, &tracker->number);
         if (tracker->state == FM_FILE_WHOLE && !tracker->has_number && !is_tag(survey, id, tag)) {
             tracker->state = FM_FILE_GARBLED;
@@ -222,6 +230,7 @@ static bool apply_pattern(classifier *work, const candidate *entry, fm_checkpoin
                         : is_asked ? FM_LAYOUT_NUMBERED
                                    : FM_LAYOUT_PATTERN;
         found->stem = in_bundle ? part.stem : entry->name;
+        found->version = 0;
     }
     static const char *const endings[] = {"", ".index", ".meta"};
     const bool is_bundle = fm_checkpoint_layouts[found->layout].shape == FM_SHAPE_BUNDLE;
@@ -241,7 +250,10 @@ static bool apply_pattern(classifier *work, const candidate *entry, fm_checkpoin
         found->layout = FM_LAYOUT_ANY;
     }
     found->number = name.number;
+    found->digit_count = is_series ? found->digit_count : name.digits.size;
+    found->is_special &= found->has_number;
     found->has_number = true;
+    found->has_metric = false;
     return true;
 }
 
@@ -273,7 +285,7 @@ static bool add_member(classifier *work, const candidate *entry, fm_checkpoint *
         survey->checkpoints[survey->count++] = *found;
     }
     fm_checkpoint *checkpoint = &survey->checkpoints[number];
-    *member = (fm_member){entry->name, fm_bundle_part_of(entry->name), checkpoint->members};
+    *member = (fm_member){entry->name, fm_bundle_part_of(entry->name), .next = checkpoint->members};
     checkpoint->members = member;
     checkpoint->is_link |= entry->is_link;
     return true;
@@ -288,13 +300,16 @@ static bool take_name(classifier *work, const candidate *entry, fm_checkpoint *f
         return true;
     }
     const fm_tracker *tracker = &survey->trackers[found->layout];
-    found->stem = name.stem;
+    const bool is_temporary = fm_span_ends_with(entry->name, FM_TEMPORARY_ENDING);
+    found->stem = is_temporary ? entry->name : name.stem;
+    found->digit_count = name.digits.size;
+    found->has_metric = name.has_metric;
     found->number = found->saved_number = name.number;
     found->version = name.version;
     found->has_number = name.digits.size > 0;
     found->is_nameless = name.is_nameless;
-    found->is_special = !found->has_number;
-    found->is_tracked = tracker->has_number && tracker->number == name.number;
+    found->is_special = !found->has_number || is_temporary;
+    found->is_tracked = tracker->has_number && tracker->number == name.number && !is_temporary;
     survey->minigo_has_weights |=
         found->layout == FM_LAYOUT_MINIGO && fm_bundle_part_of(entry->name).kind != FM_PART_META;
     if (!spell_series(work, found->layout, entry->name, error)) {

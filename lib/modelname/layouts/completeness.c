@@ -6,7 +6,6 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdio.h>
 
 static bool check_file(fm_survey *survey, const char *name, const char *inner, fm_file_state *state,
                        fm_error *error)
@@ -94,38 +93,26 @@ bool fm_judge_transformers(fm_survey *survey, fm_checkpoint *checkpoint, fm_erro
            fm_survey_blame(survey, checkpoint, FM_TRAINER_STATE, survey->state_file.state, error);
 }
 
-/* The checkpoint of the same series just below the highest; NULL if this is not the highest. */
-static const fm_checkpoint *before_highest(const fm_survey *survey, const fm_checkpoint *checkpoint)
-{
-    bool is_highest = false;
-    for (size_t i = survey->count; i-- > 0;) {
-        const fm_checkpoint *other = &survey->checkpoints[i];
-        if (other == checkpoint) {
-            is_highest = true;
-        } else if (other->rule == checkpoint->rule && !other->is_special &&
-                   strcmp(other->series, checkpoint->series) == 0) {
-            return is_highest ? other : NULL;
-        }
-    }
-    return NULL;
-}
-
-/* Registered objects are saved after the mark. Only the save before shows how many there are. */
 bool fm_judge_accelerate(fm_survey *survey, fm_checkpoint *checkpoint, fm_error *error)
 {
-    const fm_checkpoint *before = before_highest(survey, checkpoint);
-    bool ok = need_file(survey, checkpoint, FM_RANDOM_STATES, error);
-    for (unsigned count = 0; ok && before != NULL && checkpoint->reason == NULL; count++) {
-        char name[48];
-        bool is_expected = false;
-        snprintf(name, sizeof name, "custom_checkpoint_%u.pkl", count);
-        ok = fm_survey_holds(survey, before->stem.data, name, &is_expected, error);
-        if (!is_expected) {
-            break;
-        }
-        ok = need_file(survey, checkpoint, name, error);
-    }
-    return ok;
+    return need_file(survey, checkpoint, FM_RANDOM_STATES, error);
+}
+
+static bool need_marker(fm_survey *survey, fm_checkpoint *checkpoint, const char *marker,
+                        fm_error *error)
+{
+    fm_file_state state = FM_FILE_MISSING;
+    return check_file(survey, checkpoint->stem.data, marker, &state, error) &&
+           (state == FM_FILE_EMPTY || fm_survey_blame(survey, checkpoint, marker, state, error));
+}
+
+/* OLMo-core also loads a folder that is one distributed checkpoint and nothing else. */
+bool fm_judge_olmo(fm_survey *survey, fm_checkpoint *checkpoint, fm_error *error)
+{
+    bool is_bare = false;
+    return fm_survey_holds(survey, checkpoint->stem.data, FM_DISTRIBUTED_METADATA, &is_bare,
+                           error) &&
+           (is_bare || need_marker(survey, checkpoint, FM_OLMO_METADATA, error));
 }
 
 /* Under DeepSpeed a .ckpt is a folder that gets `latest` last, and under FSDP meta.pt. */
@@ -209,5 +196,5 @@ bool fm_judge_plain(fm_survey *survey, fm_checkpoint *checkpoint, fm_error *erro
 bool fm_judge_marker(fm_survey *survey, fm_checkpoint *checkpoint, fm_error *error)
 {
     return survey->options.marker == NULL || !checkpoint->is_folder ||
-           need_file(survey, checkpoint, survey->options.marker, error);
+           need_marker(survey, checkpoint, survey->options.marker, error);
 }

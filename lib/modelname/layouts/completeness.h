@@ -13,7 +13,8 @@ fm_judge fm_judge_transformers;
 fm_judge fm_judge_accelerate;
 fm_judge fm_judge_lightning;
 fm_judge fm_judge_orbax;
-fm_judge fm_judge_tracked; /* Megatron and DeepSpeed */
+fm_judge fm_judge_olmo;
+fm_judge fm_judge_tracked; /* Megatron, DeepSpeed and nanotron */
 fm_judge fm_judge_plain;
 
 /* What --marker asks of a folder, in any layout. */

@@ -4,11 +4,8 @@
 #include "modelname/tree.h"
 #include "json/value.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
-#include <unistd.h>
 
 /* NeMo's notice has the checkpoint's name without its extension, and serves its -EMA twin too. */
 static bool judge_notice_beside(fm_survey *survey, fm_checkpoint *checkpoint, fm_error *error)
@@ -74,8 +71,10 @@ static bool exists_beside(inspection *work, fm_span name, bool *exists, fm_error
 
 static bool blame_last(inspection *work, fm_file_state state, fm_error *error)
 {
-    const fm_span inner =
-        fm_span_after(fm_buffer_span(&work->path), strlen(work->checkpoint->path) + 1);
+    const fm_span path = fm_buffer_span(&work->path);
+    const fm_span inner = work->node->depth == 0
+                              ? fm_base_name(path)
+                              : fm_span_after(path, strlen(work->checkpoint->path) + 1);
     return fm_survey_blame(work->survey, work->checkpoint, inner.data, state, error);
 }
 
@@ -95,7 +94,7 @@ static bool need_whole(inspection *work, bool may_be_empty, fm_error *error)
             blame_last(work, state, error));
 }
 
-/* Transformers writes these first. One in some other notation is none of its own. */
+/* A file in some other notation is not taken for one that was cut. */
 static bool need_settings(inspection *work, fm_error *error)
 {
     fm_state_file *file = &work->survey->state_file;
@@ -193,8 +192,13 @@ static bool inspect_file(inspection *work, fm_error *error)
     if (fm_span_ends_with(name, FM_DISTRIBUTED_METADATA)) {
         return need_whole(work, true, error);
     }
-    if (fm_span_is(name, "config.json") || fm_span_is(name, "generation_config.json") ||
-        fm_span_is(name, "adapter_config.json")) {
+    const bool is_own_json = fm_checkpoint_layouts[work->checkpoint->rule].is_compared &&
+                             fm_span_ends_with(name, ".json") &&
+                             !fm_span_ends_with(name, ".index.json") &&
+                             fm_role_of(name) == FM_ROLE_SETTINGS;
+    /* Transformers writes these three first. */
+    if (is_own_json || fm_span_is(name, "config.json") ||
+        fm_span_is(name, "generation_config.json") || fm_span_is(name, "adapter_config.json")) {
         return need_settings(work, error);
     }
     if (fm_drop_suffix(&name, ".index.json")) {
@@ -204,28 +208,32 @@ static bool inspect_file(inspection *work, fm_error *error)
            (need_whole(work, false, error) && need_index(work, name, error));
 }
 
-/* What only its owner may read is passed over, so that others can still list a run. */
 static fm_walk_step inspect(void *context, const fm_tree_node *node, fm_error *error)
 {
     inspection *work = context;
-    const bool is_folder = S_ISDIR(node->status.st_mode);
-    if (faccessat(node->folder, node->name, is_folder ? R_OK | X_OK : R_OK, 0) != 0 &&
-        errno == EACCES) {
+    if (fm_is_private(node)) {
         return FM_WALK_PAST;
     }
     work->node = node;
-    if (!is_folder && node->depth > 0 && !inspect_file(work, error)) {
+    if (!S_ISDIR(node->status.st_mode) && !inspect_file(work, error)) {
         return FM_WALK_FAILED;
     }
     return work->checkpoint->reason != NULL ? FM_WALK_DONE : FM_WALK_ON;
 }
 
+/* The layout's own judge has seen to a file that is the first member. */
 bool fm_judge_contents(fm_survey *survey, fm_checkpoint *checkpoint, fm_error *error)
 {
     inspection work = {.survey = survey, .checkpoint = checkpoint};
     const fm_tree_walk walk = {inspect, NULL, &work, .follows_start = true};
-    const bool ok = !checkpoint->is_folder ||
-                    fm_walk_tree(&walk, AT_FDCWD, checkpoint->path, checkpoint->path, error);
+    bool ok = true;
+    const fm_member *member = checkpoint->members;
+    for (member = checkpoint->is_folder ? member : member->next; ok && member != NULL;
+         member = member->next) {
+        const char *path = fm_survey_path(survey, member->name.data, NULL, error);
+        ok =
+            path != NULL && fm_walk_tree(&walk, survey->descriptor, member->name.data, path, error);
+    }
     fm_buffer_free(&work.path);
     fm_buffer_free(&work.text);
     return ok;

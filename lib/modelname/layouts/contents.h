@@ -9,7 +9,7 @@
 /* A temporary name, or a file that a trainer keeps only while it saves. */
 fm_judge fm_judge_notices;
 
-/* Weights that are cut, and shards that are missing, at any depth in a folder. */
+/* Weights that are cut, and shards that are missing, beside the weights or in a folder. */
 fm_judge fm_judge_contents;
 
 #endif

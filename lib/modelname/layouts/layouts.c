@@ -1,10 +1,11 @@
 #include "modelname/layouts/layouts.h"
 
 #include "modelname/layouts/completeness.h"
+#include "modelname/layouts/template_names.h"
 
-const char *const fm_layout_names[] = {"minigo",    "tensorflow", "transformers", "accelerate",
-                                       "lightning", "orbax",      "megatron",     "deepspeed",
-                                       "numbered",  NULL};
+const char *const fm_layout_names[] = {
+    "minigo",   "tensorflow", "transformers", "accelerate", "lightning", "orbax",
+    "megatron", "deepspeed",  "nanotron",     "numbered",   NULL};
 
 static bool any_name(fm_span text)
 {
@@ -34,7 +35,8 @@ const fm_checkpoint_layout fm_checkpoint_layouts[FM_LAYOUT_COUNT] = {
     [FM_LAYOUT_TRANSFORMERS] = {fm_read_transformers_name, fm_judge_transformers, FM_SHAPE_FOLDER,
                                 .marks = FM_TRAINER_STATE, .early_marks = "training_args.bin"},
     [FM_LAYOUT_ACCELERATE] = {fm_read_accelerate_name, fm_judge_accelerate, FM_SHAPE_FOLDER,
-                              .marks = FM_RANDOM_STATES, .early_marks = FM_ACCELERATE_EARLY_MARKS},
+                              .is_compared = true, .marks = FM_RANDOM_STATES,
+                              .early_marks = FM_ACCELERATE_EARLY_MARKS},
     [FM_LAYOUT_LIGHTNING] = {fm_read_lightning_name, fm_judge_lightning, FM_SHAPE_FILE_OR_FOLDER,
                              .name_is_mark = any_name},
     [FM_LAYOUT_ORBAX] = {fm_read_orbax_name, fm_judge_orbax, FM_SHAPE_FOLDER, .any_prefix = true,
@@ -44,34 +46,18 @@ const fm_checkpoint_layout fm_checkpoint_layouts[FM_LAYOUT_COUNT] = {
                             .tracker = "latest_checkpointed_iteration.txt"},
     [FM_LAYOUT_DEEPSPEED] = {fm_read_deepspeed_name, fm_judge_tracked, FM_SHAPE_FOLDER,
                              .early_marks = FM_DEEPSPEED_EARLY_MARKS, .tracker = "latest"},
-    [FM_LAYOUT_NUMBERED] = {fm_read_numbered_name, fm_judge_plain,
-                            .shape = FM_SHAPE_FILE_OR_FOLDER},
-    [FM_LAYOUT_PATTERN] = {NULL, fm_judge_plain, .shape = FM_SHAPE_FILE_OR_FOLDER},
+    [FM_LAYOUT_NANOTRON] = {fm_read_nanotron_name, fm_judge_tracked, FM_SHAPE_FOLDER,
+                            .early_marks = "checkpoint_metadata.json", .tracker = "latest.txt"},
+    [FM_LAYOUT_NUMBERED] = {fm_read_numbered_name, fm_judge_plain, .is_compared = true},
+    [FM_LAYOUT_PATTERN] = {NULL, fm_judge_plain, .is_compared = true},
+    [FM_LAYOUT_OLMO] = {NULL, fm_judge_olmo, .shape = FM_SHAPE_FOLDER},
 };
 
-size_t fm_metric_size(fm_span text)
-{
-    size_t at = fm_span_starts_with(text, "-");
-    const fm_span bare = fm_span_after(text, at);
-    if (fm_span_starts_with(bare, "nan") || fm_span_starts_with(bare, "inf")) {
-        return at + strlen("nan");
-    }
-    static const char *const joints[] = {"", ".", "e-", "e+"};
-    for (size_t i = 0; i < FM_COUNT(joints); i++) {
-        const size_t joint = strlen(joints[i]);
-        if (fm_span_starts_with(fm_span_after(text, at), joints[i])) {
-            const size_t digits = fm_leading_digits(fm_span_after(text, at + joint)).size;
-            at += digits > 0 ? joint + digits : 0;
-        }
-    }
-    return at;
-}
-
 /* Lightning puts metrics into names, and they differ within one series. */
-static void add_text(fm_buffer *out, fm_span text, bool has_metrics)
+static void add_text(fm_buffer *out, fm_span text)
 {
     size_t sign = 0;
-    while (has_metrics && (sign = fm_span_find(text, '=')) != FM_NONE) {
+    while ((sign = fm_span_find(text, '=')) != FM_NONE) {
         fm_name_pattern_add_literal(out, (fm_span){text.data, sign + 1});
         text = fm_span_after(text, sign + 1);
         fm_buffer_add(out, "*", fm_metric_size(text) > 0);
@@ -86,25 +72,13 @@ void fm_add_series(fm_buffer *out, fm_layout_id id, const fm_model_name *name)
         fm_buffer_add_text(out, "{n}-*");
         return;
     }
-    const bool has_metrics = id == FM_LAYOUT_LIGHTNING;
     const char *end = name->stem.data + name->stem.size;
     const fm_span suffix = name->suffix.size > 0 ? name->suffix : (fm_span){end, 0};
-    add_text(out, fm_span_between(name->stem.data, name->digits.data), has_metrics);
+    add_text(out, fm_span_between(name->stem.data, name->digits.data));
     fm_buffer_add_text(out, "{n}");
-    add_text(out, fm_span_between(name->digits.data + name->digits.size, suffix.data), has_metrics);
-    add_text(out, fm_span_between(suffix.data + suffix.size, end), has_metrics);
-}
-
-fm_layout_id fm_last_name_layout(fm_span text)
-{
-    fm_model_name name;
-    if (fm_read_lightning_name(text, &name)) {
-        return name.digits.size == 0 ? FM_LAYOUT_LIGHTNING : FM_LAYOUT_ANY;
-    }
-    const fm_span body = fm_without_weights_ending(text);
-    return (body.size < text.size && fm_span_is(body, "last")) || fm_span_is(text, "ckpt.pt")
-               ? FM_LAYOUT_NUMBERED
-               : FM_LAYOUT_ANY;
+    add_text(out, fm_span_between(name->digits.data + name->digits.size, suffix.data));
+    fm_buffer_add(out, "*", name->suffix_is_metric);
+    add_text(out, fm_span_between(suffix.data + suffix.size, end));
 }
 
 bool fm_read_model_name(fm_span path, fm_layout_id only, fm_model_name *name)

@@ -14,6 +14,7 @@
     "mp_rank_00_model_states.pt zero_pp_rank_0_mp_rank_00_model_states.pt"
 #define FM_ORBAX_MARKS "_CHECKPOINT_METADATA commit_success.txt"
 #define FM_DISTRIBUTED_METADATA ".metadata"
+#define FM_OLMO_METADATA ".metadata.json"
 #define FM_LIGHTNING_METADATA "meta.pt"
 
 typedef enum {
@@ -26,8 +27,10 @@ typedef enum {
     FM_LAYOUT_ORBAX,
     FM_LAYOUT_MEGATRON,
     FM_LAYOUT_DEEPSPEED,
+    FM_LAYOUT_NANOTRON,
     FM_LAYOUT_NUMBERED,
     FM_LAYOUT_PATTERN, /* what only --pattern describes */
+    FM_LAYOUT_OLMO,    /* only a rule, for plain names */
     FM_LAYOUT_COUNT,
 } fm_layout_id;
 
@@ -42,7 +45,7 @@ static inline const char *fm_layout_name(fm_layout_id id)
 /* Whether a framework's own rule says when a save has finished. */
 static inline bool fm_layout_is_specific(fm_layout_id id)
 {
-    return id < FM_LAYOUT_NUMBERED;
+    return id != FM_LAYOUT_NUMBERED && id != FM_LAYOUT_PATTERN;
 }
 
 typedef enum {
@@ -61,7 +64,8 @@ typedef struct {
     fm_name_reader *read;
     fm_judge *judge;
     fm_checkpoint_shape shape;
-    bool any_prefix; /* so loose a name needs a mark in its own series */
+    bool any_prefix;  /* so loose a name needs a mark in its own series */
+    bool is_compared; /* its judge does not know the last file; see comparison.h */
 
     /* Its marks. The lists have spaces between their names; each member may be NULL. */
     bool (*name_is_mark)(fm_span text);
@@ -71,12 +75,6 @@ typedef struct {
 } fm_checkpoint_layout;
 
 extern const fm_checkpoint_layout fm_checkpoint_layouts[FM_LAYOUT_COUNT];
-
-/* The size of the number that a metric's text starts with: 3, -0.25, 1e-05, nan or inf. */
-size_t fm_metric_size(fm_span text);
-
-/* The layout of a name that each save takes over, such as last.pt; for others, FM_LAYOUT_ANY. */
-fm_layout_id fm_last_name_layout(fm_span text);
 
 /* Appends the pattern that this name shares with the others of its series. */
 void fm_add_series(fm_buffer *out, fm_layout_id id, const fm_model_name *name);

@@ -1,5 +1,6 @@
 #include "modelname/layouts/names.h"
 
+#include "modelname/layouts/template_names.h"
 #include "text/letter_case.h"
 #include "text/number.h"
 
@@ -97,7 +98,7 @@ static size_t leading_word(fm_span text, const char *words, bool whole)
     return 0;
 }
 
-static bool is_listed(fm_span text, const char *words)
+bool fm_is_listed(fm_span text, const char *words)
 {
     return leading_word(text, words, true) > 0;
 }
@@ -202,41 +203,9 @@ bool fm_read_deepspeed_name(fm_span text, fm_model_name *name)
     return read_after("global_step", text, name);
 }
 
-/* A metric such as loss_step=0.25 is not the step. */
-static bool find_step(fm_span body, fm_span *digits)
+bool fm_read_nanotron_name(fm_span text, fm_model_name *name)
 {
-    for (size_t at = 0; at < body.size; at++) {
-        fm_span rest = fm_span_after(body, at);
-        const bool starts_key =
-            at == 0 || body.data[at - 1] == '-' ||
-            (at > 1 && body.data[at - 1] == '_' && fm_is_digit(body.data[at - 2]));
-        if (starts_key && (drop_prefix(&rest, "step=") || drop_prefix(&rest, "global_step="))) {
-            *digits = fm_leading_digits(rest);
-            rest = fm_span_after(rest, digits->size);
-            drop_prefix(&rest, ".0"); /* a logged step is a float */
-            return rest.size == 0 || is_one_of(rest.data[0], "-_");
-        }
-    }
-    return false;
-}
-
-bool fm_read_lightning_name(fm_span text, fm_model_name *name)
-{
-    fm_span body = text;
-    if (!fm_drop_suffix(&body, ".ckpt")) {
-        return false;
-    }
-    fm_span plain = body;
-    const uint64_t version = fm_drop_version(&plain);
-    fm_span digits;
-    if (fm_span_is(plain, "last")) {
-        *name = (fm_model_name){.stem = text};
-    } else if (!find_step(plain, &digits) || !set_name(name, text, digits)) {
-        return false;
-    }
-    name->suffix = fm_span_after(body, plain.size);
-    name->version = version;
-    return true;
+    return read_after("", text, name);
 }
 
 bool fm_read_orbax_name(fm_span text, fm_model_name *name)
@@ -261,24 +230,29 @@ static bool is_weights_ending(fm_span ending)
         return ending.size == 0;
     }
     for (fm_span extension; fm_span_split(&ending, '.', &extension);) {
-        if (!is_listed(extension, weight_extensions) &&
-            !is_listed(extension, container_extensions)) {
+        if (!fm_is_listed(extension, weight_extensions) &&
+            !fm_is_listed(extension, container_extensions)) {
             return false;
         }
     }
     return true;
 }
 
-/* Takes the last extension off if it is one of these. */
-static bool drop_extension(fm_span *text, const char *extensions)
+bool fm_drop_extension(fm_span *text, const char *extensions)
 {
     size_t start = text->size;
     while (start > 0 && text->data[start - 1] != '.') {
         start--;
     }
-    const bool found = start > 1 && is_listed(fm_span_after(*text, start), extensions);
+    const bool found = start > 1 && fm_is_listed(fm_span_after(*text, start), extensions);
     text->size = found ? start - 1 : text->size;
     return found;
+}
+
+bool fm_drop_binary_extension(fm_span *text)
+{
+    return fm_drop_extension(text, weight_extensions) ||
+           fm_drop_extension(text, container_extensions);
 }
 
 fm_span fm_without_weights_ending(fm_span text)
@@ -286,32 +260,39 @@ fm_span fm_without_weights_ending(fm_span text)
     fm_span body = text;
     bool for_weights = false;
     for (bool dropped = true; dropped;) {
-        dropped = drop_extension(&body, weight_extensions);
+        dropped = fm_drop_extension(&body, weight_extensions);
         for_weights |= dropped;
-        dropped = dropped || drop_extension(&body, container_extensions);
+        dropped = dropped || fm_drop_extension(&body, container_extensions);
     }
     return for_weights ? body : text;
 }
 
 bool fm_has_saved_state_ending(fm_span text)
 {
-    drop_extension(&text, "tar");
-    return drop_extension(&text, "pt pth bin pkl pickle ckpt safetensors h5 hdf5 keras npz");
+    fm_drop_extension(&text, "tar");
+    return fm_drop_extension(&text, "pt pth bin pkl pickle ckpt safetensors h5 hdf5 keras npz");
 }
 
-bool fm_read_numbered_name(fm_span text, fm_model_name *name)
+static bool read_counted(fm_span text, fm_model_name *name)
 {
     fm_span rest = text;
-    drop_prefix(&rest, "global_");
+    if (!drop_prefix(&rest, "global_")) {
+        drop_prefix(&rest, "state_"); /* modded-nanogpt's state_step000500.pt */
+    }
     do {
         const size_t size = leading_word(rest, counters, false);
         if (size == 0) {
             return false;
         }
-        rest = fm_span_after(rest, size + (size < rest.size && is_one_of(rest.data[size], "-_=.")));
+        rest = fm_span_after(rest, size + (size < rest.size && fm_is_joint(rest.data[size])));
     } while (fm_leading_digits(rest).size == 0);
     const fm_span digits = fm_leading_digits(rest);
     return is_weights_ending(fm_span_after(rest, digits.size)) && set_name(name, text, digits);
+}
+
+bool fm_read_numbered_name(fm_span text, fm_model_name *name)
+{
+    return read_counted(text, name) || fm_read_template_name(text, name);
 }
 
 static bool has_digit(fm_span text)
@@ -331,10 +312,10 @@ bool fm_looks_like_checkpoint(fm_span text, bool is_folder)
     fm_span_split(&extensions, '.', &piece);
     bool is_opaque = is_folder || piece.size == text.size;
     while (fm_span_split(&extensions, '.', &piece)) {
-        if (is_listed(piece, weight_extensions)) {
+        if (fm_is_listed(piece, weight_extensions)) {
             return true;
         }
-        is_opaque |= is_listed(piece, container_extensions);
+        is_opaque |= fm_is_listed(piece, container_extensions);
     }
     fm_model_name name;
     const bool is_minigo = fm_read_minigo_name(text, &name) && text.data[0] == '0';
@@ -345,5 +326,5 @@ bool fm_looks_like_checkpoint(fm_span text, bool is_folder)
     const fm_part_kind part = fm_bundle_part_of(text).kind;
     return part == FM_PART_SHARD || (part != FM_PART_NONE && has_digit(text)) ||
            (is_opaque && (is_minigo || mentions(text, counters) || mentions(text, "weights"))) ||
-           is_listed(text, "latest latest_checkpointed_iteration.txt trainer_state.json");
+           fm_is_listed(text, "latest latest_checkpointed_iteration.txt trainer_state.json");
 }

@@ -11,7 +11,8 @@
 #define FM_LARGEST_MODEL_NUMBER ((uint64_t)INT64_MAX)
 
 #define FM_ORBAX_TEMPORARY ".orbax-checkpoint-tmp"
-#define FM_TEMPORARY_ENDING "-tmp" /* OLMo renames a folder without this once it is whole */
+#define FM_REQUEUE_PREFIX "hpc_ckpt_" /* Lightning's save when Slurm requeues a job */
+#define FM_TEMPORARY_ENDING "-tmp"    /* OLMo renames a folder without this once it is whole */
 
 typedef struct {
     fm_span stem;   /* the whole name, or what the files of a bundle share */
@@ -20,6 +21,9 @@ typedef struct {
     uint64_t number;
     uint64_t version;
     bool is_nameless; /* MiniGo's number with no name after it */
+    bool has_metric;
+    bool suffix_is_metric;
+    bool needs_folder; /* a file of this name is something else */
 } fm_model_name;
 
 typedef bool fm_name_reader(fm_span text, fm_model_name *name);
@@ -28,10 +32,10 @@ fm_name_reader fm_read_minigo_name; /* with any extension */
 fm_name_reader fm_read_tensorflow_name;
 fm_name_reader fm_read_transformers_name;
 fm_name_reader fm_read_accelerate_name;
-fm_name_reader fm_read_lightning_name;
 fm_name_reader fm_read_orbax_name;
 fm_name_reader fm_read_megatron_name;
 fm_name_reader fm_read_deepspeed_name;
+fm_name_reader fm_read_nanotron_name;
 fm_name_reader fm_read_numbered_name;
 
 /* TensorFlow saves a checkpoint as a bundle of files. Removal takes them in this order. */
@@ -58,6 +62,18 @@ fm_span fm_leading_digits(fm_span text);
 
 /* Takes the suffix off if it is there, and says whether it was. */
 bool fm_drop_suffix(fm_span *text, const char *suffix);
+
+static inline bool fm_is_joint(char byte)
+{
+    return byte == '-' || byte == '_' || byte == '.' || byte == '=';
+}
+
+/* Whether the text is one of `words`, which are in lower case with spaces between. */
+bool fm_is_listed(fm_span text, const char *words);
+
+/* Takes the last extension off if it is one of these; or any that tensors are saved under. */
+bool fm_drop_extension(fm_span *text, const char *extensions);
+bool fm_drop_binary_extension(fm_span *text);
 
 /* Takes Lightning's -v1 off. Gives its number, or 0 if there is none. */
 uint64_t fm_drop_version(fm_span *text);

@@ -5,19 +5,23 @@
  * The first row that fits wins. training_args.bin is no sign: a save of weights alone has it too.
  */
 typedef struct {
-    const char *marks; /* any one of these */
-    const char *also;  /* and this; may be NULL */
+    const char *marks;  /* any one of these */
+    const char *also;   /* and this; may be NULL */
+    const char *unless; /* but not this; may be NULL */
     fm_layout_id rule;
     bool is_early; /* --layout numbered overrules it */
 } writer_sign;
 
 static const writer_sign signs[] = {
-    {FM_TRAINER_STATE, NULL, FM_LAYOUT_TRANSFORMERS, false},
-    {FM_RANDOM_STATES, NULL, FM_LAYOUT_ACCELERATE, false},
-    {FM_ORBAX_MARKS, NULL, FM_LAYOUT_ORBAX, false},
-    {FM_LIGHTNING_METADATA, FM_DISTRIBUTED_METADATA, FM_LAYOUT_LIGHTNING, false},
-    {FM_ACCELERATE_EARLY_MARKS, NULL, FM_LAYOUT_ACCELERATE, true},
-    {FM_DEEPSPEED_EARLY_MARKS, NULL, FM_LAYOUT_DEEPSPEED, true},
+    {FM_TRAINER_STATE, .rule = FM_LAYOUT_TRANSFORMERS},
+    {FM_RANDOM_STATES, .rule = FM_LAYOUT_ACCELERATE},
+    {FM_ORBAX_MARKS, .rule = FM_LAYOUT_ORBAX},
+    {FM_LIGHTNING_METADATA, FM_DISTRIBUTED_METADATA, .rule = FM_LAYOUT_LIGHTNING},
+    {FM_OLMO_METADATA, "model_and_optim", .rule = FM_LAYOUT_OLMO},
+    {FM_ACCELERATE_EARLY_MARKS, .rule = FM_LAYOUT_ACCELERATE, .is_early = true},
+    {FM_DEEPSPEED_EARLY_MARKS, .rule = FM_LAYOUT_DEEPSPEED, .is_early = true},
+    /* The older OLMo has these too, and ends with config.yaml and a rename. */
+    {"model_and_optim train/rank0.pt", NULL, "config.yaml", FM_LAYOUT_OLMO, .is_early = true},
 };
 
 static bool is_plain_folder(const fm_checkpoint *checkpoint)
@@ -28,13 +32,16 @@ static bool is_plain_folder(const fm_checkpoint *checkpoint)
 static bool shows_sign(fm_survey *survey, const fm_checkpoint *checkpoint, const writer_sign *sign,
                        bool *shows, fm_error *error)
 {
+    const char *name = checkpoint->stem.data;
     bool has_mark = false;
-    *shows = false;
-    if (!fm_survey_holds(survey, checkpoint->stem.data, sign->marks, &has_mark, error)) {
-        return false;
-    }
-    *shows = has_mark && sign->also == NULL;
-    return !has_mark || fm_survey_holds(survey, checkpoint->stem.data, sign->also, shows, error);
+    bool has_also = sign->also == NULL;
+    bool is_ruled_out = sign->unless != NULL && checkpoint->is_special;
+    const bool ok =
+        fm_survey_holds(survey, name, sign->marks, &has_mark, error) &&
+        (!has_mark || (fm_survey_holds(survey, name, sign->also, &has_also, error) &&
+                       fm_survey_holds(survey, name, sign->unless, &is_ruled_out, error)));
+    *shows = has_mark && has_also && !is_ruled_out;
+    return ok;
 }
 
 static bool apply_sign(fm_survey *survey, const writer_sign *sign, fm_error *error)
@@ -74,8 +81,9 @@ static bool read_tag(const fm_survey *survey, const fm_checkpoint *checkpoint, f
                (*fits && !fm_name_pattern_match(pattern, tag, &other, fits, error))) {
         return false;
     }
-    *fits = *fits && fm_span_equal(fm_span_between(own.stem.data, own.digits.data),
-                                   fm_span_between(tag.data, other.digits.data));
+    *fits = *fits && own.digits.size > 0 && other.digits.size > 0 &&
+            fm_span_equal(fm_span_between(own.stem.data, own.digits.data),
+                          fm_span_between(tag.data, other.digits.data));
     *number = other.number;
     return true;
 }
@@ -134,11 +142,12 @@ bool fm_find_writers(fm_survey *survey, fm_error *error)
     return ok;
 }
 
-bool fm_end_is_known(fm_survey *survey, const fm_checkpoint *checkpoint, bool *is_known,
-                     fm_error *error)
+bool fm_is_known_save(fm_survey *survey, fm_checkpoint *checkpoint, bool *is_known, fm_error *error)
 {
     /* NeMo keeps its distributed checkpoint one folder down. */
     static const char marks[] = FM_DISTRIBUTED_METADATA " weights/" FM_DISTRIBUTED_METADATA;
     *is_known = !is_plain_folder(checkpoint) || survey->options.marker != NULL;
-    return fm_survey_holds(survey, checkpoint->stem.data, marks, is_known, error);
+    const bool ok = *is_known || fm_survey_date(survey, checkpoint, error);
+    *is_known |= checkpoint->role >= FM_ROLE_WEIGHTS;
+    return ok && fm_survey_holds(survey, checkpoint->stem.data, marks, is_known, error);
 }

@@ -3,146 +3,147 @@
 #include "modelname/latest.h"
 #include "modelname/layouts/writers.h"
 #include "modelname/prune/references.h"
+#include "modelname/times.h"
 #include "text/spelling.h"
 
 #include <stdlib.h>
 
 enum {
-    HOUR = 3600,
+    SERIES_SHOWN = 4,
+    MOST_DOUBTS = 2, /* saves that shrink more often than this are meant to */
 };
 
-/* Scripts count on success in a folder of loose names, so there a refusal is only a warning. */
-static bool refuse(const fm_survey *survey, fm_reporter *reporter, bool *is_refused,
-                   const fm_error *error)
+/* Whether it may count towards --keep, or go. A link may not: its target may go with another run.
+ */
+static bool is_prunable(const fm_checkpoint *checkpoint, bool only_metrics)
 {
-    *is_refused = true;
-    if (survey->has_loose_names) {
-        fm_report(reporter, FM_WARNING, error->source, 0, "nothing goes: %s", error->text);
-    }
-    return survey->has_loose_names;
+    return !checkpoint->is_special && checkpoint->has_metric == only_metrics &&
+           checkpoint->reason == NULL && !checkpoint->is_link;
 }
 
-static bool check_folder(fm_survey *survey, const fm_prune_options *options, fm_reporter *reporter,
-                         bool *is_refused, fm_error *error)
+static bool refuse_mix(const fm_survey *survey, fm_error *error)
 {
-    fm_error_set(error, FM_ERROR_FAILURE, survey->path, 0, "%s", "");
-    if (fm_describe_mix(survey, error)) {
-        return refuse(survey, reporter, is_refused, error);
+    const fm_checkpoint *examples[SERIES_SHOWN];
+    size_t count = 0;
+    for (size_t i = 0; i < survey->count && count < SERIES_SHOWN; i++) {
+        const fm_checkpoint *checkpoint = &survey->checkpoints[i];
+        size_t known = 0;
+        while (known < count && !fm_survey_same_series(survey, examples[known], checkpoint)) {
+            known++;
+        }
+        if (known == count && !checkpoint->is_special && !checkpoint->has_metric) {
+            examples[count++] = checkpoint;
+        }
     }
-    const fm_checkpoint *unvouched = NULL;
+    if (count < 2) {
+        return true;
+    }
+    bool layouts_differ = false;
+    fm_fail_at(error, survey->path, 0, "mixes");
+    for (size_t i = 0; i < count; i++) {
+        layouts_differ |= examples[i]->layout != examples[0]->layout;
+        fm_error_append(error, "%s '%s' (%s)",
+                        i == 0          ? ""
+                        : i + 1 < count ? ","
+                                        : " and",
+                        FM_SHOW(fm_span_of(examples[i]->series)),
+                        fm_layout_name(examples[i]->layout));
+    }
+    fm_error_append(error, "; choose one with %s--pattern", layouts_differ ? "--layout or " : "");
+    return false;
+}
+
+static bool judge_all(fm_survey *survey, bool *only_metrics, fm_error *error)
+{
     bool tracker_checked[FM_LAYOUT_COUNT] = {false};
+    *only_metrics = true;
     for (size_t i = 0; i < survey->count; i++) {
         fm_checkpoint *checkpoint = &survey->checkpoints[i];
         const fm_layout_id id = checkpoint->rule;
         fm_checkpoint *target = NULL;
         if (!fm_survey_judge(survey, checkpoint, error) ||
+            !fm_survey_date(survey, checkpoint, error) ||
             (fm_checkpoint_layouts[id].tracker != NULL && !tracker_checked[id] &&
              !fm_find_tracked(survey, id, &target, error))) {
             return false;
         }
         tracker_checked[id] = true;
-        bool end_is_known = true;
-        if (checkpoint->reason == NULL &&
-            !fm_end_is_known(survey, checkpoint, &end_is_known, error)) {
-            return false;
-        }
-        unvouched = end_is_known ? unvouched : checkpoint;
+        *only_metrics &= !is_prunable(checkpoint, false);
     }
-    if (unvouched == NULL) {
-        return true;
-    }
-    fm_fail_at(error, survey->path, 0,
-               "nothing shows whether a folder such as %s was saved to its end; --delete needs "
-               "--marker FILE, the file that a save writes last",
-               FM_SHOW(unvouched->stem));
-    if (!options->deletes) {
-        fm_report(reporter, FM_WARNING, error->source, 0, "%s", error->text);
-    }
-    return !options->deletes || refuse(survey, reporter, is_refused, error);
+    return true;
 }
 
-/* How many checkpoints tie with the last of the first `end`, itself included. */
-static size_t tie_size(const fm_survey *survey, size_t end)
+/* Where counting starts: at the highest, or if times dispute that, where a pointer file says. */
+static bool find_top(fm_survey *survey, bool only_metrics, fm_checkpoint **top, fm_error *error)
 {
-    size_t size = 0;
-    while (size < end && fm_checkpoints_tie(&survey->checkpoints[end - 1],
-                                            &survey->checkpoints[end - 1 - size])) {
-        size++;
+    *top = NULL;
+    for (size_t i = 0; i < survey->count; i++) {
+        *top = is_prunable(&survey->checkpoints[i], only_metrics) ? &survey->checkpoints[i] : *top;
     }
-    return size;
+    fm_checkpoint *rival = NULL;
+    fm_checkpoint *pointed = NULL;
+    if (*top != NULL && (!fm_find_rival(survey, false, top, &rival, error) ||
+                         (rival != NULL && !fm_find_pointed(survey, &pointed, error)))) {
+        return false;
+    }
+    *top = pointed != NULL ? pointed : *top;
+    return rival == NULL || pointed != NULL || fm_refuse_rival(survey, *top, rival, error);
 }
 
 /*
- * Checkpoints that tie count as one and stay together. A link does not count, as its target may go
- * with another run. A pattern's files of one number may be the parts of one save, so they do not
- * count if one is unfinished or the number before has more.
+ * Those of one number and version count as one. Whatever is plainly newer than the top stays, which
+ * happens only under a pointer. So does the last to hold a trainer's state, if later saves have
+ * none.
  */
-static void keep_highest(fm_survey *survey, const fm_prune_options *options)
+static void keep_highest(fm_survey *survey, const fm_prune_options *options, bool only_metrics,
+                         const fm_checkpoint *top)
 {
     uint64_t kept = 0;
-    for (size_t end = survey->count; end > 0;) {
-        const size_t start = end - tie_size(survey, end);
-        const bool has_fewer = end - start < tie_size(survey, start);
-        bool any_counts = false;
-        bool is_torn = false;
-        for (; end > start; end--) {
-            fm_checkpoint *checkpoint = &survey->checkpoints[end - 1];
-            const bool counts =
-                checkpoint->reason == NULL && !checkpoint->is_link && !checkpoint->is_special;
-            const bool is_milestone =
-                options->keep_every != 0 && checkpoint->number % options->keep_every == 0;
-            checkpoint->goes =
-                counts && kept >= options->keep && !is_milestone && !checkpoint->is_tracked;
-            checkpoint->is_among_highest = counts && kept < options->keep;
-            any_counts |= counts;
-            is_torn |= !fm_layout_is_specific(checkpoint->layout) &&
-                       (checkpoint->reason != NULL || has_fewer);
+    unsigned doubts = 0;
+    bool has_state = false;
+    const fm_checkpoint *counted = NULL;
+    for (size_t i = (size_t)(top - survey->checkpoints) + 1; i-- > 0;) {
+        fm_checkpoint *checkpoint = &survey->checkpoints[i];
+        if (!is_prunable(checkpoint, only_metrics)) {
+            continue;
         }
-        kept += any_counts && !is_torn;
+        const bool ties = counted != NULL && counted->number == checkpoint->number &&
+                          counted->version == checkpoint->version;
+        const bool is_last_state = !has_state && checkpoint->role == FM_ROLE_STATE &&
+                                   fm_checkpoint_layouts[checkpoint->rule].is_compared;
+        const bool is_milestone =
+            options->keep_every != 0 && checkpoint->number % options->keep_every == 0;
+        const bool is_newer = survey->options.by == FM_BY_DEFAULT &&
+                              fm_is_later(checkpoint->saved_at, top->saved_at, FM_MINUTE);
+        has_state |= is_last_state;
+        checkpoint->goes = kept >= options->keep && !ties && !is_last_state && !is_milestone &&
+                           !is_newer && !checkpoint->is_tracked;
+        if (kept < options->keep && !ties && (!checkpoint->is_doubtful || ++doubts > MOST_DOUBTS)) {
+            kept++;
+            counted = checkpoint;
+        }
     }
 }
 
-static void keep_with_metrics(fm_survey *survey, fm_reporter *reporter)
+/* Fails if one that would go might be the best model, or no checkpoint at all. */
+static bool check_going(fm_survey *survey, fm_error *error)
 {
-    const fm_checkpoint *example = NULL;
     for (size_t i = 0; i < survey->count; i++) {
         fm_checkpoint *checkpoint = &survey->checkpoints[i];
+        bool is_known = true;
         if (checkpoint->goes && checkpoint->has_metric) {
-            checkpoint->goes = false;
-            example = checkpoint;
+            return fm_fail_at(error, survey->path, 0,
+                              "its names hold a metric, so any may be the best model; to remove "
+                              "some, give --pattern '%s', and --protect the best",
+                              FM_SHOW(fm_span_of(checkpoint->series)));
         }
-    }
-    if (example != NULL) {
-        fm_report(reporter, FM_WARNING, survey->path, 0,
-                  "names that hold a metric stay, since one may be the best model; to remove them, "
-                  "give --pattern '%s', and --protect the best",
-                  FM_SHOW(fm_span_of(example->series)));
-    }
-}
-
-/* A run that starts afresh in an older run's folder has lower numbers than that run. */
-static bool keep_newer(fm_survey *survey, fm_reporter *reporter, bool *kept_any, fm_error *error)
-{
-    struct timespec limit = {0};
-    for (size_t i = 0; i < survey->count; i++) {
-        fm_checkpoint *checkpoint = &survey->checkpoints[i];
-        if ((checkpoint->goes || checkpoint->is_among_highest) &&
-            !fm_survey_measure(survey, checkpoint, error)) {
+        if (checkpoint->goes && !fm_is_known_save(survey, checkpoint, &is_known, error)) {
             return false;
         }
-        if (checkpoint->is_among_highest && fm_time_is_after(checkpoint->saved_at, limit)) {
-            limit = checkpoint->saved_at;
-        }
-    }
-    limit.tv_sec += HOUR;
-    for (size_t i = 0; i < survey->count; i++) {
-        fm_checkpoint *checkpoint = &survey->checkpoints[i];
-        if (checkpoint->goes && fm_time_is_after(checkpoint->saved_at, limit)) {
-            checkpoint->goes = false;
-            *kept_any = true;
-            fm_report(reporter, FM_WARNING, checkpoint->path, 0,
-                      "stays, as it is over an hour newer than the highest; if those are from an "
-                      "older run, move them aside");
+        if (!is_known) {
+            return fm_fail_at(error, checkpoint->path, 0,
+                              "holds no file that is named like weights; if it is a checkpoint, "
+                              "--delete needs --marker FILE, the file that a save writes last");
         }
     }
     return true;
@@ -222,23 +223,21 @@ static bool keep_referenced(fm_survey *survey, fm_error *error)
 bool fm_plan_prune(fm_survey *survey, const fm_prune_options *options, fm_reporter *reporter,
                    fm_error *error)
 {
-    bool is_refused = false;
-    if (!check_folder(survey, options, reporter, &is_refused, error)) {
+    bool only_metrics = false;
+    fm_checkpoint *top = NULL;
+    if ((survey->count == 0 && !fm_refuse_lookalikes(survey, error)) ||
+        !refuse_mix(survey, error) || !judge_all(survey, &only_metrics, error) ||
+        !find_top(survey, only_metrics, &top, error)) {
         return false;
     }
-    if (is_refused) {
-        return true;
+    if (top != NULL) {
+        keep_highest(survey, options, only_metrics, top);
     }
-    keep_highest(survey, options);
-    keep_with_metrics(survey, reporter);
     const bool may_remove = any_goes(survey);
     for (size_t i = 0; i < options->protected_count; i++) {
         if (!keep_protected(survey, options->protected_names[i], may_remove, reporter, error)) {
             return false;
         }
     }
-    bool kept_newer = false;
-    return keep_referenced(survey, error) &&
-           (!any_goes(survey) || keep_newer(survey, reporter, &kept_newer, error)) &&
-           (!kept_newer || keep_referenced(survey, error));
+    return keep_referenced(survey, error) && check_going(survey, error);
 }

@@ -15,9 +15,19 @@ enum {
     LONGEST_CHAIN = 40, /* of symlinks, as in Linux */
 };
 
-/* Megatron's, DeepSpeed's two, and that of Detectron2 and MMEngine. */
-static const char *const pointer_files[] = {"latest_checkpointed_iteration.txt", "latest",
-                                            "latest_universal", "last_checkpoint"};
+static const struct {
+    const char *name;
+    bool decides;  /* a trainer resumes from what it names */
+    bool is_vague; /* under such a name, a file that does not parse is something else */
+    bool is_tensorflow;
+} pointers[] = {
+    {"latest_checkpointed_iteration.txt", .decides = true},
+    {"latest", .decides = true},
+    {"latest.txt", .decides = true, .is_vague = true},
+    {"latest_universal", .decides = false},
+    {"last_checkpoint", .decides = true}, /* Detectron2's and MMEngine's */
+    {"checkpoint", .decides = true, .is_tensorflow = true},
+};
 
 static bool add_name(fm_table *names, fm_span name, fm_error *error)
 {
@@ -131,22 +141,65 @@ static bool refuse(const char *path, const char *fault, fm_error *error)
                       fault);
 }
 
-static bool add_pointer(fm_references *references, fm_survey *survey, const char *name,
-                        bool is_tensorflow, fm_error *error)
+/* Adds what the pointer names, if it parses. A link of its name may lead straight to weights. */
+static bool add_pointer(fm_references *references, fm_survey *survey, size_t number,
+                        bool must_parse, struct stat *status, fm_error *error)
 {
     fm_file_state state = FM_FILE_MISSING;
-    struct stat status;
-    const char *path = fm_survey_path(survey, name, NULL, error);
-    if (path == NULL || !fm_look_at(path, false, &status, error) ||
-        !(is_tensorflow ? fm_read_tensorflow_pointer : fm_read_pointer)(path, &references->text,
-                                                                        &state, error)) {
+    const char *path = fm_survey_path(survey, pointers[number].name, NULL, error);
+    if (path == NULL || !fm_look_at(path, false, status, error) ||
+        !(pointers[number].is_tensorflow ? fm_read_tensorflow_pointer : fm_read_pointer)(
+            path, &references->text, &state, error)) {
         return false;
     }
     if (state == FM_FILE_WHOLE) {
         return fm_add_reference(&references->names, fm_buffer_span(&references->text), error);
     }
-    /* A link of that name may lead straight to a checkpoint. */
-    return !S_ISREG(status.st_mode) || refuse(path, fm_file_state_text(state), error);
+    return !must_parse || !S_ISREG(status->st_mode) ||
+           refuse(path, fm_file_state_text(state), error);
+}
+
+static bool has_bundles(const fm_survey *survey)
+{
+    bool found = false;
+    for (size_t i = 0; i < survey->count; i++) {
+        found |= fm_checkpoint_layouts[survey->checkpoints[i].layout].shape == FM_SHAPE_BUNDLE;
+    }
+    return found;
+}
+
+static bool follow_pointer(fm_survey *survey, size_t number, fm_checkpoint **pointed,
+                           fm_error *error)
+{
+    fm_references found = {0};
+    struct stat status;
+    bool ok = add_pointer(&found, survey, number, false, &status, error);
+    bool is_stale = false;
+    for (size_t i = 0; ok && found.names.count > 0 && i < survey->count; i++) {
+        fm_checkpoint *checkpoint = &survey->checkpoints[i];
+        const bool is_named = fm_names_checkpoint(&found.names, checkpoint);
+        ok = fm_survey_date(survey, checkpoint, error);
+        if (ok && (is_named || fm_is_later(checkpoint->saved_at, status.st_mtim, FM_MINUTE))) {
+            ok = fm_survey_judge(survey, checkpoint, error);
+            is_stale |= checkpoint->reason == NULL && !is_named;
+            *pointed = checkpoint->reason == NULL && is_named ? checkpoint : *pointed;
+        }
+    }
+    *pointed = is_stale ? NULL : *pointed;
+    fm_references_free(&found);
+    return ok;
+}
+
+bool fm_find_pointed(fm_survey *survey, fm_checkpoint **pointed, fm_error *error)
+{
+    bool ok = true;
+    *pointed = NULL;
+    for (size_t i = 0; ok && *pointed == NULL && i < FM_COUNT(pointers); i++) {
+        ok = survey->options.by != FM_BY_DEFAULT || !pointers[i].decides ||
+             (pointers[i].is_tensorflow && !has_bundles(survey)) ||
+             follow_pointer(survey, i, pointed, error);
+    }
+    return ok;
 }
 
 /* `was_written` is false if there is no such file, or an empty one. */
@@ -190,14 +243,14 @@ bool fm_references_gather(fm_references *references, fm_survey *survey, fm_error
         const char *path = fm_survey_path(survey, survey->names.keys[i].data, NULL, error);
         ok = path != NULL && add_link(references, path, 0, error);
     }
-    for (size_t i = 0; ok && i < FM_COUNT(pointer_files); i++) {
-        ok = add_pointer(references, survey, pointer_files[i], false, error);
+    for (size_t i = 0; ok && i < FM_COUNT(pointers); i++) {
+        struct stat status;
+        ok = (pointers[i].is_tensorflow && !has_bundles(survey)) ||
+             add_pointer(references, survey, i, !pointers[i].is_vague, &status, error);
     }
-    bool has_bundles = false;
     bool has_state = false;
     for (size_t i = survey->count; ok && i-- > 0;) {
         const fm_checkpoint *checkpoint = &survey->checkpoints[i];
-        has_bundles |= fm_checkpoint_layouts[checkpoint->layout].shape == FM_SHAPE_BUNDLE;
         bool was_written = false;
         ok = has_state || !checkpoint->is_folder ||
              add_best(references, survey, checkpoint->stem.data, &was_written, error);
@@ -205,8 +258,7 @@ bool fm_references_gather(fm_references *references, fm_survey *survey, fm_error
         has_state |= was_written && !checkpoint->is_link;
     }
     /* Trainer.save_state() writes one more beside the checkpoints. */
-    return ok && add_best(references, survey, NULL, &has_state, error) &&
-           (!has_bundles || add_pointer(references, survey, "checkpoint", true, error));
+    return ok && add_best(references, survey, NULL, &has_state, error);
 }
 
 void fm_references_free(fm_references *references)

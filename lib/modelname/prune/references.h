@@ -15,6 +15,12 @@ typedef struct {
 /* Fails if a file that should name a checkpoint cannot be read, since it might name any. */
 bool fm_references_gather(fm_references *references, fm_survey *survey, fm_error *error);
 
+/*
+ * The complete checkpoint that a pointer file names, or NULL. A pointer that was not kept up with
+ * later saves does not count, and none does where --by was given.
+ */
+bool fm_find_pointed(fm_survey *survey, fm_checkpoint **pointed, fm_error *error);
+
 /* Adds the targets of the symlinks inside a checkpoint, which must outlive it. */
 bool fm_references_add_inner(fm_references *references, const fm_checkpoint *checkpoint,
                              fm_error *error);

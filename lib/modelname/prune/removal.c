@@ -43,13 +43,16 @@ static bool remove_trash(fm_survey *survey, fm_error *error)
     return path != NULL && fm_walk_tree(&walk, survey->descriptor, trash_name, path, error);
 }
 
-/* Without its first part in this order, a bundle is unfinished, or else still has all it needs. */
+/*
+ * Without its first part in this order, a bundle is unfinished, or else still has all it needs. A
+ * set's weights go first, and without them the rest is no checkpoint.
+ */
 static bool move_members(int from, int to, const fm_checkpoint *checkpoint, bool backwards)
 {
     for (unsigned step = 0; step <= FM_PART_NONE; step++) {
         const unsigned kind = backwards ? FM_PART_NONE - step : step;
         for (const fm_member *member = checkpoint->members; member != NULL; member = member->next) {
-            if (member->part.kind == kind &&
+            if (member->part.kind == kind && !member->stays &&
                 renameat(from, member->name.data, to, member->name.data) != 0 && errno != ENOENT) {
                 return false;
             }

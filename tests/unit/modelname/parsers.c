@@ -34,7 +34,12 @@ static void names_give_their_number_and_series(void **state)
         {"iter_0000100", FM_LAYOUT_MEGATRON, 100, NULL, "iter_{n}"},
         {"global_step100", FM_LAYOUT_DEEPSPEED, 100, NULL, "global_step{n}"},
         {"epoch418.pt", FM_LAYOUT_NUMBERED, 418, NULL, "epoch{n}.pt"},
-        {"epoch=2.ckpt", FM_LAYOUT_NUMBERED, 2, NULL, "epoch={n}.ckpt"},
+        {"epoch=2.ckpt", FM_LAYOUT_LIGHTNING, 2, NULL, "epoch={n}.ckpt"},
+        {"epoch=2-loss_step=1.0.ckpt", FM_LAYOUT_LIGHTNING, 2, NULL, "epoch={n}-loss_step=*.ckpt"},
+        {"global_step=7.0.ckpt", FM_LAYOUT_LIGHTNING, 7, NULL, "global_step={n}.0.ckpt"},
+        {"10", FM_LAYOUT_NANOTRON, 10, NULL, "{n}"},
+        {"state_step000500.pt", FM_LAYOUT_NUMBERED, 500, NULL, "state_step{n}.pt"},
+        {"w.03--0.12.keras", FM_LAYOUT_NUMBERED, 3, NULL, "w.{n}-*.keras"},
         {"Model_Iter_3.weights.h5", FM_LAYOUT_NUMBERED, 3, NULL, "Model_Iter_{n}.weights.h5"},
     };
     for (size_t i = 0; i < FM_COUNT(cases); i++) {

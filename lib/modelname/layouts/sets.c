@@ -1,0 +1,223 @@
+#include "modelname/layouts/sets.h"
+
+#include "modelname/layouts/roles.h"
+#include "modelname/tree.h"
+
+#include <stdlib.h>
+
+#define STEP_WORDS "step iter iteration"
+
+static const char part_words[] =
+    "model weight ema opt trainer meta config args lora adapter encoder "
+    "decoder generator discriminator actor critic";
+static const char data_words[] = "train data dataset corpus cache batch chunk token feature "
+                                 "embedding activation latent logit grad gradient history npz";
+
+typedef struct {
+    fm_survey *survey;
+    size_t head_count; /* the first checkpoints, sorted by number: those that files may join */
+    fm_table taken;    /* the names of all checkpoints' files */
+    fm_table series;   /* those that have had a file join another series */
+    const char **joined_series;
+    size_t capacity;
+} gathering;
+
+static bool may_be_head(const fm_checkpoint *checkpoint)
+{
+    return !fm_layout_is_specific(checkpoint->rule) && !checkpoint->is_special &&
+           !checkpoint->has_metric;
+}
+
+/* Higher for the file that is more likely to hold the weights that a trainer loads. */
+static unsigned weight_of(const fm_checkpoint *checkpoint)
+{
+    const fm_span name = checkpoint->stem;
+    const fm_role role = fm_role_of(name);
+    return 8U * (role == FM_ROLE_WEIGHTS || role == FM_ROLE_STATE) +
+           4U * fm_has_word(name, "model weights") + 2U * (role != FM_ROLE_STATE) +
+           !fm_has_word(name, "ema safetensors gguf onnx");
+}
+
+static int compare_heads(const void *one, const void *other)
+{
+    const fm_checkpoint *a = one;
+    const fm_checkpoint *b = other;
+    int order = fm_compare_numbers(may_be_head(b), may_be_head(a));
+    order = order != 0 ? order : fm_compare_numbers(a->number, b->number);
+    order = order != 0 ? order : fm_compare_numbers(weight_of(b), weight_of(a));
+    return order != 0 ? order : fm_span_compare(a->stem, b->stem);
+}
+
+static fm_checkpoint *find_head(const gathering *work, uint64_t number, fm_span name)
+{
+    fm_checkpoint *heads = work->survey->checkpoints;
+    size_t low = 0;
+    for (size_t high = work->head_count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (heads[middle].number < number) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    if (low == work->head_count || heads[low].number != number) {
+        return NULL;
+    }
+    const int unit = fm_has_word(name, "epoch") - fm_has_word(name, STEP_WORDS);
+    const fm_span own = heads[low].stem;
+    return unit * (fm_has_word(own, "epoch") - fm_has_word(own, STEP_WORDS)) < 0 ? NULL
+                                                                                 : &heads[low];
+}
+
+/*
+ * The checkpoint whose number a name carries. Of several numbers, one after a word such as step
+ * wins, then one as long as the checkpoint's own: the 00001 of state_00000002_00001.bin is a rank.
+ * `is_plain` says that the number could hardly be anything else, as that of resnet_50.pt could.
+ */
+static fm_checkpoint *find_owner(const gathering *work, fm_span name, bool *is_plain)
+{
+    fm_checkpoint *owner = NULL;
+    unsigned best = 0;
+    unsigned numbers = 0;
+    for (size_t at = 0; at < name.size; at++) {
+        const fm_span before = {name.data, at};
+        const fm_span digits = fm_leading_digits(fm_span_after(name, at));
+        const fm_span after = fm_span_after(name, at + digits.size);
+        uint64_t number = 0;
+        at += digits.size;
+        if (!fm_parse_model_number(digits, &number) ||
+            (after.size > 0 && !fm_is_joint(after.data[0])) || fm_span_starts_with(after, "-of-") ||
+            fm_ends_in_word(before, "rank shard part of fold seed v")) {
+            continue;
+        }
+        numbers++;
+        fm_checkpoint *head = find_head(work, number, name);
+        const bool is_counted = fm_ends_in_word(before, "epoch " STEP_WORDS);
+        const unsigned score =
+            1 + 2U * is_counted + (head != NULL && head->digit_count == digits.size);
+        if (score > best) {
+            best = score;
+            owner = head;
+            *is_plain =
+                is_counted || (score == 2 && digits.size > 2 && !fm_has_word(head->stem, "epoch"));
+        } else if (score == best && head != owner) {
+            owner = NULL;
+        }
+    }
+    return best > 1 || numbers == 1 ? owner : NULL;
+}
+
+/* Adds a regular file, unless `is_timed` and it was not written together with the weights. */
+static bool join(fm_survey *survey, fm_checkpoint *head, fm_member joiner, bool is_timed,
+                 bool *has_joined, fm_error *error)
+{
+    struct stat own;
+    struct stat target;
+    struct stat weights;
+    const char *path = fm_survey_path(survey, joiner.name.data, NULL, error);
+    if (path == NULL || !fm_look_at(path, false, &own, error) ||
+        !fm_look_at(path, true, &target, error) || !fm_look_at(head->path, true, &weights, error)) {
+        return false;
+    }
+    *has_joined = S_ISREG(target.st_mode) &&
+                  (!is_timed || (!head->is_folder && !fm_was_added(&target, weights.st_mtim) &&
+                                 !fm_was_added(&weights, target.st_mtim)));
+    if (!*has_joined) {
+        return true;
+    }
+    fm_member *member = fm_arena_allocate(&survey->arena, sizeof *member);
+    if (member == NULL) {
+        return fm_fail_memory(error);
+    }
+    *member = joiner;
+    member->next = head->members->next;
+    head->members->next = member;
+    head->is_link |= S_ISLNK(own.st_mode) && !joiner.stays;
+    return true;
+}
+
+/* Leaves it no members if it is a part of another checkpoint, or a later copy in another format. */
+static bool join_checkpoint(gathering *work, fm_checkpoint *found, fm_error *error)
+{
+    const bool is_asked = work->survey->options.pattern != NULL;
+    fm_checkpoint *head = find_head(work, found->number, found->stem);
+    if (head == NULL || head == found || head->is_folder || found->is_folder) {
+        return true;
+    }
+    bool has_joined = false;
+    const bool is_timed = !is_asked && fm_role_of(found->stem) != FM_ROLE_STATE;
+    if (!join(work->survey, head, *found->members, is_timed, &has_joined, error)) {
+        return false;
+    }
+    if (has_joined || fm_span_equal(fm_without_weights_ending(found->stem),
+                                    fm_without_weights_ending(head->stem))) {
+        found->members = NULL;
+    }
+    size_t number = 0;
+    if (!FM_RESERVE(work->joined_series, work->capacity, work->series.count + 1)) {
+        return fm_fail_memory(error);
+    }
+    if (has_joined && !fm_table_add(&work->series, fm_span_of(found->series), &number, error)) {
+        return false;
+    }
+    if (has_joined) {
+        work->joined_series[number] = head->series;
+    }
+    return true;
+}
+
+/* Beside a pattern's matches, only the trainer's state counts, and that is never removed. */
+static bool join_name(gathering *work, fm_span name, fm_error *error)
+{
+    const bool is_asked = work->survey->options.pattern != NULL;
+    bool is_plain = false;
+    fm_checkpoint *head = find_owner(work, name, &is_plain);
+    const fm_role role = head != NULL ? fm_role_of(name) : FM_ROLE_NONE;
+    bool belongs = role >= FM_ROLE_SETTINGS;
+    if (role == FM_ROLE_WEIGHTS) {
+        belongs = !is_asked && fm_span_find(name, '=') == FM_NONE &&
+                  (fm_has_word(name, part_words) ||
+                   (is_plain && fm_has_saved_state_ending(name) && !fm_has_word(name, data_words)));
+    }
+    const fm_member joiner = {name, {.kind = FM_PART_NONE}, .stays = is_asked};
+    bool has_joined = false;
+    return !belongs ||
+           join(work->survey, head, joiner, role == FM_ROLE_WEIGHTS, &has_joined, error);
+}
+
+bool fm_gather_sets(fm_survey *survey, fm_error *error)
+{
+    gathering work = {.survey = survey};
+    fm_checkpoint *all = survey->checkpoints;
+    if (survey->count > 1) {
+        qsort(all, survey->count, sizeof *all, compare_heads);
+    }
+    bool ok = true;
+    for (size_t i = 0; ok && i < survey->count; i++) {
+        size_t number = 0;
+        work.head_count += may_be_head(&all[i]);
+        ok = fm_table_add(&work.taken, all[i].stem, &number, error);
+    }
+    for (size_t i = 0; ok && i < work.head_count; i++) {
+        ok = join_checkpoint(&work, &all[i], error);
+    }
+    for (size_t i = 0; ok && work.head_count > 0 && i < survey->names.count; i++) {
+        const fm_span name = survey->names.keys[i];
+        ok = name.data[0] == '.' || fm_table_find(&work.taken, name) != FM_NONE ||
+             join_name(&work, name, error);
+    }
+    /* A part whose weights were never written is an unfinished save of their series. */
+    size_t kept = 0;
+    for (size_t i = 0; ok && i < survey->count; i++) {
+        const size_t number = fm_table_find(&work.series, fm_span_of(all[i].series));
+        all[i].series = number != FM_NONE ? work.joined_series[number] : all[i].series;
+        if (all[i].members != NULL) {
+            all[kept++] = all[i];
+        }
+    }
+    survey->count = kept;
+    free(work.joined_series);
+    fm_table_free(&work.series);
+    fm_table_free(&work.taken);
+    return ok;
+}
