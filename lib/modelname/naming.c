@@ -1,6 +1,6 @@
 #include "modelname/naming.h"
 
-#include "modelname/tree.h"
+#include "os/folder.h"
 #include "text/utf8.h"
 
 #include <errno.h>
@@ -94,7 +94,7 @@ static uint64_t highest_saved(const fm_survey *survey)
 static bool claim_next(int claims, const char *path, uint64_t *number, fm_error *error)
 {
     fm_table names = {0};
-    const bool ok = fm_add_folder_names(claims, path, &names, error);
+    const bool ok = fm_folder_names(claims, path, NULL, &names, error);
     for (size_t i = 0; i < names.count; i++) {
         uint64_t claimed = 0;
         if (fm_parse_model_number(names.keys[i], &claimed)) {

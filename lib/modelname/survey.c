@@ -7,6 +7,7 @@
 #include "modelname/layouts/sets.h"
 #include "modelname/layouts/writers.h"
 #include "modelname/tree.h"
+#include "os/folder.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -122,7 +123,7 @@ bool fm_survey_open(fm_survey *survey, const char *path, const fm_survey_options
 {
     *survey = (fm_survey){.path = path, .options = *options};
     if (!open_folder(survey, error) ||
-        !fm_add_folder_names(survey->descriptor, path, &survey->names, error) ||
+        !fm_folder_names(survey->descriptor, path, NULL, &survey->names, error) ||
         !fm_classify_names(survey, error) || !fm_find_writers(survey, error) ||
         !fm_gather_sets(survey, error)) {
         return false;

@@ -1,6 +1,7 @@
 #include "modelname/tree.h"
 
-#include <dirent.h>
+#include "os/folder.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -8,34 +9,6 @@
 enum {
     DEEPEST = 1024,
 };
-
-bool fm_add_folder_names(int folder, const char *path, fm_table *names, fm_error *error)
-{
-    const int own = openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    DIR *stream = own < 0 ? NULL : fdopendir(own);
-    if (stream == NULL) {
-        fm_error_set_system(error, path, "list");
-        if (own >= 0) {
-            close(own);
-        }
-        return false;
-    }
-    bool ok = true;
-    while (ok) {
-        errno = 0;
-        const struct dirent *entry = readdir(stream);
-        if (entry == NULL) {
-            ok = errno == 0 || fm_fail_system(error, path, "list");
-            break;
-        }
-        const fm_span name = fm_span_of(entry->d_name);
-        size_t number = 0;
-        ok = fm_span_is(name, ".") || fm_span_is(name, "..") ||
-             fm_table_add(names, name, &number, error);
-    }
-    closedir(stream);
-    return ok;
-}
 
 void fm_add_path_name(fm_buffer *path, const char *name)
 {
@@ -73,7 +46,7 @@ static fm_walk_step visit_contents(const fm_tree_walk *walk, const fm_tree_node 
     fm_table names = {0};
     fm_buffer path = {0};
     fm_walk_step step =
-        fm_add_folder_names(folder, node->path, &names, error) ? FM_WALK_ON : FM_WALK_FAILED;
+        fm_folder_names(folder, node->path, NULL, &names, error) ? FM_WALK_ON : FM_WALK_FAILED;
     for (size_t i = 0; step == FM_WALK_ON && i < names.count; i++) {
         fm_buffer_clear(&path);
         fm_buffer_add_text(&path, node->path);

@@ -1,5 +1,5 @@
 /*
- * Reading folders and walking trees. Below its start a walk goes by descriptors and never through
+ * Walking trees. Below its start a walk goes by descriptors and never through
  * a symlink, whatever is renamed meanwhile. What vanishes on the way is passed over, since a
  * trainer may be at work in the same folder.
  */
@@ -7,12 +7,9 @@
 #define FM_MODELNAME_TREE_H
 
 #include "base/buffer.h"
-#include "base/table.h"
+#include "base/error.h"
 
 #include <sys/stat.h>
-
-/* Adds the names in an open folder to the table, without . and .. */
-bool fm_add_folder_names(int folder, const char *path, fm_table *names, fm_error *error);
 
 /* Appends a name to a path, with a slash between if there is none. */
 void fm_add_path_name(fm_buffer *path, const char *name);
