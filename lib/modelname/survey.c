@@ -176,6 +176,7 @@ bool fm_survey_same_series(const fm_survey *survey, const fm_checkpoint *a, cons
 typedef struct {
     fm_file_visitor *visit;
     void *context;
+    bool is_strict;   /* only what a removal would take, and all of that */
     size_t path_size; /* the checkpoint's */
 } file_walk;
 
@@ -183,15 +184,15 @@ static fm_walk_step visit_file(void *context, const fm_tree_node *node, fm_error
 {
     const file_walk *files = context;
     if (!S_ISREG(node->status.st_mode)) {
-        return fm_is_private(node) ? FM_WALK_PAST : FM_WALK_ON;
+        return !files->is_strict && fm_is_private(node) ? FM_WALK_PAST : FM_WALK_ON;
     }
     const char *name = node->depth == 0 ? node->name : node->path + files->path_size + 1;
     return files->visit(files->context, fm_span_of(name), &node->status, error) ? FM_WALK_ON
                                                                                 : FM_WALK_FAILED;
 }
 
-static bool walk_members(fm_survey *survey, const fm_checkpoint *checkpoint, bool all,
-                         file_walk files, fm_error *error)
+static bool walk_members(fm_survey *survey, const fm_checkpoint *checkpoint, file_walk files,
+                         fm_error *error)
 {
     files.path_size = strlen(checkpoint->path);
     const fm_tree_walk walk = {visit_file, NULL, &files, .follows_start = true};
@@ -200,7 +201,7 @@ static bool walk_members(fm_survey *survey, const fm_checkpoint *checkpoint, boo
          member = member->next) {
         const char *path = fm_survey_path(survey, member->name.data, NULL, error);
         ok = path != NULL &&
-             ((member->stays && !all) ||
+             ((member->stays && files.is_strict) ||
               fm_walk_tree(&walk, survey->descriptor, member->name.data, path, error));
     }
     return ok;
@@ -209,7 +210,7 @@ static bool walk_members(fm_survey *survey, const fm_checkpoint *checkpoint, boo
 bool fm_survey_files(fm_survey *survey, const fm_checkpoint *checkpoint, fm_file_visitor *visit,
                      void *context, fm_error *error)
 {
-    return walk_members(survey, checkpoint, true, (file_walk){visit, .context = context}, error);
+    return walk_members(survey, checkpoint, (file_walk){visit, .context = context}, error);
 }
 
 static bool add_size(void *context, fm_span name, const struct stat *status, fm_error *error)
@@ -223,8 +224,8 @@ static bool add_size(void *context, fm_span name, const struct stat *status, fm_
 bool fm_survey_measure(fm_survey *survey, fm_checkpoint *checkpoint, fm_error *error)
 {
     checkpoint->bytes = 0;
-    return walk_members(survey, checkpoint, false,
-                        (file_walk){add_size, .context = &checkpoint->bytes}, error);
+    return walk_members(survey, checkpoint,
+                        (file_walk){add_size, &checkpoint->bytes, .is_strict = true}, error);
 }
 
 /* Only the trainer writes its state, so there the newest file counts; otherwise the oldest. */

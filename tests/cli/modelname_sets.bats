@@ -20,16 +20,16 @@ write() {
 
 # survives FORM...: a save of these files, in this order, is killed before each and in each.
 survives() {
-    local all=("$@") done cut file whole
+    local all=("$@") count cut file whole
     rm -rf r start
     write 00001000 "$@"
     write 00002000 "$@"
     mv r start
-    for ((done = 0; done < $#; done++)); do
+    for ((count = 0; count < $#; count++)); do
         for cut in before 0 -3; do
-            file=r/${all[done]//@/00003000}
+            file=r/${all[count]//@/00003000}
             rm -rf r && cp -pR start r
-            write 00003000 "${all[@]:0:done+1}"
+            write 00003000 "${all[@]:0:count+1}"
             [ -s "$file" ] || [ $cut = before ] || continue
             if [ $cut = before ]; then rm "$file"; else truncate -s $cut "$file"; fi
             whole=$(find r -path '*2000*' | sort)
@@ -74,6 +74,13 @@ survives() {
     archive s/{epoch_{50,101,102},resnet50,resnet_101,optim_step_50}.pt
     same "$(names prune s --keep 1 --delete)" "epoch_50.pt epoch_101.pt"
     same "$(contents s)" "epoch_102.pt optim_step_50.pt resnet50.pt resnet_101.pt"
+}
+
+@test "folders of samples beside the weights are no second series" {
+    for step in 1 2; do write $step step_@.pt step_@/{0.png,sample.txt}; done
+    put r/step_3/0.png
+    same "$(names latest r 2>&1) $(names prune r --keep 1 --delete)" "step_2.pt step_1.pt"
+    same "$(contents r)" "step_1 step_2 step_2.pt step_3"
 }
 
 @test "a rank is not taken for a checkpoint's number" {

@@ -185,6 +185,19 @@ static bool join_name(gathering *work, fm_span name, fm_error *error)
            join(work->survey, head, joiner, role == FM_ROLE_WEIGHTS, &has_joined, error);
 }
 
+/* A folder such as step_100 beside step_100.pt may hold only that step's samples. */
+static bool drop_samples(fm_survey *survey, fm_checkpoint *found, fm_error *error)
+{
+    if (!found->is_folder || survey->options.marker != NULL) {
+        return true;
+    }
+    const bool ok = fm_survey_date(survey, found, error);
+    if (found->role == FM_ROLE_NONE && found->saved_at.tv_sec != 0) {
+        found->members = NULL;
+    }
+    return ok;
+}
+
 bool fm_gather_sets(fm_survey *survey, fm_error *error)
 {
     gathering work = {.survey = survey};
@@ -193,8 +206,10 @@ bool fm_gather_sets(fm_survey *survey, fm_error *error)
         qsort(all, survey->count, sizeof *all, compare_heads);
     }
     bool ok = true;
+    bool is_mixed = false;
     for (size_t i = 0; ok && i < survey->count; i++) {
         size_t number = 0;
+        is_mixed |= !fm_survey_same_series(survey, &all[0], &all[i]);
         work.head_count += may_be_head(&all[i]);
         ok = fm_table_add(&work.taken, all[i].stem, &number, error);
     }
@@ -205,6 +220,9 @@ bool fm_gather_sets(fm_survey *survey, fm_error *error)
         const fm_span name = survey->names.keys[i];
         ok = name.data[0] == '.' || fm_table_find(&work.taken, name) != FM_NONE ||
              join_name(&work, name, error);
+    }
+    for (size_t i = 0; ok && is_mixed && i < work.head_count; i++) {
+        ok = drop_samples(survey, &all[i], error);
     }
     /* A part whose weights were never written is an unfinished save of their series. */
     size_t kept = 0;
