@@ -155,7 +155,7 @@ bool fm_added_tokens_read(fm_added_tokens *added, fm_token_file *file, const fm_
     if (added->tokens == NULL) {
         return fm_token_file_fail(file, "out of memory");
     }
-    uint32_t next_id = (uint32_t)vocabulary->count;
+    uint32_t next_id = vocabulary->first_added_id;
     FM_JSON_EACH_ELEMENT(node, list) {
         if (!read_token(added, file, node, vocabulary, &next_id)) {
             return false;

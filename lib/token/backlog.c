@@ -18,7 +18,7 @@ struct fm_waiting_piece {
     bool is_cached; /* not if it is long, or is a whole word and entered as that */
     size_t job;     /* its number for the model, or FM_NONE if it was in the cache */
     extent ids;     /* in `found` at first, and then in the output */
-    bool lossy;
+    bool uncertain;
 };
 
 struct fm_waiting_word {
@@ -127,21 +127,24 @@ static bool write_pieces(fm_token_backlog *backlog, struct fm_waiting_piece *pie
         fm_buffer_add(out, ready + *written, piece->place - *written);
         *written = piece->place;
         const size_t start = out->size;
-        piece->lossy = false;
+        piece->uncertain = false;
         if (piece->job == FM_NONE) {
             fm_buffer_add_span(out, span_of(&backlog->found, piece->ids));
         } else {
             const fm_id_range range = results->ranges[piece->job];
             fm_token_add_ids(out, results->ids.items + range.start, range.count);
             backlog->dropped += results->dropped[piece->job];
-            piece->lossy = results->dropped[piece->job] > 0;
+            piece->uncertain = results->dropped[piece->job] > 0 || results->met_special[piece->job];
         }
         piece->ids = (extent){start, out->size - start};
     }
     return true;
 }
 
-/* What loses a character is not cached, so that every loss is counted. */
+/*
+ * What loses a character is not cached, so that every loss is counted. Nor is what holds a special
+ * token, which is text for one encoder and a token for another.
+ */
 static void remember(fm_token_backlog *backlog, const fm_buffer *out)
 {
     const struct fm_waiting_piece *pieces = backlog->pieces;
@@ -149,18 +152,18 @@ static void remember(fm_token_backlog *backlog, const fm_buffer *out)
         const struct fm_waiting_word *word = &backlog->words[i];
         extent ids = {word->first_piece < word->end_piece ? pieces[word->first_piece].ids.start : 0,
                       0};
-        bool lossy = false;
+        bool uncertain = false;
         for (size_t j = word->first_piece; j < word->end_piece; j++) {
             ids.size += pieces[j].ids.size;
-            lossy |= pieces[j].lossy;
+            uncertain |= pieces[j].uncertain;
         }
-        if (!lossy) {
+        if (!uncertain) {
             fm_cache_put(&backlog->cache, word->key, span_of(&backlog->texts, word->text),
                          list_of(out, ids));
         }
     }
     for (size_t i = 0; i < backlog->piece_count; i++) {
-        if (pieces[i].is_cached && pieces[i].job != FM_NONE && !pieces[i].lossy) {
+        if (pieces[i].is_cached && pieces[i].job != FM_NONE && !pieces[i].uncertain) {
             fm_cache_put(&backlog->cache, pieces[i].key, span_of(&backlog->texts, pieces[i].text),
                          list_of(out, pieces[i].ids));
         }

@@ -1,5 +1,6 @@
 #include "token/encoder.h"
 
+#include "token/framing.h"
 #include "token/unicode/character.h"
 #include "token/word_encoder.h"
 
@@ -9,6 +10,7 @@ struct fm_token_encoder {
     const fm_tokenizer *tokenizer;
     fm_token_encoding options;
     fm_word_encoder words;
+    fm_token_framing framing;
     fm_normalizing normalizing;
 
     /* For the text in hand. */
@@ -85,6 +87,28 @@ static bool pass_places(fm_token_encoder *encoder, const char *end)
     return true;
 }
 
+static bool is_guarded(const fm_token_encoder *encoder, const fm_added_token *token)
+{
+    const fm_token_list guarded = encoder->options.guarded;
+    for (size_t i = 0; !token->special && i < guarded.count; i++) {
+        if (guarded.items[i] == token->id) {
+            return true;
+        }
+    }
+    return token->special;
+}
+
+/* Whether `found`, which is in `text`, starts or ends the whole text but for white space. */
+static bool is_at_end(const fm_token_encoder *encoder, fm_span text, fm_span found, bool normalized)
+{
+    const fm_span whole = encoder->text;
+    const fm_span part = normalized ? encoder->part : whole;
+    const char *end = text.data + text.size;
+    return (part.data == whole.data && fm_skip_spaces_back(text.data, found.data) == text.data) ||
+           (part.data + part.size == whole.data + whole.size &&
+            fm_skip_characters(found.data + found.size, end, FM_CHARACTER_SPACE) == end);
+}
+
 /* Encodes what lies between added tokens. */
 typedef bool between_tokens(fm_token_encoder *encoder, fm_span text);
 
@@ -99,7 +123,8 @@ static bool encode_around(fm_token_encoder *encoder, const fm_added_finder *find
     fm_span found = {text.data, 0};
     for (const fm_added_token *token = NULL;
          (token = fm_added_find(finder, text, found.data + found.size, &found)) != NULL;) {
-        if (token->special && is_plain(encoder, text, found, normalized, &passed)) {
+        if (is_guarded(encoder, token) && is_plain(encoder, text, found, normalized, &passed)) {
+            encoder->findings->special_at_end |= is_at_end(encoder, text, found, normalized);
             if (encoder->findings->specials++ == 0) {
                 encoder->findings->special = token->content;
             }
@@ -177,12 +202,13 @@ static bool encode_part(fm_token_encoder *encoder, fm_span part)
     return ok;
 }
 
-static fm_next find_special(const fm_added_finder *finder, fm_span text, fm_span *special)
+static fm_next find_special(const fm_token_encoder *encoder, const fm_added_finder *finder,
+                            fm_span text, fm_span *special)
 {
     fm_span found = {text.data, 0};
     for (const fm_added_token *token = NULL;
          (token = fm_added_find(finder, text, found.data + found.size, &found)) != NULL;) {
-        if (token->special) {
+        if (is_guarded(encoder, token)) {
             *special = token->content;
             return FM_NEXT_ITEM;
         }
@@ -209,13 +235,46 @@ fm_next fm_token_find_special(fm_token_encoder *encoder, fm_span text, fm_span *
                               fm_error *error)
 {
     const fm_added_tokens *added = &encoder->tokenizer->added;
-    const fm_next next = find_special(&added->in_raw, text, special);
+    const fm_next next = find_special(encoder, &added->in_raw, text, special);
     if (next == FM_NEXT_ITEM || added->in_normalized.edges == NULL) {
         return next;
     }
     return fm_normalize(&encoder->tokenizer->normalizer, &encoder->probing, &text, error)
-               ? find_special(&added->in_normalized, text, special)
+               ? find_special(encoder, &added->in_normalized, text, special)
                : FM_NEXT_FAILED;
+}
+
+/* `marks` are for the first text. */
+static bool encode_texts(fm_token_encoder *encoder, const fm_span *texts,
+                         const fm_token_marks *marks, fm_token_list *ids,
+                         fm_token_findings *findings, fm_error *error)
+{
+    fm_token_backlog *backlog = &encoder->words.backlog;
+    fm_backlog_discard(backlog);
+    fm_buffer_clear(&backlog->ids);
+    backlog->dropped = 0;
+    backlog->modelling.guard.avoid = !encoder->options.special_tokens || marks->plain_count > 0;
+    *findings = (fm_token_findings){0};
+    encoder->findings = findings;
+    encoder->error = error;
+    encoder->marks = *marks;
+    size_t ends[2] = {0};
+    for (size_t i = 0; i <= encoder->options.is_pair; i++) {
+        encoder->text = texts[i];
+        if (!check_surrogates(texts[i], error) ||
+            !encode_around(encoder, &encoder->tokenizer->added.in_raw, texts[i], encode_part) ||
+            !flush(encoder)) {
+            return false;
+        }
+        ends[1] = ends[i] = count_ids(encoder);
+    }
+    while (encoder->marks.place_count > 0) {
+        answer_place(encoder, ends[0]);
+    }
+    findings->dropped = backlog->dropped;
+    const uint32_t *all = (const void *)backlog->ids.data;
+    fm_token_list lists[] = {{all, ends[0]}, {all + ends[0], ends[1] - ends[0]}};
+    return fm_token_frame(&encoder->framing, lists, ids, &findings->cut) || fm_fail_memory(error);
 }
 
 bool fm_token_encode(fm_token_encoder *encoder, fm_span text, fm_token_list *ids,
@@ -227,40 +286,25 @@ bool fm_token_encode(fm_token_encoder *encoder, fm_span text, fm_token_list *ids
 bool fm_token_encode_marked(fm_token_encoder *encoder, fm_span text, const fm_token_marks *marks,
                             fm_token_list *ids, fm_token_findings *findings, fm_error *error)
 {
-    encoder->text = text;
-    encoder->marks = *marks;
-    const fm_token_encoding *options = &encoder->options;
-    const fm_token_template *template = &encoder->tokenizer->template;
-    *findings = (fm_token_findings){0};
-    fm_buffer *out = &encoder->words.backlog.ids;
-    encoder->findings = findings;
-    encoder->error = error;
-    fm_token_backlog *backlog = &encoder->words.backlog;
-    backlog->dropped = 0;
-    fm_backlog_discard(backlog);
-    fm_buffer_clear(out);
-    fm_token_add_ids(out, options->first, options->first_count);
-    fm_token_add_ids(out, template->before.items, options->bare ? 0 : template->before.count);
-    if (!check_surrogates(text, error) ||
-        !encode_around(encoder, &encoder->tokenizer->added.in_raw, text, encode_part) ||
-        !fm_backlog_flush(backlog, error)) {
+    return encode_texts(encoder, (fm_span[2]){text}, marks, ids, findings, error);
+}
+
+bool fm_token_encode_pair(fm_token_encoder *encoder, const fm_span texts[2], fm_token_list *ids,
+                          fm_token_list *types, fm_token_findings *findings, fm_error *error)
+{
+    if (!encode_texts(encoder, texts, &(fm_token_marks){0}, ids, findings, error)) {
         return false;
     }
-    while (encoder->marks.place_count > 0) {
-        answer_place(encoder, count_ids(encoder));
-    }
-    fm_token_add_ids(out, template->after.items, options->bare ? 0 : template->after.count);
-    fm_token_add_ids(out, options->last, options->last_count);
-    *ids = (fm_token_list){(const void *)out->data, out->size / sizeof *ids->items};
-    findings->dropped = backlog->dropped;
-    return fm_buffer_check(out, error);
+    *types = (fm_token_list){encoder->framing.types.items, ids->count};
+    return true;
 }
 
 fm_token_encoder *fm_token_encoder_open(const fm_tokenizer *tokenizer,
                                         const fm_token_encoding *options)
 {
     fm_token_encoder *encoder = calloc(1, sizeof *encoder);
-    if (encoder == NULL || !fm_word_encoder_start(&encoder->words, tokenizer)) {
+    if (encoder == NULL || !fm_word_encoder_start(&encoder->words, tokenizer) ||
+        !fm_token_framing_start(&encoder->framing, tokenizer, options)) {
         fm_token_encoder_close(encoder);
         return NULL;
     }
@@ -275,6 +319,7 @@ void fm_token_encoder_close(fm_token_encoder *encoder)
         return;
     }
     fm_word_encoder_free(&encoder->words);
+    fm_token_framing_free(&encoder->framing);
     fm_normalizing_free(&encoder->normalizing);
     fm_normalizing_free(&encoder->probing);
     free(encoder);

@@ -18,17 +18,28 @@ typedef struct {
     size_t first_count;
     const uint32_t *last;
     size_t last_count;
+    size_t max_length; /* of all the ids together, or 0; only the texts' are cut */
+    bool is_pair;      /* for fm_token_encode_pair, and only for that */
+    fm_token_list
+        guarded; /* added tokens that stay text in a plain range though they are not special */
     size_t cache_size; /* in bytes; 0 for the usual size */
 } fm_token_encoding;
 
 /* What was met in one text. */
 typedef struct {
-    uint64_t specials; /* special tokens' texts that stayed text */
-    fm_span special;   /* the first of them; lasts as long as the tokeniser */
-    uint64_t dropped;  /* characters that the tokeniser has no id for */
+    uint64_t specials;   /* special tokens' texts that stayed text */
+    fm_span special;     /* the first of them; lasts as long as the tokeniser */
+    bool special_at_end; /* one of them is at the start or the end, but for white space */
+    uint64_t cut;        /* ids, for `max_length` */
+    uint64_t dropped;    /* characters that the tokeniser has no id for */
 } fm_token_findings;
 
-/* The tokeniser and the ids in `options` must outlive it. NULL if memory runs out. */
+/* Fails if a pair or a length is asked for that this tokeniser cannot give. */
+bool fm_token_encoding_check(const fm_tokenizer *tokenizer, const fm_token_encoding *options,
+                             fm_error *error);
+
+/* `options` have passed that check. The tokeniser and `guarded` must outlive it. NULL if memory
+ * runs out. */
 fm_token_encoder *fm_token_encoder_open(const fm_tokenizer *tokenizer,
                                         const fm_token_encoding *options);
 
@@ -38,6 +49,10 @@ fm_token_encoder *fm_token_encoder_open(const fm_tokenizer *tokenizer,
  */
 bool fm_token_encode(fm_token_encoder *encoder, fm_span text, fm_token_list *ids,
                      fm_token_findings *findings, fm_error *error);
+
+/* The same for two texts. `types` are as many as the ids, and say which text each belongs to. */
+bool fm_token_encode_pair(fm_token_encoder *encoder, const fm_span texts[2], fm_token_list *ids,
+                          fm_token_list *types, fm_token_findings *findings, fm_error *error);
 
 typedef struct {
     size_t start;
@@ -53,13 +68,14 @@ typedef struct {
 } fm_token_marks;
 
 /*
- * The same, for an encoder with `special_tokens`. Places change no id. Each costs as much as
- * encoding the text between it and the added token before it.
+ * The same, for an encoder with `special_tokens` that adds no ids. Places change no id. Each costs
+ * as much as encoding the text between it and the added token before it.
  */
 bool fm_token_encode_marked(fm_token_encoder *encoder, fm_span text, const fm_token_marks *marks,
                             fm_token_list *ids, fm_token_findings *findings, fm_error *error);
 
-/* Whether the text holds a special token, as it is or once normalised. Gives that token's name. */
+/* Whether the text holds a special or guarded token, as it is or once normalised. Gives that
+ * token's name. */
 fm_next fm_token_find_special(fm_token_encoder *encoder, fm_span text, fm_span *special,
                               fm_error *error);
 

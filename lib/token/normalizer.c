@@ -72,6 +72,10 @@ static bool read_step(void *list, fm_token_file *file, const fm_json *node, fm_s
             fm_token_text(file, node, "prepend", NULL);
     } else if (fm_span_is(type, "ByteLevel")) {
         add_step(normalizer, FM_NORMALIZE_BYTE_LEVEL);
+    } else if (fm_span_is(type, "Precompiled")) {
+        return fm_charmap_read(&add_step(normalizer, FM_NORMALIZE_CHARMAP)->map, file, node);
+    } else if (fm_span_is(type, "Nmt")) {
+        add_step(normalizer, FM_NORMALIZE_NMT);
     } else {
         return fm_token_file_refuse(file, "normalizer", type);
     }
@@ -165,6 +169,26 @@ static fm_span change_characters(const fm_character_changes *changes, fm_span te
     return fm_buffer_span(out);
 }
 
+/* Drops control characters, and makes spaces of others that cannot be seen. */
+static fm_span clean_for_nmt(fm_span text, fm_buffer *out)
+{
+    const char *end = text.data + text.size;
+    for (const char *at = text.data; at < end;) {
+        const char *stop = fm_skip_plain(at, end - 1, 0x7f, 0x7f);
+        const fm_character next = fm_character_at(stop);
+        const uint32_t code = next.code;
+        const bool blank = code == '\t' || code == '\n' || code == '\f' || code == '\r' ||
+                           code == 0x1680 || (code >= 0x200b && code <= 0x200f) || code == 0x2028 ||
+                           code == 0x2029 || code == 0x2581 || code == 0xfeff || code == 0xfffd;
+        const bool dropped =
+            (code > 0 && code < ' ') || code == 0x7f || code == 0x8f || code == 0x9f;
+        fm_buffer_add_span(out, fm_span_between(at, blank || dropped ? stop : stop + next.size));
+        fm_buffer_add(out, " ", blank);
+        at = stop + next.size;
+    }
+    return fm_buffer_span(out);
+}
+
 static fm_span strip(const fm_normalize_step *step, fm_span text)
 {
     const char *end = text.data + text.size;
@@ -201,6 +225,12 @@ static bool apply(const fm_normalize_step *step, fm_normalizing *scratch, fm_spa
     case FM_NORMALIZE_BYTE_LEVEL:
         *text = fm_byte_level_spell(*text, out);
         break;
+    case FM_NORMALIZE_CHARMAP:
+        *text = fm_charmap_apply(&step->map, *text, out);
+        break;
+    case FM_NORMALIZE_NMT:
+        *text = clean_for_nmt(*text, out);
+        break;
     }
     return fm_buffer_check(out, error);
 }
@@ -225,7 +255,8 @@ bool fm_normalizer_keeps_start(const fm_normalizer *normalizer)
     for (size_t i = 0; i < normalizer->count; i++) {
         const fm_normalize_step *step = &normalizer->steps[i];
         const fm_span literal = step->pattern.literal;
-        if ((step->kind == FM_NORMALIZE_STRIP && step->right && !step->left) ||
+        if (step->kind == FM_NORMALIZE_CHARMAP ||
+            (step->kind == FM_NORMALIZE_STRIP && step->right && !step->left) ||
             (step->kind == FM_NORMALIZE_REPLACE &&
              (literal.size == 0 || fm_character_at(literal.data).size != literal.size))) {
             return false;

@@ -4,6 +4,7 @@
 #ifndef FM_TOKEN_NORMALIZER_H
 #define FM_TOKEN_NORMALIZER_H
 
+#include "token/charmap.h"
 #include "token/split/pattern.h"
 #include "token/unicode/forms.h"
 
@@ -14,6 +15,8 @@ typedef enum {
     FM_NORMALIZE_REPLACE,
     FM_NORMALIZE_PREPEND,
     FM_NORMALIZE_BYTE_LEVEL,
+    FM_NORMALIZE_CHARMAP,
+    FM_NORMALIZE_NMT,
 } fm_normalize_kind;
 
 /* What is done to each character by itself. Each member is FM_CHARACTER_ bits, tried in turn. */
@@ -32,6 +35,7 @@ typedef struct {
     bool right;
     fm_token_pattern pattern;
     fm_span content;
+    fm_charmap map;
 } fm_normalize_step;
 
 typedef struct {

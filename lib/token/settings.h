@@ -32,7 +32,8 @@ static inline bool fm_token_file_ok(const fm_token_file *file)
 /* Records a fault, unless there is one already. Always false. */
 bool fm_token_file_fail(fm_token_file *file, const char *format, ...) FM_PRINTF(2, 3);
 
-/* Fails for something valid that we cannot do exactly, such as the "model" "Unigram". */
+/* Fails for something valid that we cannot do exactly, such as the "pre_tokenizer"
+ * "UnicodeScripts". */
 bool fm_token_file_refuse(fm_token_file *file, const char *what, fm_span name);
 
 /* NULL if it is missing, or if `object` is NULL or no object. */

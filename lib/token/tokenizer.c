@@ -66,6 +66,21 @@ static void take_short_cuts(fm_tokenizer *tokenizer)
     fm_cuts_plan(&tokenizer->cuts, splitter, &tokenizer->model, space);
 }
 
+static bool mark_specials(fm_tokenizer *tokenizer)
+{
+    fm_token_model *model = &tokenizer->model;
+    bool *is_special = fm_arena_allocate(&tokenizer->arena, model->vocabulary.id_count);
+    if (is_special == NULL) {
+        return false;
+    }
+    memset(is_special, 0, model->vocabulary.id_count);
+    for (size_t i = 0; i < tokenizer->added.contents.count; i++) {
+        is_special[tokenizer->added.tokens[i].id] = tokenizer->added.tokens[i].special;
+    }
+    model->is_special = is_special;
+    return true;
+}
+
 static bool read_parts(fm_tokenizer *tokenizer, fm_token_file *file, const fm_json *root)
 {
     const fm_json *model = fm_token_setting(root, "model");
@@ -87,12 +102,12 @@ static bool read_parts(fm_tokenizer *tokenizer, fm_token_file *file, const fm_js
         return false;
     }
     if (tokenizer->splitter.needs_start && !fm_normalizer_keeps_start(&tokenizer->normalizer)) {
-        return fm_token_file_refuse(file, "prepend_scheme, after this Replace or Strip,",
-                                    fm_span_of("first"));
+        return fm_token_file_refuse(
+            file, "prepend_scheme, after this Replace, Strip or Precompiled,", fm_span_of("first"));
     }
     take_short_cuts(tokenizer);
     tokenizer->cache = fm_arena_allocate(file->arena, sizeof *tokenizer->cache);
-    if (tokenizer->cache == NULL) {
+    if (tokenizer->cache == NULL || !mark_specials(tokenizer)) {
         return fm_token_file_fail(file, "out of memory");
     }
     fm_token_cache_start(tokenizer->cache, tokenizer->model.vocabulary.id_count);
@@ -113,14 +128,14 @@ static void report_ignored(const fm_tokenizer *tokenizer, const fm_json *root, c
 {
     if (fm_token_setting(root, "truncation") != NULL) {
         fm_report(reporter, FM_NOTE, name, 0,
-                  "the saved truncation is ignored; to cut ids, use 'deepmap truncate'");
+                  "the saved truncation is ignored; to cut ids, use --max-length");
     }
     if (fm_token_setting(root, "padding") != NULL) {
         fm_report(reporter, FM_NOTE, name, 0,
                   "the saved padding is ignored; to pad ids, use 'chunk --pack' with --pad");
     }
     if (tokenizer->added.renumbered) {
-        fm_report(reporter, FM_WARNING, name, 0,
+        fm_report(reporter, FM_NOTE, name, 0,
                   "the ids in \"added_tokens\" do not follow on from \"vocab\"; they are numbered "
                   "afresh, as the tokenizers library does");
     }
@@ -216,10 +231,11 @@ bool fm_tokenizer_has_id(const fm_tokenizer *tokenizer, uint64_t id)
 
 bool fm_tokenizer_adds(const fm_tokenizer *tokenizer, fm_text_end end, uint32_t id)
 {
-    const fm_token_template *template = &tokenizer->template;
-    const fm_token_ids *ids = end == FM_TEXT_START ? &template->before : &template->after;
-    for (size_t i = 0; i < ids->count; i++) {
-        if (ids->items[i] == id) {
+    const fm_token_layout *layout = &tokenizer->template.single;
+    bool after = false;
+    for (const fm_layout_item *item = layout->items; item < layout->items + layout->count; item++) {
+        after |= item->id == FM_FIRST_TEXT;
+        if (item->id == id && after == (end == FM_TEXT_END)) {
             return true;
         }
     }

@@ -16,7 +16,7 @@ small() {
     jq -c "${2:-.}" <<<"$SMALL" >"$1"
 }
 
-@test "ten kinds of tokeniser give the reference's ids and text" {
+@test "fifteen kinds of tokeniser give the reference's ids and text" {
     for pinned in "$TOKENS"/*.pinned.jsonl; do
         file=${pinned%.pinned.jsonl}.json
         deepmap tokenize "$file" --special token "$TOKENS/texts.jsonl" >ids
@@ -31,7 +31,7 @@ for line in open("decoded", encoding="utf-8", newline="\n"):
     assert ours == pinned.get("text", given), line'
         count=$((${count:-0} + 1))
     done
-    same "$count" 10
+    same "$count" 15
 }
 
 @test "real tokenisers are found by their folder, and follow the reference's Unicode" {
@@ -41,6 +41,7 @@ for line in open("decoded", encoding="utf-8", newline="\n"):
     maps '"Hello"' '[15496,198,50256]' \
         tokenize "$CORPUS/tokenizers/gpt2/" --append $'\n' --append '<|endoftext|>'
     maps '"Héllo, wörld"' '[101,7592,1010,2088,102]' tokenize "$CORPUS/tokenizers/bert"
+    maps '"Hello ﬁne world"' '[8774,1399,296,1]' tokenize "$CORPUS/tokenizers/t5"
 }
 
 @test "--bare, --prepend and --append say what goes around the ids" {
@@ -118,11 +119,13 @@ for line in open("decoded", encoding="utf-8", newline="\n"):
         # shellcheck disable=SC2154 # set by fails
         [[ $part != *supported ]] || holds "$message" "'deepmap exec'"
     done <<'END'
-.model.type="Unigram" the model 'Unigram' is not supported
-.model={vocab:[["a",0]]} the model 'Unigram' is not supported
-del(.model.merges) the model 'WordLevel' is not supported
+.model.type="Other" the model 'Other' is not supported
+.model.type="Unigram" "vocab" must be an array
+.model={vocab:[["a"]]} ["a"] in "vocab" must be a token and its score
+.model={vocab:[["a",0]],unk_id:1} the unk_id 1 is not in "vocab"
 .model.dropout=0.1 the dropout '0.1' is not supported
-.normalizer={type:"Sequence",normalizers:[{type:"Precompiled"}]} the normalizer 'Precompiled' is not supported
+.normalizer={type:"Sequence",normalizers:[{type:"Other"}]} the normalizer 'Other' is not supported
+.normalizer={type:"Precompiled",precompiled_charsmap:"CAAAAAAAAAA="} "precompiled_charsmap" is damaged
 .pre_tokenizer.type="UnicodeScripts" the pre_tokenizer 'UnicodeScripts' is not supported
 .post_processor.type="Other" the post_processor 'Other' is not supported
 .model.merges=[["b","a"]] the merge ["b","a"] needs the token 'ba'

@@ -29,6 +29,28 @@ static const char *guess_type(const fm_json *node)
     return vocabulary != NULL && vocabulary->type == FM_JSON_ARRAY ? "Unigram" : "WordLevel";
 }
 
+static void find_bytes(fm_token_model *model, fm_token_file *file, const fm_json *node)
+{
+    const bool fallback = fm_token_flag(file, node, "byte_fallback", false);
+    for (unsigned byte = 0; byte < FM_BYTE_COUNT; byte++) {
+        char text[FALLBACK_SIZE + 1] = {(char)byte};
+        model->byte_ids[byte] = byte < ASCII_COUNT ? find(model, (fm_span){text, 1}) : FM_NO_TOKEN;
+        snprintf(text, sizeof text, "<0x%02X>", byte);
+        model->fallback_ids[byte] = fallback ? find(model, fm_span_of(text)) : FM_NO_TOKEN;
+    }
+}
+
+static bool read_unigram(fm_token_model *model, fm_token_file *file, const fm_json *node,
+                         const fm_json *vocabulary)
+{
+    const fm_json *unknown = fm_token_setting(node, "unk_id");
+    if (unknown != NULL && (model->unknown_id = fm_token_id(file, unknown)) >= vocabulary->count) {
+        return fm_token_file_fail(file, "the unk_id %u is not in \"vocab\"", model->unknown_id);
+    }
+    find_bytes(model, file, node);
+    return fm_unigram_read(&model->unigram, file, vocabulary, &model->vocabulary);
+}
+
 static bool read_bpe(fm_token_model *model, fm_token_file *file, const fm_json *node)
 {
     const fm_json *dropout = fm_token_setting(node, "dropout");
@@ -38,13 +60,7 @@ static bool read_bpe(fm_token_model *model, fm_token_file *file, const fm_json *
     model->suffix = fm_token_text(file, node, "end_of_word_suffix", "");
     model->fuse_unknown = fm_token_flag(file, node, "fuse_unk", false);
     model->ignore_merges = fm_token_flag(file, node, "ignore_merges", false);
-    const bool fallback = fm_token_flag(file, node, "byte_fallback", false);
-    for (unsigned byte = 0; byte < FM_BYTE_COUNT; byte++) {
-        char text[FALLBACK_SIZE + 1] = {(char)byte};
-        model->byte_ids[byte] = byte < ASCII_COUNT ? find(model, (fm_span){text, 1}) : FM_NO_TOKEN;
-        snprintf(text, sizeof text, "<0x%02X>", byte);
-        model->fallback_ids[byte] = fallback ? find(model, fm_span_of(text)) : FM_NO_TOKEN;
-    }
+    find_bytes(model, file, node);
     const fm_json *merges = fm_token_setting_of(file, node, "merges", FM_JSON_ARRAY);
     return merges != NULL && fm_token_file_ok(file) &&
            fm_merges_read(&model->merges, file, merges, &model->vocabulary, model->prefix.size);
@@ -52,31 +68,43 @@ static bool read_bpe(fm_token_model *model, fm_token_file *file, const fm_json *
 
 bool fm_token_model_read(fm_token_model *model, fm_token_file *file, const fm_json *node)
 {
+    static const char *const names[] = {[FM_MODEL_BPE] = "BPE",
+                                        [FM_MODEL_WORD_PIECE] = "WordPiece",
+                                        [FM_MODEL_UNIGRAM] = "Unigram",
+                                        [FM_MODEL_WORD_LEVEL] = "WordLevel"};
     const fm_span type = fm_token_text(file, node, "type", guess_type(node));
-    model->is_word_piece = fm_span_is(type, "WordPiece");
-    if (!model->is_word_piece && !fm_span_is(type, "BPE")) {
-        return fm_token_file_refuse(file, "model", type);
+    while (!fm_span_is(type, names[model->kind])) {
+        if (++model->kind == FM_COUNT(names)) {
+            return fm_token_file_refuse(file, "model", type);
+        }
     }
-    const fm_json *vocabulary = fm_token_setting_of(file, node, "vocab", FM_JSON_OBJECT);
+    const fm_json *vocabulary = fm_token_setting_of(
+        file, node, "vocab", model->kind == FM_MODEL_UNIGRAM ? FM_JSON_ARRAY : FM_JSON_OBJECT);
     if (vocabulary == NULL || !fm_token_vocabulary_read(&model->vocabulary, file, vocabulary)) {
         return false;
     }
-    model->prefix =
-        fm_token_text(file, node, "continuing_subword_prefix", model->is_word_piece ? NULL : "");
     model->unknown_id = FM_NO_TOKEN;
-    if (model->is_word_piece || fm_token_setting(node, "unk_token") != NULL) {
+    model->prefix = model->suffix = fm_span_of("");
+    if (model->kind == FM_MODEL_UNIGRAM) {
+        return read_unigram(model, file, node, vocabulary);
+    }
+    if (model->kind != FM_MODEL_BPE || fm_token_setting(node, "unk_token") != NULL) {
         model->unknown = fm_token_text(file, node, "unk_token", NULL);
         model->unknown_id = find(model, model->unknown);
     }
-    if (!model->is_word_piece) {
-        return read_bpe(model, file, node);
+    if (model->kind == FM_MODEL_WORD_LEVEL) {
+        return fm_token_file_ok(file);
     }
-    return fm_word_piece_read(&model->word_piece, file, node, &model->vocabulary);
+    model->prefix = fm_token_text(file, node, "continuing_subword_prefix",
+                                  model->kind == FM_MODEL_BPE ? "" : NULL);
+    return model->kind == FM_MODEL_BPE
+               ? read_bpe(model, file, node)
+               : fm_word_piece_read(&model->word_piece, file, node, &model->vocabulary);
 }
 
 static bool is_plain_bpe(const fm_token_model *model)
 {
-    return !model->is_word_piece && model->prefix.size == 0 && model->suffix.size == 0;
+    return model->kind == FM_MODEL_BPE && model->prefix.size == 0 && model->suffix.size == 0;
 }
 
 static bool occurs_in_utf8(unsigned byte)
@@ -118,6 +146,10 @@ bool fm_token_model_is_local(const fm_token_model *model)
 
 static bool add_unknown(const fm_token_model *model, fm_token_ids *ids, fm_error *error)
 {
+    if (model->unknown_id == FM_NO_TOKEN && model->kind == FM_MODEL_UNIGRAM) {
+        return fm_fail(error, "this text needs an unknown token, but the tokeniser has no unk_id; "
+                              "mend the tokeniser");
+    }
     if (model->unknown_id == FM_NO_TOKEN) {
         return fm_fail(error,
                        "this text needs the tokeniser's unk_token '%s', which is not in its "
@@ -210,6 +242,47 @@ static bool add_characters(const fm_token_model *model, fm_token_modelling *scra
     return ok && (!unknown_waits || add_unknown(model, ids, error));
 }
 
+/* The text's own id; else its bytes' if they all have one, or the unknown token. */
+static bool add_whole(const fm_token_model *model, fm_token_modelling *scratch, fm_span text,
+                      fm_error *error)
+{
+    const uint32_t id = fm_guard_id(&scratch->guard, find(model, text));
+    if (id != FM_NO_TOKEN) {
+        return fm_token_ids_add(&scratch->ids, id) || fm_fail_memory(error);
+    }
+    return model->kind == FM_MODEL_UNIGRAM && model->unknown_id != FM_NO_TOKEN &&
+                   can_fall_back(model, text)
+               ? add_bytes(model->fallback_ids, text, &scratch->ids, error)
+               : add_unknown(model, &scratch->ids, error);
+}
+
+/* Unknown characters that stand together count as one text. */
+static bool encode_unigram(const fm_token_model *model, fm_token_modelling *scratch, fm_span piece,
+                           fm_error *error)
+{
+    fm_buffer_clear(&scratch->text);
+    fm_unigram_step *steps =
+        (void *)fm_buffer_reserve(&scratch->text, (piece.size + 1) * sizeof *steps);
+    if (steps == NULL) {
+        return fm_fail_memory(error);
+    }
+    fm_unigram_cut(&model->unigram, &model->vocabulary, piece, &scratch->guard, steps);
+    bool ok = true;
+    for (size_t at = 0, end = 0; ok && at < piece.size; at = end) {
+        while (end < piece.size &&
+               (steps[end].id == FM_NO_TOKEN || steps[end].id == model->unknown_id)) {
+            end += steps[end].size;
+        }
+        if (end > at) {
+            ok = add_whole(model, scratch, (fm_span){piece.data + at, end - at}, error);
+        } else {
+            ok = fm_token_ids_add(&scratch->ids, steps[at].id) || fm_fail_memory(error);
+            end += steps[at].size;
+        }
+    }
+    return ok;
+}
+
 /* Under ignore_merges, a piece that is a token is not merged. */
 static void find_whole(const fm_token_model *model, fm_buffer *spelling, const fm_span *pieces,
                        size_t count, uint32_t *ids)
@@ -248,12 +321,18 @@ bool fm_token_model_encode(const fm_token_model *model, fm_token_modelling *scra
         find_whole(model, &scratch->text, pieces, count, whole);
     }
     ids->count = 0;
+    scratch->guard.is_special = model->is_special;
     bool ok = FM_RESERVE(ids->items, ids->capacity, 1) || fm_fail_memory(error);
     for (size_t i = 0; ok && i < count; i++) {
         const size_t start = ids->count;
         scratch->dropped[i] = 0;
-        if (model->is_word_piece) {
+        scratch->guard.met = false;
+        if (model->kind == FM_MODEL_WORD_PIECE) {
             ok = encode_word_piece(model, scratch, pieces[i], error);
+        } else if (model->kind == FM_MODEL_UNIGRAM) {
+            ok = encode_unigram(model, scratch, pieces[i], error);
+        } else if (model->kind == FM_MODEL_WORD_LEVEL) {
+            ok = add_whole(model, scratch, pieces[i], error);
         } else if (model->ignore_merges && whole[i] != FM_NO_TOKEN) {
             ok = fm_token_ids_add(ids, whole[i]) || fm_fail_memory(error);
         } else if (model->reads_bytes) {
@@ -261,10 +340,11 @@ bool fm_token_model_encode(const fm_token_model *model, fm_token_modelling *scra
         } else {
             ok = add_characters(model, scratch, pieces[i], &scratch->dropped[i], error);
         }
+        scratch->met_special[i] = scratch->guard.met;
         scratch->ranges[i] = (fm_id_range){start, ids->count - start};
     }
     return ok && fm_buffer_check(&scratch->text, error) &&
-           (model->is_word_piece ||
+           (model->kind != FM_MODEL_BPE ||
             fm_merges_apply(&model->merges, &scratch->merging, ids->items, scratch->ranges,
                             count) ||
             fm_fail_memory(error));

@@ -1,25 +1,36 @@
 /*
- * A tokeniser's "model", which turns one piece of text into ids: BPE or WordPiece.
+ * A tokeniser's "model", which turns one piece of text into ids: BPE, WordPiece, Unigram or
+ * WordLevel.
  */
 #ifndef FM_TOKEN_MODEL_MODEL_H
 #define FM_TOKEN_MODEL_MODEL_H
 
 #include "token/model/merging.h"
+#include "token/model/unigram.h"
 #include "token/model/word_piece.h"
 
 enum {
     FM_BYTE_COUNT = 256,
 };
 
+typedef enum {
+    FM_MODEL_BPE,
+    FM_MODEL_WORD_PIECE,
+    FM_MODEL_UNIGRAM,
+    FM_MODEL_WORD_LEVEL,
+} fm_model_kind;
+
 typedef struct {
+    fm_model_kind kind;
     fm_token_vocabulary vocabulary;
-    fm_span prefix;  /* on a token that continues a word */
-    fm_span suffix;  /* on a token that ends one */
-    fm_span unknown; /* `data` is NULL if the model has no such token */
+    const bool *is_special; /* by id; set it before encoding */
+    fm_span prefix;         /* on a token that continues a word */
+    fm_span suffix;         /* on a token that ends one */
+    fm_span unknown;        /* `data` is NULL if the model has no such token */
     uint32_t unknown_id;
 
-    bool is_word_piece;
     fm_word_piece word_piece;
+    fm_unigram unigram;
 
     fm_merges merges;
     bool fuse_unknown;
@@ -34,6 +45,8 @@ typedef struct {
     fm_token_ids ids;
     fm_id_range ranges[FM_PIECES_AT_ONCE];
     uint64_t dropped[FM_PIECES_AT_ONCE]; /* characters with no token, not even an unknown one */
+    bool met_special[FM_PIECES_AT_ONCE]; /* the ids may depend on `guard.avoid` */
+    fm_special_guard guard;
     fm_buffer text;
     fm_merging merging;
 } fm_token_modelling;

@@ -1,5 +1,7 @@
 #include "token/model/vocabulary.h"
 
+#include "text/decimal.h"
+
 #include <stdlib.h>
 
 enum {
@@ -69,6 +71,32 @@ static bool list_tokens(fm_vocabulary_token *tokens, fm_token_file *file, const 
     return true;
 }
 
+/* Each element is a text and its score, and its place is its id. */
+static bool list_scored_tokens(fm_token_vocabulary *vocabulary, fm_token_file *file,
+                               const fm_json *list)
+{
+    uint32_t id = 0;
+    FM_JSON_EACH_ELEMENT(pair, list) {
+        if (pair->type != FM_JSON_ARRAY || pair->count != 2 || pair[1].type != FM_JSON_STRING ||
+            pair[2].type != FM_JSON_NUMBER || !fm_is_finite(fm_json_text(pair + 2))) {
+            return fm_token_file_fail(file, "%s in \"vocab\" must be a token and its score",
+                                      FM_SHOW(fm_json_text(pair)));
+        }
+        if (id == FM_TOKEN_ID_LIMIT) {
+            return fm_token_file_fail(file, "there must be fewer than %d tokens",
+                                      FM_TOKEN_ID_LIMIT);
+        }
+        const fm_span text = fm_json_string(pair + 1, &file->scratch);
+        const fm_span copy = {fm_arena_copy(file->arena, text), text.size};
+        vocabulary->tokens[id] = (fm_vocabulary_token){copy, id};
+        if (copy.data == NULL || file->scratch.failed ||
+            !fm_token_vocabulary_name(vocabulary, id++, copy)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /* A text that comes twice keeps its later id. */
 static void index_tokens(fm_token_vocabulary *vocabulary, size_t listed)
 {
@@ -92,21 +120,24 @@ static void index_tokens(fm_token_vocabulary *vocabulary, size_t listed)
 bool fm_token_vocabulary_read(fm_token_vocabulary *vocabulary, fm_token_file *file,
                               const fm_json *object)
 {
+    const bool is_list = object->type == FM_JSON_ARRAY;
     vocabulary->slot_count = (size_t)object->count * 2 + 1;
     const size_t size = (vocabulary->slot_count + 2) * sizeof *vocabulary->slots;
     vocabulary->slots = fm_arena_allocate(file->arena, size);
     vocabulary->tokens = fm_arena_allocate(file->arena, object->count * sizeof *vocabulary->tokens);
     if (vocabulary->slots == NULL || vocabulary->tokens == NULL ||
-        !list_tokens(vocabulary->tokens, file, object)) {
+        !(is_list ? list_scored_tokens(vocabulary, file, object)
+                  : list_tokens(vocabulary->tokens, file, object))) {
         return fm_token_file_fail(file, "out of memory");
     }
     memset(vocabulary->slots, 0, size);
     index_tokens(vocabulary, object->count);
+    vocabulary->first_added_id = (uint32_t)(is_list ? object->count : vocabulary->count);
     for (size_t i = 0; i < vocabulary->count; i++) {
         const fm_vocabulary_token *token = &vocabulary->tokens[i];
         vocabulary->longest = FM_MAX(vocabulary->longest, token->text.size);
-        vocabulary->shares_ids |=
-            token->id < vocabulary->id_count && vocabulary->by_id[token->id].data != NULL;
+        vocabulary->shares_ids |= !is_list && token->id < vocabulary->id_count &&
+                                  vocabulary->by_id[token->id].data != NULL;
         if (!fm_token_vocabulary_name(vocabulary, token->id, token->text)) {
             return fm_token_file_fail(file, "out of memory");
         }

@@ -23,6 +23,7 @@ typedef struct {
     size_t id_count;
     size_t by_id_capacity;
     size_t longest;
+    uint32_t first_added_id;
     bool shares_ids; /* two texts have one id */
 } fm_token_vocabulary;
 
@@ -31,7 +32,10 @@ typedef struct {
     size_t slot;
 } fm_vocabulary_search;
 
-/* Into a zeroed vocabulary, which lies in the file's arena but must also be freed. */
+/*
+ * Into a zeroed vocabulary, which lies in the file's arena but must also be freed. It is an object
+ * of ids, or Unigram's list of scored tokens.
+ */
 bool fm_token_vocabulary_read(fm_token_vocabulary *vocabulary, fm_token_file *file,
                               const fm_json *object);
 

@@ -2,45 +2,11 @@
 
 #include "token/unicode/character.h"
 
-enum {
-    MAY_START_TOKEN = 1,
-    MAY_BE_TOKEN = 2,
-};
-
-static uint64_t extend(uint64_t hash, char byte)
-{
-    return (hash + (uint8_t)byte + 1) * UINT64_C(0x9e3779b97f4a7c15);
-}
-
-static uint8_t *hint_of(const fm_word_piece *word_piece, uint64_t hash)
-{
-    return &word_piece->hints[hash >> 32 & word_piece->mask];
-}
-
 bool fm_word_piece_read(fm_word_piece *word_piece, fm_token_file *file, const fm_json *model,
                         const fm_token_vocabulary *vocabulary)
 {
     word_piece->longest_word = fm_token_count(file, model, "max_input_chars_per_word");
-    size_t size = 1;
-    while (size < vocabulary->count * 8) {
-        size *= 2;
-    }
-    word_piece->mask = size - 1;
-    word_piece->hints = fm_arena_allocate(file->arena, size);
-    if (word_piece->hints == NULL) {
-        return fm_token_file_fail(file, "out of memory");
-    }
-    memset(word_piece->hints, 0, size);
-    for (size_t i = 0; i < vocabulary->count; i++) {
-        const fm_span text = vocabulary->tokens[i].text;
-        uint64_t hash = 0;
-        for (size_t j = 0; j < text.size; j++) {
-            hash = extend(hash, text.data[j]);
-            *hint_of(word_piece, hash) |= MAY_START_TOKEN;
-        }
-        *hint_of(word_piece, hash) |= MAY_BE_TOKEN;
-    }
-    return fm_token_file_ok(file);
+    return fm_token_hints_make(&word_piece->hints, file, vocabulary);
 }
 
 /* Shortens `text` to the longest token of more than `skipped` bytes, and gives its id. */
@@ -51,11 +17,10 @@ static uint32_t find_longest(const fm_word_piece *word_piece, const fm_token_voc
     for (;; text->size--) {
         size_t likely = 0;
         uint64_t hash = 0;
-        uint8_t hint = MAY_START_TOKEN;
-        for (size_t i = 0; i < text->size && hint != 0; i++) {
-            hash = extend(hash, text->data[i]);
-            hint = *hint_of(word_piece, hash);
-            likely = hint & MAY_BE_TOKEN ? i + 1 : likely;
+        uint8_t hint = FM_MAY_START_TOKEN;
+        for (size_t i = 0; i < text->size && (hint & FM_MAY_START_TOKEN); i++) {
+            hint = *fm_token_hint(&word_piece->hints, &hash, text->data[i]);
+            likely = hint & FM_MAY_BE_TOKEN ? i + 1 : likely;
         }
         if (likely <= skipped) {
             return FM_NO_TOKEN;

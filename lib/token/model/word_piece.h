@@ -1,17 +1,13 @@
 /*
  * WordPiece cuts a word into the longest token at each place in turn.
- *
- * Most of the texts that it would try are no token. A small table of hints, by a hash that grows a
- * byte at a time, rules out nearly all of those without a look at the vocabulary.
  */
 #ifndef FM_TOKEN_MODEL_WORD_PIECE_H
 #define FM_TOKEN_MODEL_WORD_PIECE_H
 
-#include "token/model/vocabulary.h"
+#include "token/model/hints.h"
 
 typedef struct {
-    uint8_t *hints;
-    size_t mask;
+    fm_token_hints hints;
     size_t longest_word; /* in characters */
 } fm_word_piece;
 

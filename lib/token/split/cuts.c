@@ -18,6 +18,7 @@ typedef struct {
     fm_known_pattern pattern; /* FM_KNOWN_NONE if it drops white space */
     bool numbers_apart;       /* digits, and perhaps Chinese and Japanese, are split off first */
     bool punctuation_apart;
+    bool marks_spaces; /* Metaspace, which starts a piece at each space and does nothing else */
     uint32_t starting[FM_BYTE_COUNT]; /* all properties of characters that start with each byte */
     uint32_t ending[FM_BYTE_COUNT];
 } splitting;
@@ -50,7 +51,7 @@ static bool pattern_parts(const splitting *how, unsigned first, unsigned second)
     const bool o200k = how->pattern == FM_KNOWN_O200K;
     if (before & FM_CHARACTER_SPACE) {
         return !gpt2 && (first == '\n' || first == '\r') && !(after & FM_CHARACTER_SPACE) &&
-               !(o200k && second == '/');
+               !((o200k || how->pattern == FM_KNOWN_TEKKEN) && second == '/');
     }
     if (second == ' ' || (gpt2 && second < 0x80 && (after & FM_CHARACTER_SPACE))) {
         return true;
@@ -62,7 +63,8 @@ static bool pattern_parts(const splitting *how, unsigned first, unsigned second)
         return !(after & FM_CHARACTER_LETTER) && !(o200k && second == '\'');
     }
     if (before & FM_CHARACTER_NUMBER) {
-        return !(after & FM_CHARACTER_NUMBER) || how->pattern == FM_KNOWN_QWEN;
+        return !(after & FM_CHARACTER_NUMBER) || how->pattern == FM_KNOWN_QWEN ||
+               how->pattern == FM_KNOWN_QWEN35 || how->pattern == FM_KNOWN_TEKKEN;
     }
     return (after & FM_CHARACTER_NUMBER) ||
            (gpt2 && first != '\'' && (after & FM_CHARACTER_LETTER));
@@ -88,6 +90,10 @@ static bool leads_word(const splitting *how, unsigned first, unsigned second)
 
 static void plan_from_splitting(fm_cuts *cuts, splitting *how)
 {
+    if (how->marks_spaces) {
+        memset(&cuts->pairs[pair_of(0, ' ')], CUT_BETWEEN, FM_BYTE_COUNT);
+        return;
+    }
     survey_bytes(how);
     for (unsigned second = 0; second < FM_BYTE_COUNT; second++) {
         for (unsigned first = 0; first < 0xc0 && !fm_continues_character((char)second); first++) {
@@ -113,6 +119,12 @@ static bool parts_numbers(const fm_split_step *step)
 /* Whether the steps from `step` on start with some that we know the cuts of. */
 static bool recognize(const fm_split_step *step, const fm_split_step *end, splitting *how)
 {
+    if (step->kind == FM_SPLIT_MARK_SPACES) {
+        how->marks_spaces = !step->keeps_spaces && step + 1 < end && !step[1].invert &&
+                            step[1].behavior == FM_MATCH_WITH_NEXT &&
+                            fm_span_equal(step[1].pattern.literal, step->mark);
+        return how->marks_spaces;
+    }
     if ((step->pattern.property == FM_CHARACTER_SPACE && step->behavior == FM_MATCH_REMOVED) ||
         step->pattern.known == FM_KNOWN_WORDS) {
         how->punctuation_apart = step->pattern.known == FM_KNOWN_NONE && step + 1 < end &&
@@ -133,6 +145,8 @@ static bool recognize(const fm_split_step *step, const fm_split_step *end, split
     case FM_KNOWN_GPT2:
     case FM_KNOWN_LLAMA3:
     case FM_KNOWN_QWEN:
+    case FM_KNOWN_QWEN35:
+    case FM_KNOWN_TEKKEN:
     case FM_KNOWN_O200K:
         return true;
     case FM_KNOWN_DEEPSEEK:

@@ -76,11 +76,11 @@ static const char *line_ends(const char *at, const char *end, char also)
     return at;
 }
 
-/* " ?[^\s\p{L}\p{N}]+[\r\n]*", or else white space. */
-static const char *signs_or_spaces(const char *at, const char *end, char also)
+/* " ?[^\s\p{L}\p{N}]+[\r\n]*", or else white space. `letters` stands for \p{L}. */
+static const char *signs_or_spaces(const char *at, const char *end, uint32_t letters, char also)
 {
     const char *start = after_one_space(at, end);
-    const char *stop = fm_find_character(start, end, SPACE | LETTER | NUMBER);
+    const char *stop = fm_find_character(start, end, SPACE | letters | NUMBER);
     return stop > start ? line_ends(stop, end, also) : spaces(at, end, true);
 }
 
@@ -99,7 +99,8 @@ static const char *match_gpt2(const char *at, const char *end)
                       : fm_find_character(start, end, SPACE | LETTER | NUMBER);
 }
 
-static const char *match_llama_like(const char *at, const char *end, int most_digits)
+static const char *match_llama_like(const char *at, const char *end, uint32_t letters,
+                                    int most_digits)
 {
     const char *stop = contraction(at, end, true);
     if (stop > at) {
@@ -110,22 +111,27 @@ static const char *match_llama_like(const char *at, const char *end, int most_di
         return digits(at, end, most_digits);
     }
     if (!is_line_end(*at)) {
-        stop = fm_skip_characters(at + first.size, end, LETTER);
-        if (stop > at + first.size || (first.is & LETTER)) {
+        stop = fm_skip_characters(at + first.size, end, letters);
+        if (stop > at + first.size || (first.is & letters)) {
             return stop;
         }
     }
-    return signs_or_spaces(at, end, '\n');
+    return signs_or_spaces(at, end, letters, '\n');
 }
 
 static const char *match_llama3(const char *at, const char *end)
 {
-    return match_llama_like(at, end, 3);
+    return match_llama_like(at, end, LETTER, 3);
 }
 
 static const char *match_qwen(const char *at, const char *end)
 {
-    return match_llama_like(at, end, 1);
+    return match_llama_like(at, end, LETTER, 1);
+}
+
+static const char *match_qwen35(const char *at, const char *end)
+{
+    return match_llama_like(at, end, LETTER | MARK, 1);
 }
 
 /* UPPER*LOWER+, where letters with no case and marks count as both. */
@@ -142,21 +148,33 @@ static const char *ending_in_lower_case(const char *at, const char *end)
     return back;
 }
 
-static const char *match_o200k(const char *at, const char *end)
+static const char *match_by_case(const char *at, const char *end, bool contractions,
+                                 int most_digits)
 {
     const fm_character first = fm_character_at(at);
     if (first.is & NUMBER) {
-        return digits(at, end, 3);
+        return digits(at, end, most_digits);
     }
     const char *start = (first.is & LETTER) || is_line_end(*at) ? at : at + first.size;
     const char *stop = ending_in_lower_case(start, end);
-    if (stop == start && (first.is & MARK)) {
-        return contraction(start, end, true); /* the mark is a word by itself */
-    }
-    if (stop == start) {
+    const bool lone_mark = stop == start && (first.is & MARK); /* which is a word by itself */
+    if (stop == start && !lone_mark) {
         stop = fm_skip_characters(start, end, FM_CHARACTER_UPPER);
     }
-    return stop > start ? contraction(stop, end, true) : signs_or_spaces(at, end, '/');
+    if (stop == start && !lone_mark) {
+        return signs_or_spaces(at, end, LETTER, '/');
+    }
+    return contractions ? contraction(stop, end, true) : stop;
+}
+
+static const char *match_o200k(const char *at, const char *end)
+{
+    return match_by_case(at, end, true, 3);
+}
+
+static const char *match_tekken(const char *at, const char *end)
+{
+    return match_by_case(at, end, false, 1);
 }
 
 static const char *ascii_letters(const char *at, const char *end)
@@ -225,6 +243,10 @@ static const struct {
                                                     "[\\r\\n]*|" LINES},
     [FM_KNOWN_QWEN] = {match_qwen,
                        CONTRACTIONS "|" BEFORE_WORD "\\p{L}+|\\p{N}|" SIGNS "[\\r\\n]*|" LINES},
+    [FM_KNOWN_QWEN35] = {match_qwen35, CONTRACTIONS "|" BEFORE_WORD "[\\p{L}\\p{M}]+|\\p{N}|"
+                                                    " ?[^\\s\\p{L}\\p{M}\\p{N}]+[\\r\\n]*|" LINES},
+    [FM_KNOWN_TEKKEN] = {match_tekken, BEFORE_WORD UPPER "*" LOWER "+|" BEFORE_WORD UPPER "+" LOWER
+                                                         "*|\\p{N}|" SIGNS "[\\r\\n/]*|" LINES},
     [FM_KNOWN_O200K] = {match_o200k, BEFORE_WORD UPPER
                         "*" LOWER "+" CONTRACTIONS "?|" BEFORE_WORD UPPER "+" LOWER "*" CONTRACTIONS
                         "?|\\p{N}{1,3}|" SIGNS "[\\r\\n/]*|" LINES},

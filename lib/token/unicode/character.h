@@ -36,6 +36,15 @@ enum {
     FM_CHARACTER_NOT_NFKC = 1 << 17,
     FM_CHARACTER_COMBINING = 1 << 18, /* may move past, or join, the character before it */
     FM_CHARACTER_NOT_LOWER_CASE = 1 << 19,
+
+    /* For grapheme clusters. */
+    FM_CHARACTER_ALONE = 1 << 20, /* Control, CR, LF */
+    FM_CHARACTER_EXTENDS = 1 << 21,
+    FM_CHARACTER_SPACING = 1 << 22,
+    FM_CHARACTER_PREPENDS = 1 << 23,
+    FM_CHARACTER_PICTURE = 1 << 24,
+    FM_CHARACTER_CONSONANT = 1 << 25,
+    FM_CHARACTER_LINKS = 1 << 26,
 };
 
 enum {

@@ -45,11 +45,9 @@ def differences(name: str, given: Sequence[Any], ours: list[Any], theirs: list[A
 
 
 def encoding(path: Path, texts: Sequence[str], special: str = "token", bare: bool = False) -> Faults:
-    tokenizer = reference.load(path)
-    tokenizer.encode_special_tokens = special == "text"
-    found = tokenizer.encode_batch_fast(texts, add_special_tokens=not bare)
+    theirs = reference.encode(path, texts, special, bare)
     ours = deepmap(texts, "tokenize", path, "--special", special, *["--bare"] * bare)
-    yield from differences(f"{path}, --special {special}", texts, ours, [e.ids for e in found])
+    yield from differences(f"{path}, --special {special}", texts, ours, theirs)
 
 
 def both_ways(path: Path, seed: int, count: int, avoided: str = "") -> Faults:
@@ -89,12 +87,33 @@ def code_points(options: argparse.Namespace, scratch: Path) -> Faults:
         "nfc": (norm.NFC(), [pre.Whitespace()]),
         "nfkc": (norm.Sequence([norm.NFKC(), norm.Lowercase()]), [pre.Digits()]),
         "nfkd": (norm.Sequence([norm.NFKD(), norm.StripAccents()]), [pre.WhitespaceSplit()]),
+        "nmt": (norm.Nmt(), []),
     }
+    for folder in options.folders:
+        if folder.name == "t5":
+            cases["precompiled"] = (reference.load(folder / "tokenizer.json").normalizer, [])
+            for batch in batched(texts, 5000):
+                yield from encoding(folder / "tokenizer.json", batch)
     for name, parts in cases.items():
         path = scratch / f"{name}.json"
         small.revealing(*parts).save(str(path))
         for batch in batched(texts, 5000):
             yield from encoding(path, batch)
+
+
+def clusters(options: argparse.Namespace, scratch: Path) -> Faults:
+    """Precompiled drops the rest of a short cluster, which shows where each one starts."""
+    kinds = (
+        "a\r\n\xad\u0301\u0301\u0301\u200c\u200d\u200d\u0903\u0e33\u0600\u0d4e\xa9\u2122\U0001f600"
+        "\U0001f3fb\U0001f1e6\u0915\u0958\u094d\u093c\u1100\u1161\u11a8\uac00\uac01\u1acf\U000e0001"
+    )
+    path = scratch / "clusters.json"
+    changes = {kind: f"<{number}>" for number, kind in enumerate(kinds)}
+    small.revealing(small.precompiled(changes), []).save(str(path))
+    chance = random.Random(1)
+    count = 5000 if options.quick else 200000
+    texts = ["".join(chance.choices(chance.sample(kinds, 5), k=7)) + "\u0301" for _ in range(count)]
+    yield from encoding(path, texts)
 
 
 def uses_pcre2(tokenizer: Tokenizer) -> bool:
@@ -131,7 +150,8 @@ def trained(options: argparse.Namespace, scratch: Path) -> Faults:
 def main() -> None:
     os.environ["RUST_BACKTRACE"] = "0"
     resource.setrlimit(resource.RLIMIT_DATA, (MOST_MEMORY, MOST_MEMORY))
-    parts = {part.__name__: part for part in (odd_strings, code_points, trained, whole_text)}
+    checks = (odd_strings, code_points, clusters, trained, whole_text)
+    parts = {part.__name__: part for part in checks}
     parser = argparse.ArgumentParser()
     parser.add_argument("--quick", action="store_true")
     parser.add_argument("--only", choices=parts)

@@ -11,6 +11,8 @@ from tokenizers import Regex
 from tokenizers import normalizers as norm
 from tokenizers import pre_tokenizers as pre
 
+import small
+
 CHARACTERS = [chr(code) for code in range(0x110000) if not 0xD800 <= code < 0xE000]
 CLASSES = {
     "UPPER": r"[\p{Lu}\p{Lt}]",
@@ -59,6 +61,35 @@ def combining(decomposed: dict[str, str], unstable: set[str]) -> set[str]:
     return marks | seconds | {last}
 
 
+def cluster_classes() -> dict[str, set[str]]:
+    """Precompiled replaces a short cluster whole, so what it leaves shows where clusters start."""
+    mark, joiner, virama, consonant, picture = "\u0301\u200d\u094d\u0915\xa9"
+
+    def start_at(first: str, before: str, after: str = "") -> set[str]:
+        """The characters that leave `first` at a cluster's start, between `before` and `after`."""
+        change = small.precompiled({first: "X"}).normalize_str
+        return {c for c in CHARACTERS if change(f"{before}{c}{after}{first}\u0302").endswith("X")}
+
+    def others(found: set[str]) -> set[str]:
+        return set(CHARACTERS) - found
+
+    change = small.precompiled({"a": "X"}).normalize_str
+    joining = {c for c in CHARACTERS if change("a" + c) == "X"}
+    prepends = others(start_at("a", ""))
+    pictures = others(start_at(picture, "", joiner))
+    extends = (others(start_at(picture, picture, joiner)) & joining) | {joiner}
+    assert others(start_at(consonant, consonant + virama)) & joining == extends - {"\u200c"}
+    return {
+        "ALONE": start_at(mark, ""),
+        "EXTENDS": extends,
+        "SPACING": joining - extends,
+        "PREPENDS": prepends,
+        "PICTURE": pictures,
+        "CONSONANT": others(start_at(consonant, "", virama)),
+        "LINKS": others(start_at(consonant, consonant)) - prepends,
+    }
+
+
 def properties() -> dict[str, set[str]]:
     found = {name: removed_by(pre.Split(Regex(regex), "removed")) for name, regex in CLASSES.items()}
     assert found["SPACE"] == removed_by(pre.WhitespaceSplit())
@@ -105,7 +136,7 @@ def print_array(declaration: str, items: list[str], count: str = "") -> None:
 
 def main() -> None:
     lowered = changes(norm.Lowercase())
-    found = properties() | {"NOT_LOWER_CASE": set(lowered)}
+    found = properties() | {"NOT_LOWER_CASE": set(lowered)} | cluster_classes()
     bits: dict[int, int] = defaultdict(int)
     for place, characters in enumerate(found.values()):
         for character in characters:

@@ -10,6 +10,7 @@ from tokenizers import normalizers as norm
 from tokenizers import pre_tokenizers as pre
 
 import odd
+import reference
 import small
 
 
@@ -37,12 +38,12 @@ def main() -> None:
         if name == "clip":  # its pattern runs in PCRE2, to which these letters are too new
             newer = norm.Replace(Regex("[\u1c89\ua7cb\U000105d2]"), "x")
             parts["normalizer"] = norm.Sequence([newer, parts["normalizer"]])
-        tokenizer = small.train(size=520, corpus=small.corpus(), **parts)
-        tokenizer.save(str(folder / f"{name}.json"), pretty=False)
-        ids = [found.ids for found in tokenizer.encode_batch(texts)]
-        decoded = tokenizer.decode_batch(ids, skip_special_tokens=False)
-        tokenizer.encode_special_tokens = True
-        as_text = [found.ids for found in tokenizer.encode_batch(texts)]
+        path = folder / f"{name}.json"
+        if not path.exists():  # training does not give the same tokeniser twice
+            small.train(size=520, corpus=small.corpus(), **parts).save(str(path), pretty=False)
+        ids = reference.encode(path, texts, "token")
+        decoded = reference.load(path).decode_batch(ids, skip_special_tokens=False)
+        as_text = reference.encode(path, texts, "text")
         write_lines(
             folder / f"{name}.pinned.jsonl",
             (

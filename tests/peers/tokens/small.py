@@ -1,6 +1,7 @@
 """Small tokenisers, trained here: some shaped like well-known ones, and any number made by lot."""
 import json
 import random
+import struct
 from collections.abc import Sequence
 from typing import Any
 
@@ -23,6 +24,10 @@ KNOWN = {
     "gpt2": [rf"'s|'t|'re|'ve|'m|'ll|'d| ?\p{{L}}+| ?\p{{N}}+|{SIGNS}|\s+(?!\S)|\s+"],
     "llama3": [rf"{ENDINGS}|{LEAD}\p{{L}}+|\p{{N}}{{1,3}}|{SIGNS}[\r\n]*|{SPACES}"],
     "qwen": [rf"{ENDINGS}|{LEAD}\p{{L}}+|\p{{N}}|{SIGNS}[\r\n]*|{SPACES}"],
+    "qwen35": [
+        rf"{ENDINGS}|{LEAD}[\p{{L}}\p{{M}}]+|\p{{N}}| ?[^\s\p{{L}}\p{{M}}\p{{N}}]+[\r\n]*|{SPACES}"
+    ],
+    "tekken": [rf"{LEAD}{UPPER}*{LOWER}+|{LEAD}{UPPER}+{LOWER}*|\p{{N}}|{SIGNS}[\r\n/]*|{SPACES}"],
     "o200k": [
         rf"{LEAD}{UPPER}*{LOWER}+{ENDINGS}?|{LEAD}{UPPER}+{LOWER}*{ENDINGS}?|\p{{N}}{{1,3}}|"
         rf"{SIGNS}[\r\n/]*|{SPACES}"
@@ -43,6 +48,12 @@ FOR_PCRE2 = [
     *[r"\s+", r" {2,}", r"\w+|\W", r"[\w']+", r"\b", r"l*", r"^\S|\h{,2}$", r"(l|e){2}?h"],
     *[r"\p{Han}+|\p{^L}", r"(?m:\n.)|\v|\x41|\u00e9", r"(?i)the|\d+", r"[]a-c-]\B", r"\A.|.\z"],
 ]
+# For Precompiled: single characters, whole clusters, and starts of clusters.
+CHANGES = {
+    "\n": " ", "\t": " ", "\r": " ", "\x01": "", "\xa0": " ", "\u200d": " ", "\xb2": "2",
+    "\ufb01": "fi", "\uff11": "1", "e\u0301": "\xe9", "A\u0308": "\xc4", "\u0344": "\u0308\u0301",
+    "\u2581": " ", "\u1161": "v", "\u0928": "n", "\u304b\u3099": "\u304c",
+}
 BEHAVIORS = "removed isolated merged_with_previous merged_with_next contiguous".split()
 BYTES = pre.ByteLevel(add_prefix_space=False, use_regex=False)
 SENTENCE_PIECE = decoders.Sequence(
@@ -52,6 +63,11 @@ SENTENCE_PIECE = decoders.Sequence(
 
 def isolating(name: str) -> list[pre.PreTokenizer]:
     return [pre.Split(Regex(regex), "isolated") for regex in KNOWN[name]]
+
+
+def score(text: str) -> float:
+    """Few values, whose sums are often equal or differ only by their rounding."""
+    return 0.0 if text in ("<s>", "</s>") else -random.Random(text).randrange(5, 14) * 0.7 / 3
 
 
 def train(model: str, size: int, corpus: Sequence[str], **parts: Any) -> Tokenizer:
@@ -65,6 +81,9 @@ def train(model: str, size: int, corpus: Sequence[str], **parts: Any) -> Tokeniz
     affixes = {key: value for key, value in settings.items() if key.endswith("fix")}
     if model == "WordPiece":
         tokenizer, trainer = Tokenizer(models.WordPiece(unk_token="<unk>")), trainers.WordPieceTrainer
+    elif model == "WordLevel":
+        tokenizer, trainer = Tokenizer(models.WordLevel(unk_token="<unk>")), trainers.WordLevelTrainer
+        del common["limit_alphabet"]
     else:
         tokenizer, trainer = Tokenizer(models.BPE()), trainers.BpeTrainer
     for name, part in parts.items():
@@ -75,6 +94,9 @@ def train(model: str, size: int, corpus: Sequence[str], **parts: Any) -> Tokeniz
     vocabulary = saved["model"]["vocab"]
     for byte in range(256 if settings.get("byte_fallback") else 0):
         vocabulary.setdefault(f"<0x{byte:02X}>", len(vocabulary))
+    if model == "Unigram":
+        scored = [[text, score(text)] for text in sorted(vocabulary, key=vocabulary.get)]
+        saved["model"] = {"type": model, "unk_id": 0, "vocab": scored} | settings
     tokenizer = Tokenizer.from_str(json.dumps(saved))
     tokenizer.add_tokens(added)
     return tokenizer
@@ -90,8 +112,23 @@ def revealing(normalizer: norm.Normalizer | None, steps: list[pre.PreTokenizer])
     return tokenizer
 
 
-def template(single: str) -> processors.PostProcessor:
-    return processors.TemplateProcessing(single=single, special_tokens=[("<s>", 1), ("</s>", 2)])
+def precompiled(changes: dict[str, str]) -> norm.Normalizer:
+    """A table with a block of 256 units for each start of a key. Unit 0 of a block is its value."""
+    keys = {key.encode(): value.encode() + b"\0" for key, value in changes.items()}
+    starts = sorted({key[:size] for key in keys for size in range(len(key) + 1)})
+    blocks = {start: 256 * (number + 1) for number, start in enumerate(starts)}
+    units = [blocks[b""] << 10] + [1 << 31] * (256 * len(starts) + 255)
+    texts = b""
+    for start in starts[1:]:
+        place = blocks[start[:-1]] ^ start[-1]
+        units[place] = (place ^ blocks[start]) << 10 | (start in keys) << 8 | start[-1]
+        units[blocks[start]] |= len(texts)
+        texts += keys.get(start, b"")
+    return norm.Precompiled(struct.pack(f"<I{len(units)}I", 4 * len(units), *units) + texts)
+
+
+def template(single: str, pair: str | None = None) -> processors.PostProcessor:
+    return processors.TemplateProcessing(single, pair, [("<s>", 1), ("</s>", 2)])
 
 
 def shapes() -> dict[str, dict[str, Any]]:
@@ -116,6 +153,8 @@ def shapes() -> dict[str, dict[str, Any]]:
         ),
         "qwen": byte_level("qwen", normalizer=norm.NFC()),
         "o200k": byte_level("o200k"),
+        "qwen35": byte_level("qwen35", normalizer=norm.NFC()),
+        "tekken": byte_level("tekken", settings={"ignore_merges": True}),
         "deepseek": byte_level("deepseek"),
         "roberta": byte_level(
             "gpt2",
@@ -146,6 +185,26 @@ def shapes() -> dict[str, dict[str, Any]]:
             "post_processor": template("<s> $A </s>"),
             "decoder": decoders.WordPiece(),
         },
+        "t5": {
+            "model": "Unigram",
+            "normalizer": precompiled(CHANGES),
+            "pre_tokenizer": pre.Sequence([pre.WhitespaceSplit(), pre.Metaspace()]),
+            "post_processor": template("$A </s>", "$A </s> $B </s>"),
+            "decoder": decoders.Metaspace(),
+        },
+        "unigram": {
+            "model": "Unigram",
+            "settings": {"byte_fallback": True},
+            "normalizer": norm.Sequence([norm.Nmt(), norm.NFKC()]),
+            "pre_tokenizer": pre.Metaspace(),
+            "post_processor": template("<s> $A", "<s>:2 $B:1 </s> </s>:1 $A"),
+            "decoder": SENTENCE_PIECE,
+        },
+        "words": {
+            "model": "WordLevel",
+            "pre_tokenizer": pre.WhitespaceSplit(),
+            "post_processor": processors.BertProcessing(("</s>", 2), ("<s>", 1)),
+        },
     }
 
 
@@ -165,6 +224,7 @@ def by_lot(seed: int, corpus: Sequence[str]) -> Tokenizer:
         plain = [norm.NFC, norm.NFD, norm.NFKC, norm.NFKD, norm.Lowercase, norm.StripAccents]
         return pick([
             pick(plain)(), pick(plain)(), norm.Strip(flag(), flag()), norm.Prepend(MARK),
+            pick([norm.Nmt(), precompiled(CHANGES), precompiled({"a": "b", "th": "x", "'": ""})]),
             norm.BertNormalizer(flag(), flag(), pick([None, True, False]), flag()),
             norm.Replace(pick([" ", "th", Regex(" {2,}"), Regex(r"\d")]), pick(["", " ", MARK])),
         ])

@@ -81,7 +81,8 @@ static void cuts_and_a_cache_that_threads_share_change_no_id(void **state)
 {
     (void)state;
     static const char *const names[] = {"gpt2",    "llama3", "qwen",      "o200k", "deepseek",
-                                        "roberta", "llama2", "metaspace", "bert"};
+                                        "roberta", "llama2", "metaspace", "bert",  "qwen35",
+                                        "tekken",  "t5",     "unigram",   "words"};
     for (size_t i = 0; i < FM_COUNT(names); i++) {
         fm_tokenizer *tokenizer = open_small(names[i]);
         fm_tokenizer *plain = open_small(names[i]);
