@@ -151,6 +151,8 @@ silently() {
     cmp in.csv 00000.csv
     { printf 'id; label\n' && seq -f '%.0f; x' 200 && printf '0;good\n'; } >in.csv
     silently '{"id":"0","label":"good"}\n' deepmap filter --at label --one-of good in.csv
+    silently '[{"a":"1","b":"x,y"},{"a":"2","b":"z"}]\n' rows in.csv 'a, b\n1,"x,y"\n2, z\n'
+    silently '[{"a":"1","b":" z"}]\n' rows in.csv '"a","b"\n1, z\n'
     silently '[{"prompt":"a","completion":" b"}]\n' rows in.csv 'prompt,completion\na, b\n'
     silently '[{"a":"1"," b":" 2"}]\n' rows in.csv 'a, b\n1, 2\n' -d ,
 }

@@ -27,7 +27,9 @@ static void note_cell(fm_sampled_row *row, fm_span text, fm_span cell, bool is_f
     }
     row->has_space |= !is_first && has_space;
     if (!is_first && is_in_row && cell.size > 0) {
-        row->lacks_space |= text.data[at - 1 - (text.data[at - 1] == '"')] != ' ';
+        const bool is_quoted = text.data[at - 1] == '"';
+        *(is_quoted ? &row->has_bare_quote : &row->lacks_space) |=
+            text.data[at - 1 - is_quoted] != ' ';
     }
 }
 
@@ -109,7 +111,7 @@ static void drop_comments_and_sum_up(fm_sample *rows)
         rows->any.has_inner_quote |= row->has_inner_quote;
         rows->any.has_line_break |= row->has_line_break;
         rows->any.has_space |= row->has_space;
-        rows->any.lacks_space |= row->lacks_space;
+        rows->any.lacks_space |= row->lacks_space || (rows->count == 0 && row->has_bare_quote);
         rows->rows[rows->count++] = *row;
     }
 }
@@ -142,7 +144,7 @@ static bool take_rows(fm_sample *rows, fm_source *source, fm_framer framer, cons
         const bool broken = !fm_frame(&framer, text, final, &frames, error);
         if (frames.count == 0 && !broken && !final && !cut) {
             if (!fm_sample_more(source, fresh.line, error)) {
-                return false;
+                return source->writer_failed && rows->count > 1; /* it comes again in its turn */
             }
             continue;
         }

@@ -25,10 +25,11 @@ typedef struct {
     bool has_inner_quote; /* a quoted cell does */
     bool has_spaced_quote;
     bool has_line_break;
-    bool has_space;     /* after a separator */
-    bool lacks_space;   /* between a separator and a filled cell */
-    bool is_marked;     /* it is one line, and starts with # */
-    bool is_identifier; /* the first cell is one lower-case word */
+    bool has_space;      /* after a separator */
+    bool lacks_space;    /* between a separator and a filled cell with no quotes */
+    bool has_bare_quote; /* the same for a quoted cell, which counts only in the first row */
+    bool is_marked;      /* it is one line, and starts with # */
+    bool is_identifier;  /* the first cell is one lower-case word */
 } fm_sampled_row;
 
 /* The first rows that are neither blank nor comments. */
