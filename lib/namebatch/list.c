@@ -143,8 +143,8 @@ static bool pass_on(void *scratch, fm_block *block, fm_error *error)
     self->waiting = 0;
     if (sums != NULL && count > 0) {
         fm_table_find_batch(&sums->spellings, spellings, count, numbers);
-        for (size_t i = 0; i < count && sums->items != NULL; i++) {
-            __builtin_prefetch(&sums->items[numbers[i] == FM_NONE ? 0 : numbers[i]], 1);
+        for (size_t i = 0; i < count && numbers[i] != FM_NONE; i++) {
+            __builtin_prefetch(&sums->items[numbers[i]], 1);
         }
     }
     for (size_t i = 0; i < count; i++) {
