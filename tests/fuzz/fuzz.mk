@@ -1,6 +1,6 @@
 # `make fuzz` gives each target FUZZ_SECONDS under libFuzzer, and `make fuzz-json` just that one.
 # An input that fails is saved in tests/fuzz/inputs, all of which `make test` replays.
-FUZZ_TARGETS := json descent schema csv path names sgf steps weights tokenizer parquet wet
+FUZZ_TARGETS := json descent schema csv path names sgf steps weights tokenizer parquet wet jinja
 FUZZ_SECONDS ?= 600
 FUZZ_PACKAGES := clang libclang-rt-dev
 FUZZ_BUILD := $(BUILD)/fuzz
