@@ -74,6 +74,7 @@ bool fm_heading_take_line(const fm_heading_request *request, fm_span line, const
 static fm_row_guess guess_line(fm_heading *heading, fm_span line)
 {
     fm_span start;
+    heading->has_word |= fm_span_find(fm_span_trim(line), ' ') == FM_NONE;
     heading->spaced_rows += fm_line_holds_number(line, " ");
     if (is_usual_name(line) || find(&heading->request->name, &line, 1, 1).is_named) {
         return FM_ROW_IS_HEADER;
@@ -117,6 +118,7 @@ fm_row_guess fm_heading_guess(void *context, const fm_span *cells, size_t width)
     if (width == 1) {
         return guess_line(heading, cells[0]);
     }
+    heading->wide_rows++;
     const found_column name = find(&request->name, cells, 0, width);
     const found_column count = find_count(request, name, cells, width);
     const bool is_named = name.is_named || count.is_named;
@@ -137,6 +139,7 @@ fm_row_guess fm_heading_guess(void *context, const fm_span *cells, size_t width)
         return is_named && (!has_number || heading->rows == 1) ? FM_ROW_IS_HEADER : FM_ROW_UNKNOWN;
     }
     return has_number || request->no_header ? take_data(heading, name.column, count.column, width)
+           : heading->has_word              ? FM_ROW_UNKNOWN
                                             : FM_ROW_IS_HEADER;
 }
 
@@ -182,7 +185,7 @@ static bool settle_list(fm_heading *heading, const fm_header *header, fm_error *
                        "' ' with --name-column and --count-column, and if it is part of the name, "
                        "-f lines");
     }
-    return !header->columns.has_header || heading->rows == 0 ||
+    return !header->columns.has_header || request->header_is_given ||
            fm_heading_take_line(request, name, header->source, header->line, request->reporter) ||
            fm_fail(error,
                    "cannot tell whether '%s' is a header or a name; use --header-row 1 or "
@@ -204,8 +207,8 @@ static bool settle_table(fm_heading *heading, const fm_header *header, fm_error 
         (count.column == FM_NONE && !needs_no_count)) {
         return fm_heading_refuse(request, &header->columns, false, error);
     }
-    if (count.column == FM_NONE && heading->rows > 0 && !request->no_header && !name.is_named &&
-        !is_usual_name(cells[name.column])) {
+    if (count.column == FM_NONE && !request->header_is_given && !request->no_header &&
+        !name.is_named && !is_usual_name(cells[name.column])) {
         return fm_fail(error, "cannot tell whether this row is a header; say so with --header-row "
                               "N, or use --no-header");
     }
@@ -232,5 +235,9 @@ bool fm_heading_settle(fm_heading *heading, const fm_header *header, fm_error *e
     } else if (heading->has_data) {
         return true;
     }
-    return (heading->width <= 1 ? settle_list : settle_table)(heading, header, error);
+    const bool is_padded = header->columns.count > 1 && !heading->request->name.has_words;
+    heading->is_list =
+        !is_padded && heading->width <= 1 &&
+        (heading->wide_rows * 2 <= heading->rows || is_usual_name(header->columns.names[0]));
+    return (heading->is_list ? settle_list : settle_table)(heading, header, error);
 }

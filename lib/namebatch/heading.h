@@ -15,6 +15,7 @@ typedef struct {
     fm_column_choice count;
     bool count_rows;
     bool no_header;
+    bool header_is_given;
     fm_reporter *reporter;
 } fm_heading_request;
 
@@ -23,11 +24,14 @@ typedef struct {
     const fm_heading_request *request;
     size_t name;
     size_t count;     /* FM_NONE if each row counts 1 */
-    size_t width;     /* up to the last filled cell of the header or first row; 1 in a plain list */
+    size_t width;     /* up to the last filled cell of the header or first row */
+    bool is_list;     /* a line is a name */
     bool is_as_asked; /* false for a layout that needs no options and lacks the columns they name */
 
     /* Of the first rows. */
     size_t rows;
+    size_t wide_rows;
+    bool has_word;      /* one was a single word, as a name is and a title seldom */
     size_t spaced_rows; /* one cell, with a number beside a space */
     bool has_data;      /* one was surely no header */
 } fm_heading;

@@ -284,7 +284,7 @@ static bool settle_heading(list_reading *list, bool is_last, fm_error *error)
     fm_heading *heading = &list->heading;
     bool ok = columns->count == 0 || fm_heading_settle(heading, &reader->header, error);
     if (reader->layout.rival != 0 &&
-        !(ok && (heading->width <= 1 || (columns->has_header && request->name.has_words)))) {
+        !(ok && (heading->is_list || (columns->has_header && request->name.has_words)))) {
         ok = fm_layout_refuse_rival(&reader->layout, error);
     }
     list->met_columns |= columns->count > 0 ? heading->is_as_asked : request->count.has_usual;
@@ -363,6 +363,7 @@ bool fm_list_read(const fm_namebatch *job, bool sums_repeats, fm_list_visitor *v
     spelling_sums sums[FM_MOST_JOBS];
     list_reading list = {{.count_rows = job->count_rows,
                           .no_header = job->input.table.no_header,
+                          .header_is_given = job->input.table.header_row != 0,
                           .reporter = job->input.reporter},
                          visit,
                          context,

@@ -60,7 +60,7 @@ bool fm_entry_of_row(fm_list_entry *entry, const fm_heading *heading, const fm_d
     if (!fm_cells_split_row(cells, text, &table->dialect, error)) {
         return false;
     }
-    if (heading->width <= 1) {
+    if (heading->is_list) {
         return read_line(entry, text, cells, error);
     }
     if (cells->count > heading->width && !check_width(heading, columns, cells, error)) {

@@ -95,6 +95,10 @@ reads() {
     reads 'first_name=1 ida=1' 'first_name\nida\n' --no-header
     fails 1 "list:1: cannot tell whether 'Kaname' is a header or a name" counts 'Kaname\nida\n'
     reads 'ida=1 name=1' 'ida\nname\n'
+    reads 'bo=1' 'Names, 2020\nwho\nBo\n' --name-column who
+    reads 'bo=1 doe, jr=2 ida=1' 'Ida\nBo\nDoe, Jr\nDoe, Jr\n'
+    reads 'bo=1 doe, jr=1 ida=1' 'Ida\nDoe, Jr\nBo\n' --name-column Name,1 --count-column Count,2
+    fails 1 "no columns 'name' and 'count'" counts 'Top names\nBo,M\nIda,F\n' --header-row 1
     reads '"bud" 2=1 ida,5=1' 'name\n"Bud" 2\nIda,5\n' -f lines
 }
 

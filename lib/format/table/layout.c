@@ -169,46 +169,54 @@ static bool find_header(fm_layout *layout, fm_source *source, const fm_sample *r
 }
 
 /*
- * The likeliest row above any data is the header, and one of several cells is likelier than one of
- * a single cell. That must stand below titles of several words, or it is just another value.
+ * How strongly a guess says where the table starts. A header of several cells beats one of a single
+ * cell, which must stand below titles of several words, or it is just another value.
  */
+static unsigned rank_of(fm_row_guess guess, size_t width, bool may_be_single, const fm_input *input)
+{
+    if (guess == FM_ROW_IS_DATA) {
+        return FM_ROW_IS_DATA;
+    }
+    if (guess == FM_ROW_UNKNOWN || input->table.no_header) {
+        return 0;
+    }
+    return width > 1 ? FM_ROW_IS_DATA + guess : may_be_single ? guess : 0;
+}
+
+/* The command is shown every row. If it knows none, titles are skipped as for any other. */
 static bool guess_header(fm_layout *layout, fm_source *source, const fm_sample *rows,
                          const fm_input *input, fm_error *error)
 {
+    const fm_table_settings *settings = &input->table;
     const size_t titles = fm_titles_count(rows);
-    size_t header = rows->rows[titles].filled_width > 1 ? titles : FM_NONE;
-    unsigned best = FM_ROW_UNKNOWN;
+    const bool is_table = titles * 2 < rows->count && rows->rows[titles].filled_width > 1;
+    bool is_settled = settings->header_row != 0;
+    size_t start = is_table && !is_settled && !settings->no_header ? titles : 0;
+    unsigned best = 0;
     bool is_below_titles = true;
-    bool has_data = false;
     fm_cells cells = {0};
     bool ok = true;
+    layout->has_header &= is_table || is_settled;
     for (size_t i = 0; i < rows->count && ok; i++) {
+        const fm_span text = fm_sample_text(rows, i, source);
         const size_t width = rows->rows[i].filled_width;
-        ok = fm_cells_split_row(&cells, fm_sample_text(rows, i, source), &rows->dialect, error);
+        ok = fm_cells_split_row(&cells, text, &rows->dialect, error);
         const fm_row_guess guess =
-            ok ? input->table.guess(input->table.guess_context, cells.items, width)
-               : FM_ROW_UNKNOWN;
-        const unsigned rank =
-            guess == FM_ROW_UNKNOWN ? 0 : guess + (width > 1 ? FM_ROW_IS_HEADER : 0);
-        const bool counts =
-            guess == FM_ROW_IS_DATA ? best <= FM_ROW_IS_HEADER
-            : input->table.no_header
-                ? false
-                : width > 1 || (is_below_titles && (guess == FM_ROW_IS_HEADER || titles == 0));
-        if (!has_data && counts && rank > best) {
+            ok ? settings->guess(settings->guess_context, cells.items, width) : FM_ROW_UNKNOWN;
+        const unsigned rank = rank_of(
+            guess, width, is_below_titles && (guess == FM_ROW_IS_HEADER || !is_table), input);
+        if (!is_settled && rank > best) {
             best = rank;
-            header = i;
+            start = i;
             layout->has_header = guess != FM_ROW_IS_DATA;
         }
-        has_data |= guess == FM_ROW_IS_DATA;
-        is_below_titles &= ok && fm_span_find(fm_span_trim(cells.items[0]), ' ') != FM_NONE;
+        is_settled |= guess == FM_ROW_IS_DATA;
+        is_below_titles &= fm_span_find(fm_span_trim(text), ' ') != FM_NONE;
     }
     fm_cells_free(&cells);
-    layout->has_header &= header != FM_NONE;
-    header = layout->has_header || has_data ? header : 0;
-    ok = ok && fm_titles_check_no_data(rows, header, error);
+    ok = ok && fm_titles_check_no_data(rows, start, error);
     if (ok) {
-        skip_to_row(layout, source, rows, header, input->reporter);
+        skip_to_row(layout, source, rows, start, input->reporter);
     }
     return ok;
 }
@@ -227,7 +235,7 @@ static bool check_not_torn(const fm_sample *rows, fm_error *error)
 static bool study_rows(fm_layout *layout, fm_source *source, const fm_input *input, fm_error *error)
 {
     const bool is_placed = input->table.header_row != 0 || input->table.no_header;
-    const bool guesses = input->table.guess != NULL && input->table.header_row == 0;
+    const bool guesses = input->table.guess != NULL;
     if (input->table.separator.size > 0 && is_placed && !guesses &&
         !fm_span_starts_with(source->window, "#")) {
         return true;
@@ -246,7 +254,7 @@ static bool study_rows(fm_layout *layout, fm_source *source, const fm_input *inp
     }
     layout->may_lack_a_name = fm_header_is_one_short(rows, 0);
     if (rows->starts_broken || rows->count == 0) {
-        layout->has_header &= !guesses;
+        layout->has_header &= !guesses || is_placed;
         return true;
     }
     if (guesses) {
