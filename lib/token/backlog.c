@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 /* A word is split further and a piece is not, so the same text may have other ids as each. */
-#define PIECE_BIT (UINT64_C(1) << 63)
+#define WORD_BIT (UINT64_C(1) << 63)
 
 /* Bytes within a buffer that may still move. */
 typedef struct {
@@ -62,7 +62,7 @@ void fm_backlog_add_piece(fm_token_backlog *backlog, fm_span text)
     }
     piece->text = keep_text(backlog, text);
     piece->key = fm_any_text_key(text);
-    piece->key.high |= PIECE_BIT;
+    piece->key.high &= ~WORD_BIT;
     piece->is_cached = fm_cache_takes(text);
     __builtin_prefetch(fm_cache_pair(&backlog->cache.view, piece->key));
 }
@@ -101,7 +101,7 @@ static size_t list_jobs(fm_token_backlog *backlog, struct fm_waiting_piece *piec
             piece->job = FM_NONE;
             continue;
         }
-        uint8_t *last = &last_jobs[(uint8_t)fm_text_key_hash(piece->key)];
+        uint8_t *last = &last_jobs[fm_text_key_hash(piece->key) >> 56];
         if (*last == 0 || !fm_span_equal(jobs[*last - 1], text)) {
             jobs[job_count++] = text;
             *last = (uint8_t)job_count;

@@ -19,7 +19,8 @@ enum {
     BEING_WRITTEN = 1,
 };
 
-#define UNUSED (UINT64_C(1) << 62)
+/* Clear in an entry's key until the entry is first used. */
+#define USED (UINT64_C(1) << 62)
 
 const fm_cache_entry fm_cache_elsewhere = {.ids = {0, 0, 0, FM_CACHE_ROOM << FM_CACHE_COUNT_SHIFT}};
 
@@ -55,7 +56,7 @@ static table *make_table(fm_token_cache *cache, size_t size)
     madvise(room, size + size / 2, MADV_HUGEPAGE);
     self->size = size;
     self->spill = (void *)(room + size);
-    self->view = (fm_cache_view){(void *)room, 33 - (unsigned)__builtin_ctzll(entry_count(self)),
+    self->view = (fm_cache_view){(void *)room, 65 - (unsigned)__builtin_ctzll(entry_count(self)),
                                  cache->narrow ? UINT16_MAX : (1U << FM_CACHE_COUNT_SHIFT) - 1};
     cache->table_count++;
     return self;
@@ -121,7 +122,7 @@ static inline fm_cache_entry *search(const fm_cache_user *user, fm_text_key key,
         FM_MIN(entry + WINDOW, (fm_cache_entry *)(void *)user->table->spill);
     for (; entry < end; entry++) {
         *high = atomic_load_explicit(&entry->high, memory_order_acquire);
-        if (*high == 0 || ((*high & ~UNUSED) == key.high &&
+        if (*high == 0 || ((*high | USED) == key.high &&
                            atomic_load_explicit(&entry->low, memory_order_relaxed) == key.low)) {
             return entry;
         }
@@ -150,7 +151,7 @@ bool fm_cache_get(const fm_cache_user *user, fm_text_key key, fm_span text, fm_b
     if (entry == NULL || high == 0) {
         return false;
     }
-    if (high & UNUSED) {
+    if (!(high & USED)) {
         atomic_store_explicit(&entry->high, key.high, memory_order_release);
     }
     if (fm_cache_count(entry) < FM_CACHE_ROOM) {
@@ -222,13 +223,13 @@ void fm_cache_put(fm_cache_user *user, fm_text_key key, fm_span text, fm_token_l
         memcpy(room + lanes[1], ids.items, ids.count * sizeof *room);
     }
     if (atomic_compare_exchange_strong(&entry->high, &high, BEING_WRITTEN)) {
-        fill(entry, (fm_text_key){key.low, key.high | UNUSED}, lanes);
+        fill(entry, (fm_text_key){key.low, key.high & ~USED}, lanes);
     }
 }
 
 /* Nobody else has the table yet, so the entry need not be claimed. */
 static void copy_entry(fm_cache_user *to, const table *old, fm_text_key key, fm_cache_lanes lanes,
-                       uint64_t mark)
+                       uint64_t marked)
 {
     uint64_t high = 0;
     fm_cache_entry *entry = search(to, key, &high);
@@ -243,7 +244,7 @@ static void copy_entry(fm_cache_user *to, const table *old, fm_text_key key, fm_
         }
         memcpy(room, spilt, (lanes[1] + lanes[2]) * sizeof *room);
     }
-    fill(entry, (fm_text_key){key.low, key.high | mark}, lanes);
+    fill(entry, (fm_text_key){key.low, marked}, lanes);
     to->added++;
 }
 
@@ -261,12 +262,12 @@ static void copy_entries(table *next, const table *old, bool alone)
         const uint64_t high = atomic_load_explicit(&entry->high, memory_order_acquire);
         const uint64_t share = (uint64_t)(i + WINDOW) * spill_count(next) / 2;
         if (high > BEING_WRITTEN &&
-            (grows || (!(high & UNUSED) && to.added <= (i + WINDOW) / 2 &&
+            (grows || ((high & USED) && to.added <= (i + WINDOW) / 2 &&
                        (fm_cache_count(entry) < FM_CACHE_ROOM ||
                         (uint64_t)to.spill_at * entry_count(old) <= share)))) {
             const fm_text_key key = {atomic_load_explicit(&entry->low, memory_order_relaxed),
-                                     high & ~UNUSED};
-            copy_entry(&to, old, key, entry->ids, grows ? high & UNUSED : UNUSED);
+                                     high | USED};
+            copy_entry(&to, old, key, entry->ids, grows ? high : high & ~USED);
         }
         if (alone && (i + 1) % page_count == 0) {
             madvise(entry + 1 - page_count, HUGE_PAGE, MADV_DONTNEED);

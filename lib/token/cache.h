@@ -72,28 +72,19 @@ void fm_cache_refresh(fm_cache_user *user);
 
 static inline fm_cache_entry *fm_cache_pair(const fm_cache_view *view, fm_text_key key)
 {
-    return view->entries + 2 * ((uint64_t)fm_text_key_hash(key) >> view->shift);
-}
-
-static inline bool fm_cache_is_used_for(const fm_cache_entry *entry, fm_text_key key)
-{
-    const uint64_t high = atomic_load_explicit(&entry->high, memory_order_acquire);
-    return ((high ^ key.high) |
-            (atomic_load_explicit(&entry->low, memory_order_relaxed) ^ key.low)) == 0;
+    return view->entries + 2 * (fm_text_key_hash(key) >> view->shift);
 }
 
 /* Stands for an entry that is not at hand. Its count is FM_CACHE_ROOM. */
 extern const fm_cache_entry fm_cache_elsewhere;
 
-/* The entry of the pair that has this key and has been used, or else fm_cache_elsewhere. */
+/* The key's entry, if it is in this pair and has been used, or else fm_cache_elsewhere. */
 static inline const fm_cache_entry *fm_cache_choose(const fm_cache_entry *pair, fm_text_key key)
 {
-    const fm_cache_entry *entry = &fm_cache_elsewhere;
-    entry = __builtin_expect_with_probability(fm_cache_is_used_for(pair, key), true, 0.5) ? pair
-                                                                                          : entry;
-    return __builtin_expect_with_probability(fm_cache_is_used_for(pair + 1, key), true, 0.5)
-               ? pair + 1
-               : entry;
+    const fm_cache_entry *entry = pair + (atomic_load_explicit(&pair->low, memory_order_relaxed) != key.low);
+    const uint64_t high = atomic_load_explicit(&entry->high, memory_order_acquire);
+    const uint64_t low = atomic_load_explicit(&entry->low, memory_order_relaxed);
+    return __builtin_expect_with_probability(((high ^ key.high) | (low ^ key.low)) == 0, true, 0.5) ? entry : &fm_cache_elsewhere;
 }
 
 static inline size_t fm_cache_count(const fm_cache_entry *entry)

@@ -5,7 +5,7 @@
 fm_text_key fm_any_text_key(fm_span text)
 {
     if (text.size > FM_KEY_WHOLE) {
-        return (fm_text_key){XXH3_64bits(text.data, text.size), UINT64_C(0x30) << 56 | text.size};
+        return (fm_text_key){XXH3_64bits(text.data, text.size), UINT64_C(0xc1) << 56 | text.size};
     }
     char bytes[sizeof(fm_text_key)] = {0};
     memcpy(bytes, text.data, text.size);

@@ -1,6 +1,6 @@
 /*
  * Sixteen bytes that stand for a text in a hash table, so that a look-up reads only one place in
- * memory. A short text is held whole. A long one is held as its hash and size, and a match must
+ * memory. A short text is held whole, filled up with 0xff, which is never in UTF-8. A long one is held as its hash and size, and a match must
  * then be confirmed. No key is all zeros.
  */
 #ifndef FM_TOKEN_KEY_H
@@ -17,20 +17,20 @@ enum {
 
 typedef struct {
     uint64_t low;
-    uint64_t high; /* its top byte is 0x20 plus the size, or 0x30 for a long text */
+    uint64_t high; /* its top two bits are set, and a table may clear them as marks */
 } fm_text_key;
 
 /* For a short text from whose start sixteen bytes can be read. */
 static inline fm_text_key fm_short_text_key(fm_span text)
 {
-    static const uint8_t window[2 * FM_KEY_WHOLE + 1] = {255, 255, 255, 255, 255, 255, 255, 255,
-                                                         255, 255, 255, 255, 255, 255, 255};
-    fm_text_key key;
-    fm_text_key mask;
-    memcpy(&key, text.data, sizeof key);
-    memcpy(&mask, window + FM_KEY_WHOLE - text.size, sizeof mask);
-    return (fm_text_key){key.low & mask.low,
-                         le64toh(key.high & mask.high) | (uint64_t)(0x20 + text.size) << 56};
+    static const uint64_t window[] = {0, 0, UINT64_MAX, UINT64_MAX};
+    const char *filling = (const char *)window + sizeof(fm_text_key) - text.size;
+    uint64_t words[4];
+    memcpy(&words[0], text.data, sizeof words[0]);
+    memcpy(&words[1], text.data + sizeof words[0], sizeof words[0]);
+    memcpy(&words[2], filling, sizeof words[0]);
+    memcpy(&words[3], filling + sizeof words[0], sizeof words[0]);
+    return (fm_text_key){words[0] | words[2], le64toh(words[1] | words[3])};
 }
 
 fm_text_key fm_any_text_key(fm_span text);
@@ -47,12 +47,13 @@ static inline bool fm_text_keys_equal(fm_text_key a, fm_text_key b)
     return ((a.low ^ b.low) | (a.high ^ b.high)) == 0;
 }
 
-static inline uint32_t fm_text_key_hash(fm_text_key key)
+/* Use its top bits. */
+static inline uint64_t fm_text_key_hash(fm_text_key key)
 {
     __extension__ const unsigned __int128 product =
         (unsigned __int128)(key.low ^ UINT64_C(0x9e3779b97f4a7c15)) *
-        (key.high ^ UINT64_C(0xd6e8feb86659fd93));
-    return (uint32_t)((uint64_t)product >> 32 ^ (uint64_t)(product >> 64));
+        (key.high ^ UINT64_C(0x56e8feb86659fd93));
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
 #endif

@@ -27,16 +27,14 @@ typedef struct {
     const char *start; /* of the first */
     const char *base;
     size_t count;
-    uint16_t ends[FM_CUTS_AT_ONCE + 1]; /* after `base` */
+    uint16_t ends[FM_CUTS_ROOM]; /* after `base` */
     fm_text_key keys[FM_CUTS_AT_ONCE];
     const fm_cache_entry *pairs[FM_CUTS_AT_ONCE];
 
-    /* The ids of those that were found at the first look, and where the others belong in them. */
+    /* The ids of those that were found at the first look, and the numbers of the others. */
     uint32_t ids[FM_CUTS_AT_ONCE * FM_CACHE_ROOM];
-    struct {
-        uint16_t word;
-        uint16_t place;
-    } others[FM_CUTS_AT_ONCE + 1];
+    uint16_t places[FM_CUTS_AT_ONCE + 1]; /* of each word in `ids` */
+    uint16_t others[FM_CUTS_AT_ONCE + 1];
 } word_batch;
 
 static fm_span word_of(const word_batch *batch, size_t i)
@@ -46,7 +44,7 @@ static fm_span word_of(const word_batch *batch, size_t i)
 }
 
 /* Makes the keys, and starts to fetch their entries. */
-static void list_keys(word_batch *batch, fm_cache_view view, const char *text_end)
+__attribute__((noinline)) static void list_keys(word_batch *batch, fm_cache_view view, const char *text_end)
 {
     const char *start = batch->start;
     const char *base = batch->base;
@@ -63,7 +61,7 @@ static void list_keys(word_batch *batch, fm_cache_view view, const char *text_en
 }
 
 /* Takes no branch on what it finds. Returns how many others there are; the end is one more. */
-static size_t copy_hits(word_batch *batch, fm_cache_view view)
+__attribute__((noinline)) static size_t copy_hits(word_batch *batch, fm_cache_view view)
 {
     size_t other_count = 0;
     size_t place = 0;
@@ -71,12 +69,13 @@ static size_t copy_hits(word_batch *batch, fm_cache_view view)
         const fm_cache_entry *entry = fm_cache_choose(batch->pairs[i], batch->keys[i]);
         const size_t held = fm_cache_count(entry);
         fm_cache_unpack(&view, entry, batch->ids + place);
-        batch->others[other_count].word = (uint16_t)i;
-        batch->others[other_count].place = (uint16_t)place;
+        batch->places[i] = (uint16_t)place;
+        batch->others[other_count] = (uint16_t)i;
         other_count += held / FM_CACHE_ROOM;
         place += held % FM_CACHE_ROOM;
     }
-    batch->others[other_count].place = (uint16_t)place;
+    batch->places[batch->count] = (uint16_t)place;
+    batch->others[other_count] = (uint16_t)batch->count;
     return other_count;
 }
 
@@ -86,15 +85,15 @@ static bool encode_batch(fm_word_encoder *encoder, word_batch *batch, const char
     list_keys(batch, backlog->cache.view, text_end);
     const size_t count = copy_hits(batch, backlog->cache.view);
     for (size_t i = 0; i < count; i++) {
-        const size_t word = batch->others[i].word;
+        const size_t word = batch->others[i];
         fm_cache_prefetch_rest(&backlog->cache, batch->pairs[word], batch->keys[word]);
     }
-    for (size_t i = 0, done = 0;; done = batch->others[i++].place) {
-        fm_token_add_ids(&backlog->ready, batch->ids + done, batch->others[i].place - done);
+    for (size_t i = 0, done = 0;; done = batch->places[batch->others[i++]]) {
+        fm_token_add_ids(&backlog->ready, batch->ids + done, batch->places[batch->others[i]] - done);
         if (i == count) {
             return flush_if_full(encoder);
         }
-        const size_t word = batch->others[i].word;
+        const size_t word = batch->others[i];
         if (!encode_word(encoder, word_of(batch, word), batch->keys[word])) {
             return false;
         }
@@ -135,6 +134,17 @@ static bool split(fm_word_encoder *encoder, size_t step, fm_span text)
         text = fm_split_rewrite(how, text, first, &encoder->rewritten[step]);
         return fm_buffer_check(&encoder->rewritten[step], encoder->error) &&
                enter_step(encoder, step + 1, text);
+    }
+    if (how->behavior == FM_MATCH_ISOLATED && fm_known_pattern_covers(how->pattern.known)) {
+        fm_known_matcher *match = fm_known_matcher_of(how->pattern.known);
+        const char *end = text.data + text.size;
+        for (const char *at = text.data, *stop = NULL; at < end; at = stop) {
+            stop = match(at, end);
+            if (!enter_step(encoder, step + 1, fm_span_between(at, stop))) {
+                return false;
+            }
+        }
+        return true;
     }
     fm_pieces pieces = {.text = text};
     fm_span piece = {0};

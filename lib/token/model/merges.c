@@ -152,7 +152,7 @@ bool fm_merges_read(fm_merges *merges, fm_token_file *file, const fm_json *list,
         return fm_token_file_fail(file, "there must be fewer than %d merges", FM_NO_RANK);
     }
     merges->count = (size_t)list->count * 2 / FM_BUCKET_MERGES + 1;
-    char *room = fm_arena_bytes(file->arena, (merges->count + 2) * sizeof *merges->buckets);
+    char *room = fm_arena_bytes(file->arena, (merges->count + 1) * sizeof *merges->buckets);
     merges->of_low_ids = fm_arena_allocate(file->arena, FM_LOW_IDS * sizeof *merges->of_low_ids);
     merges->filter_shift = (unsigned)__builtin_clzll(((uint64_t)list->count + 16) * 7);
     const size_t filter_size = (size_t)1 << (64 - merges->filter_shift - 3);
@@ -166,11 +166,10 @@ bool fm_merges_read(fm_merges *merges, fm_token_file *file, const fm_json *list,
     }
     merges->buckets =
         (fm_merge_bucket *)(void *)(room + -(uintptr_t)room % sizeof *merges->buckets);
-    for (size_t i = 0; i <= merges->count; i++) {
+    for (size_t i = 0; i < merges->count; i++) {
         merges->buckets[i] =
             (fm_merge_bucket){.lefts = ~(fm_merge_lanes){0}, .rights = ~(fm_merge_lanes){0}};
     }
-    merges->buckets++;
     reader from = {merges, file, vocabulary, .prefix_size = prefix_size};
     fm_buffer_clear(&file->scratch);
     FM_JSON_EACH_ELEMENT(node, list) {

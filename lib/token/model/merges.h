@@ -55,15 +55,11 @@ static inline fm_merge_bucket *fm_merge_home(const fm_merges *merges, uint64_t h
     return merges->buckets + ((hash >> 32) * merges->count >> 32);
 }
 
-/* The pairs that the filter rules out share an empty bucket, which stays near at hand. */
-static inline const fm_merge_bucket *fm_merge_bucket_of(const fm_merges *merges, uint32_t left,
-                                                        uint32_t right)
+/* False for most pairs that have no merge. */
+static inline bool fm_may_merge(const fm_merges *merges, uint64_t hash)
 {
-    const uint64_t hash = fm_merge_hash(left, right);
     const uint64_t bit = hash >> merges->filter_shift;
-    const uint64_t may_merge = merges->filter[bit / 64] >> bit % 64 & 1;
-    return merges->buckets - 1 +
-           ((size_t)(fm_merge_home(merges, hash) + 1 - merges->buckets) & -may_merge);
+    return merges->filter[bit / 64] >> bit % 64 & 1;
 }
 
 /* FM_BUCKET_MERGES if the pair is not in the bucket. */

@@ -7,6 +7,7 @@ enum {
     SHORT_PIECE = (1 << PLACE_BITS) - 2, /* up to here, looking at every pair beats a heap */
     NO_KEY = FM_NO_RANK << PLACE_BITS,
     BLOCK = 16,
+    BOARD = FM_PIECES_AT_ONCE << PLACE_BITS,
     HEAP_WAYS = 4,
 };
 
@@ -15,28 +16,29 @@ enum {
 typedef struct {
     uint32_t id;
     uint32_t result; /* of the merge with the next */
-    uint8_t previous;
-    uint8_t next;
+    uint16_t previous;
+    uint16_t next;
 } symbol;
 
-/* Room for sixteen symbols and their keys. A piece has all its keys first, and then its symbols. */
-struct fm_merge_block {
-    int32_t keys[BLOCK];
-    symbol symbols[BLOCK];
+/*
+ * The symbols of all the short pieces in hand. Each piece has whole blocks, and its symbols stand
+ * from the second place, between two that merge with nothing. A symbol's key is the rank of its merge
+ * with the next and then its place, so the least key of a piece is its next merge. A key has room for only
+ * the low bits of a place, so a piece never lies across a multiple of 256.
+ */
+struct fm_merge_board {
+    int32_t keys[BOARD];
+    symbol symbols[BOARD];
+    /* Pairs that may have a merge, whose buckets are on the way. */
+    struct question {
+        uint32_t bucket;
+        uint32_t place;
+    } questions[BOARD];
 };
 
-/*
- * A short piece in hand. Its symbols stand from place 1, between two that merge with nothing. A
- * key is a rank and then a place, so the least key is the next merge.
- */
 typedef struct {
-    int32_t *keys;
-    symbol *symbols;
-    size_t key_count;
-    fm_id_range *range;
-    uint8_t places[2]; /* of the two pairs that the last merge made, whose buckets are on the way */
-    uint32_t ids[3];   /* the first pair, and the second overlapping it */
-    const fm_merge_bucket *buckets[2];
+    uint16_t start;
+    uint16_t end;
 } piece;
 
 struct fm_merge_link {
@@ -45,57 +47,71 @@ struct fm_merge_link {
     fm_merge merge; /* with the next */
 };
 
-static inline bool are_low(uint32_t left, uint32_t right)
-{
-    return FM_MAX(left, right) < FM_LOW_IDS;
-}
-
 static inline fm_merge find_merge(const fm_merges *merges, uint32_t left, uint32_t right)
 {
-    if (are_low(left, right)) {
-        return merges->of_low_ids[left][right];
+    return fm_merge_find(merges, fm_merge_home(merges, fm_merge_hash(left, right)), left, right);
+}
+
+static inline void note_merge(struct fm_merge_board *board, size_t place, fm_merge merge)
+{
+    board->keys[place] = (int32_t)(merge.rank << PLACE_BITS | (uint8_t)place);
+    board->symbols[place].result = merge.result;
+}
+
+/* Writes a question, and returns whether it is worth asking. */
+static inline bool ask(const fm_merges *merges, struct question *question, size_t place,
+                       uint32_t left, uint32_t right)
+{
+    const uint64_t hash = fm_merge_hash(left, right);
+    *question = (struct question){(uint32_t)(hash >> 32), (uint32_t)place};
+    return fm_may_merge(merges, hash);
+}
+
+static inline void answer(const fm_merges *merges, struct fm_merge_board *board, const struct question *end)
+{
+    for (const struct question *question = board->questions; question < end; question++) {
+        __builtin_prefetch(fm_merge_home(merges, (uint64_t)question->bucket << 32));
     }
-    return fm_merge_find(merges, fm_merge_bucket_of(merges, left, right), left, right);
+    for (const struct question *question = board->questions; question < end; question++) {
+        const symbol *left = &board->symbols[question->place];
+        note_merge(board, question->place,
+                   fm_merge_find(merges, fm_merge_home(merges, (uint64_t)question->bucket << 32), left->id, board->symbols[left->next].id));
+    }
 }
 
-static size_t blocks_for(size_t count)
+/* Returns the end of the questions. */
+static inline struct question *lay_out(const fm_merges *merges, struct fm_merge_board *board, piece work,
+                                const uint32_t *ids, size_t count, struct question *asked)
 {
-    return (count + 2 + BLOCK - 1) / BLOCK;
-}
-
-static inline void note_merge(piece *work, size_t place, fm_merge merge)
-{
-    work->keys[place] = (int32_t)(merge.rank << PLACE_BITS | place);
-    work->symbols[place].result = merge.result;
-}
-
-static void start_piece(const fm_merges *merges, piece *work, const uint32_t *ids)
-{
-    const size_t count = work->range->count;
-    int32_t *keys = work->keys;
-    symbol *symbols = work->symbols;
-    for (size_t i = 0; i < work->key_count; i += BLOCK) {
+    for (size_t i = work.start; i < work.end; i += BLOCK) {
         for (size_t j = 0; j < BLOCK; j++) {
-            work->keys[i + j] = NO_KEY;
+            board->keys[i + j] = NO_KEY;
         }
     }
-    work->symbols[0] = (symbol){.id = FM_NO_TOKEN, .next = 1};
-    for (size_t i = 1; i < count; i++) {
-        const fm_merge merge = find_merge(merges, ids[i - 1], ids[i]);
-        symbols[i] = (symbol){ids[i - 1], merge.result, (uint8_t)(i - 1), (uint8_t)(i + 1)};
-        keys[i] = (int32_t)(merge.rank << PLACE_BITS | i);
+    size_t place = work.start;
+    board->symbols[place++] = (symbol){.id = FM_NO_TOKEN, .next = (uint16_t)(work.start + 1)};
+    for (const uint32_t *id = ids;; id++, place++) {
+        board->symbols[place] = (symbol){id[0], 0, (uint16_t)(place - 1), (uint16_t)(place + 1)};
+        if (id + 1 == ids + count) {
+            break;
+        }
+        if (FM_MAX(id[0], id[1]) < FM_LOW_IDS) {
+            note_merge(board, place, merges->of_low_ids[id[0]][id[1]]);
+        } else {
+            asked += ask(merges, asked, place, id[0], id[1]);
+        }
     }
-    work->symbols[count] = (symbol){ids[count - 1], 0, (uint8_t)(count - 1), (uint8_t)(count + 1)};
-    work->symbols[count + 1] = (symbol){.id = FM_NO_TOKEN};
+    board->symbols[place + 1].id = FM_NO_TOKEN;
+    return asked;
 }
 
 #if defined(__SSE2__) && !defined(__SSE4_1__)
 /* SSE2 has no least of integers, but keys are in the same order when they are read as floats. */
-static inline int32_t least_key(const piece *work)
+static inline int32_t least_key(const int32_t *first, const int32_t *last)
 {
     __m128 least = _mm_castsi128_ps(_mm_set1_epi32(NO_KEY));
-    const __m128 *keys = (const void *)work->keys;
-    const __m128 *end = (const void *)(work->keys + work->key_count);
+    const __m128 *keys = (const void *)first;
+    const __m128 *end = (const void *)last;
     do {
         least = _mm_min_ps(least,
                            _mm_min_ps(_mm_min_ps(keys[0], keys[1]), _mm_min_ps(keys[2], keys[3])));
@@ -104,10 +120,10 @@ static inline int32_t least_key(const piece *work)
     return _mm_cvtsi128_si32(_mm_castps_si128(_mm_min_ps(least, _mm_shuffle_ps(least, least, 1))));
 }
 #else
-static inline int32_t least_key(const piece *work)
+static inline int32_t least_key(const int32_t *first, const int32_t *last)
 {
     int32_t least = NO_KEY;
-    for (const int32_t *keys = work->keys; keys < work->keys + work->key_count; keys += BLOCK) {
+    for (const int32_t *keys = first; keys < last; keys += BLOCK) {
         for (size_t i = 0; i < BLOCK; i++) {
             least = FM_MIN(least, keys[i]);
         }
@@ -116,76 +132,44 @@ static inline int32_t least_key(const piece *work)
 }
 #endif
 
-static inline void ask_about(const fm_merges *merges, piece *work, size_t side, uint8_t place)
+/* Returns the end of the questions. */
+static inline struct question *merge_at(const fm_merges *merges, struct fm_merge_board *board,
+                                        size_t place, struct question *asked)
 {
-    work->places[side] = place;
-    work->buckets[side] = fm_merge_bucket_of(merges, work->ids[side], work->ids[side + 1]);
-    __builtin_prefetch(work->buckets[side]);
-}
-
-static inline void take_answer(const fm_merges *merges, piece *work, size_t side)
-{
-    note_merge(work, work->places[side],
-               fm_merge_find(merges, work->buckets[side], work->ids[side], work->ids[side + 1]));
-}
-
-/* False if no merge is left. */
-static inline bool merge_once(const fm_merges *merges, piece *work)
-{
-    const int32_t least = least_key(work);
-    if (least >= NO_KEY) {
-        return false;
-    }
-    symbol *symbols = work->symbols;
-    const uint8_t place = (uint8_t)least;
+    symbol *symbols = board->symbols;
     const symbol left = symbols[place];
-    const uint8_t after = symbols[left.next].next;
-    work->keys[left.next] = NO_KEY;
+    const uint16_t after = symbols[left.next].next;
+    board->keys[left.previous] = board->keys[place] = board->keys[left.next] = NO_KEY;
     symbols[place].id = left.result;
     symbols[place].next = after;
-    symbols[after].previous = place;
-    work->ids[0] = symbols[left.previous].id;
-    work->ids[1] = left.result;
-    work->ids[2] = symbols[after].id;
-    ask_about(merges, work, 0, left.previous);
-    ask_about(merges, work, 1, place);
-    return true;
+    symbols[after].previous = (uint16_t)place;
+    asked += ask(merges, asked, left.previous, symbols[left.previous].id, left.result);
+    return asked + ask(merges, asked, place, left.result, symbols[after].id);
 }
 
-static void finish_piece(const piece *work, uint32_t *ids)
+/* In each round, every piece that can makes one merge. */
+static void merge_short(const fm_merges *shared, struct fm_merge_board *board, const piece *pieces,
+                        size_t count, struct question *asked)
 {
-    size_t kept = 0;
-    for (size_t at = 1; at <= work->range->count; at = work->symbols[at].next) {
-        ids[work->range->start + kept++] = work->symbols[at].id;
-    }
-    work->range->count = kept;
-}
-
-static void merge_short(const fm_merges *shared, piece *pieces, size_t count, uint32_t *ids)
-{
-    const fm_merges copy = *shared; /* which no store can change, so it stays in registers */
-    const fm_merges *merges = &copy;
-    piece *active[FM_PIECES_AT_ONCE];
-    size_t active_count = 0;
-    for (piece *work = pieces; work < pieces + count; work++) {
-        start_piece(merges, work, ids + work->range->start);
-        active[active_count] = work;
-        active_count += merge_once(merges, work);
-    }
-    while (active_count > 0) {
-        for (size_t i = 0; i < active_count; i++) {
-            take_answer(merges, active[i], 0);
-            take_answer(merges, active[i], 1);
-        }
+    const fm_merges merges = *shared; /* which no store can change, so it stays in registers */
+    piece active[FM_PIECES_AT_ONCE];
+    memcpy(active, pieces, count * sizeof *pieces);
+    while (count > 0) {
+        answer(&merges, board, asked);
+        uint16_t places[FM_PIECES_AT_ONCE];
         size_t kept = 0;
-        for (size_t i = 0; i < active_count; i++) {
-            active[kept] = active[i];
-            kept += merge_once(merges, active[i]);
+        for (size_t i = 0; i < count; i++) {
+            const piece work = active[i];
+            const int32_t least = least_key(board->keys + work.start, board->keys + work.end);
+            places[kept] = (uint16_t)((work.start & ~UINT8_MAX) | (least & UINT8_MAX));
+            active[kept] = work;
+            kept += least < NO_KEY;
         }
-        active_count = kept;
-    }
-    for (const piece *work = pieces; work < pieces + count; work++) {
-        finish_piece(work, ids);
+        asked = board->questions;
+        for (size_t i = 0; i < kept; i++) {
+            asked = merge_at(&merges, board, places[i], asked);
+        }
+        count = kept;
     }
 }
 
@@ -259,15 +243,11 @@ static size_t merge_long(const fm_merges *merges, fm_merging *scratch, uint32_t 
     return kept;
 }
 
-FM_PREFETCHER void prefetch_pairs(const fm_merges *merges, const uint32_t *ids, size_t count)
+static piece place_piece(size_t used, size_t count)
 {
-    for (size_t i = 1; i < count; i++) {
-        if (are_low(ids[i - 1], ids[i])) {
-            __builtin_prefetch(&merges->of_low_ids[ids[i - 1]][ids[i]]);
-        } else {
-            __builtin_prefetch(fm_merge_bucket_of(merges, ids[i - 1], ids[i]));
-        }
-    }
+    const size_t room = (count + 2 + BLOCK - 1) / BLOCK * BLOCK;
+    const size_t start = FM_MAX(used, (used + room - 1) & ~(size_t)UINT8_MAX);
+    return (piece){(uint16_t)start, (uint16_t)(start + room)};
 }
 
 static bool reserve_long(fm_merging *scratch, size_t count)
@@ -279,37 +259,46 @@ static bool reserve_long(fm_merging *scratch, size_t count)
 bool fm_merges_apply(const fm_merges *merges, fm_merging *scratch, uint32_t *ids,
                      fm_id_range *ranges, size_t count)
 {
-    if (!FM_RESERVE(scratch->blocks, scratch->block_capacity,
-                    FM_PIECES_AT_ONCE * blocks_for(SHORT_PIECE))) {
+    if (scratch->board == NULL && (scratch->board = malloc(sizeof *scratch->board)) == NULL) {
         return false;
     }
+    struct fm_merge_board *board = scratch->board;
+    struct question *asked = board->questions;
     piece pieces[FM_PIECES_AT_ONCE];
+    fm_id_range *owners[FM_PIECES_AT_ONCE];
     size_t piece_count = 0;
-    struct fm_merge_block *blocks = scratch->blocks;
+    uint16_t used = 0;
     for (fm_id_range *range = ranges; range < ranges + count; range++) {
-        uint32_t *first = ids + range->start;
         if (range->count > SHORT_PIECE) {
             if (!reserve_long(scratch, range->count)) {
                 return false;
             }
-            range->count = merge_long(merges, scratch, first, (uint32_t)range->count);
+            range->count = merge_long(merges, scratch, ids + range->start, (uint32_t)range->count);
         } else if (range->count > 1) {
-            piece *work = &pieces[piece_count++];
-            work->range = range;
-            work->key_count = blocks_for(range->count) * BLOCK;
-            work->keys = (int32_t *)blocks;
-            work->symbols = (symbol *)(work->keys + work->key_count);
-            blocks += blocks_for(range->count);
-            prefetch_pairs(merges, first, range->count);
+            const piece work = place_piece(used, range->count);
+            asked = lay_out(merges, board, work, ids + range->start, range->count, asked);
+            owners[piece_count] = range;
+            pieces[piece_count++] = work;
+            used = work.end;
         }
     }
-    merge_short(merges, pieces, piece_count, ids);
+    merge_short(merges, board, pieces, piece_count, asked);
+    for (size_t i = 0; i < piece_count; i++) {
+        fm_id_range *range = owners[i];
+        const size_t start = pieces[i].start;
+        const size_t last = start + range->count;
+        uint32_t *to = ids + range->start;
+        for (size_t at = start + 1; at <= last; at = board->symbols[at].next) {
+            *to++ = board->symbols[at].id;
+        }
+        range->count = (size_t)(to - ids) - range->start;
+    }
     return true;
 }
 
 void fm_merging_free(fm_merging *scratch)
 {
-    free(scratch->blocks);
+    free(scratch->board);
     free(scratch->links);
     free(scratch->heap);
 }

@@ -22,8 +22,7 @@ typedef struct {
 
 /* One for each thread. A zeroed one is ready. */
 typedef struct {
-    struct fm_merge_block *blocks;
-    size_t block_capacity;
+    struct fm_merge_board *board;
     struct fm_merge_link *links;
     size_t link_capacity;
     uint64_t *heap;

@@ -30,7 +30,7 @@ fm_vocabulary_search fm_token_vocabulary_start(const fm_token_vocabulary *vocabu
                                                size_t readable)
 {
     const fm_text_key key = fm_text_key_of(text, readable);
-    const size_t slot = (size_t)((uint64_t)fm_text_key_hash(key) * vocabulary->slot_count >> 32);
+    const size_t slot = (size_t)((fm_text_key_hash(key) >> 32) * vocabulary->slot_count >> 32);
     __builtin_prefetch(&vocabulary->slots[slot]);
     __builtin_prefetch(&vocabulary->slots[slot + 2].id);
     return (fm_vocabulary_search){key, slot};

@@ -9,7 +9,6 @@ enum {
     CUT_BEFORE = 1,
     CUT_BETWEEN = 2,
     STRIDE = 60,
-    CUTS_IN_ONE_GO = 16,
     NUMERIC = FM_CHARACTER_NUMBER | FM_CHARACTER_DIGIT,
 };
 
@@ -225,6 +224,11 @@ void fm_cuts_plan(fm_cuts *cuts, const fm_splitter *splitter, const fm_token_mod
 {
     const fm_split_step *end = splitter->steps + splitter->count;
     bool splits = false;
+    for (unsigned byte = 0; byte < FM_BYTE_COUNT; byte++) {
+        for (unsigned bits = byte; bits != 0; bits &= bits - 1) {
+            cuts->places[byte][cuts->counts[byte]++] = (uint16_t)__builtin_ctz(bits);
+        }
+    }
     cuts->step = FM_NONE;
     for (const fm_split_step *step = end; step-- > splitter->steps;) {
         splitting how = {0};
@@ -283,7 +287,7 @@ static uint64_t last_cuts(const fm_cuts *cuts, fm_span rest)
 }
 
 size_t fm_cuts_find(const fm_cuts *cuts, fm_span text, size_t from,
-                    uint16_t found[FM_CUTS_AT_ONCE + 1])
+                    uint16_t found[FM_CUTS_ROOM])
 {
     const fm_span rest = fm_span_after(text, from);
     uint16_t *next = found;
@@ -292,14 +296,13 @@ size_t fm_cuts_find(const fm_cuts *cuts, fm_span text, size_t from,
                                                      : last_cuts(cuts, fm_span_after(rest, at));
         bits &= ((uint64_t)1 << (STRIDE + 1)) - 2;
         /* Writing too many spares a branch that cannot be predicted. */
-        do {
-#pragma GCC unroll 16
-            for (int i = 0; i < CUTS_IN_ONE_GO; i++) {
-                *next = (uint16_t)(at + (size_t)__builtin_ctzll(bits | UINT64_C(1) << 63));
-                next += bits != 0;
-                bits &= bits - 1;
-            }
-        } while (bits != 0);
+        fm_cut_places base = (fm_cut_places){0} + (uint16_t)at;
+#pragma GCC unroll 8
+        for (int i = 0; i < 8; i++, bits >>= 8, base += 8) {
+            const fm_cut_places places = cuts->places[bits & UINT8_MAX] + base;
+            memcpy(next, &places, sizeof places);
+            next += cuts->counts[bits & UINT8_MAX];
+        }
     }
     return (size_t)(next - found);
 }

@@ -24,6 +24,12 @@ typedef enum {
 /* The end of the match that starts at `at`, which is before `end`; `at` if there is none. */
 typedef const char *fm_known_matcher(const char *at, const char *end);
 
+/* Whether it leaves nothing between its matches. */
+static inline bool fm_known_pattern_covers(fm_known_pattern pattern)
+{
+    return pattern >= FM_KNOWN_GPT2 && pattern <= FM_KNOWN_O200K;
+}
+
 fm_known_pattern fm_known_pattern_of(fm_span regex);
 fm_known_matcher *fm_known_matcher_of(fm_known_pattern pattern);
 

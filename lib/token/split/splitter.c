@@ -91,9 +91,8 @@ static bool read_split(fm_splitter *splitter, fm_token_file *file, const fm_json
     if (!fm_token_pattern_read(&step->pattern, file, node)) {
         return false;
     }
-    /* These leave nothing between their matches, so keeping only the matches is isolating them. */
-    const bool covers =
-        step->pattern.known >= FM_KNOWN_GPT2 && step->pattern.known <= FM_KNOWN_O200K;
+    /* To keep only the matches of such a pattern is to isolate them. */
+    const bool covers = fm_known_pattern_covers(step->pattern.known);
     if (step->invert &&
         (step->behavior == FM_MATCH_ISOLATED || (step->behavior == FM_MATCH_REMOVED && covers))) {
         step->invert = false;

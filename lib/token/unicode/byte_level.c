@@ -2,6 +2,8 @@
 
 #include "token/unicode/character.h"
 
+#include <endian.h>
+
 /* The bytes 00 to 20, 7f to a0, and ad are spelt, in that order, from U+0100. */
 enum {
     FIRST_STAND_IN = 0x100,
@@ -14,19 +16,21 @@ enum {
      : (byte) >= 0x7f && (byte) <= 0xa0 ? FOR_DELETE + (byte)-0x7f \
      : (byte) == 0xad                   ? FOR_SOFT_HYPHEN          \
                                         : (byte))
-#define FOUR(byte) SPELLING(byte), SPELLING((byte) + 1), SPELLING((byte) + 2), SPELLING((byte) + 3)
+#define IN_UTF8(code) ((code) < 0x80 ? (code) : 0x80c0 | (code) >> 6 | ((code) & 0x3f) << 8)
+#define ONE(byte) IN_UTF8(SPELLING(byte))
+#define FOUR(byte) ONE(byte), ONE((byte) + 1), ONE((byte) + 2), ONE((byte) + 3)
 #define SIXTEEN(byte) FOUR(byte), FOUR((byte) + 4), FOUR((byte) + 8), FOUR((byte) + 12)
 #define QUARTER(byte) \
     SIXTEEN(byte), SIXTEEN((byte) + 16), SIXTEEN((byte) + 32), SIXTEEN((byte) + 48)
 
+/* The first byte is the lower. */
 static const uint16_t spellings[] = {QUARTER(0), QUARTER(64), QUARTER(128), QUARTER(192)};
 
 size_t fm_spell_byte(uint8_t byte, char spelling[FM_LONGEST_BYTE_SPELLING])
 {
-    const uint32_t code = spellings[byte];
-    spelling[0] = (char)(code < 0x80 ? code : 0xc0 | code >> 6);
-    spelling[1] = (char)(0x80 | (code & 0x3f));
-    return code < 0x80 ? 1 : 2;
+    const uint16_t bytes = htole16(spellings[byte]);
+    memcpy(spelling, &bytes, sizeof bytes);
+    return 1U + (spellings[byte] >> 15);
 }
 
 fm_span fm_byte_level_spell(fm_span bytes, fm_buffer *out)
@@ -55,7 +59,7 @@ void fm_byte_level_read(fm_span token, fm_buffer *out)
     for (size_t at = 0; room != NULL && at < token.size;) {
         const fm_character character = fm_character_at(token.data + at);
         const uint8_t byte = fm_spelt_byte(character.code);
-        if (spellings[byte] != character.code) {
+        if (SPELLING((uint32_t)byte) != character.code) {
             fm_buffer_add_span(out, token);
             return;
         }

@@ -100,7 +100,7 @@ static size_t merge_plainly(const rules *made, uint32_t *ids, size_t count)
 
 static void check_pieces(const rules *made, const fm_merges *merges, fm_random *random)
 {
-    static const size_t sizes[] = {0, 1, 2, 3, 7, 14, 15, 16, 31, 60, 254, 255, LONGEST_PIECE};
+    static const size_t sizes[] = {0, 1, 2, 3, 7, 14, 15, 16, 31, 60, 100, 254, 255, LONGEST_PIECE};
     uint32_t ids[FM_COUNT(sizes) * LONGEST_PIECE];
     uint32_t expected[FM_COUNT(ids)];
     fm_id_range ranges[FM_COUNT(sizes)];
