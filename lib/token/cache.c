@@ -72,7 +72,7 @@ static void move_user(fm_cache_user *user, table *next)
         next->user_count++;
         user->view = next->view;
     }
-    if (old != NULL && --old->user_count == 0 && old != cache->current) {
+    if (old != NULL && --old->user_count == 0 && old != atomic_load(&cache->current)) {
         munmap(old->view.entries, old->size + old->size / 2);
         free(old);
         cache->table_count--;
@@ -89,7 +89,7 @@ void fm_token_cache_start(fm_token_cache *cache, size_t id_limit)
 bool fm_cache_join(fm_cache_user *user, fm_token_cache *cache)
 {
     pthread_mutex_lock(&cache->lock);
-    if (cache->current == NULL) {
+    if (atomic_load(&cache->current) == NULL) {
         cache->current = make_table(cache, FM_MIN((size_t)FIRST_SIZE, cache->largest));
     }
     *user = (fm_cache_user){.cache = cache};
@@ -309,11 +309,12 @@ void fm_cache_refresh(fm_cache_user *user)
                held->spilt > spill_count(held);
         user->added = 0;
     }
-    if ((full || held != cache->current) && pthread_mutex_trylock(&cache->lock) == 0) {
-        if (held == cache->current && cache->table_count == 1) {
+    if ((full || held != atomic_load(&cache->current)) &&
+        pthread_mutex_trylock(&cache->lock) == 0) {
+        if (held == atomic_load(&cache->current) && cache->table_count == 1) {
             renew(cache, held);
         }
-        if (held != cache->current) {
+        if (held != atomic_load(&cache->current)) {
             move_user(user, cache->current);
         }
         pthread_mutex_unlock(&cache->lock);

@@ -81,10 +81,13 @@ extern const fm_cache_entry fm_cache_elsewhere;
 /* The key's entry, if it is in this pair and has been used, or else fm_cache_elsewhere. */
 static inline const fm_cache_entry *fm_cache_choose(const fm_cache_entry *pair, fm_text_key key)
 {
-    const fm_cache_entry *entry = pair + (atomic_load_explicit(&pair->low, memory_order_relaxed) != key.low);
+    const fm_cache_entry *entry =
+        pair + (atomic_load_explicit(&pair->low, memory_order_relaxed) != key.low);
     const uint64_t high = atomic_load_explicit(&entry->high, memory_order_acquire);
     const uint64_t low = atomic_load_explicit(&entry->low, memory_order_relaxed);
-    return __builtin_expect_with_probability(((high ^ key.high) | (low ^ key.low)) == 0, true, 0.5) ? entry : &fm_cache_elsewhere;
+    return __builtin_expect_with_probability(((high ^ key.high) | (low ^ key.low)) == 0, true, 0.5)
+               ? entry
+               : &fm_cache_elsewhere;
 }
 
 static inline size_t fm_cache_count(const fm_cache_entry *entry)

@@ -1,7 +1,7 @@
 /*
  * Sixteen bytes that stand for a text in a hash table, so that a look-up reads only one place in
- * memory. A short text is held whole, filled up with 0xff, which is never in UTF-8. A long one is held as its hash and size, and a match must
- * then be confirmed. No key is all zeros.
+ * memory. A short text is held whole, filled up with 0xff, which is never in UTF-8. A long one is
+ * held as its hash and size, and a match must then be confirmed. No key is all zeros.
  */
 #ifndef FM_TOKEN_KEY_H
 #define FM_TOKEN_KEY_H

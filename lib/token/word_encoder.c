@@ -44,7 +44,8 @@ static fm_span word_of(const word_batch *batch, size_t i)
 }
 
 /* Makes the keys, and starts to fetch their entries. */
-__attribute__((noinline)) static void list_keys(word_batch *batch, fm_cache_view view, const char *text_end)
+__attribute__((noinline)) static void list_keys(word_batch *batch, fm_cache_view view,
+                                                const char *text_end)
 {
     const char *start = batch->start;
     const char *base = batch->base;
@@ -89,7 +90,8 @@ static bool encode_batch(fm_word_encoder *encoder, word_batch *batch, const char
         fm_cache_prefetch_rest(&backlog->cache, batch->pairs[word], batch->keys[word]);
     }
     for (size_t i = 0, done = 0;; done = batch->places[batch->others[i++]]) {
-        fm_token_add_ids(&backlog->ready, batch->ids + done, batch->places[batch->others[i]] - done);
+        fm_token_add_ids(&backlog->ready, batch->ids + done,
+                         batch->places[batch->others[i]] - done);
         if (i == count) {
             return flush_if_full(encoder);
         }

@@ -93,10 +93,7 @@ static bool take_merge(reader *from, const fm_json *node)
 /* A pair that comes twice keeps its later rank. */
 static void insert(fm_merges *merges, uint32_t left, uint32_t right, fm_merge merge)
 {
-    const uint64_t hash = fm_merge_hash(left, right);
-    const uint64_t bit = hash >> merges->filter_shift;
-    merges->filter[bit / 64] |= UINT64_C(1) << bit % 64;
-    for (fm_merge_bucket *bucket = fm_merge_home(merges, hash);;) {
+    for (fm_merge_bucket *bucket = fm_merge_bucket_of(merges, left, right);;) {
         const uint32_t place = FM_MIN(fm_merge_place(bucket, left, right),
                                       fm_merge_place(bucket, UINT32_MAX, UINT32_MAX));
         if (place < FM_BUCKET_MERGES) {
@@ -130,8 +127,7 @@ static bool enter_batch(reader *from)
                     FM_SHOW(fm_json_text(merge->node)), FM_SHOW(part_of(from, merge, i)));
             }
         }
-        __builtin_prefetch(
-            fm_merge_home(from->merges, fm_merge_hash(merge->ids[0], merge->ids[1])));
+        __builtin_prefetch(fm_merge_bucket_of(from->merges, merge->ids[0], merge->ids[1]));
     }
     for (const reading *merge = from->batch; merge < end; merge++) {
         const fm_merge found = {from->rank++, merge->ids[2]};
@@ -154,13 +150,9 @@ bool fm_merges_read(fm_merges *merges, fm_token_file *file, const fm_json *list,
     merges->count = (size_t)list->count * 2 / FM_BUCKET_MERGES + 1;
     char *room = fm_arena_bytes(file->arena, (merges->count + 1) * sizeof *merges->buckets);
     merges->of_low_ids = fm_arena_allocate(file->arena, FM_LOW_IDS * sizeof *merges->of_low_ids);
-    merges->filter_shift = (unsigned)__builtin_clzll(((uint64_t)list->count + 16) * 7);
-    const size_t filter_size = (size_t)1 << (64 - merges->filter_shift - 3);
-    merges->filter = fm_arena_allocate(file->arena, filter_size);
-    if (room == NULL || merges->of_low_ids == NULL || merges->filter == NULL) {
+    if (room == NULL || merges->of_low_ids == NULL) {
         return fm_token_file_fail(file, "out of memory");
     }
-    memset(merges->filter, 0, filter_size);
     for (size_t i = 0; i < FM_LOW_IDS * FM_LOW_IDS; i++) {
         merges->of_low_ids[i / FM_LOW_IDS][i % FM_LOW_IDS] = (fm_merge){FM_NO_RANK, 0};
     }

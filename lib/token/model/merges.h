@@ -35,9 +35,6 @@ typedef struct {
 typedef struct {
     fm_merge_bucket *buckets;
     size_t count;
-    uint64_t
-        *filter; /* a bit for each hash, which spares most pairs with no merge a wait for memory */
-    unsigned filter_shift;
     fm_merge (*of_low_ids)[FM_LOW_IDS]; /* the same again, for pairs of those */
 } fm_merges;
 
@@ -45,21 +42,11 @@ typedef struct {
 bool fm_merges_read(fm_merges *merges, fm_token_file *file, const fm_json *list,
                     const fm_token_vocabulary *vocabulary, size_t prefix_size);
 
-static inline uint64_t fm_merge_hash(uint32_t left, uint32_t right)
+static inline fm_merge_bucket *fm_merge_bucket_of(const fm_merges *merges, uint32_t left,
+                                                  uint32_t right)
 {
-    return ((uint64_t)left << 32 | right) * UINT64_C(0x9e3779b97f4a7c15);
-}
-
-static inline fm_merge_bucket *fm_merge_home(const fm_merges *merges, uint64_t hash)
-{
+    const uint64_t hash = ((uint64_t)left << 32 | right) * UINT64_C(0x9e3779b97f4a7c15);
     return merges->buckets + ((hash >> 32) * merges->count >> 32);
-}
-
-/* False for most pairs that have no merge. */
-static inline bool fm_may_merge(const fm_merges *merges, uint64_t hash)
-{
-    const uint64_t bit = hash >> merges->filter_shift;
-    return merges->filter[bit / 64] >> bit % 64 & 1;
 }
 
 /* FM_BUCKET_MERGES if the pair is not in the bucket. */

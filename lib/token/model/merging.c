@@ -22,17 +22,17 @@ typedef struct {
 
 /*
  * The symbols of all the short pieces in hand. Each piece has whole blocks, and its symbols stand
- * from the second place, between two that merge with nothing. A symbol's key is the rank of its merge
- * with the next and then its place, so the least key of a piece is its next merge. A key has room for only
- * the low bits of a place, so a piece never lies across a multiple of 256.
+ * from the second place, between two that merge with nothing. A symbol's key is the rank of its
+ * merge with the next and then its place, so the least key of a piece is its next merge. A key has
+ * room for only the low bits of a place, so a piece never lies across a multiple of 256.
  */
 struct fm_merge_board {
     int32_t keys[BOARD];
     symbol symbols[BOARD];
-    /* Pairs that may have a merge, whose buckets are on the way. */
+    /* Pairs whose buckets are on the way. */
     struct question {
-        uint32_t bucket;
-        uint32_t place;
+        const fm_merge_bucket *bucket;
+        size_t place;
     } questions[BOARD];
 };
 
@@ -49,7 +49,7 @@ struct fm_merge_link {
 
 static inline fm_merge find_merge(const fm_merges *merges, uint32_t left, uint32_t right)
 {
-    return fm_merge_find(merges, fm_merge_home(merges, fm_merge_hash(left, right)), left, right);
+    return fm_merge_find(merges, fm_merge_bucket_of(merges, left, right), left, right);
 }
 
 static inline void note_merge(struct fm_merge_board *board, size_t place, fm_merge merge)
@@ -62,26 +62,26 @@ static inline void note_merge(struct fm_merge_board *board, size_t place, fm_mer
 static inline bool ask(const fm_merges *merges, struct question *question, size_t place,
                        uint32_t left, uint32_t right)
 {
-    const uint64_t hash = fm_merge_hash(left, right);
-    *question = (struct question){(uint32_t)(hash >> 32), (uint32_t)place};
-    return fm_may_merge(merges, hash);
+    *question = (struct question){fm_merge_bucket_of(merges, left, right), place};
+    __builtin_prefetch(question->bucket);
+    return FM_MAX(left, right) != FM_NO_TOKEN;
 }
 
-static inline void answer(const fm_merges *merges, struct fm_merge_board *board, const struct question *end)
+static inline void answer(const fm_merges *merges, struct fm_merge_board *board,
+                          const struct question *end)
 {
     for (const struct question *question = board->questions; question < end; question++) {
-        __builtin_prefetch(fm_merge_home(merges, (uint64_t)question->bucket << 32));
-    }
-    for (const struct question *question = board->questions; question < end; question++) {
         const symbol *left = &board->symbols[question->place];
-        note_merge(board, question->place,
-                   fm_merge_find(merges, fm_merge_home(merges, (uint64_t)question->bucket << 32), left->id, board->symbols[left->next].id));
+        note_merge(
+            board, question->place,
+            fm_merge_find(merges, question->bucket, left->id, board->symbols[left->next].id));
     }
 }
 
 /* Returns the end of the questions. */
-static inline struct question *lay_out(const fm_merges *merges, struct fm_merge_board *board, piece work,
-                                const uint32_t *ids, size_t count, struct question *asked)
+static inline struct question *lay_out(const fm_merges *merges, struct fm_merge_board *board,
+                                       piece work, const uint32_t *ids, size_t count,
+                                       struct question *asked)
 {
     for (size_t i = work.start; i < work.end; i += BLOCK) {
         for (size_t j = 0; j < BLOCK; j++) {

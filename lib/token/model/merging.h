@@ -11,7 +11,7 @@
 #include "token/model/merges.h"
 
 enum {
-    FM_PIECES_AT_ONCE = 64,
+    FM_PIECES_AT_ONCE = 128,
 };
 
 /* One piece's ids, within a list. */

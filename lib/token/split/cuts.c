@@ -286,8 +286,7 @@ static uint64_t last_cuts(const fm_cuts *cuts, fm_span rest)
     return bits;
 }
 
-size_t fm_cuts_find(const fm_cuts *cuts, fm_span text, size_t from,
-                    uint16_t found[FM_CUTS_ROOM])
+size_t fm_cuts_find(const fm_cuts *cuts, fm_span text, size_t from, uint16_t found[FM_CUTS_ROOM])
 {
     const fm_span rest = fm_span_after(text, from);
     uint16_t *next = found;

@@ -21,7 +21,7 @@ typedef uint16_t fm_cut_places __attribute__((vector_size(16)));
 typedef struct {
     size_t step; /* they hold for what goes into this step of the splitter; FM_NONE for no cuts */
     uint8_t pairs[FM_BYTE_COUNT * FM_BYTE_COUNT]; /* 1: cut before these two bytes; 2: between */
-    fm_cut_places places[FM_BYTE_COUNT]; /* of the bits that are set in each byte */
+    fm_cut_places places[FM_BYTE_COUNT];          /* of the bits that are set in each byte */
     uint8_t counts[FM_BYTE_COUNT];
 } fm_cuts;
 
@@ -33,7 +33,6 @@ void fm_cuts_plan(fm_cuts *cuts, const fm_splitter *splitter, const fm_token_mod
  * Lists the cuts after `from`, up to FM_CUTS_AT_ONCE bytes on, as distances from it. The end of the
  * text is one. Returns how many.
  */
-size_t fm_cuts_find(const fm_cuts *cuts, fm_span text, size_t from,
-                    uint16_t found[FM_CUTS_ROOM]);
+size_t fm_cuts_find(const fm_cuts *cuts, fm_span text, size_t from, uint16_t found[FM_CUTS_ROOM]);
 
 #endif

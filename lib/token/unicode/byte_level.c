@@ -16,7 +16,7 @@ enum {
      : (byte) >= 0x7f && (byte) <= 0xa0 ? FOR_DELETE + (byte)-0x7f \
      : (byte) == 0xad                   ? FOR_SOFT_HYPHEN          \
                                         : (byte))
-#define IN_UTF8(code) ((code) < 0x80 ? (code) : 0x80c0 | (code) >> 6 | ((code) & 0x3f) << 8)
+#define IN_UTF8(code) ((code) < 0x80 ? (code) : 0x80c0 | (code) >> 6 | ((code)&0x3f) << 8)
 #define ONE(byte) IN_UTF8(SPELLING(byte))
 #define FOUR(byte) ONE(byte), ONE((byte) + 1), ONE((byte) + 2), ONE((byte) + 3)
 #define SIXTEEN(byte) FOUR(byte), FOUR((byte) + 4), FOUR((byte) + 8), FOUR((byte) + 12)
