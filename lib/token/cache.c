@@ -305,8 +305,9 @@ void fm_cache_refresh(fm_cache_user *user)
     table *held = user->table;
     bool full = false;
     if (user->added >= WORTH_TELLING) {
-        full = (held->added += user->added) >= entry_count(held) / 4 * 3 ||
-               held->spilt > spill_count(held);
+        full = atomic_fetch_add(&held->added, user->added) + user->added >=
+                   entry_count(held) / 4 * 3 ||
+               atomic_load(&held->spilt) > spill_count(held);
         user->added = 0;
     }
     if ((full || held != atomic_load(&cache->current)) &&

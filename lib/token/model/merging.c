@@ -63,8 +63,9 @@ static inline bool ask(const fm_merges *merges, struct question *question, size_
                        uint32_t left, uint32_t right)
 {
     *question = (struct question){fm_merge_bucket_of(merges, left, right), place};
-    __builtin_prefetch(question->bucket);
-    return FM_MAX(left, right) != FM_NO_TOKEN;
+    const bool is_pair = FM_MAX(left, right) != FM_NO_TOKEN;
+    __builtin_prefetch(merges->buckets + (question->bucket - merges->buckets) * is_pair);
+    return is_pair;
 }
 
 static inline void answer(const fm_merges *merges, struct fm_merge_board *board,
