@@ -97,7 +97,7 @@ $(BUILD)/%.o: %.c $(BUILD)/flags
 	$(call step,CC) $(COMPILE) -c -o $@ $<
 
 $(LIBRARY): $(call objects,lib/%)
-$(CLI): $(call objects,cmd/cli/%)
+$(CLI): $(call objects,cmd/cli/% cmd/steps/%)
 $(LIBRARY) $(CLI):
 	@rm -f $@
 	$(call step,AR) $(AR) qcs $@ $^

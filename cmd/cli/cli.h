@@ -12,59 +12,41 @@
  *
  * fm_main parses into the settings, sets up signals, calls `run`, prints its error or the
  * statistics, and returns the exit code.
+ *
+ * A command that has `add_steps` is instead a step of a chain, and starts with fm_chain_main. Each
+ * step has settings of its own, and one more fm_cli has all that is said of the whole chain.
  */
 #ifndef FM_CLI_CLI_H
 #define FM_CLI_CLI_H
 
-#include "flow/writer.h"
+#include "flow/chain.h"
 #include "random/random.h"
 #include "stage/task.h"
+#include "text/option.h"
 
 #include <stddef.h>
 
-typedef struct fm_option fm_option;
+/* Where in a chain an option may stand. All but the first two kinds are kept for the whole chain.
+ */
+typedef enum {
+    FM_OF_STEP,
+    FM_OF_VERB,   /* in a step whose verb lists the option */
+    FM_OF_INPUT,  /* in the first step */
+    FM_OF_OUTPUT, /* in the last */
+    FM_OF_CHAIN,  /* in any */
+    FM_OF_STAGES, /* in any whose verb lists it */
+} fm_option_scope;
 
-/* Reads an option's argument (NULL for a flag) into its target; fails with fm_fail_usage. */
-typedef bool fm_option_parser(const fm_option *option, const char *text, void *target,
-                              fm_error *error);
-
-/* A table of these ends with a zeroed one. */
-struct fm_option {
-    const char *name;     /* without the dashes */
-    char letter;          /* 0 for none */
-    const char *argument; /* its name in the help, such as "FILE"; NULL for a flag */
-    fm_option_parser *parse;
-    size_t offset;              /* of the target in the command's settings */
-    const char *help;           /* NULL hides the option */
-    const char *const *choices; /* for fm_option_choice and completions; ended by NULL */
-};
-
-/* An option that may be repeated. fm_main frees it. */
-typedef struct {
-    const char **items;
-    size_t count;
-    size_t capacity;
-} fm_texts;
-
-fm_option_parser fm_option_flag;     /* bool */
-fm_option_parser fm_option_text;     /* const char *, which must start as NULL */
-fm_option_parser fm_option_texts;    /* fm_texts */
-fm_option_parser fm_option_count;    /* uint64_t, 0 or more */
-fm_option_parser fm_option_positive; /* uint64_t, 1 or more */
-fm_option_parser fm_option_size;     /* uint64_t bytes, 1 or more */
-fm_option_parser fm_option_number;   /* double */
-fm_option_parser fm_option_choice;   /* an enum: 1 for the first choice, and so on */
-
-/* An option that names a file uses one of these, so that no output can be written over it. */
-fm_option_parser fm_option_input;       /* as fm_option_text: a file that is read */
-fm_option_parser fm_option_inputs;      /* as fm_option_texts: such files, or patterns of them */
-fm_option_parser fm_option_side_output; /* as fm_option_text; {task} in it is filled */
+static inline bool fm_is_for_step(fm_option_scope scope)
+{
+    return scope <= FM_OF_VERB;
+}
 
 /* A table of these ends with a zeroed one. */
 typedef struct {
     const char *title; /* NULL continues the group before */
     const fm_option *options;
-    bool per_verb; /* only the verbs that list one of these options take it */
+    fm_option_scope scope;
 } fm_option_group;
 
 /* Options that commands share, so that they are spelt alike. They set members of fm_cli. */
@@ -101,7 +83,15 @@ typedef struct {
     const char *example; /* one line, without a newline, for the verb's help; may be NULL */
 } fm_verb;
 
+/* What a verb declares for itself. Its options' offsets are in settings of its own. */
 typedef struct {
+    size_t settings_size;
+    const fm_option *tables[2]; /* here and below, any may be NULL */
+    const fm_option_rule *rules;
+    bool (*note_option)(void *settings, const char *name, fm_error *error);
+} fm_verb_options;
+
+typedef struct fm_command {
     const char *name;
     const char *arguments; /* for the help, as in "[OPTION]... [FILE...]" */
     const char *summary;
@@ -110,8 +100,8 @@ typedef struct {
     const fm_verb *verbs; /* NULL for none */
     fm_run *run;
 
-    /* For options whose order matters: called after each is parsed. May be NULL. */
-    bool (*note_option)(fm_cli *cli, const fm_option *option, fm_error *error);
+    const fm_option_rule *rules;                        /* may be NULL */
+    fm_verb_options (*options_of)(const fm_verb *verb); /* may be NULL */
 
     /* Comes before any file is looked at, and may set the operands from options. May be NULL. */
     fm_run *prepare;
@@ -120,6 +110,13 @@ typedef struct {
 
     /* Appends more members to the line of --stats, each after a comma. May be NULL. */
     void (*add_stats)(const fm_cli *cli, fm_buffer *line);
+
+    /* For a step. With the option `alone` it is none, and `run` does its work. */
+    size_t settings_size;
+    const void *defaults;
+    const char *alone;
+    bool (*add_steps)(fm_cli *cli, fm_error *error); /* fills cli->steps */
+    void (*release)(fm_cli *cli);                    /* may be NULL */
 } fm_command;
 
 typedef enum {
@@ -129,8 +126,14 @@ typedef enum {
 } fm_shell;
 
 enum {
-    FM_MOST_OPTIONS = 128,
+    FM_MOST_OPTIONS = 256, /* of all verbs together */
 };
+
+typedef struct {
+    const fm_option *option;
+    fm_option_scope scope;
+    void *target;
+} fm_given_option;
 
 typedef struct fm_named_file {
     const fm_option *option;
@@ -141,6 +144,12 @@ typedef struct fm_named_file {
 
 struct fm_cli {
     const fm_command *command;
+    const fm_command *const *step_commands; /* that may follow `then`, ended by NULL; or NULL */
+    fm_cli *whole;                          /* the chain's, or for any other command itself */
+    fm_cli *first;                          /* in the whole: its first step, or itself */
+    fm_cli *next;                           /* step */
+    fm_chain_step *steps[2];                /* made by malloc; the second is mostly NULL */
+    void *verb_settings;
     const fm_verb *verb;
     const char *const *arguments; /* the verb's required ones */
     size_t argument_count;
@@ -148,6 +157,7 @@ struct fm_cli {
     size_t operand_count;
 
     bool operands_are_files; /* though the usage does not end in [FILE...] */
+    bool reads_standard_input;
     fm_named_file *named_files;
     fm_file_roles files;
 
@@ -169,7 +179,7 @@ struct fm_cli {
     bool help;
     bool version;
 
-    const fm_option *given[FM_MOST_OPTIONS];
+    fm_given_option given[FM_MOST_OPTIONS];
     size_t given_count;
     char drawn_seed[24];
     fm_arena names; /* in which {task} has been filled */
@@ -177,7 +187,11 @@ struct fm_cli {
 
 int fm_main(const fm_command *command, fm_cli *cli, int argc, char **argv);
 
-/* Whether the option with this long name was on the command line. */
+/* `commands` are those that may be steps, ended by NULL. */
+int fm_chain_main(const fm_command *command, const fm_command *const *commands, int argc,
+                  char **argv);
+
+/* Whether the option with this long name was given to this step, or for the whole chain. */
 bool fm_cli_given(const fm_cli *cli, const char *name);
 
 /*
@@ -187,8 +201,20 @@ bool fm_cli_given(const fm_cli *cli, const char *name);
 bool fm_cli_needs(const fm_cli *cli, const char *name, const char *needed, fm_error *error);
 bool fm_cli_excludes(const fm_cli *cli, const char *name, const char *excluded, fm_error *error);
 
+/* The table may be NULL. */
+bool fm_cli_follows_rules(const fm_cli *cli, const fm_option_rule *rules, fm_error *error);
+
 /* The generator for --seed, or else for a seed from the system, which --stats then shows. */
 bool fm_cli_random(fm_cli *cli, uint64_t epoch, fm_random *random, fm_error *error);
+
+static inline const fm_cli *fm_cli_last_step(const fm_cli *whole)
+{
+    const fm_cli *step = whole->first;
+    while (step->next != NULL) {
+        step = step->next;
+    }
+    return step;
+}
 
 /* Whether the output is Parquet. */
 static inline bool fm_cli_packs(const fm_cli *cli)

@@ -9,16 +9,28 @@ static void add_choices(fm_buffer *out, const fm_option *option)
 
 static void add_verb_names(fm_buffer *out, const fm_command *command)
 {
-    for (const fm_verb *verb = command->verbs; verb->name != NULL; verb++) {
-        fm_buffer_add_format(out, "%s%s", verb->name, verb[1].name != NULL ? " " : "");
+    for (const fm_verb *verb = command->verbs; verb != NULL && verb->name != NULL; verb++) {
+        fm_buffer_add_format(out, " %s", verb->name);
     }
 }
 
-static void add_bash_options(fm_buffer *out, const fm_catalog *catalog, const fm_verb *verb)
+/* What may follow `then`. */
+static void add_step_names(fm_buffer *out, const fm_command *const *commands)
 {
-    fm_buffer_add_format(out, "        %s) words='", verb == NULL ? "*" : verb->name);
-    for (size_t i = 0; i < catalog->count; i++) {
-        const fm_catalog_entry *entry = &catalog->entries[i];
+    for (; *commands != NULL; commands++) {
+        fm_buffer_add_format(out, (*commands)->verbs == NULL ? " %s" : "%.0s", (*commands)->name);
+        add_verb_names(out, *commands);
+    }
+}
+
+static void add_bash_options(fm_buffer *out, const char *label, const fm_command *command,
+                             const fm_verb *verb)
+{
+    fm_catalog catalog;
+    fm_catalog_list(&catalog, command, verb);
+    fm_buffer_add_format(out, "        %s) words='", label);
+    for (size_t i = 0; i < catalog.count; i++) {
+        const fm_catalog_entry *entry = &catalog.entries[i];
         if (entry->option->help != NULL && fm_catalog_applies(entry, verb)) {
             fm_buffer_add_format(out, " --%s", entry->option->name);
         }
@@ -26,11 +38,9 @@ static void add_bash_options(fm_buffer *out, const fm_catalog *catalog, const fm
     fm_buffer_add_text(out, "' ;;\n");
 }
 
-/* With nothing to offer, bash falls back on file names. */
-static void add_bash(fm_buffer *out, const fm_command *command, const fm_catalog *catalog)
+static void add_bash_choices(fm_buffer *out, const fm_catalog *catalog)
 {
-    fm_buffer_add_format(out, "_feedmill_%s() {\n    local words=\n    case $3 in\n",
-                         command->name);
+    fm_buffer_add_text(out, "    case $3 in\n");
     for (size_t i = 0; i < catalog->count; i++) {
         const fm_option *option = catalog->entries[i].option;
         if (option->choices != NULL) {
@@ -44,16 +54,41 @@ static void add_bash(fm_buffer *out, const fm_command *command, const fm_catalog
         }
     }
     fm_buffer_add_text(out, "    esac\n");
+}
+
+/* With nothing to offer, bash falls back on file names. */
+static void add_bash(fm_buffer *out, const fm_cli *whole, const fm_catalog *catalog)
+{
+    const fm_command *command = whole->command;
+    const fm_command *const alone[] = {command, NULL};
+    fm_buffer_add_format(out, "_feedmill_%s() {\n    local words= step=%s i\n", command->name,
+                         command->verbs != NULL ? "${COMP_WORDS[1]}" : "");
+    add_bash_choices(out, catalog);
     if (command->verbs != NULL) {
         fm_buffer_add_text(out, "    [[ $COMP_CWORD == 1 ]] && words='");
         add_verb_names(out, command);
         fm_buffer_add_text(out, "'\n");
     }
-    fm_buffer_add_text(out, "    if [[ $2 == -* ]]; then\n        case ${COMP_WORDS[1]} in\n");
-    for (const fm_verb *verb = command->verbs; verb != NULL && verb->name != NULL; verb++) {
-        add_bash_options(out, catalog, verb);
+    if (whole->step_commands != NULL) {
+        fm_buffer_add_text(
+            out, "    for ((i = 1; i < COMP_CWORD; i++)); do\n"
+                 "        [[ ${COMP_WORDS[i]} == then ]] && step=${COMP_WORDS[i + 1]}\n"
+                 "    done\n"
+                 "    [[ -z $words && $2 == th* && -z $(compgen -f -- \"$2\") ]] && words=then\n"
+                 "    [[ $3 == then ]] && words='");
+        add_step_names(out, whole->step_commands);
+        fm_buffer_add_text(out, "'\n");
     }
-    add_bash_options(out, catalog, NULL);
+    fm_buffer_add_text(out, "    if [[ $2 == -* ]]; then\n        case $step in\n");
+    for (const fm_command *const *each = whole->step_commands != NULL ? whole->step_commands
+                                                                      : alone;
+         *each != NULL; each++) {
+        for (const fm_verb *verb = (*each)->verbs; verb != NULL && verb->name != NULL; verb++) {
+            add_bash_options(out, verb->name, *each, verb);
+        }
+        add_bash_options(out, (*each)->name, *each, NULL);
+    }
+    add_bash_options(out, "*", command, NULL);
     fm_buffer_add_format(out,
                          "        esac\n    fi\n"
                          "    mapfile -t COMPREPLY < <(compgen -W \"$words\" -- \"$2\")\n}\n"
@@ -72,10 +107,12 @@ static void add_zsh_text(fm_buffer *out, const char *text)
     }
 }
 
-static void add_zsh_option(fm_buffer *out, const fm_option *option)
+static void add_zsh_option(fm_buffer *out, const fm_option *option, bool has_steps)
 {
+    const bool repeats =
+        has_steps || option->parse == fm_option_texts || option->parse == fm_option_inputs;
     const bool takes = option->argument != NULL;
-    fm_buffer_add_text(out, option->parse == fm_option_texts ? "    '*'" : "    ");
+    fm_buffer_add_text(out, repeats ? "    '*'" : "    ");
     if (option->letter != 0) {
         fm_buffer_add_format(out, "{-%c%s,--%s%s}'[", option->letter, takes ? "+" : "",
                              option->name, takes ? "=" : "");
@@ -98,12 +135,20 @@ static void add_zsh_option(fm_buffer *out, const fm_option *option)
     fm_buffer_add_text(out, "' \\\n");
 }
 
-static void add_zsh(fm_buffer *out, const fm_command *command, const fm_catalog *catalog)
+static void add_zsh(fm_buffer *out, const fm_cli *whole, const fm_catalog *catalog)
 {
-    fm_buffer_add_format(out, "#compdef %s\n_arguments -s -S \\\n", command->name);
+    const fm_command *command = whole->command;
+    const bool has_steps = whole->step_commands != NULL;
+    fm_buffer_add_format(out, "#compdef %s\n", command->name);
+    if (has_steps) {
+        fm_buffer_add_text(out, "if [[ $words[CURRENT-1] == then ]]; then\n    compadd --");
+        add_step_names(out, whole->step_commands);
+        fm_buffer_add_text(out, "\n    return\nfi\n[[ $PREFIX == th* ]] && compadd then\n");
+    }
+    fm_buffer_add_text(out, "_arguments -s -S \\\n");
     for (size_t i = 0; i < catalog->count; i++) {
         if (catalog->entries[i].option->help != NULL) {
-            add_zsh_option(out, catalog->entries[i].option);
+            add_zsh_option(out, catalog->entries[i].option, has_steps);
         }
     }
     if (command->verbs != NULL) {
@@ -114,12 +159,13 @@ static void add_zsh(fm_buffer *out, const fm_command *command, const fm_catalog 
     fm_buffer_add_text(out, "    '*:file:_files'\n");
 }
 
-void fm_add_completions(fm_buffer *out, fm_shell shell, const fm_command *command,
-                        const fm_catalog *catalog)
+void fm_add_completions(fm_buffer *out, const fm_cli *whole)
 {
-    if (shell == FM_SHELL_BASH) {
-        add_bash(out, command, catalog);
-    } else {
-        add_zsh(out, command, catalog);
+    fm_catalog catalog = {.count = 0};
+    fm_catalog_add_all(&catalog, whole->command);
+    for (const fm_command *const *each = whole->step_commands; each != NULL && *each != NULL;
+         each++) {
+        fm_catalog_add_all(&catalog, *each);
     }
+    (whole->completions == FM_SHELL_BASH ? add_bash : add_zsh)(out, whole, &catalog);
 }

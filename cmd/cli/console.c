@@ -91,32 +91,58 @@ void fm_console_attach(fm_console *console, fm_cli *cli)
         (fm_reporter){take_message, shown ? take_progress : NULL, console, .totals = {0}};
 }
 
+static void add_count(fm_buffer *line, const char *key, uint64_t count)
+{
+    fm_json_add_key(line, key);
+    fm_add_unsigned(line, count);
+}
+
+static void add_seed(fm_buffer *line, const char *seed)
+{
+    fm_json_add_key(line, "seed");
+    if (seed == NULL) {
+        fm_buffer_add_text(line, "null");
+    } else {
+        const bool is_text = fm_utf8_valid_size(fm_span_of(seed)) == strlen(seed);
+        fm_json_add_string(line, fm_span_of(is_text ? seed : FM_SHOW(fm_span_of(seed))));
+    }
+}
+
+static void add_steps(fm_buffer *line, const fm_cli *first)
+{
+    for (const fm_cli *cli = first; cli != NULL; cli = cli->next) {
+        const fm_chain_step *step = cli->steps[0];
+        const fm_chain_step *more = cli->steps[1];
+        fm_buffer_add_format(line, "%s{\"step\":\"%s\",\"seconds\":%.3f",
+                             cli == first ? ",\"steps\":[" : ",", step->name,
+                             FM_MAX(step->seconds + (more != NULL ? more->seconds : 0), 0.0));
+        add_count(line, "records", step->records);
+        add_count(line, "records_written", (more != NULL ? more : step)->records_written);
+        add_seed(line, cli->seed);
+        fm_buffer_add_text(line, cli->next != NULL ? "}" : "}]");
+    }
+}
+
 bool fm_console_print_stats(const fm_console *console, fm_error *error)
 {
     const fm_totals *totals = &console->cli->reporter.totals;
-    const struct {
-        const char *key;
-        uint64_t value;
-    } counts[] = {{"records", totals->records},
-                  {"bytes", totals->bytes},
-                  {"records_written", totals->records_written},
-                  {"bytes_written", totals->bytes_written}};
+    const fm_cli *first = console->cli->first;
+    const fm_cli *seeded = first;
+    while (seeded->seed == NULL && seeded->next != NULL) {
+        seeded = seeded->next;
+    }
     fm_buffer line = {0};
     fm_buffer_add_format(&line, "{\"seconds\":%.3f", fm_clock_seconds() - console->started);
-    for (size_t i = 0; i < FM_COUNT(counts); i++) {
-        fm_json_add_key(&line, counts[i].key);
-        fm_add_unsigned(&line, counts[i].value);
+    add_count(&line, "records", totals->records);
+    add_count(&line, "bytes", totals->bytes);
+    add_count(&line, "records_written", totals->records_written);
+    add_count(&line, "bytes_written", totals->bytes_written);
+    add_seed(&line, seeded->seed);
+    if (first->command->add_stats != NULL) {
+        first->command->add_stats(first, &line);
     }
-    fm_json_add_key(&line, "seed");
-    const char *seed = console->cli->seed;
-    if (seed == NULL) {
-        fm_buffer_add_text(&line, "null");
-    } else {
-        const bool is_text = fm_utf8_valid_size(fm_span_of(seed)) == strlen(seed);
-        fm_json_add_string(&line, fm_span_of(is_text ? seed : FM_SHOW(fm_span_of(seed))));
-    }
-    if (console->cli->command->add_stats != NULL) {
-        console->cli->command->add_stats(console->cli, &line);
+    if (first->next != NULL) {
+        add_steps(&line, first);
     }
     fm_buffer_add_text(&line, "}\n");
     const bool ok =

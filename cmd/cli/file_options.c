@@ -5,22 +5,6 @@
 
 #include <stdio.h>
 
-/* These differ from the plain parsers only in what they tell fm_cli_note_file. */
-bool fm_option_input(const fm_option *option, const char *text, void *target, fm_error *error)
-{
-    return fm_option_text(option, text, target, error);
-}
-
-bool fm_option_inputs(const fm_option *option, const char *text, void *target, fm_error *error)
-{
-    return fm_option_texts(option, text, target, error);
-}
-
-bool fm_option_side_output(const fm_option *option, const char *text, void *target, fm_error *error)
-{
-    return fm_option_text(option, text, target, error);
-}
-
 bool fm_cli_note_file(fm_cli *cli, const fm_option *option, const char *text, void *target,
                       fm_error *error)
 {
@@ -42,12 +26,25 @@ bool fm_cli_note_file(fm_cli *cli, const fm_option *option, const char *text, vo
     return true;
 }
 
+/* Standard input can be read only once, be it a pipe or a file. */
+static bool add_use(fm_cli *whole, fm_file_use use, fm_error *error)
+{
+    if (!fm_file_is_written(use) && fm_is_standard_stream(use.path)) {
+        if (whole->reads_standard_input && use.role == FM_ROLE_READ) {
+            return fm_fail_usage(
+                error, "standard input can be read only once; give %s a file's name", use.option);
+        }
+        whole->reads_standard_input = true;
+    }
+    return fm_file_roles_add(&whole->files, use, error);
+}
+
 static bool add_named(fm_cli *cli, fm_file_role role, const fm_option *option, const char *path,
                       fm_error *error)
 {
     char name[64];
     snprintf(name, sizeof name, "--%s", option->name);
-    return fm_file_roles_add(&cli->files, (fm_file_use){role, name, path}, error);
+    return add_use(cli, (fm_file_use){role, name, path}, error);
 }
 
 /* A pattern that matches nothing is for the option's own reader to report. */
@@ -63,7 +60,7 @@ static bool add_read(fm_cli *cli, const fm_named_file *file, fm_error *error)
 }
 
 /* The word for an argument in the verb's row says whether it is a file, @FILE or a model. */
-static bool add_argument(fm_cli *cli, fm_span word, const char *text, fm_error *error)
+static bool add_argument(const fm_cli *step, fm_span word, const char *text, fm_error *error)
 {
     static const char *const parts[] = {"",
                                         "/tokenizer.json",
@@ -81,8 +78,8 @@ static bool add_argument(fm_cli *cli, fm_span word, const char *text, fm_error *
     for (size_t i = 0; ok && i < count; i++) {
         fm_buffer_clear(&path);
         fm_buffer_add_format(&path, "%s%s", text + has_at, parts[i]);
-        const fm_file_use use = {FM_ROLE_READ, cli->verb->name, fm_buffer_text(&path)};
-        ok = fm_buffer_check(&path, error) && fm_file_roles_add(&cli->files, use, error);
+        const fm_file_use use = {FM_ROLE_READ, step->verb->name, fm_buffer_text(&path)};
+        ok = fm_buffer_check(&path, error) && add_use(step->whole, use, error);
     }
     fm_buffer_free(&path);
     return ok;
@@ -90,17 +87,21 @@ static bool add_argument(fm_cli *cli, fm_span word, const char *text, fm_error *
 
 static bool add_all_read(fm_cli *cli, fm_error *error)
 {
-    const char *usage = cli->verb != NULL ? cli->verb->arguments : cli->command->arguments;
+    const fm_verb *verb = cli->first->verb;
+    const char *usage = verb != NULL ? verb->arguments : cli->command->arguments;
     const bool names_files = cli->operands_are_files || strstr(usage, "[FILE...]") != NULL;
     bool ok = true;
     for (size_t i = 0; ok && names_files && i < fm_input_count(&cli->input); i++) {
         const fm_file_use use = {FM_ROLE_INPUT, "", fm_input_path(&cli->input, i)};
-        ok = fm_file_roles_add(&cli->files, use, error);
+        ok = add_use(cli, use, error);
     }
-    fm_span rest = fm_span_of(usage);
-    fm_span word;
-    for (size_t i = 0; ok && i < cli->argument_count && fm_span_split(&rest, ' ', &word); i++) {
-        ok = add_argument(cli, word, cli->arguments[i], error);
+    for (const fm_cli *step = cli->first; step != NULL; step = step->next) {
+        fm_span rest = fm_span_of(step->verb != NULL ? step->verb->arguments : "");
+        fm_span word;
+        for (size_t i = 0; ok && i < step->argument_count && fm_span_split(&rest, ' ', &word);
+             i++) {
+            ok = add_argument(step, word, step->arguments[i], error);
+        }
     }
     for (const fm_named_file *file = cli->named_files; ok && file != NULL; file = file->next) {
         ok = file->target != NULL || add_read(cli, file, error);
@@ -111,20 +112,19 @@ static bool add_all_read(fm_cli *cli, fm_error *error)
 bool fm_cli_check_files(fm_cli *cli, fm_error *error)
 {
     const bool has_stages = cli->task.stage != 0;
-    const fm_name_kind kind =
-        has_stages || cli->command->writes_shards ? FM_NAME_TEMPLATE : FM_NAME_PLAIN;
+    const fm_name_kind kind = has_stages || fm_cli_last_step(cli)->command->writes_shards
+                                  ? FM_NAME_TEMPLATE
+                                  : FM_NAME_PLAIN;
     const char **output = &cli->destination.path;
     cli->files.is_shared = cli->input.has_share && cli->task.tasks > 1;
     cli->input.files = &cli->files;
     bool ok = add_all_read(cli, error) && fm_cli_fill_task(cli, output, kind, error);
     if (ok && *output == NULL) {
-        ok = fm_file_roles_add(&cli->files, (fm_file_use){FM_ROLE_OUTPUT, "the records", "-"},
-                               error);
+        ok = add_use(cli, (fm_file_use){FM_ROLE_OUTPUT, "the records", "-"}, error);
     } else if (ok && kind == FM_NAME_PLAIN) {
-        ok = fm_file_roles_add(&cli->files, (fm_file_use){FM_ROLE_OUTPUT, "-o", *output}, error);
+        ok = add_use(cli, (fm_file_use){FM_ROLE_OUTPUT, "-o", *output}, error);
     } else if (ok) {
-        ok = fm_file_roles_add(&cli->files, (fm_file_use){FM_ROLE_SIDE_OUTPUT, "the manifest", "-"},
-                               error);
+        ok = add_use(cli, (fm_file_use){FM_ROLE_SIDE_OUTPUT, "the manifest", "-"}, error);
     }
     for (const fm_named_file *file = cli->named_files; ok && file != NULL; file = file->next) {
         ok = file->target == NULL || has_stages ||

@@ -70,9 +70,12 @@ static void add_option(fm_buffer *out, const fm_option *option)
     }
 }
 
-void fm_add_help(fm_buffer *out, const fm_command *command, const fm_verb *verb,
-                 const fm_catalog *catalog)
+void fm_add_help(fm_buffer *out, const fm_cli *step)
 {
+    const fm_command *command = step->command;
+    const fm_verb *verb = step->verb;
+    fm_catalog catalog;
+    fm_catalog_list(&catalog, command, verb);
     if (verb == NULL) {
         fm_buffer_add_format(out, "%s: %s\n", command->name, command->summary);
     } else {
@@ -89,8 +92,8 @@ void fm_add_help(fm_buffer *out, const fm_command *command, const fm_verb *verb,
         add_verbs(out, command->verbs);
     }
     const char *title = NULL;
-    for (size_t i = 0; i < catalog->count; i++) {
-        const fm_catalog_entry *entry = &catalog->entries[i];
+    for (size_t i = 0; i < catalog.count; i++) {
+        const fm_catalog_entry *entry = &catalog.entries[i];
         if (entry->option->help != NULL && fm_catalog_applies(entry, verb)) {
             if (entry->title != title) {
                 title = entry->title;
@@ -98,6 +101,11 @@ void fm_add_help(fm_buffer *out, const fm_command *command, const fm_verb *verb,
             }
             add_option(out, entry->option);
         }
+    }
+    if (command->add_steps != NULL) {
+        fm_buffer_add_text(
+            out, "\nThe word 'then' joins steps in one process: any verb of deepmap, "
+                 "chunk or shuffle.\nThe input belongs to the first step, and -o to the last.\n");
     }
     if (verb == NULL && command->verbs != NULL) {
         fm_buffer_add_format(out, "\n'%s VERB --help' lists the options of one verb.",

@@ -30,15 +30,15 @@ uint64_t fm_cli_memory(const fm_cli *cli)
     return cli->buffer_size != 0 ? cli->buffer_size : fm_memory_limit() / 4;
 }
 
-static bool print_about(const fm_cli *cli, const fm_catalog *catalog, fm_error *error)
+static bool print_about(const fm_cli *cli, fm_error *error)
 {
     fm_buffer text = {0};
     if (cli->help) {
-        fm_add_help(&text, cli->command, cli->verb, catalog);
+        fm_add_help(&text, fm_cli_last_step(cli));
     } else if (cli->version) {
         fm_buffer_add_format(&text, "%s (feedmill) %s\n", cli->command->name, FM_VERSION);
     } else {
-        fm_add_completions(&text, cli->completions, cli->command, catalog);
+        fm_add_completions(&text, cli);
     }
     const bool ok = fm_buffer_check(&text, error) && fm_print(fm_buffer_span(&text), error);
     fm_buffer_free(&text);
@@ -64,6 +64,15 @@ static bool open_bad_records(fm_cli *cli, fm_output *output, fm_error *error)
     return fm_output_open(output, cli->bad_records, &(fm_output_options){0}, error);
 }
 
+static bool prepare_step(fm_cli *step, fm_error *error)
+{
+    const fm_command *command = step->command;
+    return fm_cli_follows_rules(step, command->rules, error) &&
+           (step->verb_settings == NULL ||
+            fm_cli_follows_rules(step, command->options_of(step->verb).rules, error)) &&
+           (command->prepare == NULL || command->prepare(step, error));
+}
+
 /* FEEDMILL_BLOCK_SIZE lets the tests cut blocks anywhere. */
 static bool set_up_input(fm_cli *cli, fm_path_list *list, fm_output *bad_records, fm_error *error)
 {
@@ -72,8 +81,13 @@ static bool set_up_input(fm_cli *cli, fm_path_list *list, fm_output *bad_records
     if (block_size != NULL && fm_parse_size(fm_span_of(block_size), &size)) {
         cli->input.block_size = (size_t)FM_MIN(size, FM_DEFAULT_MAX_RECORD);
     }
-    const bool ok = (cli->command->prepare == NULL || cli->command->prepare(cli, error)) &&
-                    (cli->files_from == NULL || list_files(cli, list, error));
+    bool ok = true;
+    for (fm_cli *step = cli->first; ok && step != NULL; step = step->next) {
+        ok = prepare_step(step, error);
+    }
+    cli->operands = cli->first->operands;
+    cli->operand_count = cli->first->operand_count;
+    ok = ok && (cli->files_from == NULL || list_files(cli, list, error));
     cli->input.paths = cli->operands;
     cli->input.path_count = cli->operand_count;
     cli->input.reporter = &cli->reporter;
@@ -94,7 +108,7 @@ static bool set_up_parquet(fm_cli *cli, fm_error *error)
         return true;
     }
     for (const fm_option *option = fm_parquet_options; option->name != NULL; option++) {
-        if (fm_cli_given(cli, option->name) && !fm_cli_given(cli, "rejects")) {
+        if (fm_cli_given(cli, option->name) && !fm_cli_given(fm_cli_last_step(cli), "rejects")) {
             return fm_fail_usage(
                 error,
                 "--%s is for Parquet output; end the name of -o in .parquet, or add --to parquet",
@@ -104,10 +118,20 @@ static bool set_up_parquet(fm_cli *cli, fm_error *error)
     return true;
 }
 
+static bool work(fm_cli *whole, fm_output *bad_records, fm_error *error)
+{
+    fm_cli *cli = whole->first;
+    const fm_command *command = cli->command;
+    if (cli != whole && !fm_cli_given(cli, command->alone)) {
+        return fm_run_steps(whole, bad_records, error);
+    }
+    return (cli->verb != NULL && cli->verb->run != NULL ? cli->verb->run : command->run)(cli,
+                                                                                         error) &&
+           (bad_records == NULL || fm_output_commit(bad_records, error));
+}
+
 static bool run(fm_cli *cli, fm_console *console, fm_error *error)
 {
-    fm_run *const work =
-        cli->verb != NULL && cli->verb->run != NULL ? cli->verb->run : cli->command->run;
     const char *path = cli->destination.path;
     fm_path_list list = {0};
     fm_output bad_records = {0};
@@ -117,8 +141,8 @@ static bool run(fm_cli *cli, fm_console *console, fm_error *error)
     const bool ok = set_up_parquet(cli, error) &&
                     fm_check_level(fm_compression_of_name(path == NULL ? "" : path),
                                    cli->destination.level, error) &&
-                    set_up_input(cli, &list, &bad_records, error) && work(cli, error) &&
-                    (cli->bad_records == NULL || fm_output_commit(&bad_records, error));
+                    set_up_input(cli, &list, &bad_records, error) &&
+                    work(cli, cli->bad_records != NULL ? &bad_records : NULL, error);
     fm_output_close(&bad_records);
     fm_pool_end();
     if (ok) {
@@ -129,33 +153,56 @@ static bool run(fm_cli *cli, fm_console *console, fm_error *error)
     return ok && (!cli->stats || fm_console_print_stats(console, error));
 }
 
+static void free_settings(fm_cli *cli)
+{
+    for (size_t i = 0; i < cli->given_count; i++) {
+        const fm_given_option *given = &cli->given[i];
+        if ((given->option->parse == fm_option_texts || given->option->parse == fm_option_inputs) &&
+            (cli == cli->whole || fm_is_for_step(given->scope))) {
+            free(((fm_texts *)given->target)->items);
+        }
+    }
+    if (cli != cli->whole && cli->command->release != NULL) {
+        cli->command->release(cli);
+    }
+    for (size_t i = 0; i < FM_COUNT(cli->steps); i++) {
+        free(cli->steps[i]);
+    }
+    free(cli->verb_settings);
+}
+
 int fm_main(const fm_command *command, fm_cli *cli, int argc, char **argv)
 {
-    fm_catalog catalog;
     fm_console console;
     fm_error error;
     cli->command = command;
     fm_process_prepare(command->name);
-    fm_catalog_list(&catalog, command);
-    const bool parsed = fm_parse_command_line(cli, &catalog, argc, argv, &error);
+    const bool parsed = fm_parse_command_line(cli, argc, argv, &error);
     fm_console_attach(&console, cli);
     const bool only_prints = cli->help || cli->version || cli->completions != FM_SHELL_NONE;
-    const bool ok =
-        parsed && (only_prints ? print_about(cli, &catalog, &error) : run(cli, &console, &error));
+    const bool ok = parsed && (only_prints ? print_about(cli, &error) : run(cli, &console, &error));
     if (!ok) {
         if (!parsed && strchr(error.text, ';') == NULL) {
             fm_error_append(&error, "; see '%s --help'", command->name);
         }
         fm_console_print(&console, "", &error);
     }
-    for (size_t i = 0; i < cli->given_count; i++) {
-        if (cli->given[i]->parse == fm_option_texts || cli->given[i]->parse == fm_option_inputs) {
-            free(((fm_texts *)((char *)cli + cli->given[i]->offset))->items);
-        }
+    for (fm_cli *step = cli->first, *next = NULL; step != NULL && step != cli; step = next) {
+        next = step->next;
+        free_settings(step);
+        free(step);
     }
+    free_settings(cli);
     fm_pipes_end(ok);
     fm_file_roles_free(&cli->files);
     fm_arena_free(&cli->names);
     cli->reporter = (fm_reporter){0};
     return ok ? 0 : (int)error.kind;
+}
+
+int fm_chain_main(const fm_command *command, const fm_command *const *commands, int argc,
+                  char **argv)
+{
+    fm_cli whole = {.step_commands = commands};
+    return fm_main(command, &whole, argc, argv);
 }

@@ -4,6 +4,7 @@
 #include "text/spelling.h"
 
 #include <getopt.h>
+#include <stdlib.h>
 
 enum {
     FIRST_LONG = 256, /* getopt_long gives this plus the place in the catalog */
@@ -13,6 +14,13 @@ typedef struct {
     struct option longs[FM_MOST_OPTIONS + 1];
     char letters[2 * FM_MOST_OPTIONS + 3];
 } getopt_tables;
+
+typedef struct {
+    int argc;
+    char **argv;
+    fm_catalog catalog;
+    getopt_tables tables;
+} parser;
 
 static void make_tables(getopt_tables *tables, const fm_catalog *catalog)
 {
@@ -31,12 +39,12 @@ static void make_tables(getopt_tables *tables, const fm_catalog *catalog)
     }
 }
 
-static const fm_option *option_for(const fm_catalog *catalog, int code)
+static const fm_catalog_entry *entry_for(const fm_catalog *catalog, int code)
 {
     for (size_t i = 0; i < catalog->count; i++) {
         const fm_option *option = catalog->entries[i].option;
         if (code == FIRST_LONG + (int)i || (option->letter != 0 && code == option->letter)) {
-            return option;
+            return &catalog->entries[i];
         }
     }
     return NULL;
@@ -68,25 +76,49 @@ static bool check_long_name(const fm_catalog *catalog, const char *word, fm_erro
     return false;
 }
 
+static void note_given(fm_cli *cli, const fm_catalog_entry *entry, void *target)
+{
+    for (size_t i = 0; i < cli->given_count; i++) {
+        if (cli->given[i].option == entry->option) {
+            return;
+        }
+    }
+    cli->given[cli->given_count++] = (fm_given_option){entry->option, entry->scope, target};
+}
+
 static bool take_option(fm_cli *cli, const fm_catalog *catalog, int code, fm_error *error)
 {
-    const fm_option *option = option_for(catalog, code == '?' || code == ':' ? optopt : code);
-    if (option == NULL) {
+    const fm_catalog_entry *entry = entry_for(catalog, code == '?' || code == ':' ? optopt : code);
+    if (entry == NULL) {
         return fm_fail_usage(error, "unknown option '-%c'", optopt);
     }
+    const fm_option *option = entry->option;
     if (code == '?') {
         return fm_fail_usage(error, "--%s takes no argument", option->name);
     }
     if (code == ':') {
         return fm_fail_usage(error, "--%s needs an argument: %s", option->name, option->argument);
     }
-    if (!fm_cli_given(cli, option->name)) {
-        cli->given[cli->given_count++] = option;
+    if (!fm_catalog_applies(entry, cli->verb)) {
+        return fm_fail_usage(error, "%s does not take --%s", cli->verb->name, option->name);
     }
-    void *target = (char *)cli + option->offset;
+    if (entry->scope == FM_OF_INPUT && cli != cli->whole->first) {
+        return fm_fail_usage(error, "--%s says how to read the input; give it to the first step",
+                             option->name);
+    }
+    void *settings = entry->is_verbs                ? cli->verb_settings
+                     : fm_is_for_step(entry->scope) ? cli
+                                                    : cli->whole;
+    void *target = (char *)settings + option->offset;
+    note_given(cli, entry, target);
+    if (!fm_is_for_step(entry->scope)) {
+        note_given(cli->whole, entry, target);
+    }
+    const fm_verb_options own =
+        cli->verb_settings != NULL ? cli->command->options_of(cli->verb) : (fm_verb_options){0};
     return option->parse(option, optarg, target, error) &&
-           fm_cli_note_file(cli, option, optarg, target, error) &&
-           (cli->command->note_option == NULL || cli->command->note_option(cli, option, error));
+           fm_cli_note_file(cli->whole, option, optarg, target, error) &&
+           (own.note_option == NULL || own.note_option(cli->verb_settings, option->name, error));
 }
 
 static bool is_operand(const char *word)
@@ -95,13 +127,46 @@ static bool is_operand(const char *word)
            (word[1] == '.' && fm_is_digit(word[2])) || strcmp(word, "-Infinity") == 0;
 }
 
-static bool find_verb(fm_cli *cli, const char *name, fm_error *error)
+static size_t count_arguments(const fm_verb *verb)
 {
+    size_t count = 0;
+    fm_span word;
+    for (fm_span rest = fm_span_of(verb == NULL ? "" : verb->arguments);
+         fm_span_split(&rest, ' ', &word) && word.size > 0 && word.data[0] != '[';) {
+        count++;
+    }
+    return count;
+}
+
+static bool take_arguments(fm_cli *cli, fm_error *error)
+{
+    const fm_verb *verb = cli->verb;
+    fm_span rest = fm_span_of(verb->arguments);
+    cli->arguments = cli->operands;
+    for (; cli->argument_count < count_arguments(verb); cli->argument_count++) {
+        fm_span word;
+        fm_span_split(&rest, ' ', &word);
+        if (cli->operand_count == 0) {
+            return fm_fail_usage(error, "%s needs %s", verb->name, FM_SHOW(word));
+        }
+        cli->operands++;
+        cli->operand_count--;
+    }
+    return strchr(verb->arguments, '[') != NULL || cli->operand_count == 0 ||
+           fm_fail_usage(error, "%s has no use for '%s'", verb->name, cli->operands[0]);
+}
+
+static bool take_verb(fm_cli *cli, const char *name, fm_error *error)
+{
+    const fm_command *command = cli->command;
     fm_spelling spelling = {.word = fm_span_of(name)};
-    for (const fm_verb *verb = cli->command->verbs; verb->name != NULL; verb++) {
+    for (const fm_verb *verb = command->verbs; verb->name != NULL; verb++) {
         if (strcmp(verb->name, name) == 0) {
             cli->verb = verb;
-            return true;
+            return command->options_of == NULL ||
+                   (cli->verb_settings = calloc(1, command->options_of(verb).settings_size + 1)) !=
+                       NULL ||
+                   fm_fail_memory(error);
         }
         fm_spelling_offer(&spelling, fm_span_of(verb->name));
     }
@@ -110,117 +175,165 @@ static bool find_verb(fm_cli *cli, const char *name, fm_error *error)
     return false;
 }
 
-static void drop_operands(fm_cli *cli, size_t count)
+/* The place of the first operand, or `argc`. Any verb's options may stand before it. */
+static int find_verb(parser *self, const fm_command *command)
 {
-    cli->operands += count;
-    cli->operand_count -= count;
+    if (optind < self->argc && !is_operand(self->argv[optind])) {
+        self->catalog.count = 0;
+        fm_catalog_add_all(&self->catalog, command);
+        make_tables(&self->tables, &self->catalog);
+    }
+    const int start = optind;
+    while (optind < self->argc && !is_operand(self->argv[optind]) &&
+           getopt_long(self->argc, self->argv, self->tables.letters, self->tables.longs, NULL) !=
+               -1) {
+    }
+    const int place = optind;
+    optind = start;
+    return place;
 }
 
-static bool take_arguments(fm_cli *cli, fm_error *error)
+static bool check_name(const fm_cli *cli, const fm_catalog *catalog, const char *word,
+                       fm_error *error)
 {
-    const fm_verb *verb = cli->verb;
-    bool takes_more = false;
-    fm_span word;
-    cli->arguments = cli->operands;
-    for (fm_span rest = fm_span_of(verb->arguments);
-         !takes_more && fm_span_split(&rest, ' ', &word) && word.size > 0;) {
-        takes_more = word.data[0] == '[';
-        if (!takes_more && cli->operand_count == 0) {
-            return fm_fail_usage(error, "%s needs %s", verb->name, FM_SHOW(word));
-        }
-        cli->argument_count += !takes_more;
-        drop_operands(cli, !takes_more);
+    if (word[1] != '-' || check_long_name(catalog, word, error)) {
+        return true;
     }
-    return takes_more || cli->operand_count == 0 ||
-           fm_fail_usage(error, "%s has no use for '%s'", verb->name, cli->operands[0]);
+    const fm_span name = {word + 2, strcspn(word + 2, "=")};
+    fm_catalog all = {.count = 0};
+    fm_catalog_add_all(&all, cli->command);
+    return cli->verb != NULL && fm_catalog_find(&all, name) != NULL &&
+           fm_fail_usage(error, "%s does not take --%s", cli->verb->name, FM_SHOW(name));
 }
 
-static bool take_verb(fm_cli *cli, const fm_catalog *catalog, fm_error *error)
+/* The word `then` ends a step, unless the verb still needs an argument. */
+static bool take_words(parser *self, fm_cli *cli, int verb_place, bool *goes_on, fm_error *error)
 {
-    const bool only_prints = cli->help || cli->version || cli->completions != FM_SHELL_NONE;
-    if (cli->operand_count == 0) {
-        return only_prints || fm_fail_usage(error, "a verb must come first, such as '%s'",
-                                            cli->command->verbs->name);
-    }
-    if (!find_verb(cli, cli->operands[0], error)) {
-        return false;
-    }
-    drop_operands(cli, 1);
-    for (size_t i = 0; !only_prints && i < catalog->count; i++) {
-        const char *name = catalog->entries[i].option->name;
-        if (fm_cli_given(cli, name) && !fm_catalog_applies(&catalog->entries[i], cli->verb)) {
-            return fm_fail_usage(error, "%s does not take --%s", cli->verb->name, name);
-        }
-    }
-    return only_prints || take_arguments(cli, error);
-}
-
-bool fm_parse_command_line(fm_cli *cli, const fm_catalog *catalog, int argc, char **argv,
-                           fm_error *error)
-{
-    getopt_tables tables;
-    make_tables(&tables, catalog);
+    char **operands = self->argv + optind;
     bool only_operands = false;
-    while (optind < argc) {
-        char *word = argv[optind];
+    cli->operands = (const char *const *)operands;
+    fm_catalog_list(&self->catalog, cli->command, cli->verb);
+    make_tables(&self->tables, &self->catalog);
+    while (optind < self->argc && !*goes_on) {
+        char *word = self->argv[optind];
         if (only_operands || is_operand(word)) {
-            argv[1 + cli->operand_count++] = word;
-            optind++;
+            *goes_on = cli != cli->whole && optind > verb_place && strcmp(word, "then") == 0 &&
+                       cli->operand_count >= count_arguments(cli->verb);
+            if (optind++ != verb_place && !*goes_on) {
+                operands[cli->operand_count++] = word;
+            }
         } else if (strcmp(word, "--") == 0) {
             only_operands = true;
             optind++;
-        } else if ((word[1] == '-' && !check_long_name(catalog, word, error)) ||
-                   !take_option(cli, catalog,
-                                getopt_long(argc, argv, tables.letters, tables.longs, NULL),
+        } else if (!check_name(cli, &self->catalog, word, error) ||
+                   !take_option(cli, &self->catalog,
+                                getopt_long(self->argc, self->argv, self->tables.letters,
+                                            self->tables.longs, NULL),
                                 error)) {
             return false;
         }
     }
-    cli->operands = (const char *const *)argv + 1;
-    return cli->command->verbs == NULL || take_verb(cli, catalog, error);
+    return true;
 }
 
-static bool is_given(const fm_cli *cli, fm_span name)
+static bool only_prints(const fm_cli *whole)
 {
-    for (size_t i = 0; i < cli->given_count; i++) {
-        if (fm_span_is(name, cli->given[i]->name)) {
-            return true;
+    return whole->help || whole->version || whole->completions != FM_SHELL_NONE;
+}
+
+static bool parse_step(parser *self, fm_cli *cli, bool *goes_on, fm_error *error)
+{
+    const fm_command *command = cli->command;
+    const int verb_place = command->verbs != NULL ? find_verb(self, command) : 0;
+    const bool has_verb = command->verbs != NULL && verb_place < self->argc;
+    if ((has_verb && !take_verb(cli, self->argv[verb_place], error)) ||
+        !take_words(self, cli, verb_place, goes_on, error)) {
+        return false;
+    }
+    return command->verbs == NULL || only_prints(cli->whole) ||
+           (has_verb ? take_arguments(cli, error)
+                     : fm_fail_usage(error, "a verb must come first, such as '%s'",
+                                     command->verbs->name));
+}
+
+static bool add_step(fm_cli *whole, const fm_command *command, fm_cli **place, fm_error *error)
+{
+    fm_cli *step = *place = calloc(1, command->settings_size);
+    if (step == NULL) {
+        return fm_fail_memory(error);
+    }
+    if (command->defaults != NULL) {
+        memcpy(step, command->defaults, command->settings_size);
+    }
+    step->command = command;
+    step->whole = whole;
+    return true;
+}
+
+/* A command's name is taken off the words. Any other word is a verb, of the one that has those. */
+static const fm_command *command_after_then(const parser *self, const fm_cli *whole)
+{
+    const fm_command *with_verbs = NULL;
+    for (const fm_command *const *command = whole->step_commands; *command != NULL; command++) {
+        if (strcmp((*command)->name, self->argv[optind]) == 0) {
+            optind++;
+            return *command;
+        }
+        with_verbs = (*command)->verbs != NULL ? *command : with_verbs;
+    }
+    return with_verbs;
+}
+
+static bool check_place(const fm_cli *step, bool is_last, fm_error *error)
+{
+    const char *alone = step->command->alone;
+    if (step != step->whole->first && step->operand_count > 0) {
+        return fm_fail_usage(error, "'%s' cannot be read here; name the input in the first step",
+                             FM_SHOW(fm_span_of(step->operands[0])));
+    }
+    if ((step != step->whole->first || !is_last) && alone != NULL && fm_cli_given(step, alone)) {
+        return fm_fail_usage(error, "--%s cannot be used in a chain; run that step alone", alone);
+    }
+    for (size_t i = 0; !is_last && i < step->given_count; i++) {
+        if (step->given[i].scope == FM_OF_OUTPUT) {
+            return fm_fail_usage(error,
+                                 "--%s says how to write the output; give it to the last step",
+                                 step->given[i].option->name);
         }
     }
-    return false;
+    return true;
 }
 
-bool fm_cli_given(const fm_cli *cli, const char *name)
+bool fm_parse_command_line(fm_cli *cli, int argc, char **argv, fm_error *error)
 {
-    return is_given(cli, fm_span_of(name));
-}
-
-static bool find_given(const fm_cli *cli, const char *names, fm_span *name)
-{
-    for (fm_span rest = fm_span_of(names); fm_span_split(&rest, ' ', name);) {
-        if (is_given(cli, *name)) {
+    parser self;
+    self.argc = argc;
+    self.argv = argv;
+    bool goes_on = false;
+    cli->whole = cli;
+    if (cli->step_commands == NULL) {
+        cli->first = cli;
+        return parse_step(&self, cli, &goes_on, error);
+    }
+    const fm_command *command = cli->command;
+    size_t count = 0;
+    for (fm_cli **place = &cli->first; add_step(cli, command, place, error);
+         place = &(*place)->next) {
+        goes_on = false;
+        if (!parse_step(&self, *place, &goes_on, error) || !check_place(*place, !goes_on, error)) {
+            break;
+        }
+        if (!goes_on) {
             return true;
         }
+        if (optind == argc || !is_operand(argv[optind])) {
+            return fm_fail_usage(error, "'then' needs a verb, chunk or shuffle after it; a file of "
+                                        "that name is ./then");
+        }
+        if (++count == FM_MOST_STEPS / FM_COUNT(cli->steps)) {
+            return fm_fail_usage(error, "a chain has at most %zu steps; use a pipe", count);
+        }
+        command = command_after_then(&self, cli);
     }
     return false;
-}
-
-bool fm_cli_needs(const fm_cli *cli, const char *name, const char *needed, fm_error *error)
-{
-    fm_span other;
-    if (!fm_cli_given(cli, name) || find_given(cli, needed, &other)) {
-        return true;
-    }
-    fm_fail_usage(error, "--%s needs", name);
-    for (fm_span rest = fm_span_of(needed); fm_span_split(&rest, ' ', &other);) {
-        fm_error_append(error, "%s --%s", other.data == needed ? "" : " or", FM_SHOW(other));
-    }
-    return false;
-}
-
-bool fm_cli_excludes(const fm_cli *cli, const char *name, const char *excluded, fm_error *error)
-{
-    fm_span other;
-    return !fm_cli_given(cli, name) || !find_given(cli, excluded, &other) ||
-           fm_fail_usage(error, "--%s cannot be used with --%s", name, FM_SHOW(other));
 }

@@ -40,7 +40,7 @@ const fm_option fm_work_options[] = {
 
 bool fm_cli_check_stage(fm_cli *cli, fm_error *error)
 {
-    fm_stage_task *task = &cli->task;
+    fm_stage_task *task = &cli->whole->task;
     task->parts = task->parts != 0 ? task->parts : task->tasks;
     return fm_cli_needs(cli, "work", "stage", error) &&
            fm_cli_needs(cli, "force", "stage", error) &&

@@ -1,6 +1,5 @@
-#include "chunk/feed.h"
+#include "chunk/chunk_step.h"
 #include "chunk/measure.h"
-#include "io/output.h"
 #include "store/sort/sorter.h"
 
 enum {
@@ -9,23 +8,22 @@ enum {
 };
 
 typedef struct {
-    fm_feed feed;
+    fm_chunk_step base;
     fm_limits limits;
     fm_group group;
-    fm_output output;
     fm_buffer line;
     fm_measuring measuring;
     fm_sorter window; /* each item is a piece, as it is put aside */
     fm_buffer item;
-    uint64_t written;
 } batcher;
 
-static bool write_line(batcher *batches, fm_error *error)
+static bool write_line(batcher *batches, bool is_end, fm_error *error)
 {
+    fm_outlet *out = batches->base.step.out;
     const fm_span text = fm_buffer_span(&batches->line);
     fm_buffer_clear(&batches->line);
     return fm_buffer_check(&batches->line, error) &&
-           fm_sink_write(&batches->output.sink, text, error);
+           (is_end ? fm_put_record(out, text, false, error) : fm_put_joined(out, text, 0, error));
 }
 
 /* The group has counted the value already. */
@@ -33,16 +31,21 @@ static bool add_value(batcher *batches, fm_span value, fm_error *error)
 {
     fm_buffer_add_byte(&batches->line, batches->group.records == 1 ? '[' : ',');
     fm_buffer_add_span(&batches->line, value);
-    return batches->line.size < LONGEST_HELD || batches->feed.job->drop_last ||
-           write_line(batches, error);
+    if (batches->line.size < LONGEST_HELD || batches->base.job.drop_last) {
+        return true;
+    }
+    if (fm_outlet_takes_parts(batches->base.step.out)) {
+        return write_line(batches, false, error);
+    }
+    return batches->line.size <= batches->base.step.input.max_record ||
+           fm_refuse_long_record(batches->base.step.input.max_record, error);
 }
 
 static bool close_batch(batcher *batches, fm_error *error)
 {
-    batches->written++;
     fm_group_clear(&batches->group);
     fm_buffer_add_text(&batches->line, "]\n");
-    return write_line(batches, error);
+    return write_line(batches, true, error);
 }
 
 static inline bool take_piece(batcher *batches, const fm_piece *piece, fm_error *error)
@@ -56,7 +59,7 @@ static inline bool take_piece(batcher *batches, const fm_piece *piece, fm_error 
 
 static bool open_window(batcher *batches, fm_error *error)
 {
-    const fm_chunk_job *job = batches->feed.job;
+    const fm_chunk_job *job = &batches->base.job;
     const fm_sorter_options options = {job->memory, job->scratch_folder, 0};
     return job->window == 0 || fm_sorter_open(&batches->window, &options, error);
 }
@@ -80,7 +83,7 @@ static bool empty_window(batcher *batches, fm_error *error)
 /* The first budget of --padded, which follows those of --sum, gives the order. */
 static bool hold_piece(batcher *batches, const fm_piece *piece, fm_error *error)
 {
-    const fm_chunk_job *job = batches->feed.job;
+    const fm_chunk_job *job = &batches->base.job;
     fm_buffer *item = &batches->item;
     fm_buffer_clear(item);
     fm_buffer_add(item, &piece->measures, fm_measures_size(batches->limits.budget_count));
@@ -88,24 +91,30 @@ static bool hold_piece(batcher *batches, const fm_piece *piece, fm_error *error)
     return fm_buffer_check(item, error) &&
            fm_sorter_add(&batches->window, piece->measures.amounts[job->sums.count],
                          fm_buffer_span(item), false, error) &&
-           (batches->feed.count % job->window != 0 ||
+           (batches->base.count % job->window != 0 ||
             (empty_window(batches, error) && open_window(batches, error)));
 }
 
-static bool take_record(batcher *batches, fm_error *error)
+static inline bool take_record(fm_chunk_step *base, fm_record_batch *batch, fm_error *error)
 {
-    fm_reader *reader = &batches->feed.reader;
+    batcher *batches = (batcher *)base;
     fm_measured record;
-    if (!fm_measured_take(&batches->measuring, reader, &record, error)) {
-        return fm_reader_locate(reader, error);
-    }
-    return batches->feed.job->window != 0 ? hold_piece(batches, &record.piece, error)
-                                          : take_piece(batches, &record.piece, error);
+    return fm_measured_take(&batches->measuring, batch, &record, error) &&
+           (base->job.window != 0 ? hold_piece : take_piece)(batches, &record.piece, error);
 }
 
-static bool finish(batcher *batches, fm_error *error)
+static bool take(fm_chain_step *step, fm_record_batch *batch, fm_error *error)
 {
-    const fm_chunk_job *job = batches->feed.job;
+    return fm_chunk_step_take((fm_chunk_step *)step, batch, take_record, error);
+}
+
+static bool finish(fm_chain_step *step, fm_error *error)
+{
+    batcher *batches = (batcher *)step;
+    const fm_chunk_job *job = &batches->base.job;
+    if (!fm_chunk_step_check_count(&batches->base, error)) {
+        return false;
+    }
     if (job->window != 0 && !empty_window(batches, error)) {
         return false;
     }
@@ -116,39 +125,44 @@ static bool finish(batcher *batches, fm_error *error)
         }
     }
     const bool dropped = job->drop_last && fm_group_is_short(&batches->limits, &batches->group);
-    if (batches->group.records > 0 && !dropped && !close_batch(batches, error)) {
-        return false;
-    }
-    job->input.reporter->totals.records_written = batches->written;
-    job->input.reporter->totals.bytes_written = fm_sink_size(&batches->output.sink);
-    return fm_output_commit(&batches->output, error);
+    return batches->group.records == 0 || dropped || close_batch(batches, error);
 }
 
-bool fm_chunk_batches(const fm_chunk_job *job, fm_error *error)
+static bool prepare(fm_chain_step *step, fm_error *error)
 {
-    batcher batches = {.measuring = {job, &batches.limits, .envelope = NULL}};
-    fm_input input = job->input;
-    input.fallback = FM_FORMAT_JSONL;
-    input.arrays = FM_ARRAYS_OPEN_SINGLE;
-    input.doubts_lone_record = true;
-    input.before_wait = fm_output_wait_hook(&batches.output);
-    bool ok = fm_limits_set(&batches.limits, job, error) &&
-              fm_measuring_check(&batches.measuring, error) &&
-              fm_output_open(&batches.output, NULL, &(fm_output_options){0}, error) &&
-              fm_feed_open(&batches.feed, job, &input, error) && open_window(&batches, error);
-    batches.limits.overhead = strlen("]\n");
-    batches.feed.reader.work = fm_measuring_work(&batches.measuring);
-    fm_next next = FM_NEXT_FAILED;
-    while (ok && (next = fm_feed_next(&batches.feed, error)) == FM_NEXT_ITEM) {
-        ok = take_record(&batches, error);
+    batcher *batches = (batcher *)step;
+    fm_chunk_step_prepare(&batches->base);
+    batches->measuring = (fm_measuring){&batches->base.job, &batches->limits, .format = NULL};
+    step->input.doubts_lone_record = true;
+    if (!fm_limits_set(&batches->limits, &batches->base.job, error)) {
+        return false;
     }
-    ok = ok && next == FM_NEXT_END && finish(&batches, error);
-    fm_reader_close(&batches.feed.reader);
-    fm_output_close(&batches.output);
-    fm_limits_free(&batches.limits);
-    fm_buffer_free(&batches.group.held);
-    fm_buffer_free(&batches.line);
-    fm_sorter_close(&batches.window);
-    fm_buffer_free(&batches.item);
-    return ok;
+    batches->limits.overhead = strlen("]\n");
+    step->work = fm_measuring_work(&batches->measuring);
+    return fm_measuring_check(&batches->measuring, error);
+}
+
+static bool begin(fm_chain_step *step, fm_stream *given, fm_error *error)
+{
+    fm_chunk_step_begin((fm_chunk_step *)step);
+    fm_stream_compose(given);
+    given->origin.keeps_records = false;
+    return open_window((batcher *)step, error);
+}
+
+static void close_step(fm_chain_step *step)
+{
+    batcher *batches = (batcher *)step;
+    fm_limits_free(&batches->limits);
+    fm_buffer_free(&batches->group.held);
+    fm_buffer_free(&batches->line);
+    fm_sorter_close(&batches->window);
+    fm_buffer_free(&batches->item);
+}
+
+fm_chain_step *fm_chunk_batches(const fm_chunk_job *job)
+{
+    static const fm_step_methods methods = {prepare, begin, take, .finish = finish,
+                                            .close = close_step};
+    return fm_chunk_step_new(&methods, sizeof(batcher), job, job->window != 0);
 }

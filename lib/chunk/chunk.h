@@ -1,13 +1,13 @@
 /*
- * The chunk command: consecutive records as batches or packed sequences on standard output, or as a
- * set of files.
+ * The chunk command: consecutive records as batches or packed sequences, or as a set of files.
  */
 #ifndef FM_CHUNK_CHUNK_H
 #define FM_CHUNK_CHUNK_H
 
-#include "format/packing.h"
+#include "flow/step.h"
 #include "format/tensor/layout.h"
 #include "random/random.h"
+#include "text/option.h"
 
 enum {
     FM_MOST_BUDGETS = 8,
@@ -15,10 +15,7 @@ enum {
     FM_MOST_SPLITS = 1000,
 };
 
-typedef struct {
-    const char *const *items;
-    size_t count;
-} fm_arguments;
+typedef fm_texts fm_arguments;
 
 typedef enum {
     FM_BALANCE_UNSAID,
@@ -34,8 +31,8 @@ typedef enum {
 } fm_overlong;
 
 typedef struct {
-    fm_arguments fields; /* each FIELD=N */
-    fm_arguments pads;   /* each [FIELD=]JSON */
+    fm_texts fields; /* each FIELD=N */
+    fm_texts pads;   /* each [FIELD=]JSON */
     bool fit;
     fm_overlong overlong;
     bool positions;
@@ -49,18 +46,15 @@ typedef struct {
 
 /* Counts and sizes are 0 where the option was not given, unless it says otherwise. */
 typedef struct {
-    fm_input input;       /* only what the command line says, and the reporter */
-    const char *template; /* NULL for batches */
-    fm_format output_format;
+    /* The step sets these in its own copy. */
+    fm_input input; /* for its reporter */
     uint64_t memory;
     const char *scratch_folder;
-    int level; /* of compression */
-    fm_parquet_settings parquet;
 
     uint64_t records;
     uint64_t max_bytes;
-    fm_arguments sums; /* each FIELD=MAX */
-    fm_arguments paddeds;
+    fm_texts sums; /* each FIELD=MAX */
+    fm_texts paddeds;
     bool drop_last;
     bool pad_last;
     uint64_t window;
@@ -77,8 +71,8 @@ typedef struct {
     const char *by;
     const char *split; /* NAME=WEIGHT,... */
     uint64_t folds;
-    fm_arguments groups;
-    fm_arguments strata;
+    fm_texts groups;
+    fm_texts strata;
     fm_balance_rule balance;
     bool compound_group;
     bool stable;
@@ -98,8 +92,9 @@ static inline bool fm_chunk_links_groups(const fm_chunk_job *job)
     return job->groups.count > 1 && !job->compound_group;
 }
 
-bool fm_chunk_batches(const fm_chunk_job *job, fm_error *error);
-bool fm_chunk_pack(const fm_chunk_job *job, fm_error *error);
-bool fm_chunk_files(const fm_chunk_job *job, fm_error *error);
+/* Each copies the job, and is NULL if memory ran out. The last is for a chain's end. */
+fm_chain_step *fm_chunk_batches(const fm_chunk_job *job);
+fm_chain_step *fm_chunk_pack(const fm_chunk_job *job);
+fm_chain_step *fm_chunk_files(const fm_chunk_job *job);
 
 #endif

@@ -2,17 +2,16 @@
  * chunk with -o. Exact splits need two passes, one to count and one to write. Regular files are
  * simply read again; anything else is put aside on a spool the first time.
  */
-#include "chunk/feed.h"
+#include "chunk/chunk_step.h"
 #include "chunk/router.h"
 #include "chunk/split/plan.h"
 #include "format/tensor/file.h"
 
 typedef struct {
+    fm_chunk_step base;
     const fm_chunk_job *job;
-    fm_input input;
     fm_template template;
-    fm_envelope envelope;
-    fm_feed feed;
+    fm_output_format format;
     fm_limits limits;
     fm_measuring measuring;
     fm_keys keys;
@@ -21,7 +20,10 @@ typedef struct {
     fm_tensor_files tensors;
     fm_router router;
     fm_spool spool;
-    uint64_t checksum; /* of the first pass, to notice a file that changed before the second */
+    bool only_cuts;
+    bool is_second_pass;
+    uint64_t written;      /* in the second pass */
+    uint64_t checksums[2]; /* of each pass, to notice a file that changed between them */
 } file_run;
 
 static bool has_splits(const fm_chunk_job *job)
@@ -54,94 +56,56 @@ static bool check_template(const fm_template *template, const fm_chunk_job *job,
     return true;
 }
 
-static inline bool take_measured(file_run *run, const fm_measuring *measuring, fm_reader *reader,
-                                 fm_measured *record, fm_error *error)
+static inline bool take_measured(file_run *run, fm_record_batch *batch, fm_measured *record,
+                                 fm_error *error)
 {
-    return (fm_measured_take(measuring, reader, record, error) &&
-            (run->job->tensor.field == NULL ||
-             fm_tensor_files_admit(&run->tensors, record->piece.bytes, error)) &&
-            (run->job->by == NULL ||
-             fm_keys_find(&run->keys, &record->key, &record->piece.measures.key, error))) ||
-           fm_reader_locate(reader, error);
+    if (!fm_measured_take(&run->measuring, batch, record, error)) {
+        return false;
+    }
+    if (run->measuring.checksums) {
+        uint64_t *checksum = &run->checksums[run->is_second_pass];
+        *checksum = *checksum * FM_RANDOM_STEP + record->checksum;
+    }
+    return (run->job->tensor.field == NULL ||
+            fm_tensor_files_admit(&run->tensors, record->piece.bytes, error)) &&
+           (run->job->by == NULL ||
+            fm_keys_find(&run->keys, &record->key, &record->piece.measures.key, error)) &&
+           (run->format.packs == NULL || run->is_second_pass ||
+            fm_output_format_show(&run->format, batch, batch->record + 1, error));
 }
 
-/* In the first pass, for a format whose files must agree on what all the records are like. */
-static bool show_record(const file_run *run, fm_error *error)
+static bool put_rest_of_batch(file_run *run, fm_record_batch *batch, fm_error *error)
 {
-    const fm_reader *reader = &run->feed.reader;
-    return !fm_envelope_must_see(&run->envelope) ||
-           fm_envelope_show(&run->envelope, reader, reader->record, error);
-}
-
-static bool put_rest_of_batch(file_run *run, fm_error *error)
-{
-    fm_feed *feed = &run->feed;
-    const uint64_t allowed = FM_MIN(run->job->take, run->job->expect) - feed->count;
-    size_t count = (size_t)FM_MIN((uint64_t)(feed->reader.last - feed->reader.record), allowed);
-    const bool ok = fm_router_put_more(&run->router, feed->reader.record + 1, &count, error);
-    feed->reader.record += count;
-    feed->count += count;
+    const uint64_t allowed = FM_MIN(run->job->take, run->job->expect) - run->base.count;
+    size_t count = (size_t)FM_MIN((uint64_t)(batch->end - batch->record) - 1, allowed);
+    const bool ok = fm_router_put_more(&run->router, batch->record + 1, &count, error);
+    batch->record += count;
+    run->base.count += count;
     return ok;
 }
 
-static bool write_in_one_pass(file_run *run, fm_error *error)
+static inline bool write_at_once(fm_chunk_step *base, fm_record_batch *batch, fm_error *error)
 {
-    const fm_chunk_job *job = run->job;
-    const bool only_cuts = job->by == NULL && !job->stable && job->parts == 0 && !job->pad_last &&
-                           run->limits.budget_count == 0 && !run->envelope.is_array &&
-                           run->envelope.packs == NULL;
-    fm_reader *reader = &run->feed.reader;
-    fm_next next = FM_NEXT_END;
-    while ((next = fm_feed_next(&run->feed, error)) == FM_NEXT_ITEM) {
-        fm_measured record;
-        if (!take_measured(run, &run->measuring, reader, &record, error) ||
-            !show_record(run, error) ||
-            !fm_router_put(&run->router, &record.piece,
-                           job->stable ? fm_plan_hash(&run->plan, &record) : 0, error) ||
-            (only_cuts && !put_rest_of_batch(run, error))) {
-            return fm_reader_locate(reader, error);
-        }
-    }
-    return next == FM_NEXT_END;
+    file_run *run = (file_run *)base;
+    fm_measured record;
+    return take_measured(run, batch, &record, error) &&
+           fm_router_put(&run->router, &record.piece,
+                         run->job->stable ? fm_plan_hash(&run->plan, &record) : 0, error) &&
+           (!run->only_cuts || put_rest_of_batch(run, batch, error));
 }
 
-static bool can_read_twice(const file_run *run)
+static inline bool count_record(fm_chunk_step *base, fm_record_batch *batch, fm_error *error)
 {
-    bool can = run->feed.reader.size.all_regular;
-    for (size_t i = 0; i < fm_input_count(&run->input); i++) {
-        can &= !fm_is_standard_stream(fm_input_path(&run->input, i));
-    }
-    return can;
-}
-
-static uint64_t add_to_checksum(uint64_t checksum, const fm_measured *record)
-{
-    return checksum * FM_RANDOM_STEP + record->checksum;
-}
-
-static bool count_all(file_run *run, bool spools, fm_error *error)
-{
-    fm_reader *reader = &run->feed.reader;
-    fm_next next = FM_NEXT_END;
-    while ((next = fm_feed_next(&run->feed, error)) == FM_NEXT_ITEM) {
-        fm_measured record;
-        const fm_piece *piece = &record.piece;
-        if (!take_measured(run, &run->measuring, reader, &record, error) ||
-            !show_record(run, error) ||
-            !(run->job->in_order ? fm_in_order_note(&run->in_order, record.groups, reader, error)
-                                 : fm_plan_note(&run->plan, &record, error))) {
-            return false;
-        }
-        if (!spools) {
-            run->checksum = add_to_checksum(run->checksum, &record);
-        } else if (!fm_spool_add(&run->spool, &piece->measures,
-                                 fm_measures_size(run->limits.budget_count), error) ||
-                   !fm_spool_add(&run->spool, piece->bytes.data, piece->bytes.size, error)) {
-            return false;
-        }
-    }
-    return next == FM_NEXT_END && (run->job->in_order ? fm_in_order_settle(&run->in_order, error)
-                                                      : fm_plan_settle(&run->plan, error));
+    file_run *run = (file_run *)base;
+    fm_measured record;
+    const fm_piece *piece = &record.piece;
+    return take_measured(run, batch, &record, error) &&
+           (run->job->in_order ? fm_in_order_note(&run->in_order, record.groups, batch, error)
+                               : fm_plan_note(&run->plan, &record, error)) &&
+           (base->step.can_read_again ||
+            (fm_spool_add(&run->spool, &piece->measures, fm_measures_size(run->limits.budget_count),
+                          error) &&
+             fm_spool_add(&run->spool, piece->bytes.data, piece->bytes.size, error)));
 }
 
 static bool put_planned(file_run *run, const fm_piece *piece, fm_error *error)
@@ -158,7 +122,7 @@ static bool write_from_spool(file_run *run, fm_error *error)
 {
     fm_spool_cursor cursor = {0};
     bool ok = true;
-    for (uint64_t i = 0; ok && i < run->feed.count; i++) {
+    for (uint64_t i = 0; ok && i < run->base.count; i++) {
         fm_piece piece = {0};
         ok = fm_spool_take(&run->spool, &cursor, &piece.measures,
                            fm_measures_size(run->limits.budget_count), error);
@@ -167,7 +131,7 @@ static bool write_from_spool(file_run *run, fm_error *error)
                       piece.measures.length};
         ok = piece.bytes.data != NULL && put_planned(run, &piece, error);
         if (i % 1024 == 0) {
-            fm_report_progress(run->input.reporter, "writing", cursor.next,
+            fm_report_progress(run->base.step.reporter, "writing", cursor.next,
                                fm_spool_size(&run->spool));
         }
     }
@@ -176,52 +140,90 @@ static bool write_from_spool(file_run *run, fm_error *error)
     return ok;
 }
 
-static void report_writing(void *context, const char *activity, uint64_t done, uint64_t total)
+static bool write_read_again(file_run *run, fm_record_batch *batch, fm_error *error)
 {
-    (void)activity;
-    fm_report_progress(context, "writing", done, total);
-}
-
-static bool write_from_files(file_run *run, fm_error *error)
-{
-    fm_reporter without_notes = {.progress = report_writing, .context = run->input.reporter};
-    fm_input input = run->input;
-    input.reporter = &without_notes;
-    input.bad_records = NULL;
-    fm_measuring measuring = run->measuring;
-    measuring.labels = false;
-    fm_reader reader;
-    uint64_t checksum = 0;
-    bool ok = fm_reader_open(&reader, &input, error);
-    reader.work = fm_measuring_work(&measuring);
-    fm_next next = FM_NEXT_ITEM;
-    for (uint64_t i = 0;
-         ok && i < run->feed.count && (next = fm_reader_next(&reader, error)) == FM_NEXT_ITEM;
-         i++) {
+    for (; batch->record < batch->end; batch->record++) {
         fm_measured record;
-        ok = take_measured(run, &measuring, &reader, &record, error) &&
-             (put_planned(run, &record.piece, error) || fm_reader_locate(&reader, error));
-        checksum = add_to_checksum(checksum, &record);
+        if (!take_measured(run, batch, &record, error) || !put_planned(run, &record.piece, error)) {
+            return false;
+        }
+        if (++run->written == run->base.count) {
+            run->base.step.has_enough = true;
+            break;
+        }
     }
-    fm_reader_close(&reader);
-    return ok && next != FM_NEXT_FAILED &&
-           (checksum == run->checksum ||
-            fm_fail(
-                error,
-                "the input changed while it was being split; run again once nothing writes to it"));
+    return true;
 }
 
-static bool write_records(file_run *run, fm_error *error)
+static bool has_two_passes(const fm_chunk_job *job)
 {
-    const bool has_one_pass = !has_splits(run->job) || run->job->stable;
-    const bool spools = !can_read_twice(run);
-    run->measuring.checksums = !has_one_pass && !spools;
-    run->feed.reader.work = fm_measuring_work(&run->measuring);
-    if (has_one_pass) {
-        return write_in_one_pass(run, error);
+    return has_splits(job) && !job->stable;
+}
+
+static bool take(fm_chain_step *step, fm_record_batch *batch, fm_error *error)
+{
+    file_run *run = (file_run *)step;
+    return run->is_second_pass        ? write_read_again(run, batch, error)
+           : has_two_passes(run->job) ? fm_chunk_step_take(&run->base, batch, count_record, error)
+                                      : fm_chunk_step_take(&run->base, batch, write_at_once, error);
+}
+
+static bool end_first_pass(file_run *run, fm_error *error)
+{
+    const fm_chunk_job *job = run->job;
+    fm_chain_step *step = &run->base.step;
+    if (!fm_chunk_step_check_count(&run->base, error)) {
+        return false;
     }
-    return count_all(run, spools, error) &&
-           (spools ? write_from_spool(run, error) : write_from_files(run, error));
+    if (run->base.count == 0 && !job->allow_empty && job->expect != 0) {
+        return fm_fail(error,
+                       "the input has no records; check what produces it, or use --allow-empty");
+    }
+    if (!has_two_passes(job)) {
+        return true;
+    }
+    if (!(job->in_order ? fm_in_order_settle(&run->in_order, error)
+                        : fm_plan_settle(&run->plan, error))) {
+        return false;
+    }
+    step->reads_again = run->is_second_pass = step->can_read_again && run->base.count > 0;
+    return step->reads_again || write_from_spool(run, error);
+}
+
+static bool finish(fm_chain_step *step, fm_error *error)
+{
+    file_run *run = (file_run *)step;
+    const fm_chunk_job *job = run->job;
+    if (!run->is_second_pass && !end_first_pass(run, error)) {
+        return false;
+    }
+    if (step->reads_again) {
+        run->measuring.labels = false;
+        return true;
+    }
+    if (run->checksums[0] != run->checksums[1]) {
+        return fm_fail(
+            error,
+            "the input changed while it was being split; run again once nothing writes to it");
+    }
+    if (has_splits(job) && !job->in_order) {
+        fm_plan_review(&run->plan);
+    }
+    fm_plan_close(&run->plan);
+    fm_in_order_close(&run->in_order);
+    const bool ok = fm_router_finish(&run->router, error);
+    step->records_written = step->destination.reporter->totals.records_written;
+    return ok;
+}
+
+static bool commit(fm_chain_step *step, fm_error *error)
+{
+    return fm_file_set_commit(&((file_run *)step)->router.files, error);
+}
+
+static bool announce(fm_chain_step *step, fm_error *error)
+{
+    return fm_file_set_announce(&((file_run *)step)->router.files, error);
 }
 
 /* Most likely the separator was not found, and then rows that belong together are parted. */
@@ -234,79 +236,117 @@ static void warn_of_one_column(const fm_chunk_job *job, const fm_header *header)
     }
 }
 
-static bool check_output(const file_run *run, fm_error *error)
+static bool open_format(file_run *run, fm_error *error)
 {
-    const fm_chunk_job *job = run->job;
-    return job->tensor.field != NULL
-               ? fm_tensor_check(job->tensor.layout, job->tensor.dtype, job->template, error)
-               : fm_envelope_check(&run->input, job->template, job->output_format, error);
-}
-
-static bool set_envelope(file_run *run, fm_error *error)
-{
-    const fm_chunk_job *job = run->job;
-    const fm_tensor_settings *tensor = &job->tensor;
-    if (tensor->field != NULL) {
-        run->tensors =
-            (fm_tensor_files){tensor->layout, tensor->dtype, job->scratch_folder, .row_size = 0};
-        run->envelope = (fm_envelope){.packs = fm_tensor_packing_methods(tensor->layout),
-                                      .packing = fm_tensor_packing(&run->tensors)};
-        run->limits.overhead = fm_tensor_rules_of(tensor->layout)->header_size;
-        return true;
+    const fm_chain_step *step = &run->base.step;
+    const fm_tensor_settings *tensor = &run->job->tensor;
+    fm_destination destination = step->destination;
+    destination.is_binary = tensor->field != NULL || step->input.format == FM_FORMAT_LINES;
+    if (tensor->field == NULL) {
+        return fm_output_format_open(&run->format, &destination, error);
     }
-    run->envelope = fm_envelope_of(&run->feed.reader, job->template, job->output_format);
-    const bool ok = fm_envelope_pack(&run->envelope, &run->feed.reader,
-                                     fm_packing_of(job->template, job->output_format),
-                                     &job->parquet, FM_SHOWS_FIRST, error);
-    run->limits.overhead = fm_envelope_size(&run->envelope);
+    destination.format = fm_tensor_format_of(tensor->layout);
+    run->tensors =
+        (fm_tensor_files){tensor->layout, tensor->dtype, step->scratch_folder, .row_size = 0};
+    const bool ok = fm_tensor_check(tensor->layout, tensor->dtype, destination.path, error) &&
+                    fm_output_format_open(&run->format, &destination, error);
+    run->format.packing = fm_tensor_packing(&run->tensors);
     return ok;
 }
 
-/* The plan, the spool and the files that wait their turn each get a third of the memory. */
-static bool prepare(file_run *run, fm_error *error)
+static bool takes_lists(const file_run *run)
 {
     const fm_chunk_job *job = run->job;
-    run->measuring = (fm_measuring){job, &run->limits, &run->envelope, has_splits(job), false};
-    if (!fm_template_parse(&run->template, job->template, error) ||
-        !check_template(&run->template, job, error) || !check_output(run, error) ||
+    bool takes = job->tensor.field != NULL && fm_field_takes_lists(job->tensor.field) &&
+                 !has_splits(job) && job->by == NULL;
+    for (size_t i = 0; i < run->limits.budget_count; i++) {
+        takes &= fm_field_takes_lists(run->limits.budgets[i].field);
+    }
+    return takes;
+}
+
+/* The plan, the spool and the files that wait their turn each get a third of the memory. */
+static bool prepare(fm_chain_step *step, fm_error *error)
+{
+    file_run *run = (file_run *)step;
+    const fm_chunk_job *job = run->job = &run->base.job;
+    const bool names_field =
+        job->by != NULL || job->tensor.field != NULL ||
+        job->groups.count + job->strata.count + job->sums.count + job->paddeds.count > 0;
+    fm_chunk_step_prepare(&run->base);
+    step->writes_files = true;
+    step->can_keep_bytes = job->tensor.field == NULL;
+    run->measuring = (fm_measuring){job, &run->limits, &run->format, has_splits(job), false};
+    if (!fm_template_parse(&run->template, step->destination.path, error) ||
+        !check_template(&run->template, job, error) || !open_format(run, error) ||
         !fm_limits_set(&run->limits, job, error) || !fm_measuring_check(&run->measuring, error) ||
         (has_splits(job) && !fm_plan_open(&run->plan, job, job->memory / 3, error)) ||
         (job->in_order &&
-         !fm_in_order_open(&run->in_order, job, &run->plan.shares, job->memory / 3, error)) ||
-        !fm_feed_open(&run->feed, job, &run->input, error) || !set_envelope(run, error)) {
+         !fm_in_order_open(&run->in_order, job, &run->plan.shares, job->memory / 3, error))) {
         return false;
     }
-    warn_of_one_column(job, &run->feed.reader.header);
+    fm_input_pass_through(&step->input,
+                          step->can_keep_bytes ? &step->destination : &(fm_destination){0},
+                          names_field);
+    step->takes_lists = takes_lists(run);
+    return true;
+}
+
+static bool learn_format(file_run *run, fm_stream *stream, fm_error *error)
+{
+    const fm_tensor_settings *tensor = &run->job->tensor;
+    if (tensor->field != NULL) {
+        run->limits.overhead = fm_tensor_rules_of(tensor->layout)->header_size;
+        return true;
+    }
+    stream->origin.showing = FM_SHOWS_FIRST;
+    const bool ok = (stream->is_composed ||
+                     fm_check_same_format(stream->format, &run->base.step.destination, error)) &&
+                    fm_output_format_learn(&run->format, stream, error);
+    run->limits.overhead = fm_output_format_overhead(&run->format);
+    return ok;
+}
+
+static bool begin(fm_chain_step *step, fm_stream *given, fm_error *error)
+{
+    file_run *run = (file_run *)step;
+    const fm_chunk_job *job = run->job;
+    fm_chunk_step_begin(&run->base);
+    if (!learn_format(run, given, error)) {
+        return false;
+    }
+    warn_of_one_column(job, given->facts.header);
+    run->only_cuts = job->by == NULL && !job->stable && job->parts == 0 && !job->pad_last &&
+                     run->limits.budget_count == 0 && run->format.packs == NULL &&
+                     fm_output_format_takes_joined(&run->format);
+    run->measuring.checksums = has_two_passes(job) && step->can_read_again;
+    step->work = fm_measuring_work(&run->measuring);
     run->spool = (fm_spool){.memory = job->memory / 3, .scratch.folder = job->scratch_folder};
     run->router = (fm_router){job, &run->limits, has_splits(job) ? &run->plan.shares : NULL,
                               job->by != NULL ? &run->keys : NULL, .lanes = 0};
-    const fm_file_set_options options = {run->template,       run->envelope,   job->force,
-                                         &run->input,         job->memory / 3, job->scratch_folder,
-                                         job->input.reporter, job->level};
+    const fm_file_set_options options = {
+        run->template,   &run->format,        job->force,     given->origin.input,
+        job->memory / 3, job->scratch_folder, step->reporter, step->destination.level};
     return fm_file_set_open(&run->router.files, &options, error) &&
            fm_router_start(&run->router, error);
 }
 
-bool fm_chunk_files(const fm_chunk_job *job, fm_error *error)
+static void close_step(fm_chain_step *step)
 {
-    const bool names_field =
-        job->by != NULL || job->tensor.field != NULL ||
-        job->groups.count + job->strata.count + job->sums.count + job->paddeds.count > 0;
-    file_run run = {.job = job, .input = job->input};
-    fm_input_pass_through(&run.input, job->template, job->output_format, names_field);
-    bool ok = prepare(&run, error) && write_records(&run, error);
-    fm_reader_end(&run.feed.reader);
-    if (ok && has_splits(job) && !job->in_order) {
-        fm_plan_review(&run.plan);
-    }
-    fm_plan_close(&run.plan);
-    fm_in_order_close(&run.in_order);
-    ok = ok && fm_router_finish(&run.router, error);
-    fm_router_close(&run.router);
-    fm_envelope_close(&run.envelope);
-    fm_spool_free(&run.spool);
-    fm_keys_free(&run.keys);
-    fm_limits_free(&run.limits);
-    fm_reader_close(&run.feed.reader);
-    return ok;
+    file_run *run = (file_run *)step;
+    fm_plan_close(&run->plan);
+    fm_in_order_close(&run->in_order);
+    fm_router_close(&run->router);
+    fm_output_format_close(&run->format);
+    fm_spool_free(&run->spool);
+    fm_keys_free(&run->keys);
+    fm_limits_free(&run->limits);
+}
+
+fm_chain_step *fm_chunk_files(const fm_chunk_job *job)
+{
+    static const fm_step_methods methods = {prepare,          begin,    take,      .finish = finish,
+                                            .commit = commit, announce, close_step};
+    return fm_chunk_step_new(&methods, sizeof(file_run), job,
+                             job->tensor.field == NULL || has_splits(job));
 }

@@ -1,6 +1,7 @@
 #include "chunk/measure.h"
 
 #include "chunk/split/labels.h"
+#include "format/json/number_lists.h"
 
 #include <inttypes.h>
 #include <xxhash.h>
@@ -73,6 +74,18 @@ static bool add_value(measurer *self, fm_decoder *decoder, fm_buffer *out, fm_er
     return ok;
 }
 
+static const fm_json *spell_out(measurer *self, fm_span list, fm_error *error)
+{
+    fm_buffer *text = &self->value;
+    fm_buffer_clear(text);
+    fm_buffer_add_byte(text, '[');
+    fm_number_list_spell(text, list);
+    fm_buffer_add_byte(text, ']');
+    return fm_buffer_check(text, error)
+               ? fm_json_parse(&self->tensor.scanner, fm_buffer_span(text), error)
+               : NULL;
+}
+
 /* As fm_result_add_span would add them, but without a copy. */
 static bool add_tensor_values(measurer *self, fm_decoder *decoder, fm_buffer *out, fm_error *error)
 {
@@ -81,23 +94,35 @@ static bool add_tensor_values(measurer *self, fm_decoder *decoder, fm_buffer *ou
     if (array == NULL) {
         return false;
     }
-    const size_t size = array->count * fm_dtype_width(tensor->dtype);
+    fm_span list;
+    const bool is_binary = fm_decode_number_list(decoder, array, &list);
+    const size_t size =
+        (is_binary ? fm_number_list_count(list) : array->count) * fm_dtype_width(tensor->dtype);
     fm_buffer_add(out, &size, sizeof size);
-    return fm_values_add_array(out, tensor->dtype, array, tensor->field,
-                               fm_tensor_rules_of(tensor->layout)->dtypes, error);
+    if (is_binary && fm_values_add_list(out, tensor->dtype, list)) {
+        return true;
+    }
+    array = is_binary ? spell_out(self, list, error) : array;
+    return array != NULL && fm_values_add_array(out, tensor->dtype, array, tensor->field,
+                                                fm_tensor_rules_of(tensor->layout)->dtypes, error);
 }
 
 /* A line that is to be part of an array is checked, or the array might not parse. */
+static bool is_checked(const fm_output_format *format)
+{
+    return format->encoder.copying == FM_COPY_ELEMENT && !format->encoder.stream->is_composed;
+}
+
 static bool add_piece(measurer *self, fm_decoder *decoder, fm_buffer *out, fm_error *error)
 {
-    const fm_envelope *envelope = self->measuring->envelope;
-    if (envelope == NULL) {
+    const fm_output_format *format = self->measuring->format;
+    if (format == NULL) {
         return add_value(self, decoder, out, error);
     }
     if (self->measuring->job->tensor.field != NULL) {
         return add_tensor_values(self, decoder, out, error);
     }
-    return !envelope->is_array || fm_decode_value(decoder, error) != NULL;
+    return !is_checked(format) || fm_decode_value(decoder, error) != NULL;
 }
 
 static bool add_key(measurer *self, fm_decoder *decoder, fm_buffer *out, fm_error *error)
@@ -155,11 +180,11 @@ static bool add_labels(measurer *self, fm_decoder *decoder, fm_buffer *out, fm_e
     return true;
 }
 
-static bool measure(void *scratch, fm_decoder *decoder, fm_block *block, fm_error *error)
+static bool measure(void *scratch, fm_decoder *decoder, const fm_targets *targets, fm_error *error)
 {
     measurer *self = scratch;
     const fm_measuring *measuring = self->measuring;
-    fm_buffer *out = &block->outputs[0];
+    fm_buffer *out = targets->results;
     if (!add_piece(self, decoder, out, error) ||
         (measuring->job->by != NULL && !add_key(self, decoder, out, error))) {
         return false;
@@ -178,42 +203,51 @@ static bool measure(void *scratch, fm_decoder *decoder, fm_block *block, fm_erro
     return !measuring->labels || add_labels(self, decoder, out, error);
 }
 
-fm_work fm_measuring_work(fm_measuring *measuring)
+fm_record_work fm_measuring_work(fm_measuring *measuring)
 {
-    const bool has_work = measuring->envelope == NULL || measuring->envelope->is_array ||
+    const bool has_work = measuring->format == NULL || is_checked(measuring->format) ||
                           measuring->job->by != NULL || measuring->limits->budget_count > 0 ||
                           measuring->labels || measuring->checksums ||
                           measuring->job->tensor.field != NULL;
-    return has_work ? (fm_work){measure, sizeof(measurer), start, stop, measuring, .stamp = NULL}
-                    : (fm_work){0};
+    return has_work ? (fm_record_work){measure, sizeof(measurer), start, stop, measuring}
+                    : (fm_record_work){0};
 }
 
-static void take_piece(const fm_measuring *measuring, fm_reader *reader, fm_piece *piece)
+static inline bool take_piece(const fm_measuring *measuring, fm_record_batch *batch,
+                              fm_piece *piece, fm_error *error)
 {
+    fm_output_format *format = measuring->format;
     if (measuring->job->tensor.field != NULL) {
-        piece->bytes = fm_result_take_span(&reader->results);
+        piece->bytes = fm_result_take_span(&batch->results);
         piece->measures.size = piece->bytes.size;
-    } else if (measuring->envelope != NULL) {
-        piece->bytes = reader->record->bytes;
-        piece->measures.size = fm_envelope_record_size(measuring->envelope, piece->bytes);
+    } else if (format != NULL) {
+        piece->bytes = batch->record->bytes;
+        if (fm_output_format_recodes(format) &&
+            !fm_output_format_recode(format, &piece->bytes, error)) {
+            return false;
+        }
+        piece->measures.size = fm_output_format_measure(format, piece->bytes);
     } else {
-        fm_result_take(&reader->results, &piece->bytes, sizeof piece->bytes);
+        fm_result_take(&batch->results, &piece->bytes, sizeof piece->bytes);
         if (piece->bytes.data == NULL) {
-            piece->bytes = fm_result_take_span(&reader->results);
+            piece->bytes = fm_result_take_span(&batch->results);
         }
         piece->measures.size = piece->bytes.size + strlen(",");
     }
     piece->measures.length = (uint32_t)piece->bytes.size;
     piece->measures.key = 0;
+    return true;
 }
 
-bool fm_measured_take(const fm_measuring *measuring, fm_reader *reader, fm_measured *measured,
+bool fm_measured_take(const fm_measuring *measuring, fm_record_batch *batch, fm_measured *measured,
                       fm_error *error)
 {
     const fm_chunk_job *job = measuring->job;
-    const fm_limits *limits = measuring->limits;
-    fm_span *rest = &reader->results;
-    take_piece(measuring, reader, &measured->piece);
+    fm_limits *limits = measuring->limits;
+    fm_span *rest = &batch->results;
+    if (!take_piece(measuring, batch, &measured->piece, error)) {
+        return false;
+    }
     if (job->by != NULL) {
         fm_key_value *key = &measured->key;
         fm_result_take(rest, &key->type, sizeof key->type);
@@ -231,6 +265,9 @@ bool fm_measured_take(const fm_measuring *measuring, fm_reader *reader, fm_measu
         measured->stratum = job->strata.count > 0 ? fm_result_take_span(rest) : fm_span_of("");
         measured->groups = (fm_span){rest->data, group_count(job) * sizeof(uint64_t)};
         *rest = fm_span_after(*rest, measured->groups.size);
+    }
+    if (measuring->format != NULL && fm_output_format_recodes(measuring->format)) {
+        limits->overhead = fm_output_format_overhead(measuring->format);
     }
     const uint64_t size = limits->overhead + measured->piece.measures.size;
     return size <= limits->bytes ||

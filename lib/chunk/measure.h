@@ -2,22 +2,21 @@
  * All that chunk needs to know of a record, worked out on the pool's threads and then taken in
  * order.
  *
- *     set a fm_measuring; reader.work = fm_measuring_work(&measuring);
- *     after each fm_reader_next: fm_measured_take.
+ *     set a fm_measuring; step->work = fm_measuring_work(&measuring);
+ *     for each record of a batch: fm_measured_take.
  */
 #ifndef FM_CHUNK_MEASURE_H
 #define FM_CHUNK_MEASURE_H
 
 #include "chunk/group.h"
 #include "chunk/keys.h"
-#include "flow/envelope.h"
 
-/* It must last as long as the reader. */
+/* It must last as long as the step. */
 typedef struct {
     const fm_chunk_job *job;
-    const fm_limits *limits;
-    const fm_envelope *envelope; /* NULL for batches, whose pieces are JSON values */
-    bool labels;                 /* those of --stratify and --group, or for --stable the record's */
+    fm_limits *limits;
+    fm_output_format *format; /* NULL for batches, whose pieces are JSON values */
+    bool labels;              /* those of --stratify and --group, or for --stable the record's */
     bool checksums;
 } fm_measuring;
 
@@ -33,10 +32,10 @@ typedef struct {
 /* Refuses a field that is no valid path, before any file is opened. */
 bool fm_measuring_check(const fm_measuring *measuring, fm_error *error);
 
-fm_work fm_measuring_work(fm_measuring *measuring);
+fm_record_work fm_measuring_work(fm_measuring *measuring);
 
 /* Fails if the record is over the limit on bytes by itself. The error is left to be located. */
-bool fm_measured_take(const fm_measuring *measuring, fm_reader *reader, fm_measured *measured,
+bool fm_measured_take(const fm_measuring *measuring, fm_record_batch *batch, fm_measured *measured,
                       fm_error *error);
 
 #endif

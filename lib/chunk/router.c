@@ -18,7 +18,7 @@ static bool make_stream(fm_router *router, uint32_t key, size_t lane, fm_error *
         values.split = router->shares->names[lane];
     }
     const size_t place = key * router->lanes + lane;
-    fm_stream *stream = fm_arena_allocate(&router->arena, sizeof *stream);
+    fm_route *stream = fm_arena_allocate(&router->arena, sizeof *stream);
     if (stream == NULL || !FM_RESERVE(router->streams, router->stream_capacity, place + 1)) {
         return fm_fail_memory(error);
     }
@@ -26,7 +26,7 @@ static bool make_stream(fm_router *router, uint32_t key, size_t lane, fm_error *
         router->streams[router->stream_count++] = NULL;
     }
     *stream =
-        (fm_stream){.series = fm_file_set_add_series(&router->files, &values, named->json, error)};
+        (fm_route){.series = fm_file_set_add_series(&router->files, &values, named->json, error)};
     if (stream->series == NULL) {
         return false;
     }
@@ -52,7 +52,7 @@ bool fm_router_start(fm_router *router, fm_error *error)
     return ok;
 }
 
-static bool start_group(fm_router *router, fm_stream *stream, fm_error *error)
+static bool start_group(fm_router *router, fm_route *stream, fm_error *error)
 {
     if (stream->file != NULL && !fm_file_set_end_file(&router->files, stream->file, error)) {
         return false;
@@ -70,7 +70,7 @@ static inline bool put_in_lane(fm_router *router, const fm_piece *piece, size_t 
         !make_stream(router, piece->measures.key, lane, error)) {
         return false;
     }
-    fm_stream *stream = router->streams[place];
+    fm_route *stream = router->streams[place];
     if ((stream->file == NULL || !fm_group_fits(router->limits, &stream->group, piece)) &&
         !start_group(router, stream, error)) {
         return false;
@@ -110,7 +110,7 @@ bool fm_router_put_placed(fm_router *router, const fm_piece *piece, fm_placing p
 bool fm_router_put_more(fm_router *router, const fm_record *records, size_t *count, fm_error *error)
 {
     const fm_limits *limits = router->limits;
-    fm_stream *stream = router->streams[0];
+    fm_route *stream = router->streams[0];
     const size_t most = (size_t)FM_MIN((uint64_t)*count, limits->records - stream->group.records);
     const uint64_t room = limits->bytes - limits->overhead - stream->group.bytes;
     fm_span stretch = {most == 0 ? "" : records->bytes.data, 0};
@@ -123,10 +123,10 @@ bool fm_router_put_more(fm_router *router, const fm_record *records, size_t *cou
     stream->group.records += taken;
     stream->group.bytes += stretch.size;
     stream->file->records += taken;
-    return fm_shard_put_stretch(&stream->file->shard, stretch, taken, error);
+    return fm_writer_put_encoded(&stream->file->shard, stretch, taken, error);
 }
 
-static bool finish_stream(fm_router *router, fm_stream *stream, fm_error *error)
+static bool finish_stream(fm_router *router, fm_route *stream, fm_error *error)
 {
     fm_span record;
     for (size_t position = 0; fm_group_pad(router->limits, &stream->group, &position, &record);) {
@@ -151,7 +151,7 @@ bool fm_router_finish(fm_router *router, fm_error *error)
             return false;
         }
     }
-    return fm_file_set_commit(&router->files, error);
+    return fm_file_set_finish(&router->files, error);
 }
 
 void fm_router_close(fm_router *router)

@@ -17,7 +17,7 @@ typedef struct {
     fm_series *series;
     fm_set_file *file; /* that gets the next record; NULL between two groups */
     fm_group group;
-} fm_stream;
+} fm_route;
 
 typedef struct {
     const fm_chunk_job *job;
@@ -26,8 +26,8 @@ typedef struct {
     const fm_keys *keys;     /* NULL with no --by */
 
     fm_file_set files;
-    size_t lanes;        /* streams for each key */
-    fm_stream **streams; /* by key and lane; NULL until a record comes */
+    size_t lanes;       /* streams for each key */
+    fm_route **streams; /* by key and lane; NULL until a record comes */
     size_t stream_count;
     size_t stream_capacity;
     fm_arena arena;
@@ -49,7 +49,7 @@ bool fm_router_put_placed(fm_router *router, const fm_piece *piece, fm_placing p
 bool fm_router_put_more(fm_router *router, const fm_record *records, size_t *count,
                         fm_error *error);
 
-/* Drops or pads the last groups, and commits the files. */
+/* Drops or pads the last groups, and finishes the files. */
 bool fm_router_finish(fm_router *router, fm_error *error);
 
 void fm_router_close(fm_router *router);

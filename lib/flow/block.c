@@ -1,5 +1,7 @@
 #include "flow/block.h"
 
+#include "os/clock.h"
+
 #include <stdlib.h>
 
 enum {
@@ -11,10 +13,24 @@ enum {
 #define SET_ASIDE " could not be read and went to --bad-records; the first is here: "
 const fm_notice fm_bad_records_notice = {FM_NOTE, "record" SET_ASIDE, "records" SET_ASIDE};
 
-size_t fm_block_result_size(const fm_block *block)
+bool fm_block_give_memory(fm_block *block, fm_buffer_list *list)
 {
-    return block->outputs[0].size + block->outputs[1].size + block->outputs[2].size +
-           block->log.size + block->set_aside.size;
+    fm_stretch *stretch = &block->stretch;
+    if (!fm_buffer_list_take(list, &block->outputs[0]) ||
+        !fm_buffer_list_take_all(list, &block->copies)) {
+        return false;
+    }
+    /* Text that a thread has read lies in the buffer without counting in its size. */
+    if (block->is_finished && stretch->text.data == stretch->bytes.data) {
+        stretch->bytes.size = stretch->text.size;
+    }
+    return !block->is_finished || (fm_buffer_list_take(list, &stretch->bytes) &&
+                                   fm_buffer_list_take(list, &stretch->changed));
+}
+
+static inline bool goes_on(const fm_block *block)
+{
+    return fm_block_result_size(block) < MOST_RESULT && !block->pauses;
 }
 
 static void set_aside(fm_block *block, const fm_record *record, const char *cause)
@@ -58,7 +74,7 @@ static bool work_on_found(fm_block *block, const fm_work *work, fm_block_worker 
         block->end = block->worked = stretch->count;
         return true;
     }
-    while (block->worked < stretch->count && fm_block_result_size(block) < MOST_RESULT) {
+    while (block->worked < stretch->count && goes_on(block)) {
         fm_record *record = &stretch->records[block->end];
         *record = stretch->records[block->worked++];
         fm_decoder_set(decoder, stretch, record);
@@ -74,7 +90,6 @@ static bool work_on_found(fm_block *block, const fm_work *work, fm_block_worker 
             return false;
         }
         block->first_line = block->record_count++ == 0 ? record->line : block->first_line;
-        block->ordinal++;
         block->end++;
     }
     return true;
@@ -115,7 +130,7 @@ static bool work_turn(fm_block *block, const fm_work *work, fm_block_worker *wor
         block->bytes = stretch->text.size;
     }
     stretch->load = NULL;
-    while (fm_block_result_size(block) < MOST_RESULT) {
+    while (goes_on(block)) {
         if (block->worked < stretch->count) {
             if (!work_on_found(block, work, worker, error)) {
                 return false;
@@ -135,7 +150,7 @@ static bool work_turn(fm_block *block, const fm_work *work, fm_block_worker *wor
 static bool ran_out_of_memory(const fm_block *block)
 {
     return block->outputs[0].failed || block->outputs[1].failed || block->outputs[2].failed ||
-           block->log.failed || block->set_aside.failed;
+           block->outputs[3].failed || block->log.failed || block->set_aside.failed;
 }
 
 void fm_block_worker_free(fm_block_worker *worker, const fm_work *work)
@@ -152,10 +167,12 @@ void fm_block_work(fm_block *block, const fm_work *work, fm_block_worker *worker
 {
     fm_error error;
     worker->decoder.reporter = &block->reporter;
+    const double start = fm_clock_seconds();
     bool ok = work_turn(block, work, worker, &error);
     const bool is_whole =
         !ran_out_of_memory(block) &&
         (!ok || work->review == NULL || work->review(worker->scratch, block, &error));
+    block->seconds = fm_clock_seconds() - start;
     if (!is_whole) {
         fm_block_clear_result(block);
         ok = fm_fail_memory(&error);
@@ -181,6 +198,8 @@ void fm_block_clear_result(fm_block *block)
         clear_buffer(&block->outputs[i]);
         block->counts[i] = 0;
     }
+    fm_buffer_list_clear(&block->copies);
+    block->pauses = false;
     clear_buffer(&block->log);
     clear_buffer(&block->set_aside);
     block->reporter.log = &block->log;
@@ -198,9 +217,13 @@ void fm_block_clear(fm_block *block)
     }
     fm_stretch_clear(&block->stretch);
     block->worked = 0;
-    block->ordinal = block->bytes = 0;
+    block->bytes = block->weight = 0;
+    fm_buffer_list_clear(&block->held);
+    if (block->extra != NULL) {
+        memset(block->extra, 0, block->extra_size);
+    }
     block->ends_file = block->checks_last_line = block->has_fault = false;
-    block->is_started = block->is_finished = block->failed = false;
+    block->is_lent = block->is_started = block->is_finished = block->failed = false;
     fm_block_clear_result(block);
 }
 
@@ -211,6 +234,8 @@ void fm_block_free(fm_block *block)
     for (size_t i = 0; i < FM_BLOCK_OUTPUTS; i++) {
         fm_buffer_free(&block->outputs[i]);
     }
+    fm_buffer_list_free(&block->copies);
+    fm_buffer_list_free(&block->held);
     fm_buffer_free(&block->log);
     fm_buffer_free(&block->set_aside);
 }

@@ -8,11 +8,12 @@
 #ifndef FM_FLOW_BLOCK_H
 #define FM_FLOW_BLOCK_H
 
+#include "base/buffer_list.h"
 #include "format/decoder.h"
 #include "os/pool.h"
 
 enum {
-    FM_BLOCK_OUTPUTS = 3,
+    FM_BLOCK_OUTPUTS = 4,
 };
 
 typedef struct fm_block {
@@ -27,7 +28,11 @@ typedef struct fm_block {
     uint64_t first_line; /* of its first record */
     fm_buffer outputs[FM_BLOCK_OUTPUTS];
     uint64_t counts[FM_BLOCK_OUTPUTS];
-    unsigned stamp;        /* see fm_work */
+    fm_buffer_list copies; /* that its outputs point to */
+    double seconds;
+    bool pauses;           /* set by the work: the turn ends after this record */
+    uint64_t stamp;        /* see fm_work */
+    void *extra;           /* see fm_work */
     fm_reporter reporter;  /* give it a record's line and no source */
     uint64_t lines_before; /* known once it is committed: add it to a record's line */
 
@@ -36,18 +41,20 @@ typedef struct fm_block {
     uint64_t position; /* of its end in all the input as stored, for progress */
     bool ends_file;    /* then it holds at most a last line that had no line end */
     bool checks_last_line;
-    fm_source *closes; /* if not NULL, a file that the blocks up to this one still read */
-    bool has_fault;    /* `error` follows its records */
+    fm_source *closes;   /* if not NULL, a file that the blocks up to this one still read */
+    bool has_fault;      /* `error` follows its records */
+    fm_buffer_list held; /* what its records point to, if it has no text */
 
     /* For the pipeline. */
     fm_task task;
     struct fm_pipeline *pipeline;
+    bool is_lent; /* a later block points into its memory */
     bool is_started;
     bool is_finished;
     bool failed;
-    size_t weight;
+    size_t weight; /* its text's size, unless the source sets it */
+    size_t extra_size;
     size_t worked;
-    uint64_t ordinal; /* of the record being worked on, within the block */
     fm_buffer log;
     fm_buffer set_aside; /* the line and size of each bad record as two uint64_t, then its bytes */
     fm_error error;
@@ -66,18 +73,14 @@ typedef struct {
     void *context;
 
     /* Called on the main thread before each turn, to tell the work how things stand there. */
-    unsigned (*stamp)(void *context);
+    uint64_t (*stamp)(void *context);
     bool forgets_records; /* the commit needs only the outputs */
 
     /* Goes over the result of a turn that had no error, on its thread. Only memory may fail. */
     bool (*review)(void *scratch, fm_block *block, fm_error *error);
-} fm_work;
 
-/* Orders the records that threads meet: the lower is the earlier in the input. */
-static inline uint64_t fm_block_position(const fm_block *block)
-{
-    return block->number << 24 | block->ordinal;
-}
+    size_t extra_size; /* zeroed bytes in each block, which last through all its turns */
+} fm_work;
 
 /* What one thread keeps from block to block. */
 typedef struct {
@@ -91,8 +94,15 @@ void fm_block_work(fm_block *block, const fm_work *work, fm_block_worker *worker
 /* It is empty and ready afterwards. */
 void fm_block_worker_free(fm_block_worker *worker, const fm_work *work);
 
-/* The bytes of its result. */
-size_t fm_block_result_size(const fm_block *block);
+/* The bytes of its result, but for its short lists. */
+static inline size_t fm_block_result_size(const fm_block *block)
+{
+    return block->outputs[0].size + block->outputs[1].size + block->outputs[2].size +
+           block->copies.size + block->log.size + block->set_aside.size;
+}
+
+/* Gives away the memory of its first output and its copies, and after its last turn of its text. */
+bool fm_block_give_memory(fm_block *block, fm_buffer_list *list);
 
 /* Each empties the block: of its turn's result, or of all. */
 void fm_block_clear_result(fm_block *block);

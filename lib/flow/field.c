@@ -1,5 +1,6 @@
 #include "flow/field.h"
 
+#include "format/json/number_lists.h"
 #include "text/number.h"
 #include "json/value.h"
 
@@ -19,6 +20,18 @@ void fm_field_free(fm_field *field)
     fm_scanner_free(&field->scanner);
     fm_buffer_free(&field->scratch);
     *field = (fm_field){0};
+}
+
+bool fm_field_takes_lists(const char *text)
+{
+    fm_path path;
+    fm_error ignored;
+    bool can = fm_path_parse(&path, text, &ignored);
+    for (size_t i = 0; can && i < path.count; i++) {
+        can = path.steps[i].kind == FM_STEP_KEY;
+    }
+    fm_path_free(&path);
+    return can;
 }
 
 /* The column that flattening would give this path; false if it can match several. */
@@ -126,6 +139,11 @@ bool fm_field_amount(fm_field *field, fm_decoder *decoder, bool arrays_count, do
     fm_field_value value;
     if (!find_value(field, decoder, &value, error)) {
         return false;
+    }
+    fm_span list;
+    if (arrays_count && value.json != NULL && fm_decode_number_list(decoder, value.json, &list)) {
+        *amount = (double)fm_number_list_count(list);
+        return true;
     }
     const fm_span text = fm_span_trim(value.label);
     if (arrays_count && fm_span_starts_with(text, "[")) {

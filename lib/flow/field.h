@@ -29,6 +29,9 @@ typedef struct {
 bool fm_field_parse(fm_field *field, const char *text, fm_error *error);
 void fm_field_free(fm_field *field);
 
+/* Whether the path does not go into a list, so that lists may be binary: see number_lists.h. */
+bool fm_field_takes_lists(const char *text);
+
 /*
  * The label is a cell's or string's decoded text, or any other value's canonical JSON. So the
  * number 7 has the same label in CSV and JSON, with quotes or without.
@@ -42,7 +45,8 @@ bool fm_field_find(fm_field *field, fm_decoder *decoder, fm_field_value *value, 
 bool fm_field_amount(fm_field *field, fm_decoder *decoder, bool arrays_count, double *amount,
                      fm_error *error);
 
-/* An array, which may be written in a cell or string; or NULL. It lasts as a value does. */
+/* An array, which may be written in a cell or string; or NULL. It lasts as a value does, and
+ * may stand for a binary list. */
 const fm_json *fm_field_array(fm_field *field, fm_decoder *decoder, fm_error *error);
 
 #endif

@@ -8,7 +8,7 @@ enum {
     SMALLEST_SIZE = 64,
     WORTH_A_TASK = 4 << 10,
     RESULT_GOAL = 320 << 10,
-    RECORD_GOAL = 6 << 10,
+    RECORD_GOAL = 4 << 10,
     BLOCKS_FOR_A_JOB = 3,
     BYTES_FOR_A_JOB = 1 << 20,
 };
@@ -88,8 +88,10 @@ static void start(fm_block *block)
 
 static fm_block *new_block(fm_pipeline *pipeline)
 {
-    fm_block *block = calloc(1, sizeof *block);
+    fm_block *block = calloc(1, sizeof *block + pipeline->work.extra_size);
     if (block != NULL) {
+        block->extra = block + 1;
+        block->extra_size = pipeline->work.extra_size;
         block->pipeline = pipeline;
         block->task = (fm_task){.run = run, .context = block};
         fm_block_clear(block);
@@ -106,7 +108,7 @@ static bool has_room(const fm_pipeline *pipeline)
 }
 
 /* A block alone is left to the main thread, so a small input starts no other. */
-static bool make_blocks(fm_pipeline *pipeline, fm_error *error)
+bool fm_pipeline_fill(fm_pipeline *pipeline, fm_error *error)
 {
     while (!pipeline->has_ended && has_room(pipeline)) {
         fm_block **place = place_of(pipeline, pipeline->count);
@@ -121,7 +123,7 @@ static bool make_blocks(fm_pipeline *pipeline, fm_error *error)
             break;
         }
         block->number = pipeline->made++;
-        block->weight = block->stretch.text.size;
+        block->weight += block->stretch.text.size;
         pipeline->weight += block->weight;
         if (pipeline->count++ > 0 && block->weight > 0) {
             start(*place_of(pipeline, pipeline->count - 2));
@@ -164,7 +166,7 @@ static bool settle(const fm_pipeline *pipeline, fm_block *block, uint64_t last_l
     return true;
 }
 
-static bool take_back_head(fm_pipeline *pipeline, fm_error *error)
+bool fm_pipeline_release(fm_pipeline *pipeline, fm_error *error)
 {
     fm_block *block = *place_of(pipeline, 0);
     pipeline->head_is_out = false;
@@ -192,8 +194,8 @@ static bool take_back_head(fm_pipeline *pipeline, fm_error *error)
 
 fm_next fm_pipeline_next(fm_pipeline *pipeline, fm_block **block, fm_error *error)
 {
-    if ((pipeline->head_is_out && !take_back_head(pipeline, error)) ||
-        !make_blocks(pipeline, error)) {
+    if ((pipeline->head_is_out && !fm_pipeline_release(pipeline, error)) ||
+        !fm_pipeline_fill(pipeline, error)) {
         return FM_NEXT_FAILED;
     }
     if (pipeline->count == 0) {
@@ -231,6 +233,11 @@ void fm_pipeline_stop(fm_pipeline *pipeline, uint64_t last_line)
     pipeline->head_is_out = false;
     pipeline->has_ended = true;
     pipeline->count = 0;
+}
+
+size_t fm_pipeline_block_size(const fm_pipeline *pipeline)
+{
+    return pipeline->size;
 }
 
 void *fm_pipeline_scratch(const fm_pipeline *pipeline, size_t thread)

@@ -37,6 +37,13 @@ fm_pipeline *fm_pipeline_new(const fm_block_source *source, const fm_work *work,
 /* The block lasts until the next call. */
 fm_next fm_pipeline_next(fm_pipeline *pipeline, fm_block **block, fm_error *error);
 
+/* The two halves of that call's start: to be done with the last block, and to make more. */
+bool fm_pipeline_release(fm_pipeline *pipeline, fm_error *error);
+bool fm_pipeline_fill(fm_pipeline *pipeline, fm_error *error);
+
+/* What the next block should weigh. */
+size_t fm_pipeline_block_size(const fm_pipeline *pipeline);
+
 /* Ends the work early. Of the last block's messages, it reports those up to this line in it. */
 void fm_pipeline_stop(fm_pipeline *pipeline, uint64_t last_line);
 

@@ -52,6 +52,14 @@ bool fm_reader_open(fm_reader *reader, const fm_input *input, fm_error *error)
     return ok;
 }
 
+fm_stream fm_reader_stream(const fm_reader *reader)
+{
+    return (fm_stream){reader->format,
+                       {&reader->input, &reader->header, reader->layout.framer.dialect},
+                       .was_array = reader->starts_with_array,
+                       .origin = {&reader->input, &reader->files.file, true, FM_SHOWS_NONE}};
+}
+
 /* Lines that pass through are not parsed, but a download that broke off shows in the last. */
 static bool check_last_line(fm_reader *reader, fm_error *error)
 {

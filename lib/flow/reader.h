@@ -20,6 +20,7 @@
 
 #include "flow/files.h"
 #include "flow/lone_record.h"
+#include "format/stream.h"
 
 typedef struct {
     /* Set by fm_reader_open, from the first file that is not empty. */
@@ -54,6 +55,9 @@ typedef struct {
  */
 bool fm_reader_open(fm_reader *reader, const fm_input *input, fm_error *error);
 
+/* What is known of its records, once it is open. */
+fm_stream fm_reader_stream(const fm_reader *reader);
+
 /* Moves to the next block, which may have no records, and has no current record. */
 fm_next fm_reader_next_block(fm_reader *reader, fm_error *error);
 
@@ -78,12 +82,6 @@ static inline const char *fm_reader_source(const fm_reader *reader)
 static inline uint64_t fm_reader_line(const fm_reader *reader)
 {
     return reader->block->lines_before + reader->record->line;
-}
-
-/* Whether the current block's records are in a mapped file, and last until the reader closes. */
-static inline bool fm_reader_lasts(const fm_reader *reader)
-{
-    return reader->block->stretch.lasting && reader->block->stretch.copies.size == 0;
 }
 
 /* The main thread's decoder, set to the current record. Each call forgets what it has decoded. */

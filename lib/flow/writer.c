@@ -1,151 +1,228 @@
 #include "flow/writer.h"
 
-#include "io/file_kind.h"
 #include "json/document.h"
 
-static bool check_name(const fm_destination *destination, fm_error *error)
+#include <stdlib.h>
+
+static bool open_output(fm_writer *writer, const char *path, fm_output_options *options,
+                        fm_error *error)
 {
-    const fm_format named = fm_format_of_name(destination->path);
-    if (destination->is_binary || destination->insists) {
-        return true;
-    }
-    return fm_check_text_name(destination->path, error) &&
-           (destination->format != FM_FORMAT_LINES || named == FM_FORMAT_UNKNOWN ||
-            fm_fail_usage(error, "'%s' would get plain lines; end the name in .txt, or add --to %s",
-                          FM_SHOW(fm_span_of(destination->path)), fm_format_name(named)));
+    options->is_packed = writer->format->packs != NULL && !fm_holds_values(writer->format);
+    return fm_output_open(&writer->output, path, options, error);
 }
 
 bool fm_writer_open(fm_writer *writer, const fm_destination *destination, fm_error *error)
 {
     fm_output_options options = {.level = destination->level,
                                  .durable = destination->durable,
+                                 .background = destination->background,
                                  .checksum = destination->receipt != NULL};
-    *writer = (fm_writer){0};
-    if (!fm_encoder_open(&writer->encoder, destination, error) ||
-        !check_name(&writer->encoder.destination, error)) {
+    *writer = (fm_writer){.format = malloc(sizeof *writer->format), .owns_format = true};
+    return (writer->format != NULL || fm_fail_memory(error)) &&
+           fm_output_format_open(writer->format, destination, error) &&
+           open_output(writer, destination->path, &options, error);
+}
+
+void fm_add_index_name(const fm_output_format *format, const char *path, fm_buffer *name)
+{
+    fm_buffer_add_span(name, fm_span_between(path, strrchr(path, '.')));
+    fm_buffer_add_text(name, fm_index_extension(format));
+    fm_buffer_text(name);
+}
+
+static bool open_index(fm_writer *writer, const fm_output_options *options, fm_error *error)
+{
+    fm_index_file *index = writer->index = calloc(1, sizeof *index);
+    if (index == NULL) {
+        return fm_fail_memory(error);
+    }
+    fm_add_index_name(writer->format, writer->output.name, &index->path);
+    return fm_buffer_check(&index->path, error) &&
+           fm_output_open(&index->output, index->path.data, options, error);
+}
+
+static bool start(fm_writer *writer, fm_error *error)
+{
+    const fm_output_format *format = writer->format;
+    const fm_encoder *encoder = &format->encoder;
+    const fm_stream *stream = encoder->stream;
+    fm_sink *sink = &writer->output.sink;
+    writer->has_started = true;
+    if (format->packs != NULL) {
+        writer->packer = format->packs->begin(format->packing, sink, error);
+        return writer->packer != NULL;
+    }
+    const bool lacks_header = stream != NULL && !stream->is_composed &&
+                              encoder->methods->has_columns &&
+                              (format->header.size == 0 || stream->facts.input->table.no_header);
+    if (writer->output.hidden == NULL && !lacks_header) {
+        fm_format_announce(fm_writer_format(writer), sink->descriptor);
+    }
+    writer->is_plain = encoder->copying == FM_COPY_BYTES;
+    return fm_sink_write(sink, fm_buffer_span(&format->header), error);
+}
+
+bool fm_writer_open_shard(fm_writer *writer, const char *path, fm_output_format *format,
+                          fm_output_options options, fm_error *error)
+{
+    *writer = (fm_writer){.format = format};
+    options.checksum = true;
+    return open_output(writer, path, &options, error) &&
+           (fm_index_extension(format) == NULL || open_index(writer, &options, error)) &&
+           (format->encoder.awaits_first || start(writer, error));
+}
+
+bool fm_writer_learn(fm_writer *writer, const fm_stream *stream, fm_error *error)
+{
+    fm_output_format *format = writer->format;
+    if (!fm_output_format_learn(format, stream, error)) {
         return false;
     }
-    const fm_packing_methods *packs = writer->encoder.methods->packing;
-    options.is_packed = packs != NULL;
-    const bool ok =
-        (packs == NULL || (writer->packing = packs->open(&destination->parquet, error)) != NULL) &&
-        fm_output_open(&writer->output, destination->path, &options, error);
-    if (ok && writer->output.hidden == NULL) {
-        fm_format_announce(fm_writer_format(writer), writer->output.descriptor);
-    }
-    return ok;
-}
-
-static bool begin_packing(fm_writer *writer, fm_error *error)
-{
-    if (writer->packer == NULL) {
-        writer->packer =
-            writer->encoder.methods->packing->begin(writer->packing, &writer->output.sink, error);
-    }
-    return writer->packer != NULL;
-}
-
-bool fm_writer_learn(fm_writer *writer, const fm_record_origin *origin, fm_error *error)
-{
-    if (writer->packing == NULL) {
-        return true;
-    }
-    const fm_packing_methods *packs = writer->encoder.methods->packing;
-    const bool ok = packs->learn(writer->packing, origin, error) && begin_packing(writer, error);
-    writer->wants_places = !packs->is_settled(writer->packing);
-    return ok;
+    writer->wants_places = !format->is_shown_first && fm_output_format_must_see(format);
+    return format->packs == NULL || format->is_shown_first || start(writer, error);
 }
 
 bool fm_writer_put_encoded(fm_writer *writer, fm_span encoded, uint64_t count, fm_error *error)
 {
-    fm_encoder *encoder = &writer->encoder;
     fm_sink *sink = &writer->output.sink;
     writer->count += count;
-    if (encoded.size == 0) {
+    if (encoded.size == 0 && !fm_holds_values(writer->format)) {
         return true;
     }
-    if (writer->packing != NULL) {
+    if (!writer->has_started && !start(writer, error)) {
+        return false;
+    }
+    if (writer->packer != NULL) {
         const fm_record_place place = writer->place;
         writer->place.source = NULL;
-        return begin_packing(writer, error) &&
-               encoder->methods->packing->put(writer->packer, encoded, place, error);
+        return writer->format->packs->put(writer->packer, encoded, place, error);
     }
-    const bool ok = encoder->methods->write == NULL
-                        ? fm_sink_write(sink, encoded, error)
-                        : encoder->methods->write(encoder, sink, encoded, error);
-    encoder->has_written = true;
-    return ok;
+    if (writer->format->encoder.methods->is_array && !writer->has_elements) {
+        writer->has_elements = true;
+        return fm_sink_write(sink, fm_span_of("["), error) &&
+               fm_sink_write(sink, fm_span_after(encoded, 1), error);
+    }
+    return fm_sink_write(sink, encoded, error);
+}
+
+bool fm_writer_convert(fm_writer *writer, fm_span record, fm_error *error)
+{
+    fm_output_format *format = writer->format;
+    return ((fm_output_format_recodes(format) && !writer->owns_format) ||
+            fm_encode_record(&format->encoder, &record, &format->text, error)) &&
+           fm_writer_put_encoded(writer, record, 1, error);
 }
 
 static bool put_text(fm_writer *writer, fm_error *error)
 {
-    const fm_span text = fm_buffer_span(&writer->text);
-    fm_buffer_clear(&writer->text);
-    return fm_buffer_check(&writer->text, error) && fm_writer_put_encoded(writer, text, 1, error);
+    const fm_buffer *text = &writer->format->text;
+    return fm_buffer_check(text, error) &&
+           fm_writer_put_encoded(writer, fm_buffer_span(text), 1, error);
 }
 
 bool fm_writer_put(fm_writer *writer, fm_span json, fm_error *error)
 {
-    if (writer->encoder.takes_lines && writer->encoder.methods->write == NULL) {
+    fm_output_format *format = writer->format;
+    if (format->encoder.takes_lines) {
         return fm_writer_put_encoded(writer, json, 1, error) &&
-               (writer->packing != NULL ||
+               (format->packs != NULL ||
                 fm_sink_write(&writer->output.sink, fm_span_of("\n"), error));
     }
-    return fm_encode_text(&writer->encoder, json, &writer->text, error) && put_text(writer, error);
+    fm_buffer_clear(&format->text);
+    return fm_encode_text(&format->encoder, json, &format->text, error) && put_text(writer, error);
 }
 
 bool fm_writer_put_node(fm_writer *writer, const fm_json *value, fm_error *error)
 {
-    return fm_encode(&writer->encoder, value, &writer->text, error) && put_text(writer, error);
+    fm_output_format *format = writer->format;
+    fm_buffer_clear(&format->text);
+    return fm_encode(&format->encoder, value, &format->text, error) && put_text(writer, error);
 }
 
 bool fm_writer_put_document(fm_writer *writer, json_t *document, fm_error *error)
 {
-    fm_buffer_clear(&writer->document);
-    fm_json_add_document(&writer->document, document);
+    fm_buffer *text = &writer->format->document;
+    fm_buffer_clear(text);
+    fm_json_add_document(text, document);
     json_decref(document);
-    return fm_buffer_check(&writer->document, error) &&
-           fm_writer_put(writer, fm_buffer_span(&writer->document), error);
+    return fm_buffer_check(text, error) && fm_writer_put(writer, fm_buffer_span(text), error);
+}
+
+static bool end_packed(fm_writer *writer, fm_error *error)
+{
+    const fm_packing_methods *packs = writer->format->packs;
+    fm_output *index = writer->index != NULL ? &writer->index->output : NULL;
+    if (packs->describe != NULL) {
+        writer->values = packs->describe(writer->packer);
+    }
+    const bool ok = packs->end(writer->packer, error) &&
+                    (index == NULL || (packs->write_index(writer->packer, &index->sink, error) &&
+                                       fm_output_finish(index, error)));
+    packs->drop(writer->packer);
+    writer->packer = NULL;
+    return ok;
+}
+
+static bool end_text(fm_writer *writer, fm_error *error)
+{
+    fm_encoder *encoder = &writer->format->encoder;
+    fm_sink *sink = &writer->output.sink;
+    if (encoder->methods->is_array) {
+        return fm_sink_write(sink, fm_span_of(writer->has_elements ? "\n]\n" : "[]\n"), error);
+    }
+    return encoder->methods->end == NULL || encoder->methods->end(encoder, sink, error);
 }
 
 bool fm_writer_finish(fm_writer *writer, fm_error *error)
 {
-    fm_encoder *encoder = &writer->encoder;
-    writer->finished = true;
-    if (encoder->methods->end != NULL &&
-        !encoder->methods->end(encoder, &writer->output.sink, error)) {
+    const fm_destination *destination = &writer->format->encoder.destination;
+    const fm_sink *sink = &writer->output.sink;
+    writer->is_finished = true;
+    if ((!writer->has_started && !start(writer, error)) ||
+        !(writer->packer != NULL ? end_packed : end_text)(writer, error)) {
         return false;
     }
-    if (writer->packing != NULL &&
-        !(begin_packing(writer, error) && encoder->methods->packing->end(writer->packer, error))) {
-        return false;
-    }
-    fm_totals *totals = &encoder->destination.reporter->totals;
+    fm_totals *totals = &destination->reporter->totals;
     totals->records_written += writer->count;
-    totals->bytes_written += fm_sink_size(&writer->output.sink);
+    totals->bytes_written +=
+        fm_sink_size(sink) +
+        (writer->index != NULL ? fm_sink_size(&writer->index->output.sink) : 0);
     const bool ok = fm_output_finish(&writer->output, error);
-    if (encoder->destination.receipt != NULL) {
-        const fm_sink *sink = &writer->output.sink;
-        *encoder->destination.receipt = (fm_receipt){writer->count, sink->file_bytes, sink->xxh64};
+    if (destination->receipt != NULL) {
+        *destination->receipt = (fm_receipt){writer->count, sink->file_bytes, sink->xxh64};
     }
     return ok;
 }
 
 bool fm_writer_commit(fm_writer *writer, fm_error *error)
 {
-    return (writer->finished || fm_writer_finish(writer, error)) &&
-           fm_output_commit(&writer->output, error);
+    if ((!writer->is_finished && !fm_writer_finish(writer, error)) ||
+        !fm_output_commit(&writer->output, error)) {
+        return false;
+    }
+    if (writer->index != NULL && !fm_output_commit(&writer->index->output, error)) {
+        fm_error_append(error, "; %s is in place without it", writer->output.name);
+        return false;
+    }
+    return true;
 }
 
 void fm_writer_close(fm_writer *writer)
 {
-    if (writer->packing != NULL) {
-        writer->encoder.methods->packing->drop(writer->packer);
-        writer->encoder.methods->packing->close(writer->packing);
-        writer->packing = NULL;
+    if (writer->packer != NULL) {
+        writer->format->packs->drop(writer->packer);
     }
     fm_output_close(&writer->output);
-    fm_encoder_free(&writer->encoder);
-    fm_buffer_free(&writer->text);
-    fm_buffer_free(&writer->document);
+    if (writer->index != NULL) {
+        fm_output_close(&writer->index->output);
+        fm_buffer_free(&writer->index->path);
+        free(writer->index);
+    }
+    if (writer->owns_format && writer->format != NULL) {
+        fm_output_format_close(writer->format);
+        free(writer->format);
+    }
+    writer->packer = NULL;
+    writer->index = NULL;
+    writer->format = NULL;
 }

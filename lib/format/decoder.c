@@ -30,6 +30,9 @@ const fm_json *fm_decode_new_value(fm_decoder *decoder, fm_error *error)
         return decoder->value = stretch->values.nodes + start;
     }
     fm_span text = fm_decode_text(decoder);
+    if (stretch->methods->has_lists) {
+        text.size = fm_span_find(decoder->record->bytes, '\n');
+    }
     if (!fm_decoder_holds_json(decoder)) {
         fm_buffer_clear(&decoder->text);
         if (!fm_decode_into(decoder, &decoder->text, error)) {

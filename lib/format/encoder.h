@@ -10,8 +10,9 @@
 #define FM_FORMAT_ENCODER_H
 
 #include "base/reporter.h"
-#include "format/format.h"
+#include "format/decoder.h"
 #include "format/parquet/settings.h"
+#include "format/stream.h"
 #include "format/table/rows.h"
 #include "json/scan.h"
 
@@ -32,23 +33,43 @@ typedef struct {
     bool insists;   /* the user gave --to, so any name will do */
     int level;      /* of compression; 0 for the default */
     fm_reporter *reporter;
+    bool background;     /* see fm_output_options */
     bool durable;        /* see fm_output_options */
     fm_receipt *receipt; /* if not NULL, it is filled once the file is written */
     fm_parquet_settings parquet;
 } fm_destination;
+
+/* What is done to the records of a stream. */
+typedef enum {
+    FM_COPY_BYTES,
+    FM_COPY_ELEMENT, /* into an array */
+    FM_COPY_DECODED, /* rows to JSON Lines, for a packing */
+    FM_COPY_ENCODED,
+} fm_copying;
 
 struct fm_encoder {
     const fm_format_methods *methods;
     fm_destination destination; /* with its format worked out */
     bool takes_lines;           /* compact JSON and a line end are the encoded text */
     bool awaits_first;          /* it is not settled until it has encoded a record */
-    bool has_written;
+    fm_copying copying;
+    const fm_stream *stream;
+    struct fm_row_reader *row_reader;
     fm_scanner scanner;
     fm_rows rows;
 };
 
 /* The format is --to, else the extension of -o, else jsonl. Free it after a failure too. */
 bool fm_encoder_open(fm_encoder *encoder, const fm_destination *destination, fm_error *error);
+
+/* Whether the records of this stream would be written as one JSON array. */
+bool fm_stream_makes_array(const fm_stream *stream, const fm_destination *destination);
+
+/* Records that no step has composed keep their format, unless it is packed. It keeps the stream. */
+void fm_encoder_take_stream(fm_encoder *encoder, const fm_stream *stream);
+
+/* Turns a record of that stream into encoded text, which may be left in `scratch`. */
+bool fm_encode_record(fm_encoder *encoder, fm_span *record, fm_buffer *scratch, fm_error *error);
 
 /* `leader` is settled. */
 bool fm_encoder_follow(fm_encoder *encoder, const fm_encoder *leader, fm_error *error);

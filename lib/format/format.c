@@ -32,11 +32,19 @@ static const fm_format_methods unlinked_parquet = {.extensions = {".parquet"},
                                                    .start = refuse_to_write};
 
 static const fm_format_methods *formats[] = {
-    [FM_FORMAT_UNKNOWN] = &no_format,          [FM_FORMAT_LINES] = &fm_lines_format,
-    [FM_FORMAT_JSONL] = &fm_json_lines_format, [FM_FORMAT_JSON] = &fm_json_format,
-    [FM_FORMAT_CSV] = &fm_csv_format,          [FM_FORMAT_TSV] = &fm_tsv_format,
-    [FM_FORMAT_PARQUET] = &unlinked_parquet,   [FM_FORMAT_WET] = &fm_wet_format,
+    [FM_FORMAT_UNKNOWN] = &no_format,
+    [FM_FORMAT_LINES] = &fm_lines_format,
+    [FM_FORMAT_JSONL] = &fm_json_lines_format,
+    [FM_FORMAT_JSON] = &fm_json_format,
+    [FM_FORMAT_CSV] = &fm_csv_format,
+    [FM_FORMAT_TSV] = &fm_tsv_format,
+    [FM_FORMAT_PARQUET] = &unlinked_parquet,
+    [FM_FORMAT_WET] = &fm_wet_format,
     [FM_FORMAT_TEXT] = &fm_text_format,
+    [FM_FORMAT_NPY] = &fm_tensor_format,
+    [FM_FORMAT_BIN] = &fm_tensor_format,
+    [FM_FORMAT_LLMC] = &fm_tensor_format,
+    [FM_FORMAT_MEGATRON] = &fm_indexed_tensor_format,
 };
 
 const fm_format_methods *fm_format_methods_of(fm_format format)

@@ -19,6 +19,10 @@ typedef enum {
     FM_FORMAT_PARQUET,
     FM_FORMAT_WET, /* this and the next are only read */
     FM_FORMAT_TEXT,
+    FM_FORMAT_NPY, /* from here on tensors, which are only written */
+    FM_FORMAT_BIN,
+    FM_FORMAT_LLMC,
+    FM_FORMAT_MEGATRON,
 } fm_format;
 
 /* From FM_FORMAT_LINES on, and ended by NULL. */
@@ -43,6 +47,8 @@ typedef struct {
     const char *extensions[2];
     bool holds_json;  /* records are JSON text, so values have types */
     bool has_columns; /* records are rows of cells under a header */
+    bool has_lists;   /* see number_lists.h */
+    bool is_array;    /* a file is one: each encoded record starts with the comma before it */
 
     /* Reading, in turn, on the main thread. `open` may wait for input, and may be NULL. */
     bool (*open)(fm_input_file *file, fm_error *error);
@@ -59,13 +65,12 @@ typedef struct {
     /* Writing. `encode` runs on any thread, and the others, which may be NULL, in turn. */
     bool (*start)(fm_encoder *encoder, fm_error *error);
     bool (*encode)(fm_encoder *encoder, const fm_json *value, fm_buffer *out, fm_error *error);
-    bool (*write)(fm_encoder *encoder, fm_sink *sink, fm_span encoded, fm_error *error);
     bool (*end)(fm_encoder *encoder, fm_sink *sink, fm_error *error);
-    const fm_packing_methods *packing; /* in place of `write` and `end`, for encoded JSON Lines */
+    const fm_packing_methods *packing; /* in place of `end`, for encoded JSON Lines */
 } fm_format_methods;
 
 extern const fm_format_methods fm_lines_format, fm_json_lines_format, fm_json_format, fm_csv_format,
-    fm_tsv_format, fm_wet_format, fm_text_format;
+    fm_tsv_format, fm_wet_format, fm_text_format, fm_tensor_format, fm_indexed_tensor_format;
 
 /* For FM_FORMAT_UNKNOWN, all is zero. */
 const fm_format_methods *fm_format_methods_of(fm_format format);

@@ -8,6 +8,12 @@ enum {
     FEWEST_GATHERED = 4 << 20,
 };
 
+typedef struct {
+    fm_sorter sorter;
+    fm_random keys;
+    uint64_t bytes;
+} key_order;
+
 /*
  * Efraimidis and Spirakis: ordering by an exponential variate over the weight is drawing one by one
  * without replacement, each time in proportion to the weights left. Positive doubles sort as their
@@ -33,61 +39,65 @@ static uint64_t highest_useful_key(const fm_shuffle_run *run)
     if (!job->has_fraction) {
         return UINT64_MAX;
     }
-    const double seen = (double)job->input.reporter->totals.records;
+    const double seen = (double)run->step.records;
     const double share = (double)job->fraction / (double)FM_THRESHOLD_ONE +
                          ((double)job->share.skip + 1) / seen + 8 / sqrt(seen);
     return share < 1 ? (uint64_t)(share * 0x1p64) : UINT64_MAX;
 }
 
-/* The rest of the reader's batch, in a loop that keeps all it needs in registers. */
-static bool add_batch(fm_shuffle_run *run, fm_random *random, fm_sorter *sorter, fm_error *error)
+static bool open_order(fm_shuffle_run *run, fm_error *error)
 {
-    fm_reader *reader = &run->reader;
-    const uint64_t highest = highest_useful_key(run);
-    const fm_record *const last = reader->last;
-    const bool lasting = fm_reader_lasts(reader);
-    fm_random keys = *random;
-    for (const fm_record *record = reader->record; record <= last; record++) {
-        const uint64_t key = fm_random_next(&keys);
-        if (key <= highest && !fm_sorter_add(sorter, key, record->bytes, lasting, error)) {
+    key_order *self = run->state;
+    const fm_sorter_options options = {run->memory, run->step.scratch_folder,
+                                       fm_share_end(&run->job->share)};
+    self->keys = run->job->random;
+    return fm_sorter_open(&self->sorter, &options, error);
+}
+
+static bool take_weighted(key_order *self, fm_record_batch *batch, fm_error *error)
+{
+    for (; batch->record < batch->end; batch->record++) {
+        const uint64_t key =
+            fm_weighted_key(fm_random_next(&self->keys), fm_shuffle_take_weight(batch));
+        self->bytes += batch->record->bytes.size;
+        if (!fm_sorter_add(&self->sorter, key, batch->record->bytes, batch->lasts, error)) {
             return false;
         }
     }
-    reader->record = last;
-    *random = keys;
     return true;
 }
 
-static bool read_all(fm_shuffle_run *run, fm_sorter *sorter, fm_error *error)
+/* The loop keeps all that it needs in registers. */
+static bool take(fm_shuffle_run *run, fm_record_batch *batch, fm_error *error)
 {
-    fm_reader *reader = &run->reader;
-    fm_random random = run->job->random;
-    const fm_envelope *envelope = &run->dealer.envelope;
-    const bool weighted = run->job->weight_field != NULL;
-    fm_next next = FM_NEXT_END;
-    while ((next = fm_reader_next(reader, error)) == FM_NEXT_ITEM) {
-        if (fm_envelope_must_see(envelope) &&
-            !fm_envelope_show(envelope, reader, weighted ? reader->record : reader->last, error)) {
-            return false;
-        }
-        if (!weighted
-                ? !add_batch(run, &random, sorter, error)
-                : !fm_sorter_add(
-                      sorter, fm_weighted_key(fm_random_next(&random), fm_shuffle_take_weight(run)),
-                      reader->record->bytes, fm_reader_lasts(reader), error)) {
+    key_order *self = run->state;
+    if (run->job->weight_field != NULL) {
+        return take_weighted(self, batch, error);
+    }
+    const uint64_t highest = highest_useful_key(run);
+    const fm_record *const end = batch->end;
+    const fm_record *record = batch->record;
+    const bool lasts = batch->lasts;
+    fm_random keys = self->keys;
+    uint64_t bytes = self->bytes;
+    for (batch->record = end; record < end; record++) {
+        const uint64_t key = fm_random_next(&keys);
+        bytes += record->bytes.size;
+        if (key <= highest && !fm_sorter_add(&self->sorter, key, record->bytes, lasts, error)) {
             return false;
         }
     }
-    fm_shuffle_settle_fraction(run, reader->input.reporter->totals.records);
-    return next == FM_NEXT_END;
+    self->keys = keys;
+    self->bytes = bytes;
+    return true;
 }
 
 static bool write_gathered(void *context, fm_span bytes, fm_error *error)
 {
-    const fm_dealer *dealer = context;
-    fm_report_progress(dealer->reporter, "writing", fm_sink_size(dealer->sink),
-                       dealer->expected_bytes);
-    return fm_envelope_put(&dealer->envelope, dealer->sink, bytes, false, error);
+    fm_dealer *dealer = context;
+    fm_report_progress(dealer->step->reporter, "writing", dealer->bytes, dealer->expected_bytes);
+    dealer->bytes += bytes.size;
+    return fm_put_joined(dealer->step->out, bytes, 0, error);
 }
 
 /* Threads join records into blocks, which serves only if all are written, with nothing between. */
@@ -95,7 +105,7 @@ static bool can_gather(const fm_shuffle_run *run, const fm_sorter *sorter)
 {
     const fm_dealer *dealer = &run->dealer;
     return dealer->expected_bytes >= FEWEST_GATHERED && dealer->share.world_size == 1 &&
-           fm_envelope_takes_stretches(&dealer->envelope) && run->job->weight_field == NULL &&
+           fm_outlet_takes_joined(run->step.out) && run->job->weight_field == NULL &&
            fm_sorter_whole_pile(sorter) != NULL;
 }
 
@@ -105,9 +115,9 @@ static bool gather_all(fm_shuffle_run *run, const fm_pile *pile, fm_error *error
     fm_dealer *dealer = &run->dealer;
     const uint64_t buffer_size =
         FM_MIN(2 * dealer->expected_bytes / pile->bin_count, run->memory / 8 / fm_gatherer_count());
-    dealer->written = pile->count;
     return fm_pile_gather(pile, &(fm_gather_options){(size_t)buffer_size, write_gathered, dealer},
-                          error);
+                          error) &&
+           fm_put_joined(run->step.out, fm_span_of(""), pile->count, error);
 }
 
 bool fm_shuffle_offer_sorted(fm_shuffle_run *run, fm_sorter *sorter, uint64_t bytes,
@@ -116,9 +126,7 @@ bool fm_shuffle_offer_sorted(fm_shuffle_run *run, fm_sorter *sorter, uint64_t by
     fm_dealer *dealer = &run->dealer;
     fm_sorted item = {0};
     fm_next next = FM_NEXT_END;
-    if (!fm_dealer_begin(dealer, error)) {
-        return false;
-    }
+    dealer->offers_last = fm_sorter_whole_pile(sorter) != NULL;
     if (dealer->share.skip == 0 && dealer->share.count == UINT64_MAX) {
         dealer->expected_bytes = bytes / dealer->share.world_size;
     }
@@ -135,15 +143,16 @@ bool fm_shuffle_offer_sorted(fm_shuffle_run *run, fm_sorter *sorter, uint64_t by
     return next != FM_NEXT_FAILED;
 }
 
-bool fm_shuffle_by_key(fm_shuffle_run *run, fm_error *error)
+static bool offer(fm_shuffle_run *run, fm_error *error)
 {
-    const uint64_t wanted = fm_share_end(&run->job->share);
-    fm_sorter sorter;
-    const bool ok =
-        fm_sorter_open(&sorter, &(fm_sorter_options){run->memory, run->job->scratch_folder, wanted},
-                       error) &&
-        read_all(run, &sorter, error) &&
-        fm_shuffle_offer_sorted(run, &sorter, run->dealer.reporter->totals.bytes, error);
-    fm_sorter_close(&sorter);
-    return ok;
+    key_order *self = run->state;
+    fm_shuffle_settle_fraction(run, run->step.records);
+    return fm_shuffle_offer_sorted(run, &self->sorter, self->bytes, error);
 }
+
+static void close_order(void *state)
+{
+    fm_sorter_close(&((key_order *)state)->sorter);
+}
+
+const fm_order fm_order_by_key = {sizeof(key_order), open_order, take, offer, close_order};

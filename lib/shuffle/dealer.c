@@ -22,14 +22,15 @@ bool fm_dealer_deal(fm_dealer *dealer, fm_span record, fm_error *error)
         return false;
     }
     if (!share->drop_last) {
-        return turn != share->rank || fm_dealer_write(dealer, record, error);
+        return turn != share->rank || fm_dealer_write(dealer, record, dealer->offers_last, error);
     }
     if (turn == share->rank) {
         fm_buffer_clear(&dealer->held);
         fm_buffer_add_span(&dealer->held, record);
     }
-    return dealer->turn != 0 || (fm_buffer_check(&dealer->held, error) &&
-                                 fm_dealer_write(dealer, fm_buffer_span(&dealer->held), error));
+    return dealer->turn != 0 ||
+           (fm_buffer_check(&dealer->held, error) &&
+            fm_dealer_write(dealer, fm_buffer_span(&dealer->held), false, error));
 }
 
 /* A short last round goes on with the first records again, round and round if there are few. */
@@ -39,17 +40,13 @@ bool fm_dealer_finish(fm_dealer *dealer, fm_error *error)
         const size_t again = (size_t)((dealer->share.rank - dealer->turn) % dealer->first_count);
         const size_t start = again == 0 ? 0 : dealer->first_ends[again - 1];
         const fm_span record = {dealer->first.data + start, dealer->first_ends[again] - start};
-        if (!fm_dealer_write(dealer, record, error)) {
-            return false;
-        }
+        return fm_dealer_write(dealer, record, false, error);
     }
-    return fm_envelope_end(&dealer->envelope, dealer->sink, dealer->written == 0, error);
+    return true;
 }
 
 void fm_dealer_free(fm_dealer *dealer)
 {
-    fm_envelope_drop(&dealer->envelope);
-    fm_envelope_close(&dealer->envelope);
     fm_buffer_free(&dealer->held);
     fm_buffer_free(&dealer->first);
     free(dealer->first_ends);

@@ -71,10 +71,11 @@ static bool add_size(fm_field *field, fm_decoder *decoder, fm_buffer *out, fm_er
     return true;
 }
 
-static bool read_fields(void *scratch, fm_decoder *decoder, fm_block *block, fm_error *error)
+static bool read_fields(void *scratch, fm_decoder *decoder, const fm_targets *targets,
+                        fm_error *error)
 {
     job_fields *fields = scratch;
-    fm_buffer *out = &block->outputs[0];
+    fm_buffer *out = targets->results;
     return (fields->weight.text == NULL || add_weight(&fields->weight, decoder, out, error)) &&
            (fields->label.text == NULL || add_label(&fields->label, decoder, out, error)) &&
            (fields->units.text == NULL || add_size(&fields->units, decoder, out, error));
@@ -94,11 +95,22 @@ bool fm_shuffle_check_fields(const fm_shuffle_job *job, fm_error *error)
     return ok;
 }
 
-/* A line that is to be part of an array is checked, or the array might not parse. */
-fm_work fm_shuffle_work(fm_shuffle_run *run)
+static bool check_record(void *state, fm_decoder *decoder, const fm_targets *targets,
+                         fm_error *error)
 {
-    if (fm_shuffle_names_field(run->job)) {
-        return (fm_work){read_fields, sizeof(job_fields), start, stop, run, .stamp = NULL};
+    (void)state;
+    (void)targets;
+    return fm_decode_value(decoder, error) != NULL;
+}
+
+/* A line that is to be part of an array is checked, or the array might not parse. */
+fm_record_work fm_shuffle_work(fm_shuffle_run *run)
+{
+    const fm_chain_step *step = &run->step;
+    if (!step->is_blind) {
+        return (fm_record_work){read_fields, sizeof(job_fields), start, stop, run};
     }
-    return run->dealer.envelope.is_array ? fm_work_of_checking : (fm_work){0};
+    const bool checks =
+        !step->stream.is_composed && fm_stream_makes_array(&step->stream, &step->destination);
+    return (fm_record_work){.record = checks ? check_record : NULL};
 }

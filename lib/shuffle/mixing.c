@@ -13,46 +13,47 @@ typedef struct {
     fm_spool_cursor size_cursor;
     fm_sorter sorter;
     uint64_t bytes_chosen;
+    size_t file; /* of the last batch */
+    size_t source;
 } mixer;
 
-static bool add_batch(mixer *self, fm_mix_source *source, fm_error *error)
+static bool open_order(fm_shuffle_run *run, fm_error *error)
 {
-    fm_reader *reader = &self->run->reader;
-    const fm_envelope *envelope = &self->run->dealer.envelope;
-    const size_t count = (size_t)(reader->last - reader->record) + 1;
+    (void)error;
+    const fm_scratch scratch = {.folder = run->step.scratch_folder};
+    *(mixer *)run->state = (mixer){run, run->job->mix,
+                                   .records.spool = {.memory = run->memory / 2, .scratch = scratch},
+                                   .sizes = {.memory = run->memory / 8, .scratch = scratch}};
+    return true;
+}
+
+/* A batch borrows its name from the list of paths, so the address tells two of one name apart. */
+static fm_mix_source *source_of(mixer *self, const fm_record_batch *batch)
+{
+    while (fm_source_name(self->mix->files.paths[self->file]) != batch->source) {
+        self->file++;
+        self->source += self->file == self->mix->sources[self->source].path_end;
+    }
+    return &self->mix->sources[self->source];
+}
+
+static bool take(fm_shuffle_run *run, fm_record_batch *batch, fm_error *error)
+{
+    mixer *self = run->state;
+    fm_mix_source *source = source_of(self, batch);
+    const size_t count = (size_t)(batch->end - batch->record);
     source->records += count;
     if (self->mix->field == NULL) {
         source->size += count;
-    } else if (!fm_spool_add(&self->sizes, reader->results.data, count * sizeof(uint64_t), error)) {
+    } else if (!fm_spool_add(&self->sizes, batch->results.data, count * sizeof(uint64_t), error)) {
         return false;
     }
     for (size_t i = 0; self->mix->field != NULL && i < count; i++) {
         uint64_t size = 0;
-        fm_result_take(&reader->results, &size, sizeof size);
+        fm_result_take(&batch->results, &size, sizeof size);
         source->size += size;
     }
-    return (!fm_envelope_must_see(envelope) ||
-            fm_envelope_show(envelope, reader, reader->last, error)) &&
-           fm_record_spool_add(&self->records, reader, error);
-}
-
-/* A block borrows its name from the list of paths, so the address tells two of one name apart. */
-static bool read_all(mixer *self, fm_error *error)
-{
-    fm_reader *reader = &self->run->reader;
-    fm_mix_source *source = self->mix->sources;
-    size_t file = 0;
-    fm_next next = FM_NEXT_END;
-    while ((next = fm_reader_next_batch(reader, error)) == FM_NEXT_ITEM) {
-        while (fm_source_name(self->mix->files.paths[file]) != fm_reader_source(reader)) {
-            file++;
-            source += file == source->path_end;
-        }
-        if (!add_batch(self, source, error)) {
-            return false;
-        }
-    }
-    return next == FM_NEXT_END;
+    return fm_record_spool_add(&self->records, batch, error);
 }
 
 /* `position` counts the records of all sources, and `keys` gives those of the order. */
@@ -106,7 +107,7 @@ static bool sort_chosen(mixer *self, fm_error *error)
     const uint64_t held = self->records.spool.tail.capacity + self->sizes.tail.capacity;
     const uint64_t wanted = fm_dealer_wants_more(&run->dealer) ? fm_share_end(&run->job->share) : 1;
     const fm_sorter_options options = {run->memory - FM_MIN(held, run->memory),
-                                       run->job->scratch_folder, wanted};
+                                       run->step.scratch_folder, wanted};
     if (!fm_sorter_open(&self->sorter, &options, error)) {
         return false;
     }
@@ -118,7 +119,7 @@ static bool sort_chosen(mixer *self, fm_error *error)
         if (!sort_source(self, source, position, &keys, error)) {
             return false;
         }
-        review_source(source, run->dealer.reporter);
+        review_source(source, run->step.reporter);
         position += source->records;
         chosen += source->records_chosen;
     }
@@ -129,19 +130,21 @@ static bool sort_chosen(mixer *self, fm_error *error)
     return true;
 }
 
-bool fm_shuffle_mixing(fm_shuffle_run *run, fm_error *error)
+static bool offer(fm_shuffle_run *run, fm_error *error)
 {
-    const fm_shuffle_job *job = run->job;
-    const fm_scratch scratch = {.folder = job->scratch_folder};
-    mixer self = {run, job->mix, .records.spool = {.memory = run->memory / 2, .scratch = scratch},
-                  .sizes = {.memory = run->memory / 8, .scratch = scratch}};
-    const bool ok = read_all(&self, error) &&
-                    fm_mix_choose(job->mix, job->random, &self.sizes, error) &&
-                    sort_chosen(&self, error) &&
-                    fm_shuffle_offer_sorted(run, &self.sorter, self.bytes_chosen, error);
-    fm_sorter_close(&self.sorter);
-    fm_record_spool_free(&self.records);
-    fm_spool_free(&self.sizes);
-    fm_buffer_free(&self.size_cursor.bytes);
-    return ok;
+    mixer *self = run->state;
+    return fm_mix_choose(self->mix, run->job->random, &self->sizes, error) &&
+           sort_chosen(self, error) &&
+           fm_shuffle_offer_sorted(run, &self->sorter, self->bytes_chosen, error);
 }
+
+static void close_order(void *state)
+{
+    mixer *self = state;
+    fm_sorter_close(&self->sorter);
+    fm_record_spool_free(&self->records);
+    fm_spool_free(&self->sizes);
+    fm_buffer_free(&self->size_cursor.bytes);
+}
+
+const fm_order fm_order_of_mix = {sizeof(mixer), open_order, take, offer, close_order};

@@ -39,6 +39,7 @@ typedef struct {
 typedef struct {
     fm_shuffle_run *run;
     uint64_t wanted; /* of each value */
+    fm_random keys;
     fm_table labels;
     value_state *values;
     size_t value_capacity;
@@ -97,15 +98,14 @@ static bool can_be_kept(value_state *value, uint64_t key, uint64_t wanted)
     return key <= value->highest;
 }
 
-static bool add_record(sampler *self, uint64_t key, fm_error *error)
+static bool add_record(sampler *self, fm_record_batch *batch, uint64_t key, fm_error *error)
 {
-    fm_reader *reader = &self->run->reader;
     if (self->run->job->weight_field != NULL) {
-        key = fm_weighted_key(key, fm_shuffle_take_weight(self->run));
+        key = fm_weighted_key(key, fm_shuffle_take_weight(batch));
     }
-    const fm_span label = fm_result_take_span(&reader->results);
-    const fm_span record = reader->record->bytes;
-    item_header header = {fm_reader_lasts(reader) ? record.data : NULL, (uint32_t)record.size, 0};
+    const fm_span label = fm_result_take_span(&batch->results);
+    const fm_span record = batch->record->bytes;
+    item_header header = {batch->lasts ? record.data : NULL, (uint32_t)record.size, 0};
     if (!number_value(self, label, &header.value, error)) {
         return false;
     }
@@ -118,28 +118,23 @@ static bool add_record(sampler *self, uint64_t key, fm_error *error)
     fm_buffer_add(composed, record.data, header.place == NULL ? record.size : 0);
     fm_buffer_add(composed, label.data, header.value == STRAY ? label.size : 0);
     if (composed->size > UINT32_MAX - sizeof(uint64_t)) {
-        fm_fail(error, "this record and its value of --per take 4 GiB or more; filter it out");
-        return fm_reader_locate(reader, error);
+        return fm_fail(error,
+                       "this record and its value of --per take 4 GiB or more; filter it out");
     }
     self->item_count++;
     return fm_buffer_check(composed, error) &&
            fm_sorter_add(&self->by_key, key, fm_buffer_span(composed), false, error);
 }
 
-static bool read_all(sampler *self, fm_error *error)
+static bool take(fm_shuffle_run *run, fm_record_batch *batch, fm_error *error)
 {
-    fm_reader *reader = &self->run->reader;
-    const fm_envelope *envelope = &self->run->dealer.envelope;
-    fm_random keys = self->run->job->random;
-    fm_next next = FM_NEXT_END;
-    while ((next = fm_reader_next(reader, error)) == FM_NEXT_ITEM) {
-        if ((fm_envelope_must_see(envelope) &&
-             !fm_envelope_show(envelope, reader, reader->record, error)) ||
-            !add_record(self, fm_random_next(&keys), error)) {
+    sampler *self = run->state;
+    for (; batch->record < batch->end; batch->record++) {
+        if (!add_record(self, batch, fm_random_next(&self->keys), error)) {
             return false;
         }
     }
-    return next == FM_NEXT_END;
+    return true;
 }
 
 static item unpack(fm_span bytes)
@@ -275,7 +270,7 @@ static bool open_sorter(const sampler *self, fm_sorter *sorter, unsigned eighths
 {
     const fm_shuffle_run *run = self->run;
     return fm_sorter_open(
-        sorter, &(fm_sorter_options){run->memory / 8 * eighths, run->job->scratch_folder, 0},
+        sorter, &(fm_sorter_options){run->memory / 8 * eighths, run->step.scratch_folder, 0},
         error);
 }
 
@@ -289,21 +284,34 @@ static bool offer_all(sampler *self, fm_error *error)
            count_off_strays(self, error) && offer_by_turn(self, error);
 }
 
-bool fm_shuffle_per_value(fm_shuffle_run *run, fm_error *error)
+static bool open_order(fm_shuffle_run *run, fm_error *error)
 {
-    sampler self = {run, run->job->share.count, .first_weightless = UINT64_MAX};
+    sampler *self = run->state;
+    *self = (sampler){run, run->job->share.count, run->job->random, .first_weightless = UINT64_MAX};
     run->dealer.share.count = UINT64_MAX;
-    const bool ok = open_sorter(&self, &self.by_key, 4, error) && read_all(&self, error) &&
-                    fm_dealer_begin(&run->dealer, error) && offer_all(&self, error);
+    return open_sorter(self, &self->by_key, 4, error);
+}
+
+static bool offer(fm_shuffle_run *run, fm_error *error)
+{
+    sampler *self = run->state;
+    const bool ok = offer_all(self, error);
     if (ok) {
-        fm_shortfall_report(&self.shortfall, run->job->per_field, self.wanted,
-                            run->dealer.reporter);
+        fm_shortfall_report(&self->shortfall, run->job->per_field, self->wanted,
+                            run->step.reporter);
     }
-    fm_sorter_close(&self.by_key);
-    fm_sorter_close(&self.by_value);
-    fm_sorter_close(&self.by_turn);
-    fm_table_free(&self.labels);
-    fm_buffer_free(&self.composed);
-    free(self.values);
     return ok;
 }
+
+static void close_order(void *state)
+{
+    sampler *self = state;
+    fm_sorter_close(&self->by_key);
+    fm_sorter_close(&self->by_value);
+    fm_sorter_close(&self->by_turn);
+    fm_table_free(&self->labels);
+    fm_buffer_free(&self->composed);
+    free(self->values);
+}
+
+const fm_order fm_order_per_value = {sizeof(sampler), open_order, take, offer, close_order};

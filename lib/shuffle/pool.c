@@ -22,6 +22,7 @@ typedef struct {
     fm_spool spool;
     fm_spool_cursor cursor;
     fm_random random;
+    uint64_t helping; /* how many are given out whenever it is full */
 } record_pool;
 
 static bool compact(record_pool *pool, fm_error *error)
@@ -68,25 +69,49 @@ static bool give_out(record_pool *pool, uint64_t count, fm_dealer *dealer, fm_er
     return true;
 }
 
-bool fm_shuffle_through_pool(fm_shuffle_run *run, fm_error *error)
+static bool open_order(fm_shuffle_run *run, fm_error *error)
 {
+    (void)error;
     const fm_shuffle_job *job = run->job;
     const fm_uint128 share =
         (fm_uint128)job->pool_size * (FM_THRESHOLD_ONE - job->refill_threshold);
     const uint64_t rounded = (uint64_t)((share + FM_THRESHOLD_ONE / 2) / FM_THRESHOLD_ONE);
-    const uint64_t helping = FM_MAX(rounded, (uint64_t)1);
-    record_pool pool = {.spool = {.memory = run->memory / 2, .scratch.folder = job->scratch_folder},
-                        .random = job->random};
-    fm_next next = FM_NEXT_END;
-    bool ok = fm_dealer_begin(&run->dealer, error);
-    while (ok && fm_dealer_wants_more(&run->dealer) &&
-           (next = fm_reader_next(&run->reader, error)) == FM_NEXT_ITEM) {
-        ok = put_in(&pool, run->reader.record->bytes, error) &&
-             (pool.count < job->pool_size || give_out(&pool, helping, &run->dealer, error));
-    }
-    ok = ok && next != FM_NEXT_FAILED && give_out(&pool, pool.count, &run->dealer, error);
-    free(pool.slots);
-    fm_spool_free(&pool.spool);
-    fm_buffer_free(&pool.cursor.bytes);
-    return ok;
+    *(record_pool *)run->state = (record_pool){
+        .spool = {.memory = run->memory / 2, .scratch.folder = run->step.scratch_folder},
+        .random = job->random,
+        .helping = FM_MAX(rounded, (uint64_t)1)};
+    return true;
 }
+
+static bool take(fm_shuffle_run *run, fm_record_batch *batch, fm_error *error)
+{
+    record_pool *pool = run->state;
+    for (; batch->record < batch->end; batch->record++) {
+        if (!put_in(pool, batch->record->bytes, error) ||
+            (pool->count >= run->job->pool_size &&
+             !give_out(pool, pool->helping, &run->dealer, error))) {
+            return false;
+        }
+        if (!fm_dealer_wants_more(&run->dealer)) {
+            run->step.has_enough = true;
+            break;
+        }
+    }
+    return true;
+}
+
+static bool offer(fm_shuffle_run *run, fm_error *error)
+{
+    record_pool *pool = run->state;
+    return give_out(pool, pool->count, &run->dealer, error);
+}
+
+static void close_order(void *state)
+{
+    record_pool *pool = state;
+    free(pool->slots);
+    fm_spool_free(&pool->spool);
+    fm_buffer_free(&pool->cursor.bytes);
+}
+
+const fm_order fm_order_of_pool = {sizeof(record_pool), open_order, take, offer, close_order};

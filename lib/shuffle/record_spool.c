@@ -12,11 +12,11 @@ typedef struct {
     size_t size;
 } run_header;
 
-bool fm_record_spool_add(fm_record_spool *records, const fm_reader *reader, fm_error *error)
+bool fm_record_spool_add(fm_record_spool *records, const fm_record_batch *batch, fm_error *error)
 {
-    const bool lasts = fm_reader_lasts(reader);
+    const bool lasts = batch->lasts;
     fm_spool *spool = &records->spool;
-    for (const fm_record *record = reader->record; record <= reader->last;) {
+    for (const fm_record *record = batch->record; record < batch->end;) {
         const char *start = record->bytes.data;
         run_header run = {lasts ? start : NULL, 0, 0};
         uint32_t sizes[MOST_RUN_RECORDS];
@@ -24,7 +24,7 @@ bool fm_record_spool_add(fm_record_spool *records, const fm_reader *reader, fm_e
             sizes[run.count++] = (uint32_t)record->bytes.size;
             run.size += record->bytes.size;
             record++;
-        } while (record <= reader->last && record->bytes.data == start + run.size &&
+        } while (record < batch->end && record->bytes.data == start + run.size &&
                  run.count < MOST_RUN_RECORDS && run.size < USUAL_RUN_BYTES);
         if (!fm_spool_add(spool, &run, sizeof run, error) ||
             !fm_spool_add(spool, sizes, run.count * sizeof *sizes, error) ||

@@ -8,7 +8,7 @@
 #ifndef FM_SHUFFLE_RECORD_SPOOL_H
 #define FM_SHUFFLE_RECORD_SPOOL_H
 
-#include "flow/reader.h"
+#include "flow/batch.h"
 #include "store/spool.h"
 
 typedef struct {
@@ -19,11 +19,11 @@ typedef struct {
     const char *sizes;
     const char *bytes;
     size_t left;
-    bool lasts; /* the last record given stays in place until this and the reader close */
+    bool lasts; /* the last record given stays in place until this and the step close */
 } fm_record_spool;
 
-/* Adds the reader's records from the current one to the last of its block. */
-bool fm_record_spool_add(fm_record_spool *records, const fm_reader *reader, fm_error *error);
+/* Adds the batch's records. */
+bool fm_record_spool_add(fm_record_spool *records, const fm_record_batch *batch, fm_error *error);
 
 bool fm_record_spool_load_run(fm_record_spool *records, fm_error *error);
 

@@ -23,12 +23,22 @@ typedef struct {
     double total_weight;
 } record_store;
 
-static bool store_all(fm_shuffle_run *run, record_store *store, fm_error *error)
+static bool open_order(fm_shuffle_run *run, fm_error *error)
 {
-    fm_next next = FM_NEXT_END;
-    while ((next = fm_reader_next(&run->reader, error)) == FM_NEXT_ITEM) {
-        const fm_span bytes = run->reader.record->bytes;
-        const double weight = run->job->weight_field != NULL ? fm_shuffle_take_weight(run) : 1;
+    (void)error;
+    const char *folder = run->step.scratch_folder;
+    *(record_store *)run->state =
+        (record_store){.records = {.memory = run->memory / 3 * 2, .scratch.folder = folder},
+                       .index = {.memory = run->memory / 3, .scratch.folder = folder}};
+    return true;
+}
+
+static bool take(fm_shuffle_run *run, fm_record_batch *batch, fm_error *error)
+{
+    record_store *store = run->state;
+    for (; batch->record < batch->end; batch->record++) {
+        const fm_span bytes = batch->record->bytes;
+        const double weight = run->job->weight_field != NULL ? fm_shuffle_take_weight(batch) : 1;
         if (weight == 0) {
             continue;
         }
@@ -36,19 +46,14 @@ static bool store_all(fm_shuffle_run *run, record_store *store, fm_error *error)
         store->total_weight += weight;
         const index_entry entry = {fm_spool_size(&store->records), bytes.size, store->total_weight};
         if (!isfinite(store->total_weight)) {
-            fm_fail(error, "the weights add up to more than 1e308; scale them down");
-            return fm_reader_locate(&run->reader, error);
+            return fm_fail(error, "the weights add up to more than 1e308; scale them down");
         }
         if (!fm_spool_add(&store->index, &entry, sizeof entry, error) ||
             !fm_spool_add(&store->records, bytes.data, bytes.size, error)) {
             return false;
         }
     }
-    return next == FM_NEXT_END &&
-           (store->count > 0 ||
-            fm_fail(error, "there is nothing to draw from: %s",
-                    run->dealer.reporter->totals.records > 0 ? "every weight is 0"
-                                                             : "the input has no records"));
+    return true;
 }
 
 static bool read_entry(record_store *store, uint64_t position, index_entry *entry, fm_error *error)
@@ -80,12 +85,17 @@ static bool find_by_weight(record_store *store, double target, uint64_t *positio
     return true;
 }
 
-static bool draw_all(fm_shuffle_run *run, record_store *store, fm_error *error)
+static bool draw_all(fm_shuffle_run *run, fm_error *error)
 {
+    record_store *store = run->state;
+    if (store->count == 0) {
+        return fm_fail(error, "there is nothing to draw from: %s",
+                       run->step.records > 0 ? "every weight is 0" : "the input has no records");
+    }
     fm_dealer *dealer = &run->dealer;
     uint64_t draw = dealer->share.skip;
     dealer->share.skip = 0;
-    fm_shuffle_settle_fraction(run, dealer->reporter->totals.records);
+    fm_shuffle_settle_fraction(run, run->step.records);
     while (fm_dealer_wants_more(dealer)) {
         const uint64_t bits = fm_random_at(run->job->random, draw++);
         uint64_t position = fm_bits_below(bits, store->count);
@@ -105,16 +115,13 @@ static bool draw_all(fm_shuffle_run *run, record_store *store, fm_error *error)
     return true;
 }
 
-bool fm_shuffle_repeating(fm_shuffle_run *run, fm_error *error)
+static void close_order(void *state)
 {
-    const char *folder = run->job->scratch_folder;
-    record_store store = {.records = {.memory = run->memory / 3 * 2, .scratch.folder = folder},
-                          .index = {.memory = run->memory / 3, .scratch.folder = folder}};
-    const bool ok = store_all(run, &store, error) && fm_dealer_begin(&run->dealer, error) &&
-                    draw_all(run, &store, error);
-    fm_spool_free(&store.records);
-    fm_spool_free(&store.index);
-    fm_buffer_free(&store.record_cursor.bytes);
-    fm_buffer_free(&store.index_cursor.bytes);
-    return ok;
+    record_store *store = state;
+    fm_spool_free(&store->records);
+    fm_spool_free(&store->index);
+    fm_buffer_free(&store->record_cursor.bytes);
+    fm_buffer_free(&store->index_cursor.bytes);
 }
+
+const fm_order fm_order_of_draws = {sizeof(record_store), open_order, take, draw_all, close_order};

@@ -1,6 +1,6 @@
 #include "shuffle/run.h"
 
-#include "io/output.h"
+#include <stdlib.h>
 
 /* Mapped input spares a copy, but counts as memory, and must leave room to sort. */
 static bool choose_mapping(fm_shuffle_run *run, fm_input *input, fm_error *error)
@@ -10,7 +10,7 @@ static bool choose_mapping(fm_shuffle_run *run, fm_input *input, fm_error *error
     if (!fm_input_check(input, &size, error)) {
         return false;
     }
-    const uint64_t most = job->memory / 3 * 2;
+    const uint64_t most = run->memory / 3 * 2;
     uint64_t mapped = 0;
     const bool holds_all =
         job->share.count == UINT64_MAX || job->mix != NULL || job->per_field != NULL;
@@ -19,7 +19,7 @@ static bool choose_mapping(fm_shuffle_run *run, fm_input *input, fm_error *error
         mapped += fm_source_mappable_size(fm_input_path(input, i));
         input->maps_files = mapped <= most;
     }
-    run->memory = job->memory - (input->maps_files ? mapped : 0);
+    run->memory -= input->maps_files ? mapped : 0;
     return true;
 }
 
@@ -31,76 +31,85 @@ void fm_shuffle_settle_fraction(fm_shuffle_run *run, uint64_t records)
     }
 }
 
-static bool offer_in_order(fm_shuffle_run *run, fm_error *error)
+static const fm_order *order_of(const fm_shuffle_job *job)
 {
+    return job->pool_size != 0      ? &fm_order_of_pool
+           : job->repeat            ? &fm_order_of_draws
+           : job->mix != NULL       ? &fm_order_of_mix
+           : job->per_field != NULL ? &fm_order_per_value
+                                    : &fm_order_by_key;
+}
+
+/* Under -n 0, --stats still describes a mix. */
+static bool reads(const fm_shuffle_job *job)
+{
+    return job->share.count > 0 || job->mix != NULL;
+}
+
+static bool prepare(fm_chain_step *step, fm_error *error)
+{
+    fm_shuffle_run *run = (fm_shuffle_run *)step;
     const fm_shuffle_job *job = run->job;
-    const bool ok = job->pool_size != 0      ? fm_shuffle_through_pool(run, error)
-                    : job->repeat            ? fm_shuffle_repeating(run, error)
-                    : job->mix != NULL       ? fm_shuffle_mixing(run, error)
-                    : job->per_field != NULL ? fm_shuffle_per_value(run, error)
-                                             : fm_shuffle_by_key(run, error);
-    if (ok && run->reaches_weightless) {
-        fm_report(job->input.reporter, FM_NOTE, NULL, 0,
+    step->is_ordered = step->needs_records = step->can_keep_bytes = step->writes_in_bulk = true;
+    step->is_blind = !fm_shuffle_names_field(job);
+    step->reads_all_first = job->pool_size == 0 && !job->repeat && reads(job);
+    step->may_stop = !reads(job) || (job->pool_size != 0 && job->share.count != UINT64_MAX);
+    if (!fm_shuffle_check_fields(job, error)) {
+        return false;
+    }
+    fm_input_pass_through(&step->input, &step->destination, !step->is_blind);
+    run->memory = step->memory;
+    return !step->is_first || choose_mapping(run, &step->input, error);
+}
+
+static bool begin(fm_chain_step *step, fm_stream *given, fm_error *error)
+{
+    (void)given;
+    fm_shuffle_run *run = (fm_shuffle_run *)step;
+    run->dealer = (fm_dealer){run->job->share, step, .shows_progress = run->job->pool_size == 0};
+    run->order = order_of(run->job);
+    run->state = calloc(1, run->order->state_size);
+    step->work = fm_shuffle_work(run);
+    step->has_enough = !reads(run->job);
+    return (run->state != NULL || fm_fail_memory(error)) && run->order->open(run, error);
+}
+
+static bool take(fm_chain_step *step, fm_record_batch *batch, fm_error *error)
+{
+    fm_shuffle_run *run = (fm_shuffle_run *)step;
+    return batch->record == batch->end || run->order->take(run, batch, error);
+}
+
+static bool finish(fm_chain_step *step, fm_error *error)
+{
+    fm_shuffle_run *run = (fm_shuffle_run *)step;
+    if (reads(run->job) && !run->order->offer(run, error)) {
+        return false;
+    }
+    if (run->reaches_weightless) {
+        fm_report(step->reporter, FM_NOTE, NULL, 0,
                   "the output reaches records of weight 0, which come after all others");
     }
-    return ok;
+    return fm_dealer_finish(&run->dealer, error);
 }
 
-static bool shuffle_records(fm_shuffle_run *run, fm_sink *sink, fm_error *error)
+static void close_step(fm_chain_step *step)
 {
-    const fm_shuffle_job *job = run->job;
-    fm_dealer *dealer = &run->dealer;
-    *dealer =
-        (fm_dealer){job->share, fm_envelope_of(&run->reader, job->output_path, job->output_format),
-                    sink, job->input.reporter, .shows_progress = job->pool_size == 0};
-    /* Under -n 0, --stats still describes a mix. */
-    const bool reads = fm_dealer_wants_more(dealer) || job->mix != NULL;
-    /* Only the sorted orders are sure to read all before they write. */
-    const bool shows = job->pool_size == 0 && !job->repeat && reads;
-    if (!fm_envelope_pack(&dealer->envelope, &run->reader,
-                          fm_packing_of(job->output_path, job->output_format), &job->parquet,
-                          shows ? FM_SHOWS_FIRST : FM_SHOWS_NONE, error)) {
-        return false;
+    fm_shuffle_run *run = (fm_shuffle_run *)step;
+    if (run->state != NULL) {
+        run->order->close(run->state);
     }
-    const fm_packing_methods *packs = dealer->envelope.packs;
-    if (packs != NULL && packs->ask_for_raw != NULL && !fm_shuffle_names_field(job) &&
-        !packs->ask_for_raw(dealer->envelope.packing, &run->reader.input, error)) {
-        return false;
-    }
-    run->reader.work = fm_shuffle_work(run);
-    if (!(reads ? offer_in_order(run, error) : fm_dealer_begin(dealer, error)) ||
-        !fm_dealer_finish(dealer, error)) {
-        return false;
-    }
-    job->input.reporter->totals.records_written = dealer->written;
-    job->input.reporter->totals.bytes_written = fm_sink_size(sink);
-    return true;
+    free(run->state);
+    fm_dealer_free(&run->dealer);
 }
 
-bool fm_shuffle(const fm_shuffle_job *job, fm_error *error)
+fm_chain_step *fm_shuffle_step(const fm_shuffle_job *job)
 {
-    fm_shuffle_run run = {.job = job};
-    fm_output output = {0};
-    fm_input input = job->input;
-    fm_input_pass_through(&input, job->output_path, job->output_format,
-                          fm_shuffle_names_field(job));
-    input.before_wait = fm_output_wait_hook(&output);
-
-    bool ok =
-        fm_shuffle_check_fields(job, error) &&
-        fm_envelope_check(&input, job->output_path, job->output_format, error) &&
-        choose_mapping(&run, &input, error) &&
-        fm_output_open(&output, job->output_path,
-                       &(fm_output_options){.background = true,
-                                            .level = job->level,
-                                            .is_packed = fm_packing_of(job->output_path,
-                                                                       job->output_format) != NULL},
-                       error) &&
-        fm_reader_open(&run.reader, &input, error) && shuffle_records(&run, &output.sink, error);
-    /* Even after a failure: a file that was cut is the cause of whatever else went wrong. */
-    ok = fm_reader_check_mapped(&run.reader, error) && ok && fm_output_commit(&output, error);
-    fm_dealer_free(&run.dealer);
-    fm_reader_close(&run.reader);
-    fm_output_close(&output);
-    return ok;
+    static const fm_step_methods methods = {prepare, begin, take, .finish = finish,
+                                            .close = close_step};
+    fm_shuffle_run *run = malloc(sizeof *run);
+    if (run != NULL) {
+        *run = (fm_shuffle_run){{&methods, "shuffle", .uses_memory = true}, .job = job};
+    }
+    return (fm_chain_step *)run;
 }

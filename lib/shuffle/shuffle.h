@@ -5,7 +5,7 @@
 #ifndef FM_SHUFFLE_SHUFFLE_H
 #define FM_SHUFFLE_SHUFFLE_H
 
-#include "format/packing.h"
+#include "flow/step.h"
 #include "random/random.h"
 #include "shuffle/sources.h"
 
@@ -32,14 +32,7 @@ enum {
 #define FM_THRESHOLD_ONE UINT64_C(1000000000000000000)
 
 typedef struct {
-    fm_input input; /* only what the command line says, and the reporter */
-    const char *output_path;
-    fm_format output_format;
     fm_random random;
-    uint64_t memory;
-    const char *scratch_folder;
-    int level; /* of compression */
-    fm_parquet_settings parquet;
     fm_share share;
     const char *weight_field; /* or NULL */
     const char *per_field;    /* or NULL; with one, the share's count is of each value */
@@ -51,6 +44,7 @@ typedef struct {
     uint64_t refill_threshold; /* in units of 1 / FM_THRESHOLD_ONE */
 } fm_shuffle_job;
 
-bool fm_shuffle(const fm_shuffle_job *job, fm_error *error);
+/* It borrows the job. NULL if memory ran out. */
+fm_chain_step *fm_shuffle_step(const fm_shuffle_job *job);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "io/file_kind.h"
 #include "os/pool.h"
+#include "store/shards/shard.h"
 #include "store/sort/sorter.h"
 
 #include <inttypes.h>
@@ -13,7 +14,7 @@ enum {
 /* Each record gets its key, and goes to the range that holds it. */
 static bool scatter(fm_stage_run *run, fm_exchange_writer *next_stage, fm_error *error)
 {
-    const fm_shuffle_job *job = run->job->context;
+    const fm_staged_shuffle *job = run->job->context;
     fm_reader *reader = &run->reader;
     fm_tally tally = fm_tally_start(run);
     fm_next next = FM_NEXT_END;
@@ -54,7 +55,7 @@ static bool check_element(fm_scanner *scanner, fm_span record, fm_error *error)
     return false;
 }
 
-static bool write_sorted(fm_stage_run *run, fm_sorter *sorter, fm_shard *shard, fm_error *error)
+static bool write_sorted(fm_stage_run *run, fm_sorter *sorter, fm_writer *shard, fm_error *error)
 {
     fm_reporter *reporter = run->input.reporter;
     fm_scanner scanner = {0};
@@ -62,13 +63,14 @@ static bool write_sorted(fm_stage_run *run, fm_sorter *sorter, fm_shard *shard, 
     fm_next next = FM_NEXT_END;
     bool ok = true;
     while (ok && (next = fm_sorter_next(sorter, &item, error)) == FM_NEXT_ITEM) {
-        if (shard->records % REPORT_EVERY == 0) {
+        if (shard->count % REPORT_EVERY == 0) {
             fm_report_progress(reporter, "writing",
                                reporter->totals.bytes_written + fm_sink_size(&shard->output.sink),
                                0);
         }
-        ok = (!run->envelope.is_array || check_element(&scanner, item.bytes, error)) &&
-             fm_shard_put(shard, item.bytes, error);
+        ok = (run->format.encoder.copying != FM_COPY_ELEMENT ||
+              check_element(&scanner, item.bytes, error)) &&
+             fm_writer_put_record(shard, item.bytes, error);
     }
     fm_scanner_free(&scanner);
     return ok && next == FM_NEXT_END;
@@ -78,26 +80,26 @@ static bool write_sorted(fm_stage_run *run, fm_sorter *sorter, fm_shard *shard, 
 static bool gather(fm_stage_run *run, uint64_t part, const char *const *paths, fm_buffer *manifest,
                    fm_error *error)
 {
-    const fm_shuffle_job *job = run->job->context;
+    const fm_staged_shuffle *job = run->job->context;
     const uint64_t compressor =
-        fm_pool_size() * fm_compressor_size(fm_compression_of_name(job->output_path), job->level);
+        fm_pool_size() *
+        fm_compressor_size(fm_compression_of_name(job->destination.path), job->destination.level);
     const uint64_t aside = FM_MIN(job->memory / 2, compressor + 2 * FM_LARGEST_EXTENT);
     const fm_sorter_options sorting = {.memory = job->memory - aside,
-                                       .scratch_folder = job->scratch_folder};
-    const fm_output_options writing = {.durable = true, .level = job->level};
+                                       .scratch_folder = job->input.scratch_folder};
+    const fm_output_options writing = {.durable = true, .level = job->destination.level};
     gathering range = {.parts = run->task.parts};
-    fm_shard shard = {0};
+    fm_writer shard = {0};
     const bool ok =
         fm_sorter_open(&range.sorter, &sorting, error) &&
-        fm_shard_open(&shard, paths[0], &run->envelope, writing, error) &&
+        fm_writer_open_shard(&shard, paths[0], &run->format, writing, error) &&
         fm_stage_receive(run, part, (fm_exchange_receiver){sort_record, &range}, error) &&
-        write_sorted(run, &range.sorter, &shard, error) && fm_shard_finish(&shard, error) &&
-        fm_shard_commit(&shard, error);
+        write_sorted(run, &range.sorter, &shard, error) && fm_writer_commit(&shard, error);
     if (ok) {
-        fm_shard_list(&shard, (fm_manifest_entry){0}, manifest, &run->input.reporter->totals);
+        fm_shard_list(&shard, (fm_manifest_entry){0}, manifest);
     }
     fm_sorter_close(&range.sorter);
-    fm_shard_close(&shard);
+    fm_writer_close(&shard);
     return ok;
 }
 
@@ -107,21 +109,20 @@ const fm_stage_table fm_shuffle_stages = {
     .write = gather,
 };
 
-bool fm_shuffle_stage(const fm_shuffle_job *job, const fm_stage_task *task, const char *seed,
-                      uint64_t epoch, fm_error *error)
+bool fm_shuffle_stage(const fm_staged_shuffle *job, const fm_stage_task *task, fm_error *error)
 {
     fm_staged_job staged = {
         .input = job->input,
-        .outputs = {{"-o", job->output_path}},
-        .output_format = job->output_format,
-        .parquet = job->parquet,
-        .options = json_pack("{soso}", "seed", fm_stage_text(seed), "epoch",
-                             json_sprintf("%" PRIu64, epoch)),
+        .outputs = {{"-o", job->destination.path}},
+        .output_format = job->destination.format,
+        .parquet = job->destination.parquet,
+        .options = json_pack("{soso}", "seed", fm_stage_text(job->seed), "epoch",
+                             json_sprintf("%" PRIu64, job->epoch)),
         .seed = job->random.state,
         .exchange_memory = job->memory / 4 * 3, /* the rest is for the reader and its inputs */
         .context = job,
     };
-    fm_input_pass_through(&staged.input, job->output_path, job->output_format, false);
+    fm_input_pass_through(&staged.input, &job->destination, false);
     const bool ok = fm_run_task(&fm_shuffle_stages, &staged, task, error);
     json_decref(staged.options);
     return ok;

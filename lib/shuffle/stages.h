@@ -11,7 +11,15 @@
 extern const fm_stage_table fm_shuffle_stages;
 
 /* The job's output path is a template, or NULL before gather. Its share must be the whole. */
-bool fm_shuffle_stage(const fm_shuffle_job *job, const fm_stage_task *task, const char *seed,
-                      uint64_t epoch, fm_error *error);
+typedef struct {
+    fm_input input;
+    fm_destination destination;
+    uint64_t memory;
+    fm_random random;
+    const char *seed; /* and the epoch, from which that was made */
+    uint64_t epoch;
+} fm_staged_shuffle;
+
+bool fm_shuffle_stage(const fm_staged_shuffle *job, const fm_stage_task *task, fm_error *error);
 
 #endif

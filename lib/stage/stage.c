@@ -60,20 +60,40 @@ static bool load_job(fm_stage_run *run, json_t **recorded, fm_error *error)
     return run->stage == 0 || is_plan || fm_stage_need(run, 0, error);
 }
 
+static fm_destination destination_of(const fm_stage_run *run)
+{
+    const fm_staged_job *job = run->job;
+    return (fm_destination){job->outputs[0].template,
+                            job->output_format,
+                            .insists = job->output_format != FM_FORMAT_UNKNOWN,
+                            .is_binary = run->input.format == FM_FORMAT_LINES,
+                            .reporter = run->input.reporter,
+                            .parquet = job->parquet};
+}
+
 static bool open_share(fm_stage_run *run, fm_error *error)
 {
     fm_input *input = &run->input;
-    const char *path = run->job->outputs[0].template;
     input->has_share = true;
     input->share = fm_share_of(run->files, input->path_count, run->task.task, run->task.tasks);
     bool ok = fm_reader_open(&run->reader, input, error);
-    if (input->passes_through) {
-        run->envelope = fm_envelope_of(&run->reader, path, run->job->output_format);
-        ok = ok && fm_envelope_pack(&run->envelope, &run->reader,
-                                    fm_packing_of(path, run->job->output_format),
-                                    &run->job->parquet, FM_SHOWS_NEVER, error);
+    if (ok && input->passes_through) {
+        run->stream = fm_reader_stream(&run->reader);
+        run->stream.origin.showing = FM_SHOWS_NEVER;
+        const fm_destination destination = destination_of(run);
+        ok = fm_output_format_open(&run->format, &destination, error) &&
+             fm_output_format_learn(&run->format, &run->stream, error);
     }
     return ok;
+}
+
+static bool check_format(const fm_stage_run *run, fm_error *error)
+{
+    const fm_input *input = &run->input;
+    const fm_destination destination = destination_of(run);
+    return !input->passes_through ||
+           fm_check_same_format(fm_input_format(input, 0, fm_input_default_format(input)),
+                                &destination, error);
 }
 
 /* A new job is recorded only once its first header has been read, so a slip binds no folder. */
@@ -84,8 +104,7 @@ static bool prepare(fm_stage_run *run, fm_error *error)
     json_t *recorded = NULL;
     bool ok = fm_stage_parse_templates(run, error) && fm_work_open(&run->folder, error) &&
               load_job(run, &recorded, error) && fm_stage_survey(run, recorded, error) &&
-              (!run->input.passes_through ||
-               fm_envelope_check(&run->input, path, job->output_format, error));
+              check_format(run, error);
     const bool is_new = recorded == NULL;
     ok = ok && (is_new || fm_stage_join(run, &recorded, error)) && open_share(run, error) &&
          fm_stage_check_shards(run, error) && (!is_new || fm_stage_join(run, &recorded, error)) &&
@@ -172,7 +191,7 @@ bool fm_run_task(const fm_stage_table *table, const fm_staged_job *job, const fm
                      : run.stage == run.last_stage     ? fm_stage_write(&run, error)
                      : run.stage == run.last_stage + 1 ? fm_stage_plan(&run, error)
                                                        : fm_stage_finish(&run, error));
-    fm_envelope_close(&run.envelope);
+    fm_output_format_close(&run.format);
     fm_reader_close(&run.reader);
     fm_work_close(&run.folder);
     fm_arena_free(&run.template_texts);

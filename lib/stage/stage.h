@@ -11,6 +11,8 @@
 #ifndef FM_STAGE_STAGE_H
 #define FM_STAGE_STAGE_H
 
+#include "flow/reader.h"
+#include "flow/writer.h"
 #include "stage/exchange.h"
 #include "stage/share.h"
 #include "stage/task.h"
@@ -73,9 +75,10 @@ struct fm_stage_run {
     unsigned last_stage;
     bool is_redone; /* the folder is older than the revision, so the marks that it had are void */
     fm_input input; /* with the task's share */
-    fm_weighed_file *files;                       /* one for each input */
-    fm_reader reader;                             /* of that share */
-    fm_envelope envelope;                         /* if the records pass through */
+    fm_weighed_file *files; /* one for each input */
+    fm_reader reader;       /* of that share */
+    fm_stream stream;       /* these two if the records pass through */
+    fm_output_format format;
     fm_template templates[FM_MOST_STAGE_OUTPUTS]; /* with no text for an output not given */
     fm_arena template_texts;
     fm_work_folder folder;

@@ -47,7 +47,8 @@ static bool read_share(fm_stage_run *run, fm_tally *tally, fm_error *error)
     fm_reader *reader = &run->reader;
     fm_next next = FM_NEXT_END;
     *tally = fm_tally_start(run);
-    reader->work = run->envelope.is_array ? fm_work_of_checking : (fm_work){0};
+    reader->work =
+        run->format.encoder.copying == FM_COPY_ELEMENT ? fm_work_of_checking : (fm_work){0};
     while ((next = fm_reader_next(reader, error)) == FM_NEXT_ITEM) {
         fm_tally_add(tally, fm_tally_hash(reader->record->bytes));
     }

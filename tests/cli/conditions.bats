@@ -78,7 +78,7 @@ kept() {
         deepmap check --at id --unique in.jsonl more.jsonl
     fails 1 "at .[2]: expected no value twice" deepmap check --at '.[]' --unique <<<'[1,2,1]'
     gives 'k\n"01"\n2\n' deepmap filter --verbatim --at k --unique < <(printf 'k\n"01"\n01\n2\n')
-    fails 2 "--unique needs all the records" deepmap check --unique --task 1/2 in.jsonl
+    fails 2 "it needs all the records" deepmap check --unique --task 1/2 in.jsonl
 }
 
 @test "conditions give the same records and messages at any -j" {

@@ -6,7 +6,8 @@ LAYERS='base text random os io json format flow store stage token quality'
 
 # wrong_includes: the includes under ./lib and ./cmd that break the rule. A shared folder may
 # include from itself and those before it; cmd/cli from all of those; and a command's own files from
-# all of those and their own folder. Nothing in lib includes from cmd.
+# all of those and their own folder. cmd/steps joins three commands, and their programs include it.
+# Nothing in lib includes from cmd.
 wrong_includes() {
     local commands
     commands=$(basename -s .c cmd/*.c | xargs)
@@ -21,6 +22,9 @@ wrong_includes() {
             from = path[2]
             to = split($2, header, "/") > 1 ? header[1] : from
             known = from in rank && to in rank && $2 !~ /\.\./
+            if (from == "steps" && to ~ /^(steps|cli|deepmap|chunk|shuffle|format)$/ && $2 !~ /\.\./ ||
+                to == "steps" && $1 ~ /^cmd\/(deepmap|chunk|shuffle)\.c/)
+                next
             if (!known || (from != to && rank[to] >= rank[from]) || (path[1] == "lib" && to == "cli"))
                 print
         }' | sort
@@ -40,6 +44,7 @@ wrong_includes() {
     gives '' wrong_includes
     for wrong in lib/os/b.c:io/source.h lib/chunk/b.c:shuffle/run.h lib/store/b.h:chunk/keys.h \
         lib/chunk/b.c:cli/cli.h cmd/cli/b.c:chunk/chunk.h cmd/deepmap.c:chunk/chunk.h \
+        lib/chunk/b.c:steps/steps.h cmd/steps/b.c:namebatch/list.h \
         lib/os/b.c:os/../io/sink.h lib/other/b.c:base/span.h; do
         include "${wrong%:*}" "${wrong#*:}"
         same "$(wrong_includes)" "${wrong%:*}:1:#include \"${wrong#*:}\""

@@ -21,10 +21,25 @@ commands() {
     holds "$("$ROOT/tests/demo")" '{"path":"train-00001.bin"'
 }
 
+verbs_of_deepmap() {
+    deepmap --help | sed -n '/^Usage:/,/^Options of verbs:/s/^  \([a-z][a-z0-9-]*\) .*/\1/p'
+}
+
+# A verb of deepmap has options of its own, and may stand in a page on its subject.
+all_help() {
+    "$1" --help
+    [ "$1" != deepmap ] || verbs_of_deepmap | xargs -I {} deepmap {} --help
+}
+
+pages_of() {
+    [ "$1" != deepmap ] || cat "$ROOT"/man/feedmill-*.7
+    cat "$ROOT/man/$1.1"
+}
+
 @test "every option in --help is in the command's page" {
     for command in $(commands); do
-        page=$(sed 's/\\-/-/g' "$ROOT/man/$command.1")
-        options=$("$command" --help | sed -n 's/^  \(-., \|    \)--\([a-z0-9-]*\).*/\2/p')
+        page=$(pages_of "$command" | sed 's/\\-/-/g')
+        options=$(all_help "$command" | sed -n 's/^  \(-., \|    \)--\([a-z0-9-]*\).*/\2/p' | sort -u)
         holds "$options" version
         for option in $options; do
             grep -qE -- "Fl -$option( |$)" <<<"$page" || same "$command.1 lacks --$option" ""
@@ -34,7 +49,8 @@ commands() {
 
 @test "every verb of deepmap has an example in its --help that runs, and that its page shows" {
     cp "$DATA"/sample/* .
-    verbs=$(deepmap --help | sed -n '/^Usage:/,/^Options of verbs:/s/^  \([a-z][a-z0-9-]*\) .*/\1/p')
+    verbs=$(verbs_of_deepmap)
+    pages=$(pages_of deepmap)
     holds "$(xargs <<<"$verbs")" "cat items"
     holds "$verbs" fusable
     for verb in $verbs; do
@@ -42,6 +58,6 @@ commands() {
         holds "$example " "deepmap $verb "
         bash -e -o pipefail -c "$example" </dev/null >output
         [ -s output ]
-        grep -qxF -- "\$ $example" "$ROOT/man/deepmap.1" || same "deepmap.1 lacks $example" ""
+        grep -qxF -- "\$ $example" <<<"$pages" || same "the manual lacks $example" ""
     done
 }

@@ -1,6 +1,8 @@
 #include "chunk/pack/document.h"
 
 #include "flow/field.h"
+#include "format/json/number_lists.h"
+#include "json/value.h"
 #include "json/write.h"
 
 #include <inttypes.h>
@@ -52,15 +54,8 @@ static inline uint32_t start_of(const char *starts, uint32_t element)
 static void add_compact(const fm_json *array, char *starts, fm_buffer *out)
 {
     const fm_span text = {array->text + 1, array->count == 0 ? 0 : array->size - 1};
-    if (array->extent == array->count + 1) {
-        /* With no nesting, the next node is found without waiting for this one's extent. */
-        for (uint32_t i = 1; i <= array->count; i++) {
-            starts = put_start(starts, array[i].text - text.data);
-        }
-    } else {
-        FM_JSON_EACH_ELEMENT(element, array) {
-            starts = put_start(starts, element->text - text.data);
-        }
+    for (uint32_t i = 1; i <= array->count; i++) {
+        starts = put_start(starts, array[i].text - text.data);
     }
     put_start(starts, (ptrdiff_t)text.size);
     fm_buffer_add(out, text.data, text.size - (text.size > 0));
@@ -73,8 +68,7 @@ static void add_spaced(const fm_json *array, char *starts, fm_buffer *out)
     const size_t first = out->size;
     FM_JSON_EACH_ELEMENT(element, array) {
         starts = put_start(starts, (ptrdiff_t)(out->size - first));
-        if (!element->spaced && element->size <= SHORT_ELEMENT &&
-            end - element->text >= SHORT_ELEMENT) {
+        if (element->size <= SHORT_ELEMENT && end - element->text >= SHORT_ELEMENT) {
             memcpy(out->data + out->size, element->text, SHORT_ELEMENT);
             out->size += element->size;
         } else {
@@ -98,52 +92,84 @@ static bool add_array(const fm_json *array, fm_buffer *out, fm_error *error)
     return true;
 }
 
-static bool add_document(void *scratch, fm_decoder *decoder, fm_block *block, fm_error *error)
+static bool check_numbers(const fm_field *field, const fm_json *array, fm_error *error)
+{
+    unsigned others = 0;
+    for (uint32_t i = 1; i < array->extent; i++) {
+        others |= array[i].type ^ FM_JSON_NUMBER;
+    }
+    const fm_json *element = array + 1;
+    while (others != 0 && element->type == FM_JSON_NUMBER) {
+        element++;
+    }
+    return others == 0 ||
+           fm_fail(error,
+                   "'%s' has a value of the type %s at index %zu, and --pack takes a flat array of "
+                   "numbers",
+                   field->text, fm_json_type_name(element->type), (size_t)(element - array - 1));
+}
+
+static bool add_document(void *scratch, fm_decoder *decoder, const fm_targets *targets,
+                         fm_error *error)
 {
     finder *self = scratch;
-    fm_buffer *out = &block->outputs[0];
+    fm_buffer *out = targets->results;
     uint32_t length = 0;
     for (size_t i = 0; i < self->packed->count; i++) {
         const fm_json *array = fm_field_array(&self->fields[i], decoder, error);
-        if (array == NULL) {
+        if (array == NULL || !check_numbers(&self->fields[i], array, error)) {
             return false;
         }
+        fm_span list;
+        const bool is_binary = fm_decode_number_list(decoder, array, &list);
+        const uint32_t count = is_binary ? (uint32_t)fm_number_list_count(list) : array->count;
         if (i == 0) {
-            length = array->count;
+            length = count;
             fm_buffer_add(out, &length, sizeof length);
-        } else if (array->count != length) {
+        } else if (count != length) {
             return fm_fail(error,
                            "'%s' has a length of %" PRIu32 " and '%s' of %" PRIu32
                            "; fields are packed side by side, so their lengths must be equal",
-                           self->fields[0].text, length, self->fields[i].text, array->count);
+                           self->fields[0].text, length, self->fields[i].text, count);
         }
-        if (!add_array(array, out, error)) {
+        fm_buffer_add(out, &is_binary, sizeof is_binary);
+        if (is_binary) {
+            fm_buffer_add_span(out, list);
+        } else if (!add_array(array, out, error)) {
             return false;
         }
     }
     return true;
 }
 
-fm_work fm_document_work(fm_packed_fields *fields)
+fm_record_work fm_document_work(fm_packed_fields *fields)
 {
-    return (fm_work){add_document, sizeof(finder), start, stop, fields, .stamp = NULL};
+    return (fm_record_work){add_document, sizeof(finder), start, stop, fields};
 }
 
-void fm_document_take(const fm_packed_fields *fields, fm_reader *reader, fm_document *document)
+void fm_document_take(const fm_packed_fields *fields, fm_record_batch *batch, fm_document *document)
 {
-    fm_span *rest = &reader->results;
+    fm_span *rest = &batch->results;
     fm_result_take(rest, &document->length, sizeof document->length);
-    const size_t starts_size = ((size_t)document->length + 1) * sizeof(uint32_t);
+    const size_t size = (size_t)document->length * sizeof(uint32_t);
     for (size_t i = 0; i < fields->count; i++) {
-        document->arrays[i].starts = rest->data;
+        bool is_binary = false;
+        fm_result_take(rest, &is_binary, sizeof is_binary);
+        const size_t starts_size = is_binary ? 0 : size + sizeof(uint32_t);
+        document->arrays[i].starts = is_binary ? NULL : rest->data;
         document->arrays[i].text = rest->data + starts_size;
-        *rest = fm_span_after(*rest, starts_size + start_of(rest->data, document->length));
+        *rest = fm_span_after(
+            *rest, is_binary ? size : starts_size + start_of(rest->data, document->length));
     }
 }
 
-fm_span fm_document_cut(const fm_document *document, size_t field, uint32_t first, uint32_t count)
+fm_slice fm_document_cut(const fm_document *document, size_t field, uint32_t first, uint32_t count)
 {
     const char *starts = document->arrays[field].starts;
     const char *text = document->arrays[field].text;
-    return fm_span_between(text + start_of(starts, first), text + start_of(starts, first + count));
+    if (starts == NULL) {
+        return (fm_slice){text + first * sizeof(int32_t), count * (uint32_t)sizeof(int32_t), true};
+    }
+    const uint32_t start = start_of(starts, first);
+    return (fm_slice){text + start, start_of(starts, first + count) - start, false};
 }

@@ -101,7 +101,7 @@ static bool add_pad(fm_packed_fields *fields, const char *text, fm_buffer *for_a
     return parse_pad(text, text, for_all, error);
 }
 
-static bool set_pads(fm_packed_fields *fields, fm_arguments pads, fm_error *error)
+static bool set_pads(fm_packed_fields *fields, fm_texts pads, fm_error *error)
 {
     fm_buffer for_all = {0};
     bool ok = true;
@@ -126,6 +126,7 @@ static bool set_pads(fm_packed_fields *fields, fm_arguments pads, fm_error *erro
 bool fm_packed_fields_set(fm_packed_fields *fields, const fm_chunk_job *job, fm_error *error)
 {
     bool ok = true;
+    fields->has_positions = job->pack.positions;
     for (size_t i = 0; ok && i < job->pack.fields.count; i++) {
         ok = add_field(fields, job->pack.fields.items[i], job->pack.positions, error);
     }

@@ -21,6 +21,7 @@ typedef struct {
     fm_packed_field items[FM_MOST_PACKED];
     size_t count;
     uint32_t length; /* of a full sequence */
+    bool has_positions;
 } fm_packed_fields;
 
 /* They start zeroed. Free them after a failure too. */

@@ -2,11 +2,10 @@
  * chunk --pack. Documents either run on from one sequence into the next, or wait in a window until
  * they are fitted whole.
  */
-#include "chunk/feed.h"
+#include "chunk/chunk_step.h"
 #include "chunk/pack/best_fit.h"
-#include "chunk/pack/document.h"
 #include "chunk/pack/sequence.h"
-#include "io/output.h"
+#include "flow/field.h"
 #include "store/spool.h"
 
 #include <inttypes.h>
@@ -19,13 +18,17 @@ enum {
 static const fm_notice cut_tokens = {FM_NOTE, "token was", "tokens were"};
 
 typedef struct {
-    const fm_chunk_job *job;
+    fm_chunk_step base;
     fm_packed_fields fields;
-    fm_feed feed;
-    fm_output output;
-    fm_sequence sequence;
 
-    /* The window. An item's place is in the spool, where each field has its size and its text. */
+    /* The sequence that is being filled. */
+    fm_buffer draft;
+    uint32_t length;
+    size_t copied;   /* of the draft: the parts that do not point into the batch */
+    size_t borrowed; /* by the others */
+    fm_buffer spare;
+
+    /* The window. An item's place is in the spool, which has its size and its part of a draft. */
     fm_fit_item *items;
     uint32_t item_count;
     size_t item_capacity;
@@ -33,21 +36,43 @@ typedef struct {
     fm_spool_cursor cursor;
 } packer;
 
+static bool put_draft(packer *self, fm_error *error)
+{
+    const fm_span draft = fm_buffer_span(&self->draft);
+    fm_outlet_borrow(self->base.step.out, self->borrowed);
+    fm_buffer_clear(&self->draft);
+    self->copied = self->borrowed = self->length = 0;
+    return fm_buffer_check(&self->draft, error) &&
+           fm_put_record(self->base.step.out, draft, false, error);
+}
+
 static bool run_on(packer *self, const fm_document *document, fm_error *error)
 {
-    fm_sequence *sequence = &self->sequence;
     for (uint32_t first = 0; first < document->length;) {
-        const uint32_t count = FM_MIN(document->length - first, fm_sequence_room(sequence));
-        for (size_t i = 0; i < self->fields.count; i++) {
-            fm_buffer_add_span(&sequence->texts[i], fm_document_cut(document, i, first, count));
-        }
-        fm_sequence_count(sequence, count);
+        const uint32_t count = FM_MIN(document->length - first, self->fields.length - self->length);
+        self->borrowed += fm_draft_add(&self->draft, &self->fields, document, first, count, false);
+        self->length += count;
         first += count;
-        if (fm_sequence_room(sequence) == 0 && !fm_sequence_write(sequence, error)) {
+        if (self->length == self->fields.length && !put_draft(self, error)) {
             return false;
         }
     }
     return true;
+}
+
+/* The sequence that is still open outlasts the batch. */
+static bool copy_borrowed(packer *self, fm_error *error)
+{
+    fm_buffer_clear(&self->spare);
+    fm_buffer_add_span(&self->spare, fm_span_after(fm_buffer_span(&self->draft), self->copied));
+    if (!fm_buffer_check(&self->draft, error) || !fm_buffer_check(&self->spare, error)) {
+        return false;
+    }
+    self->draft.size = self->copied;
+    fm_draft_add_copy(&self->draft, &self->fields, fm_buffer_span(&self->spare));
+    self->copied = self->draft.size;
+    self->borrowed = 0;
+    return fm_buffer_check(&self->draft, error);
 }
 
 static bool hold(packer *self, const fm_document *document, uint32_t first, uint32_t count,
@@ -60,44 +85,35 @@ static bool hold(packer *self, const fm_document *document, uint32_t first, uint
         return fm_fail_memory(error);
     }
     self->items[self->item_count++] = (fm_fit_item){fm_spool_size(&self->spool), count, 0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < self->fields.count; i++) {
-        const fm_span text = fm_document_cut(document, i, first, count);
-        ok = fm_spool_add(&self->spool, &text.size, sizeof text.size, error) &&
-             fm_spool_add(&self->spool, text.data, text.size, error);
-    }
-    return ok;
+    fm_buffer *part = &self->spare;
+    fm_buffer_clear(part);
+    fm_draft_add(part, &self->fields, document, first, count, true);
+    return fm_buffer_check(part, error) &&
+           fm_spool_add(&self->spool, &part->size, sizeof part->size, error) &&
+           fm_spool_add(&self->spool, part->data, part->size, error);
 }
 
 static bool add_held(packer *self, const fm_fit_item *item, fm_error *error)
 {
-    uint64_t place = item->place;
-    for (size_t i = 0; i < self->fields.count; i++) {
-        size_t size = 0;
-        const char *bytes = fm_spool_at(&self->spool, &self->cursor, place, sizeof size, error);
-        if (bytes == NULL) {
-            return false;
-        }
+    size_t size = 0;
+    const char *bytes = fm_spool_at(&self->spool, &self->cursor, item->place, sizeof size, error);
+    if (bytes != NULL) {
         memcpy(&size, bytes, sizeof size);
-        bytes = fm_spool_at(&self->spool, &self->cursor, place + sizeof size, size, error);
-        if (bytes == NULL) {
-            return false;
-        }
-        fm_buffer_add(&self->sequence.texts[i], bytes, size);
-        place += sizeof size + size;
+        bytes = fm_spool_at(&self->spool, &self->cursor, item->place + sizeof size, size, error);
     }
-    fm_sequence_count(&self->sequence, item->length);
-    return true;
+    if (bytes != NULL) {
+        fm_buffer_add(&self->draft, bytes, size);
+    }
+    return bytes != NULL;
 }
 
-static bool write_window(packer *self, fm_error *error)
+static bool put_window(packer *self, fm_error *error)
 {
     const uint32_t count = self->item_count;
     bool ok = fm_best_fit(self->items, count, self->fields.length, error);
     for (uint32_t i = 0; ok && i < count; i++) {
         const bool goes_on = i + 1 < count && self->items[i + 1].bin == self->items[i].bin;
-        ok = add_held(self, &self->items[i], error) &&
-             (goes_on || fm_sequence_write(&self->sequence, error));
+        ok = add_held(self, &self->items[i], error) && (goes_on || put_draft(self, error));
     }
     self->item_count = 0;
     fm_spool_clear(&self->spool);
@@ -106,86 +122,107 @@ static bool write_window(packer *self, fm_error *error)
 }
 
 /* How many of its tokens a document that is longer than a sequence keeps. */
-static bool shorten(packer *self, uint32_t *length, fm_error *error)
+static bool shorten(packer *self, const fm_record_batch *batch, uint32_t *length, fm_error *error)
 {
-    const fm_overlong overlong = self->job->pack.overlong;
-    const fm_reader *reader = &self->feed.reader;
+    const fm_overlong overlong = self->base.job.pack.overlong;
     const uint32_t most = self->fields.length;
     if (overlong == FM_OVERLONG_REFUSE) {
-        fm_fail(error,
-                "'%s' has %" PRIu32 " tokens, and --fit keeps documents whole in %" PRIu32
-                "; raise N, or add --overlong split, truncate or drop",
-                self->fields.items[0].field, *length, most);
-        return fm_reader_locate(reader, error);
+        return fm_fail(error,
+                       "'%s' has %" PRIu32 " tokens, and --fit keeps documents whole in %" PRIu32
+                       "; raise N, or add --overlong split, truncate or drop",
+                       self->fields.items[0].field, *length, most);
     }
     if (overlong != FM_OVERLONG_SPLIT) {
         const bool drops = overlong == FM_OVERLONG_DROP;
         const uint32_t kept = drops ? 0 : most;
-        fm_report_case(reader->input.reporter, &cut_tokens, fm_reader_source(reader),
-                       fm_reader_line(reader), *length - kept,
-                       " %s documents longer than %" PRIu32 "; the first is here",
+        fm_report_case(self->base.step.reporter, &cut_tokens, batch->source, fm_batch_line(batch),
+                       *length - kept, " %s documents longer than %" PRIu32 "; the first is here",
                        drops ? "dropped with the" : "cut from the ends of", most);
         *length = kept;
     }
     return true;
 }
 
-static bool fit(packer *self, const fm_document *document, fm_error *error)
+static bool fit(packer *self, const fm_record_batch *batch, const fm_document *document,
+                fm_error *error)
 {
-    const uint64_t window = self->job->window != 0 ? self->job->window : DEFAULT_WINDOW;
+    const uint64_t window = self->base.job.window != 0 ? self->base.job.window : DEFAULT_WINDOW;
     const uint32_t most = self->fields.length;
     uint32_t length = document->length;
-    bool ok = length <= most || shorten(self, &length, error);
+    bool ok = length <= most || shorten(self, batch, &length, error);
     for (uint32_t first = 0; ok && first < length; first += most) {
         ok = hold(self, document, first, FM_MIN(length - first, most), error);
     }
-    return ok && (self->feed.count % window != 0 || write_window(self, error));
+    return ok && (self->base.count % window != 0 || put_window(self, error));
 }
 
-static bool finish(packer *self, fm_error *error)
+static inline bool take_record(fm_chunk_step *base, fm_record_batch *batch, fm_error *error)
 {
-    fm_reporter *reporter = self->job->input.reporter;
-    fm_sequence *sequence = &self->sequence;
-    if (!write_window(self, error)) {
+    packer *self = (packer *)base;
+    fm_document document;
+    fm_document_take(&self->fields, batch, &document);
+    return base->job.pack.fit ? fit(self, batch, &document, error) : run_on(self, &document, error);
+}
+
+static bool take(fm_chain_step *step, fm_record_batch *batch, fm_error *error)
+{
+    packer *self = (packer *)step;
+    return fm_chunk_step_take(&self->base, batch, take_record, error) && copy_borrowed(self, error);
+}
+
+static bool finish(fm_chain_step *step, fm_error *error)
+{
+    packer *self = (packer *)step;
+    if (!fm_chunk_step_check_count(&self->base, error) || !put_window(self, error)) {
         return false;
     }
-    if (sequence->length > 0 && self->job->drop_last) {
-        fm_report_case(reporter, &cut_tokens, NULL, 0, sequence->length,
+    if (self->length > 0 && self->base.job.drop_last) {
+        fm_report_case(step->reporter, &cut_tokens, NULL, 0, self->length,
                        " dropped with the short last sequence");
-    } else if (sequence->length > 0 && !fm_sequence_write(sequence, error)) {
-        return false;
+        return true;
     }
-    reporter->totals.records_written = sequence->written;
-    reporter->totals.bytes_written = fm_sink_size(&self->output.sink);
-    return fm_output_commit(&self->output, error);
+    return self->length == 0 || put_draft(self, error);
 }
 
-bool fm_chunk_pack(const fm_chunk_job *job, fm_error *error)
+static bool prepare(fm_chain_step *step, fm_error *error)
 {
-    packer self = {.job = job,
-                   .sequence = {&self.fields, job->pack.positions, &self.output.sink, .length = 0},
-                   .spool = {.memory = job->memory / 2, .scratch.folder = job->scratch_folder}};
-    fm_input input = job->input;
-    input.fallback = FM_FORMAT_JSONL;
-    input.arrays = FM_ARRAYS_OPEN_SINGLE;
-    input.before_wait = fm_output_wait_hook(&self.output);
-    bool ok = fm_packed_fields_set(&self.fields, job, error) &&
-              fm_output_open(&self.output, NULL, &(fm_output_options){0}, error) &&
-              fm_feed_open(&self.feed, job, &input, error);
-    self.feed.reader.work = fm_document_work(&self.fields);
-    fm_next next = FM_NEXT_FAILED;
-    while (ok && (next = fm_feed_next(&self.feed, error)) == FM_NEXT_ITEM) {
-        fm_document document;
-        fm_document_take(&self.fields, &self.feed.reader, &document);
-        ok = job->pack.fit ? fit(&self, &document, error) : run_on(&self, &document, error);
+    packer *self = (packer *)step;
+    fm_chunk_step_prepare(&self->base);
+    self->spool = (fm_spool){.memory = step->memory / 2, .scratch.folder = step->scratch_folder};
+    step->work = fm_document_work(&self->fields);
+    step->compose = fm_sequence_work(&self->fields);
+    step->takes_lists = true;
+    const bool ok = fm_packed_fields_set(&self->fields, &self->base.job, error);
+    for (size_t i = 0; ok && i < self->fields.count; i++) {
+        step->takes_lists &= fm_field_takes_lists(self->fields.items[i].field);
     }
-    ok = ok && next == FM_NEXT_END && finish(&self, error);
-    fm_reader_close(&self.feed.reader);
-    fm_output_close(&self.output);
-    fm_sequence_free(&self.sequence);
-    fm_packed_fields_free(&self.fields);
-    fm_spool_free(&self.spool);
-    fm_buffer_free(&self.cursor.bytes);
-    free(self.items);
     return ok;
+}
+
+static bool begin(fm_chain_step *step, fm_stream *given, fm_error *error)
+{
+    (void)error;
+    fm_chunk_step_begin((fm_chunk_step *)step);
+    fm_stream_compose(given);
+    given->has_lists &= step->may_give_lists;
+    given->origin.keeps_records = false;
+    return true;
+}
+
+static void close_step(fm_chain_step *step)
+{
+    packer *self = (packer *)step;
+    fm_packed_fields_free(&self->fields);
+    fm_buffer_free(&self->draft);
+    fm_buffer_free(&self->spare);
+    fm_spool_free(&self->spool);
+    fm_buffer_free(&self->cursor.bytes);
+    free(self->items);
+}
+
+fm_chain_step *fm_chunk_pack(const fm_chunk_job *job)
+{
+    static const fm_step_methods methods = {prepare, begin, take, .finish = finish,
+                                            .close = close_step};
+    return fm_chunk_step_new(&methods, sizeof(packer), job, job->pack.fit);
 }

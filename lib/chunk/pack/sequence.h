@@ -1,37 +1,23 @@
 /*
- * The sequence that is being filled, and its line of output. Set the first three members of a
- * zeroed one. For each document or part of one, append every field's text and then count it.
+ * A packed sequence. The main thread only drafts it, as a list of slices, and the pool makes the
+ * record from that.
+ *
+ * A draft has a part for each document or piece of one: its length as a uint32_t, and an fm_slice
+ * for each field. A slice with no `data` is followed by its bytes.
  */
 #ifndef FM_CHUNK_PACK_SEQUENCE_H
 #define FM_CHUNK_PACK_SEQUENCE_H
 
-#include "chunk/pack/fields.h"
-#include "io/sink.h"
+#include "chunk/pack/document.h"
 
-typedef struct {
-    const fm_packed_fields *fields;
-    bool has_positions;
-    fm_sink *sink;
+/* The slices point into the document unless it `copies` them. Returns their size. */
+size_t fm_draft_add(fm_buffer *draft, const fm_packed_fields *fields, const fm_document *document,
+                    uint32_t first, uint32_t count, bool copies);
 
-    uint32_t length;
-    uint64_t written;
-    fm_buffer texts[FM_MOST_PACKED]; /* here and below, each element has a comma after it */
-    fm_buffer lengths;
-    fm_buffer positions;
-    fm_buffer counting; /* 0,1,2, as far as any document has needed */
-    uint32_t counted;
-} fm_sequence;
+/* Appends parts that no longer point anywhere. */
+void fm_draft_add_copy(fm_buffer *draft, const fm_packed_fields *fields, fm_span parts);
 
-static inline uint32_t fm_sequence_room(const fm_sequence *sequence)
-{
-    return sequence->fields->length - sequence->length;
-}
-
-void fm_sequence_count(fm_sequence *sequence, uint32_t length);
-
-/* Pads it if that was asked for, writes it and empties it. It must not be empty. */
-bool fm_sequence_write(fm_sequence *sequence, fm_error *error);
-
-void fm_sequence_free(fm_sequence *sequence);
+/* Makes a record of each draft, padded if that was asked for. The fields must outlast the step. */
+fm_record_work fm_sequence_work(fm_packed_fields *fields);
 
 #endif

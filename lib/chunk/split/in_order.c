@@ -21,13 +21,14 @@ bool fm_in_order_open(fm_in_order *order, const fm_chunk_job *job, const fm_shar
 }
 
 /* Where fields link, a run goes on for as long as any of them keeps its value. */
-bool fm_in_order_note(fm_in_order *order, fm_span groups, const fm_reader *reader, fm_error *error)
+bool fm_in_order_note(fm_in_order *order, fm_span groups, const fm_record_batch *batch,
+                      fm_error *error)
 {
     const uint64_t position = order->count++;
     if (groups.size == 0 || fm_span_equal(groups, fm_buffer_span(&order->previous))) {
         return true;
     }
-    const sighting here = {position, fm_reader_source(reader), fm_reader_line(reader)};
+    const sighting here = {position, batch->source, fm_batch_line(batch)};
     bool starts_run = true;
     for (size_t at = 0; at < groups.size; at += sizeof(uint64_t)) {
         uint64_t value = 0;

@@ -10,7 +10,7 @@
 #define FM_CHUNK_SPLIT_IN_ORDER_H
 
 #include "chunk/split/shares.h"
-#include "flow/reader.h"
+#include "flow/batch.h"
 #include "store/sort/sorter.h"
 #include "store/spool.h"
 
@@ -39,8 +39,9 @@ typedef struct {
 bool fm_in_order_open(fm_in_order *order, const fm_chunk_job *job, const fm_shares *shares,
                       uint64_t memory, fm_error *error);
 
-/* `groups` are those of the reader's current record, as fm_measured has them. */
-bool fm_in_order_note(fm_in_order *order, fm_span groups, const fm_reader *reader, fm_error *error);
+/* `groups` are those of the batch's current record, as fm_measured has them. */
+bool fm_in_order_note(fm_in_order *order, fm_span groups, const fm_record_batch *batch,
+                      fm_error *error);
 
 /* Also warns of splits that are empty or far from their weight. */
 bool fm_in_order_settle(fm_in_order *order, fm_error *error);

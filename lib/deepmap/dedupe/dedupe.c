@@ -30,9 +30,9 @@ typedef struct {
 bool fm_dedupe_put(fm_job *lead, fm_span record, uint64_t number, uint64_t earlier, fm_error *error)
 {
     if (earlier == FM_NO_RECORD) {
-        return fm_job_put_untouched(lead, FM_TO_OUTPUT, record, error);
+        return fm_job_put_handed(lead, FM_TO_OUTPUT, record, error);
     }
-    if (!fm_job_put_untouched(lead, FM_TO_REJECTS, record, error)) {
+    if (!fm_job_put_handed(lead, FM_TO_REJECTS, record, error)) {
         return false;
     }
     if (lead->options->report == NULL) {
@@ -48,6 +48,23 @@ bool fm_dedupe_put(fm_job *lead, fm_span record, uint64_t number, uint64_t earli
     return fm_buffer_check(line, error) && fm_job_report(lead, fm_buffer_span(line), error);
 }
 
+void fm_dedupe_settle(fm_identity_settings *settings)
+{
+    if (settings->near) {
+        settings->ngram = settings->ngram != 0 ? settings->ngram : 5;
+        settings->bands = settings->bands != 0 ? settings->bands : 14;
+        settings->band_size = settings->band_size != 0 ? settings->band_size : 8;
+    }
+}
+
+static bool prepare(fm_job *lead, void *settings, fm_error *error)
+{
+    (void)lead;
+    (void)error;
+    fm_dedupe_settle(settings);
+    return true;
+}
+
 static bool start(fm_job *job, fm_error *error)
 {
     const fm_deepmap_options *options = job->options;
@@ -55,7 +72,7 @@ static bool start(fm_job *job, fm_error *error)
     self->finder.memory = options->memory;
     self->finder.scratch_folder = self->waiting.scratch.folder = options->scratch_folder;
     self->finder.seen.keeps_records = options->report != NULL;
-    return fm_identity_open(&self->identity, options, error);
+    return fm_identity_open(&self->identity, job->settings, error);
 }
 
 static bool hand_over(fm_job *job, fm_error *error)
@@ -65,8 +82,8 @@ static bool hand_over(fm_job *job, fm_error *error)
     if (!fm_identify(identity, job, &count, error)) {
         return false;
     }
-    fm_job_hand_over_untouched(
-        job, (fm_span){(const char *)identity->prints, count * sizeof *identity->prints});
+    fm_job_hand_over(job,
+                     (fm_span){(const char *)identity->prints, count * sizeof *identity->prints});
     return true;
 }
 
@@ -117,8 +134,8 @@ static bool decide(fm_job *lead, fm_span key, fm_span record, fm_error *error)
     if (!self->finder.has_overflowed) {
         return fm_dedupe_put(lead, record, number, earlier, error);
     }
-    return add_waiting(self, (waiting_record){lead->source, lead->line, record.size}, record.data,
-                       error);
+    return add_waiting(self, (waiting_record){lead->place.source, lead->place.line, record.size},
+                       record.data, error);
 }
 
 static bool put_next_waiting(fm_job *lead, fm_spool_cursor *cursor, uint64_t number,
@@ -130,6 +147,7 @@ static bool put_next_waiting(fm_job *lead, fm_spool_cursor *cursor, uint64_t num
     if (bytes == NULL || !fm_verdicts_get(&self->finder.verdicts, number, &earlier, error)) {
         return false;
     }
+    lead->place = (fm_record_place){self->last.source, self->last.line};
     const bool ok = fm_dedupe_put(lead, (fm_span){bytes, self->last.size}, number, earlier, error);
     if (!ok && error->kind != FM_ERROR_USAGE) {
         fm_error_locate(error, self->last.source, self->last.line);
@@ -149,7 +167,7 @@ static bool put_waiting(fm_job *lead, fm_error *error)
     bool ok = !finder->has_overflowed || fm_finder_settle(finder, error);
     for (uint64_t number = finder->first_waiting; ok && number < finder->end_waiting; number++) {
         if (number % REPORT_EVERY == 0) {
-            fm_report_progress(lead->input->reporter, "writing", cursor.next,
+            fm_report_progress(lead->reporter, "writing", cursor.next,
                                fm_spool_size(&self->waiting));
         }
         ok = put_next_waiting(lead, &cursor, number, error);
@@ -166,6 +184,33 @@ static void stop(void *state)
     fm_spool_free(&self->waiting);
 }
 
+static const fm_option own_options[] = {
+    {"by", 0, "FIELD", fm_option_texts, offsetof(fm_identity_settings, by),
+     "compare records by this field; may repeat", NULL},
+    {"words", 0, NULL, fm_option_flag, offsetof(fm_identity_settings, words),
+     "compare strings by their words: no case, accents or punctuation", NULL},
+    {"near", 0, NULL, fm_option_flag, offsetof(fm_identity_settings, near),
+     "drop similar texts too, found by MinHash", NULL},
+    {"ngram", 0, "N", fm_option_positive, offsetof(fm_identity_settings, ngram),
+     "compare runs of N words (default 5)", NULL},
+    {"bands", 0, "N", fm_option_positive, offsetof(fm_identity_settings, bands),
+     "more bands find less similar texts (default 14)", NULL},
+    {"band-size", 0, "N", fm_option_positive, offsetof(fm_identity_settings, band_size),
+     "larger bands need more similar texts (default 8)", NULL},
+    {0},
+};
+
+static const fm_option_rule rules[] = {
+    {"by", .excludes = "at"},
+    {"ngram", .needs = "near"},
+    {"bands", .needs = "near"},
+    {"band-size", .needs = "near"},
+    {"task", .needs = "stage",
+     .reason = "dedupe needs all the records, and a task has only a share; use --stage, or "
+               "feedmill-slurm"},
+    {0},
+};
+
 const fm_deepmap_verb fm_verb_dedupe = {
     .state_size = sizeof(deduper),
     .start = start,
@@ -175,5 +220,11 @@ const fm_deepmap_verb fm_verb_dedupe = {
     .finish = put_waiting,
     .stop = stop,
     .judges_records = true,
+    .keeps_records = true,
+    .uses_memory = true,
     .kind = FM_VERB_KEYED,
+    .settings_size = sizeof(fm_identity_settings),
+    .options = own_options,
+    .rules = rules,
+    .prepare = prepare,
 };

@@ -4,14 +4,19 @@
 #ifndef FM_DEEPMAP_DEDUPE_DEDUPE_H
 #define FM_DEEPMAP_DEDUPE_DEDUPE_H
 
-#include "deepmap/engine/job.h"
+#include "deepmap/dedupe/identity.h"
 #include "stage/stage.h"
 
+extern const fm_deepmap_verb fm_verb_dedupe;
 extern const fm_stage_table fm_dedupe_stages;
 
+/* Gives --near its defaults, which are FineWeb's. */
+void fm_dedupe_settle(fm_identity_settings *settings);
+
 /* The paths of the output, the rejects and the report are templates. */
-bool fm_dedupe_stage(const fm_deepmap_options *options, const fm_input *input,
-                     const fm_destination *destination, const fm_stage_task *task, fm_error *error);
+bool fm_dedupe_stage(const fm_deepmap_options *options, fm_identity_settings *settings,
+                     const fm_input *input, const fm_destination *destination,
+                     const fm_stage_task *task, fm_error *error);
 
 /* Writes the record numbered `number`: to the output, or as a duplicate of `earlier`. */
 bool fm_dedupe_put(fm_job *lead, fm_span record, uint64_t number, uint64_t earlier,

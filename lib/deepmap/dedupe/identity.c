@@ -15,13 +15,14 @@ enum {
     PIECE_SIGNED = 'm', /* empty: it keeps the place of a string that has a signature */
 };
 
-bool fm_identity_open(fm_identity *identity, const fm_deepmap_options *options, fm_error *error)
+bool fm_identity_open(fm_identity *identity, const fm_identity_settings *options, fm_error *error)
 {
+    identity->settings = options;
     if (options->near && (fm_uint128)options->bands * options->band_size > FM_MOST_MINHASHES) {
         return fm_fail_usage(error, "--bands times --band-size can be at most %d",
                              FM_MOST_MINHASHES);
     }
-    const fm_words by = options->by;
+    const fm_texts by = options->by;
     identity->fields = calloc(by.count + 1, sizeof *identity->fields);
     identity->prints = calloc(options->near ? 2 * options->bands : 1, sizeof *identity->prints);
     bool ok = (identity->fields != NULL && identity->prints != NULL) || fm_fail_memory(error);
@@ -247,12 +248,12 @@ static bool is_unknown(const fm_identity *identity, const fm_job *job)
 
 bool fm_identify(fm_identity *identity, fm_job *job, size_t *count, fm_error *error)
 {
-    const fm_deepmap_options *options = job->options;
+    const fm_identity_settings *options = identity->settings;
     *count = 0;
     if (job->picks.count == 0) {
         return true;
     }
-    if (options->near && identity->field_count + options->at.count == 0 &&
+    if (options->near && identity->field_count + job->options->at.count == 0 &&
         count_leaves(job->root) > 1) {
         return fm_fail(error, "this record has several values, and --near compares text; name the "
                               "text with --by or --at, or give --at . for all its strings");

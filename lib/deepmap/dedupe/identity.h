@@ -7,8 +7,19 @@
 #include "deepmap/dedupe/minhash.h"
 #include "deepmap/engine/job.h"
 
+/* dedupe's own options. */
+typedef struct {
+    fm_texts by;
+    bool words;
+    bool near;
+    uint64_t ngram; /* 0 if it is not used */
+    uint64_t bands;
+    uint64_t band_size;
+} fm_identity_settings;
+
 /* One for each thread. A zeroed one is ready to be opened. */
 typedef struct {
+    const fm_identity_settings *settings;
     fm_field *fields;
     size_t field_count;
     fm_field_value *values; /* under --by or --at; those under --at have no label */
@@ -22,7 +33,7 @@ typedef struct {
 } fm_identity;
 
 /* Close it after a failure too. */
-bool fm_identity_open(fm_identity *identity, const fm_deepmap_options *options, fm_error *error);
+bool fm_identity_open(fm_identity *identity, const fm_identity_settings *options, fm_error *error);
 
 /* Fills `prints` for the job's record. It has none if nothing is picked but null or "". */
 bool fm_identify(fm_identity *identity, fm_job *job, size_t *count, fm_error *error);

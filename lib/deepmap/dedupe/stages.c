@@ -8,6 +8,7 @@
 #include "deepmap/dedupe/identity.h"
 #include "deepmap/dedupe/matcher.h"
 #include "deepmap/dedupe/verdicts.h"
+#include "flow/chain.h"
 #include "random/random.h"
 
 #include <stdlib.h>
@@ -22,10 +23,11 @@ enum {
 
 typedef struct {
     const fm_deepmap_options *options;
+    const fm_identity_settings *settings;
     const fm_destination *destination;
 } dedupe_job;
 
-/* One reading of a task's share. The verbs below find it in their options. */
+/* One reading of a task's share. The settings of the verbs below are a pointer to it. */
 typedef struct {
     fm_stage_run *run;
     fm_tally tally;
@@ -34,9 +36,15 @@ typedef struct {
     uint64_t *firsts;         /* for write: the number of each task's first record */
 } share_pass;
 
+static share_pass *pass_of(const fm_job *job)
+{
+    return *(share_pass *const *)job->settings;
+}
+
 static bool start_identity(fm_job *job, fm_error *error)
 {
-    return fm_identity_open(job->state, job->options, error);
+    const dedupe_job *whole = pass_of(job)->run->job->context;
+    return fm_identity_open(job->state, whole->settings, error);
 }
 
 static void stop_identity(void *state)
@@ -51,7 +59,7 @@ static bool hand_over(fm_job *job, const fm_fingerprint *prints, size_t count, f
     fm_buffer_clear(&job->scratch);
     fm_buffer_add(&job->scratch, &hash, sizeof hash);
     fm_buffer_add(&job->scratch, prints, count * sizeof *prints);
-    fm_job_hand_over_untouched(job, fm_buffer_span(&job->scratch));
+    fm_job_hand_over(job, fm_buffer_span(&job->scratch));
     return fm_buffer_check(&job->scratch, error);
 }
 
@@ -75,7 +83,7 @@ static bool hand_over_prints(fm_job *job, fm_error *error)
 static bool send_prints(fm_job *lead, fm_span key, fm_span record, fm_error *error)
 {
     (void)record;
-    share_pass *pass = lead->options->context;
+    share_pass *pass = pass_of(lead);
     const fm_stage_task *task = &pass->run->task;
     fm_identity *identity = lead->state;
     const uint64_t position = task->task << SHARE_BITS | take_from_key(pass, &key);
@@ -92,14 +100,14 @@ static bool send_prints(fm_job *lead, fm_span key, fm_span record, fm_error *err
 
 static bool settle_tally(fm_job *lead, fm_error *error)
 {
-    share_pass *pass = lead->options->context;
+    share_pass *pass = pass_of(lead);
     return fm_stage_settle_tally(pass->run, &pass->tally, error);
 }
 
 /* A path need only match in some share, so the first match task is told how each one fared. */
 static bool finish_hashing(fm_job *lead, fm_error *error)
 {
-    const share_pass *pass = lead->options->context;
+    const share_pass *pass = pass_of(lead);
     bool ok = true;
     for (size_t i = 0; ok && i < lead->selector_count; i++) {
         const char has_matched = (char)lead->selectors[i].used;
@@ -112,10 +120,13 @@ static bool finish_hashing(fm_job *lead, fm_error *error)
 static bool read_share(const fm_deepmap_verb *verb, share_pass *pass, fm_deepmap_options options,
                        const fm_destination *destination, fm_error *error)
 {
-    options.context = pass;
     options.reads_share = true;
     pass->tally = fm_tally_start(pass->run);
-    return fm_deepmap(verb, &options, &pass->run->input, destination, error);
+    fm_chain_step *step = fm_deepmap_step(verb, &options, &pass);
+    const fm_chain chain = {&step, 1, pass->run->input, *destination, .memory = options.memory};
+    const bool ok = (step != NULL || fm_fail_memory(error)) && fm_chain_run(&chain, error);
+    free(step);
+    return ok;
 }
 
 static bool hash_share(fm_stage_run *run, fm_exchange_writer *next, fm_error *error)
@@ -132,7 +143,7 @@ static bool hash_share(fm_stage_run *run, fm_exchange_writer *next, fm_error *er
     };
     const dedupe_job *job = run->job->context;
     const fm_destination nowhere = {.path = "/dev/null",
-                                    .format = job->options->verbatim ? job->destination->format
+                                    .format = job->options->verbatim ? run->reader.format
                                                                      : FM_FORMAT_JSONL,
                                     .reporter = run->input.reporter};
     fm_deepmap_options options = *job->options;
@@ -205,7 +216,7 @@ static bool hand_over_record(fm_job *job, fm_error *error)
 
 static bool put_by_verdict(fm_job *lead, fm_span key, fm_span record, fm_error *error)
 {
-    share_pass *pass = lead->options->context;
+    share_pass *pass = pass_of(lead);
     const uint64_t number = take_from_key(pass, &key);
     uint64_t earlier = FM_NO_RECORD;
     if (!fm_verdicts_get(&pass->verdicts, number, &earlier, error)) {
@@ -273,6 +284,8 @@ static bool write_share(fm_stage_run *run, uint64_t part, const char *const *pat
         .record = hand_over_record,
         .decide = put_by_verdict,
         .finish = settle_tally,
+        .keeps_records = true,
+        .uses_memory = true,
         .kind = FM_VERB_KEYED,
     };
     (void)part;
@@ -317,21 +330,21 @@ static json_t *describe_texts(const char *const *texts, size_t count)
     return array;
 }
 
-static json_t *describe_options(const fm_deepmap_options *options, const fm_table_settings *table,
-                                const fm_destination *destination)
+static json_t *describe_options(const fm_deepmap_options *options, const fm_identity_settings *own,
+                                const fm_table_settings *table, const fm_destination *destination)
 {
     const fm_parquet_settings *parquet = &destination->parquet;
     const struct {
         const char *name;
         json_t *value;
     } members[] = {
-        {"by", describe_texts(options->by.items, options->by.count)},
+        {"by", describe_texts(own->by.items, own->by.count)},
         {"at", describe_texts(options->at.items, options->at.count)},
-        {"words", json_boolean(options->words)},
-        {"near", json_boolean(options->near)},
-        {"ngram", json_integer((json_int_t)options->ngram)},
-        {"bands", json_integer((json_int_t)options->bands)},
-        {"band-size", json_integer((json_int_t)options->band_size)},
+        {"words", json_boolean(own->words)},
+        {"near", json_boolean(own->near)},
+        {"ngram", json_integer((json_int_t)own->ngram)},
+        {"bands", json_integer((json_int_t)own->bands)},
+        {"band-size", json_integer((json_int_t)own->band_size)},
         {"rejects", fm_stage_text(options->rejects)},
         {"report", fm_stage_text(options->report)},
         {"verbatim", json_boolean(options->verbatim)},
@@ -356,12 +369,12 @@ static json_t *describe_options(const fm_deepmap_options *options, const fm_tabl
 }
 
 /* What a later stage would refuse is refused by every task, and before the job is recorded. */
-static bool check_options(const fm_deepmap_options *options, const fm_destination *destination,
-                          fm_error *error)
+static bool check_options(const fm_deepmap_options *options, const fm_identity_settings *own,
+                          const fm_destination *destination, fm_error *error)
 {
     fm_identity identity = {0};
     fm_encoder encoder = {0};
-    bool ok = fm_identity_open(&identity, options, error) &&
+    bool ok = fm_identity_open(&identity, own, error) &&
               (destination->path == NULL || fm_encoder_open(&encoder, destination, error));
     for (size_t i = 0; ok && i < options->at.count; i++) {
         fm_selector selector = {0};
@@ -373,26 +386,28 @@ static bool check_options(const fm_deepmap_options *options, const fm_destinatio
     return ok;
 }
 
-bool fm_dedupe_stage(const fm_deepmap_options *options, const fm_input *input,
-                     const fm_destination *destination, const fm_stage_task *task, fm_error *error)
+bool fm_dedupe_stage(const fm_deepmap_options *options, fm_identity_settings *own,
+                     const fm_input *input, const fm_destination *destination,
+                     const fm_stage_task *task, fm_error *error)
 {
-    fm_destination output = *destination;
-    const dedupe_job job = {options, &output};
+    fm_dedupe_settle(own);
+    const dedupe_job job = {options, own, destination};
     fm_staged_job staged = {
         .input = *input,
         .outputs = {{"-o", destination->path},
                     [REJECTS] = {"--rejects", options->rejects},
                     [REPORT] = {"--report", options->report}},
         .output_format = destination->format,
-        .options = describe_options(options, &input->table, destination),
+        .options = describe_options(options, own, &input->table, destination),
         /* Only whole records, compared exactly, have the fingerprints of the first release. */
-        .is_revised = options->near || options->words || options->by.count + options->at.count > 0,
+        .is_revised = own->near || own->words || own->by.count + options->at.count > 0,
         .exchange_memory = options->memory / 4,
         .context = &job,
     };
-    const bool ok = fm_deepmap_settle(&fm_verb_dedupe, options, &staged.input, &output, error) &&
-                    check_options(options, &output, error) &&
-                    fm_run_task(&fm_dedupe_stages, &staged, task, error);
+    const bool ok =
+        fm_deepmap_shape_input(&fm_verb_dedupe, options, destination, &staged.input, error) &&
+        check_options(options, own, destination, error) &&
+        fm_run_task(&fm_dedupe_stages, &staged, task, error);
     json_decref(staged.options);
     return ok;
 }

@@ -8,6 +8,18 @@
 
 __extension__ typedef __int128 fm_int128;
 
+typedef enum {
+    FM_REDUCE_NONE,
+    FM_REDUCE_SUM,
+    FM_REDUCE_MEAN,
+    FM_REDUCE_MIN,
+    FM_REDUCE_MAX,
+    FM_REDUCE_PRODUCT,
+} fm_reduction;
+
+/* From FM_REDUCE_SUM on, and ended by NULL. */
+extern const char *const fm_reduction_names[];
+
 typedef struct {
     bool exact;
     bool overflowed; /* finite numbers gave one that no double holds */

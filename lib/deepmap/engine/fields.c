@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-bool fm_fields_open(fm_fields *fields, const fm_job *job, fm_words names, fm_error *error)
+bool fm_fields_open(fm_fields *fields, fm_texts names, const char *fallback, fm_error *error)
 {
     fields->selectors = calloc(names.count + 1, sizeof *fields->selectors);
     bool ok = fields->selectors != NULL || fm_fail_memory(error);
@@ -10,11 +10,10 @@ bool fm_fields_open(fm_fields *fields, const fm_job *job, fm_words names, fm_err
         ok = fm_selector_parse(&fields->selectors[fields->count++], "the field", names.items[i],
                                error);
     }
-    if (!ok || job->options->fallback == NULL) {
+    if (!ok || fallback == NULL) {
         return ok;
     }
-    fields->fallback =
-        fm_parse_argument(&fields->scanner, "--default", job->options->fallback, error);
+    fields->fallback = fm_parse_argument(&fields->scanner, "--default", fallback, error);
     return fields->fallback != NULL;
 }
 

@@ -15,8 +15,9 @@ typedef struct {
     const fm_json *fallback;
 } fm_fields;
 
-/* Borrows the names. Free the fields after a failure too. */
-bool fm_fields_open(fm_fields *fields, const fm_job *job, fm_words names, fm_error *error);
+/* Borrows the names, and the text of --default, which may be NULL. Free the fields after a failure
+ * too. */
+bool fm_fields_open(fm_fields *fields, fm_texts names, const char *fallback, fm_error *error);
 
 /* Fills `nodes`. */
 bool fm_fields_find(fm_fields *fields, fm_job *job, fm_error *error);

@@ -1,8 +1,10 @@
 /* One thread's work on one record after another. */
 #include "deepmap/engine/naming.h"
 #include "deepmap/engine/renamer.h"
+#include "deepmap/engine/routes.h"
 #include "deepmap/engine/walk.h"
 #include "deepmap/exec/exec.h"
+#include "format/json/number_lists.h"
 
 #include <stdlib.h>
 
@@ -14,11 +16,31 @@ static bool check_buffers(const fm_job *job, fm_error *error)
 
 bool fm_job_emit(fm_job *job, fm_error *error)
 {
+    fm_outlet *out = job->routes->outlets[FM_TO_OUTPUT];
+    if (out->wants_lists) {
+        fm_buffer_add_byte(&job->out, '\n');
+        fm_buffer_add_span(&job->out, fm_buffer_span(&job->lists));
+        fm_buffer_clear(&job->lists);
+    }
     const fm_span text = fm_buffer_span(&job->out);
     fm_buffer_clear(&job->out);
-    return check_buffers(job, error) &&
-           (job->exec != NULL ? fm_exec_put(job->exec, text, error)
-                              : fm_job_put(job, FM_TO_OUTPUT, text, error));
+    return check_buffers(job, error) && (job->exec != NULL  ? fm_exec_put(job->exec, text, error)
+                                         : out->wants_lists ? fm_put_record(out, text, false, error)
+                                                            : fm_job_put(job, text, error));
+}
+
+void fm_job_add_list(fm_job *job, const int32_t *values, size_t count)
+{
+    const fm_span bytes = {(const char *)values, count * sizeof *values};
+    if (job->routes->outlets[FM_TO_OUTPUT]->wants_lists) {
+        fm_number_list_start(&job->out, &job->lists, count);
+        fm_buffer_add_span(&job->lists, bytes);
+        job->out.failed |= job->lists.failed;
+    } else {
+        fm_buffer_add_byte(&job->out, '[');
+        fm_number_list_spell(&job->out, bytes);
+        fm_buffer_add_byte(&job->out, ']');
+    }
 }
 
 bool fm_job_allow(const fm_job *job, uint64_t count, uint64_t size, fm_error *error)
@@ -34,7 +56,7 @@ bool fm_job_allow(const fm_job *job, uint64_t count, uint64_t size, fm_error *er
 
 bool fm_job_open(fm_job *job, fm_error *error)
 {
-    const fm_words at = job->options->at;
+    const fm_texts at = job->options->at;
     job->state = calloc(1, job->verb->state_size + 1);
     job->selectors = calloc(at.count + 1, sizeof *job->selectors);
     if (job->state == NULL || job->selectors == NULL) {
@@ -72,6 +94,7 @@ bool fm_job_take_record(fm_job *job, fm_decoder *decoder, fm_error *error)
     job->reporter = decoder->reporter;
     job->root = fm_decode_value(decoder, error);
     job->trail.count = 0;
+    job->met_text |= !fm_decoder_holds_json(decoder);
     if (job->root == NULL) {
         return false;
     }
@@ -84,6 +107,7 @@ bool fm_job_take_record(fm_job *job, fm_decoder *decoder, fm_error *error)
 void fm_job_merge(fm_job *lead, const fm_job *other)
 {
     lead->found_leaf |= other->found_leaf;
+    lead->met_text |= other->met_text;
     for (size_t i = 0; i < lead->selector_count; i++) {
         fm_selector_merge(&lead->selectors[i], &other->selectors[i]);
     }
@@ -99,9 +123,6 @@ void fm_job_close(fm_job *job)
     for (size_t i = 0; i < job->selector_count; i++) {
         fm_selector_free(&job->selectors[i]);
     }
-    for (size_t i = 0; i < FM_CHANNELS; i++) {
-        fm_encoder_free(&job->encoders[i]);
-    }
     free(job->selectors);
     free(job->state);
     free(job->picks.items);
@@ -109,6 +130,7 @@ void fm_job_close(fm_job *job)
     fm_scanner_free(&job->inner);
     fm_buffer_free(&job->inner_text);
     fm_buffer_free(&job->out);
+    fm_buffer_free(&job->lists);
     fm_buffer_free(&job->decoded);
     fm_buffer_free(&job->scratch);
 }

@@ -1,8 +1,9 @@
 /*
  * What a verb is, and what it has to work with. For each record a job finds the nodes that --at
- * picks and calls the verb's `record`, which by default walks the value (see walk.h) and writes the
+ * picks and calls the verb's `record`, which by default walks the value (see walk.h) and puts the
  * result. A verb's errors name the path; the file and line are added for it.
  *
+ * A verb's own options are parsed into its settings, which `prepare` completes and all jobs share.
  * Each thread has a job of its own, with its own state. One more, the lead, starts and finishes the
  * run on the main thread:
  *
@@ -18,7 +19,6 @@
 
 #include "deepmap/deepmap.h"
 #include "deepmap/engine/selector.h"
-#include "flow/block.h"
 #include "text/number.h"
 #include "json/types.h"
 #include "json/value.h"
@@ -37,9 +37,10 @@ typedef bool fm_visit(fm_job *job, const fm_json *node, fm_place place, fm_error
 typedef bool fm_make(fm_job *job, const fm_json *node, fm_error *error);
 
 typedef enum {
-    FM_VERB_MAP,    /* each record stands alone */
-    FM_VERB_KEYED,  /* `record` works out a key, and the lead decides by it, in order */
-    FM_VERB_SERIAL, /* the lead takes every record itself */
+    FM_VERB_MAP,     /* each record stands alone, and only `record` puts any */
+    FM_VERB_SUMMARY, /* only `finish` puts records */
+    FM_VERB_KEYED,   /* `record` works out a key, and the lead decides by it, in order */
+    FM_VERB_SERIAL,  /* the lead takes every record itself */
 } fm_verb_kind;
 
 typedef enum {
@@ -60,18 +61,27 @@ struct fm_deepmap_verb {
     void (*stop)(void *state); /* frees what the state holds, after a failure too */
     fm_types types;            /* that it works on, unless --type narrows them */
     bool judges_records;       /* so one top-level array is most likely a mistake */
+    bool keeps_records;        /* it puts some or all of them, unchanged */
     bool opens_arrays;
-    bool picks_itself; /* so job->picks is left to its `record` */
-    bool converts;     /* so one record for an output of many is most likely a mistake */
-    fm_verb_kind kind; /* the lead's `prepare` or `start` may change job->kind */
+    bool needs_only_picks; /* so a format that stores columns need not read the others */
+    bool makes_lists;      /* by fm_job_add_list */
+    bool uses_memory;      /* up to options->memory */
+    bool picks_itself;     /* so job->picks is left to its `record` */
+    bool converts;         /* so one record for an output of many is most likely a mistake */
+    fm_verb_kind kind;     /* the lead's `prepare` or `start` may change job->kind */
 
-    /* What is made once and shared, such as a file's contents. It may narrow job->types. */
+    /* Its options, and what is made once from them, such as a file's contents. */
     size_t settings_size;
+    const fm_option *options;      /* with their offsets in the settings */
+    const fm_option *more_options; /* likewise, for those that it shares with another verb */
+    const fm_option_rule *rules;
+    /* For options whose order matters: called after each that is given, the engine's too. */
+    bool (*note_option)(void *settings, const char *name, fm_error *error);
+    /* It may narrow job->types. */
     bool (*prepare)(fm_job *lead, void *settings, fm_error *error);
     void (*release)(void *settings); /* after a failure too */
 
-    /* `record` is compact JSON, or with --verbatim a row; it is for fm_job_put. An error is left to
-     * be located. */
+    /* `record` is for fm_job_put_handed. An error is left to be located. */
     bool (*decide)(fm_job *lead, fm_span key, fm_span record, fm_error *error);
 
     /* Is shown a key a little before `decide`, so that it can fetch what that will need. */
@@ -81,33 +91,30 @@ struct fm_deepmap_verb {
     bool (*merge)(fm_job *lead, fm_job *other, fm_error *error);
 };
 
-typedef struct fm_outputs fm_outputs;
-
 struct fm_job {
     const fm_deepmap_verb *verb;
     const fm_deepmap_options *options;
     const fm_input *input;
-    const fm_header *header; /* NULL unless the input starts with a table */
+    const fm_header *header; /* NULL unless the records start with a table's */
     const void *settings;
-    fm_outputs *outputs;
     fm_verb_kind kind;
     fm_types types;
     size_t limit; /* on a record's size */
     void *state;
     fm_reporter *reporter;
     bool found_leaf;
+    bool met_text; /* some records were lines or rows */
 
     fm_decoder *decoder; /* of the current record */
     uint64_t position;   /* of that record: the lower is the earlier */
-    fm_block *block;     /* NULL for the lead */
-    fm_encoder encoders[FM_CHANNELS];
-    uint64_t next_lines[FM_CHANNELS]; /* of a record that would need no step to give its place */
+    struct fm_routes *routes;
 
     /* For the lead alone. */
-    uint64_t records;
-    bool met_text;      /* some records were lines or rows */
-    const char *source; /* of the record that it takes or decides on, or NULL */
-    uint64_t line;
+    uint64_t records;      /* all of them, in `finish` */
+    fm_record_place place; /* of the record that it takes or decides on, or with no source */
+    bool draws;            /* set by `start`: it puts lines of plain text, by fm_job_put_lines */
+    bool must_finish;      /* set by `start`: see fm_chain_step */
+    bool report_stands;    /* set before a failure: the file of --report is kept all the same */
 
     fm_selector *selectors; /* one for each --at */
     size_t selector_count;
@@ -116,6 +123,7 @@ struct fm_job {
     fm_path_trail trail;
 
     fm_buffer out;
+    fm_buffer lists;    /* that belong to `out` */
     const char *copied; /* the record's text before this has been dealt with */
     size_t next_pick;
     const fm_json *remade; /* the pick that `inner` stands for, while `make` has that */
@@ -129,7 +137,7 @@ struct fm_job {
     fm_buffer scratch;
 };
 
-/* For the run. Set the members up to `reporter` first, and close the job after a failure too. */
+/* For the engine. Set the members up to `reporter` first, and close the job after a failure too. */
 bool fm_job_open(fm_job *job, fm_error *error);
 bool fm_job_take_record(fm_job *job, fm_decoder *decoder, fm_error *error);
 void fm_job_merge(fm_job *lead, const fm_job *other);
@@ -141,31 +149,33 @@ static inline uint64_t fm_job_line(const fm_job *job)
     return job->decoder->record->line;
 }
 
-/* Each writes a record: a valid, compact JSON text, or a node. */
-bool fm_job_put(fm_job *job, fm_channel channel, fm_span json, fm_error *error);
-bool fm_job_put_node(fm_job *job, fm_channel channel, const fm_json *node, fm_error *error);
+/* Each puts a record: a valid, compact JSON text, or a node. */
+bool fm_job_put(fm_job *job, fm_span json, fm_error *error);
+bool fm_job_put_node(fm_job *job, const fm_json *node, fm_error *error);
 
-/* Writes the record as it came. */
-static inline bool fm_job_pass(fm_job *job, fm_error *error)
-{
-    return fm_job_put_node(job, FM_TO_OUTPUT, job->root, error);
-}
+/* Puts the current record as it came, to the output or to either channel. */
+bool fm_job_pass(fm_job *job, fm_error *error);
+bool fm_job_pass_to(fm_job *job, fm_channel channel, fm_error *error);
 
-/* Leaves the record, with this key, to the lead's `decide`. */
+/* Leaves the current record, with this key, to the lead's `decide`. */
 void fm_job_hand_over(fm_job *job, fm_span key);
 
-/* The same, so that a line of JSON keeps its bytes if it goes to the rejects. Only the second can
- * put it. */
-void fm_job_hand_over_untouched(fm_job *job, fm_span key);
-bool fm_job_put_untouched(fm_job *lead, fm_channel channel, fm_span record, fm_error *error);
+/* For the lead: puts such a record, or a copy of it. */
+bool fm_job_put_handed(fm_job *lead, fm_channel channel, fm_span record, fm_error *error);
 
-/* For the lead: writes a record to the file of --report, which must have been given. */
+/* For the lead: writes a record to the file of --report, or nowhere if there is none. */
 bool fm_job_report(fm_job *lead, fm_span json, fm_error *error);
 
-/* For the lead: it flushes the output. */
-fm_wait_hook fm_job_flush_hook(const fm_job *job);
+/* For the lead of a verb that `draws`: puts each of these lines. */
+bool fm_job_put_lines(fm_job *lead, fm_span lines, fm_error *error);
 
-/* Writes job->out, and clears it. */
+/* For the lead: sends on all that it has put. */
+bool fm_job_flush(fm_job *lead, fm_error *error);
+
+/* Appends an array of integers to job->out. It stays binary if a later step can use it so. */
+void fm_job_add_list(fm_job *job, const int32_t *values, size_t count);
+
+/* Puts job->out, and clears it. */
 bool fm_job_emit(fm_job *job, fm_error *error);
 
 /* Refuses to let job->out grow by this much if that is past the limit on a record. */

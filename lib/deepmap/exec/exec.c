@@ -41,6 +41,7 @@ typedef struct {
  */
 struct fm_exec {
     fm_job *job;
+    bool caches;
     fm_workers workers;
     fm_queue queue;
     size_t unwritten;
@@ -62,7 +63,7 @@ struct fm_exec {
     bool awaits_answer;
 };
 
-bool fm_exec_start(fm_job *job, const char *command, fm_error *error)
+bool fm_exec_start(fm_job *job, const char *command, bool caches, fm_error *error)
 {
     const fm_deepmap_options *options = job->options;
     if (options->jobs > MOST_JOBS) {
@@ -75,6 +76,7 @@ bool fm_exec_start(fm_job *job, const char *command, fm_error *error)
     }
     *job->exec = (fm_exec){
         .job = job,
+        .caches = caches,
         .workers = {command, FM_MAX((size_t)options->jobs, 1), .longest_answer = job->limit},
         .queue = {.scratch = {.folder = options->scratch_folder}}};
     return true;
@@ -141,7 +143,7 @@ static bool add_answer(fm_exec *exec, fm_span line, fm_error *error)
                        FM_SHOW(line), cause.text);
     }
     fm_json_add(&exec->record, answer);
-    if (exec->job->options->cache) {
+    if (exec->caches) {
         if (!FM_RESERVE(exec->kept, exec->kept_capacity, exec->kept_count + 1)) {
             return fm_fail_memory(error);
         }
@@ -150,6 +152,17 @@ static bool add_answer(fm_exec *exec, fm_span line, fm_error *error)
         exec->kept[exec->kept_count++] = (mark){start, exec->answers.size};
     }
     return fm_buffer_check(&exec->answers, error);
+}
+
+/* The job may be at a later record by now. */
+static bool put(const fm_exec *exec, fm_span record, fm_error *error)
+{
+    fm_job *job = exec->job;
+    const fm_record_place current = job->place;
+    job->place = (fm_record_place){exec->start.source, exec->start.value};
+    const bool ok = fm_job_put(job, record, error);
+    job->place = current;
+    return ok;
 }
 
 static bool follow(fm_exec *exec, const step *next, fm_error *error)
@@ -173,8 +186,7 @@ static bool follow(fm_exec *exec, const step *next, fm_error *error)
         break;
     case STEP_END:
         fm_buffer_clear(&exec->record);
-        return fm_buffer_check(&exec->record, error) &&
-               fm_job_put(exec->job, FM_TO_OUTPUT, record, error);
+        return fm_buffer_check(&exec->record, error) && put(exec, record, error);
     }
     return fm_job_allow(exec->job, 1, exec->record.size, error);
 }
@@ -254,7 +266,7 @@ static bool look_up(fm_exec *exec, fm_span question, size_t *number, fm_error *e
 static bool ask(fm_exec *exec, fm_span before, fm_span question, fm_error *error)
 {
     size_t number = FM_NONE;
-    if (exec->job->options->cache && !look_up(exec, question, &number, error)) {
+    if (exec->caches && !look_up(exec, question, &number, error)) {
         return false;
     }
     if (number != FM_NONE) {
@@ -279,7 +291,7 @@ static bool keep_up(fm_exec *exec, fm_error *error)
 
 bool fm_exec_put(fm_exec *exec, fm_span record, fm_error *error)
 {
-    const step start = {STEP_START, 0, exec->job->line, exec->job->source};
+    const step start = {STEP_START, 0, exec->job->place.line, exec->job->place.source};
     bool ok = push_step(exec, start, fm_span_of(""), error);
     const char *done = record.data;
     for (size_t i = 0; ok && i < exec->mark_count; i++) {
@@ -297,9 +309,8 @@ bool fm_exec_put(fm_exec *exec, fm_span record, fm_error *error)
 
 bool fm_exec_idle(fm_exec *exec, int input, fm_error *error)
 {
-    const fm_wait_hook flush = fm_job_flush_hook(exec->job);
     while (exec->awaits_answer && !fm_is_readable(input)) {
-        if (!exchange(exec, input, error) || !flush.call(flush.context, error)) {
+        if (!exchange(exec, input, error) || !fm_job_flush(exec->job, error)) {
             return false;
         }
     }

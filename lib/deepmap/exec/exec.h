@@ -14,7 +14,7 @@
 typedef struct fm_exec fm_exec;
 
 /* Gives the job its fm_exec. The workers start with the first question. */
-bool fm_exec_start(fm_job *job, const char *command, fm_error *error);
+bool fm_exec_start(fm_job *job, const char *command, bool caches, fm_error *error);
 
 /* These bytes of the next record are a question. Marks come in order. */
 bool fm_exec_mark(fm_exec *exec, size_t start, size_t end, fm_error *error);

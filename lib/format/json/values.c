@@ -297,25 +297,12 @@ static bool encode(fm_encoder *encoder, const fm_json *value, fm_buffer *out, fm
     return true;
 }
 
-static bool write_elements(fm_encoder *encoder, fm_sink *sink, fm_span encoded, fm_error *error)
-{
-    return encoder->has_written ? fm_sink_write(sink, encoded, error)
-                                : fm_sink_write(sink, fm_span_of("["), error) &&
-                                      fm_sink_write(sink, fm_span_after(encoded, 1), error);
-}
-
-static bool end(fm_encoder *encoder, fm_sink *sink, fm_error *error)
-{
-    return fm_sink_write(sink, fm_span_of(encoder->has_written ? "\n]\n" : "[]\n"), error);
-}
-
 const fm_format_methods fm_json_format = {
     .extensions = {".json"},
     .holds_json = true,
+    .is_array = true,
     .open = open_file,
     .cut = cut,
     .find = find,
     .encode = encode,
-    .write = write_elements,
-    .end = end,
 };

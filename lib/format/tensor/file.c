@@ -1,5 +1,6 @@
 #include "format/tensor/file.h"
 
+#include "format/encoder.h"
 #include "format/tensor/megatron.h"
 
 #include <inttypes.h>
@@ -116,21 +117,20 @@ static bool write_index(fm_packer *packer, fm_sink *sink, fm_error *error)
     return fm_megatron_index_write(&file->index, file->files->dtype, sink, error);
 }
 
-const fm_packing_methods *fm_tensor_packing_methods(fm_tensor_layout layout)
+static bool start(fm_encoder *encoder, fm_error *error)
 {
-    static const fm_packing_methods plain = {.is_settled = is_settled,
-                                             .begin = begin,
-                                             .put = put,
-                                             .end = end,
-                                             .drop = drop,
-                                             .describe = describe};
-    static const fm_packing_methods indexed = {.is_settled = is_settled,
-                                               .begin = begin,
-                                               .put = put,
-                                               .end = end,
-                                               .drop = drop,
-                                               .describe = describe,
-                                               .index_extension = ".idx",
-                                               .write_index = write_index};
-    return layout == FM_TENSOR_MEGATRON ? &indexed : &plain;
+    (void)error;
+    encoder->takes_lines = true;
+    return true;
 }
+
+#define PACKING                                                                     \
+    .is_settled = is_settled, .begin = begin, .put = put, .end = end, .drop = drop, \
+    .describe = describe
+
+static const fm_packing_methods plain = {PACKING};
+static const fm_packing_methods indexed = {PACKING, .index_extension = ".idx",
+                                           .write_index = write_index};
+
+const fm_format_methods fm_tensor_format = {.start = start, .packing = &plain};
+const fm_format_methods fm_indexed_tensor_format = {.start = start, .packing = &indexed};

@@ -22,8 +22,6 @@ typedef struct {
 bool fm_tensor_files_admit(fm_tensor_files *files, fm_span values, fm_error *error);
 
 /* There is no `open`, `learn` or `show`: the packing is the caller's fm_tensor_files. */
-const fm_packing_methods *fm_tensor_packing_methods(fm_tensor_layout layout);
-
 static inline fm_packing *fm_tensor_packing(fm_tensor_files *files)
 {
     return (fm_packing *)files;

@@ -5,6 +5,7 @@
 #ifndef FM_FORMAT_TENSOR_LAYOUT_H
 #define FM_FORMAT_TENSOR_LAYOUT_H
 
+#include "format/format.h"
 #include "format/tensor/values.h"
 
 typedef enum {
@@ -22,6 +23,11 @@ typedef struct {
     fm_dtype_set dtypes;
     bool has_equal_rows;
 } fm_tensor_rules;
+
+static inline fm_format fm_tensor_format_of(fm_tensor_layout layout)
+{
+    return (fm_format)(FM_FORMAT_NPY + layout - FM_TENSOR_NPY);
+}
 
 const fm_tensor_rules *fm_tensor_rules_of(fm_tensor_layout layout);
 

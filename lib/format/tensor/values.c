@@ -1,5 +1,6 @@
 #include "format/tensor/values.h"
 
+#include "format/json/number_lists.h"
 #include "text/number.h"
 #include "json/value.h"
 
@@ -177,4 +178,32 @@ bool fm_values_add_array(fm_buffer *out, fm_dtype dtype, const fm_json *array, c
     ok = fm_buffer_check(&scratch, error) && ok;
     fm_buffer_free(&scratch);
     return ok;
+}
+
+static inline void store_list(char *to, fm_span list, size_t width)
+{
+    for (size_t i = 0; i < fm_number_list_count(list); i++) {
+        store(to + i * width, (uint64_t)fm_number_list_at(list, i), width);
+    }
+}
+
+bool fm_values_add_list(fm_buffer *out, fm_dtype dtype, fm_span list)
+{
+    const size_t width = types[dtype].width;
+    const size_t count = fm_number_list_count(list);
+    uint32_t bits = 0;
+    for (size_t i = 0; i < count; i++) {
+        bits |= (uint32_t)fm_number_list_at(list, i);
+    }
+    const bool fits = types[dtype].least < 0 || bits <= FM_MIN(types[dtype].most, INT32_MAX);
+    char *to = fits && dtype != FM_DTYPE_FLOAT32 ? fm_buffer_reserve(out, count * width) : NULL;
+    if (to != NULL && width == sizeof(uint16_t)) {
+        store_list(to, list, sizeof(uint16_t));
+    } else if (to != NULL && width == sizeof(uint32_t)) {
+        store_list(to, list, sizeof(uint32_t));
+    } else if (to != NULL) {
+        store_list(to, list, width);
+    }
+    out->size += to != NULL ? count * width : 0;
+    return to != NULL;
 }

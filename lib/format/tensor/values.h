@@ -46,4 +46,7 @@ void fm_values_store_ids(char *to, fm_dtype dtype, const int32_t *ids, size_t co
 bool fm_values_add_array(fm_buffer *out, fm_dtype dtype, const fm_json *array, const char *field,
                          fm_dtype_set choices, fm_error *error);
 
+/* The same for a binary list (see number_lists.h), as far as it is quick: else it adds nothing. */
+bool fm_values_add_list(fm_buffer *out, fm_dtype dtype, fm_span list);
+
 #endif

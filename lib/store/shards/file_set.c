@@ -2,7 +2,6 @@
 
 #include "io/file_kind.h"
 #include "store/shards/names.h"
-#include "store/shards/stale.h"
 
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -19,8 +18,8 @@ enum {
 static size_t count_openable(const fm_file_set_options *options)
 {
     /* A packed file holds a row group in memory, and may need a schema that is not known yet. */
-    if (options->envelope.packs != NULL && !fm_envelope_holds_values(&options->envelope)) {
-        return fm_envelope_must_see(&options->envelope) ? 0 : 1;
+    if (options->format->packs != NULL && !fm_holds_values(options->format)) {
+        return fm_output_format_must_see(options->format) ? 0 : 1;
     }
     uint64_t most = MOST_OPEN;
     struct rlimit descriptors;
@@ -29,7 +28,7 @@ static size_t count_openable(const fm_file_set_options *options)
         most =
             descriptors.rlim_cur > SPARE_DESCRIPTORS ? descriptors.rlim_cur - SPARE_DESCRIPTORS : 0;
     }
-    most /= fm_envelope_index(&options->envelope) != NULL ? DESCRIPTORS_WITH_INDEX : 1;
+    most /= fm_index_extension(options->format) != NULL ? DESCRIPTORS_WITH_INDEX : 1;
     const size_t compressor =
         fm_compressor_size(fm_compression_of_name(options->template.text), options->level);
     most = FM_MIN(most, options->memory / 2 / (compressor + SMALL_BUFFER));
@@ -38,7 +37,7 @@ static size_t count_openable(const fm_file_set_options *options)
 
 static bool name_indexes(fm_file_set *set, fm_error *error)
 {
-    fm_shard_add_index_name(&set->options.envelope, set->options.template.text, &set->indexes_text);
+    fm_add_index_name(set->options.format, set->options.template.text, &set->indexes_text);
     set->rivals.indexes = &set->indexes;
     return fm_buffer_check(&set->indexes_text, error) &&
            fm_template_parse(&set->indexes, set->indexes_text.data, error);
@@ -49,7 +48,7 @@ bool fm_file_set_open(fm_file_set *set, const fm_file_set_options *options, fm_e
     *set = (fm_file_set){.options = *options, .most_open = count_openable(options)};
     const fm_sorter_options sorter = {options->memory / 2, options->scratch_folder, 0};
     return fm_check_shard_template(&options->template, error) &&
-           (fm_envelope_index(&options->envelope) == NULL || name_indexes(set, error)) &&
+           (fm_index_extension(options->format) == NULL || name_indexes(set, error)) &&
            fm_sorter_open(&set->waiting, &sorter, error);
 }
 
@@ -86,7 +85,7 @@ static bool open_file(fm_file_set *set, fm_set_file *file, fm_error *error)
     set->open_count++;
     return fm_make_folder(fm_folder_of(fm_span_of(file->path)), &set->folders, error) &&
            fm_rivals_join(&set->rivals, &set->options.template, error) &&
-           fm_shard_open(&file->shard, file->path, &set->options.envelope, options, error);
+           fm_writer_open_shard(&file->shard, file->path, set->options.format, options, error);
 }
 
 /* Its own inverse. It spreads files' numbers over the top bits, which the sorter looks at first. */
@@ -141,7 +140,7 @@ bool fm_file_set_end_file(fm_file_set *set, fm_set_file *file, fm_error *error)
     }
     file->state = FM_FILE_WRITTEN;
     set->open_count--;
-    return fm_shard_finish(&file->shard, error);
+    return fm_writer_finish(&file->shard, error);
 }
 
 void fm_file_set_drop_last(fm_file_set *set, fm_series *series)
@@ -149,7 +148,7 @@ void fm_file_set_drop_last(fm_file_set *set, fm_series *series)
     set->open_count -= series->last->state == FM_FILE_OPEN;
     series->last->state = FM_FILE_DROPPED;
     series->values.number--;
-    fm_shard_close(&series->last->shard);
+    fm_writer_close(&series->last->shard);
 }
 
 static bool write_waiting(fm_file_set *set, fm_error *error)
@@ -169,7 +168,7 @@ static bool write_waiting(fm_file_set *set, fm_error *error)
             continue;
         }
         if ((done == 0 && !open_file(set, file, error)) ||
-            !fm_shard_put(&file->shard, item.bytes, error) ||
+            !fm_writer_put_record(&file->shard, item.bytes, error) ||
             (++done == file->records && !fm_file_set_end_file(set, file, error))) {
             return false;
         }
@@ -198,7 +197,7 @@ static bool rename_all(fm_file_set *set, fm_error *error)
 {
     size_t done = 0;
     while (done < set->paths.count && (set->files[done]->state == FM_FILE_DROPPED ||
-                                       fm_shard_commit(&set->files[done]->shard, error))) {
+                                       fm_writer_commit(&set->files[done]->shard, error))) {
         done++;
     }
     if (done == set->paths.count) {
@@ -225,8 +224,8 @@ static bool list_all(const fm_file_set *set, fm_buffer *manifest, fm_shard_paths
             if (file->state == FM_FILE_DROPPED) {
                 continue;
             }
-            fm_shard_list(&file->shard, entry, manifest, &set->options.reporter->totals);
-            const fm_shard_index *index = file->shard.index;
+            fm_shard_list(&file->shard, entry, manifest);
+            const fm_index_file *index = file->shard.index;
             if (!fm_shard_paths_add(paths, fm_span_of(file->path), error) ||
                 (index != NULL &&
                  !fm_shard_paths_add(paths, fm_buffer_span(&index->path), error))) {
@@ -246,41 +245,38 @@ static bool remove_stale_indexes(const fm_file_set *set, fm_shard_paths *paths,
     return ok;
 }
 
-/* No signal is taken between the first rename and the last removal: an interrupt mixes no sets. */
-static bool replace_set(fm_file_set *set, fm_shard_paths *paths, fm_error *error)
+bool fm_file_set_finish(fm_file_set *set, fm_error *error)
 {
-    sigset_t before;
-    fm_signals_hold(&before);
+    set->written =
+        (fm_shard_paths){.template = &set->options.template, .input = set->options.input};
+    return write_all(set, error) && list_all(set, &set->manifest, &set->written, error) &&
+           fm_rivals_take_turn(&set->rivals, error) &&
+           fm_rivals_sweep(&set->rivals, &set->written.paths, error);
+}
+
+bool fm_file_set_commit(fm_file_set *set, fm_error *error)
+{
+    fm_shard_paths *paths = &set->written;
     bool ok = rename_all(set, error);
     for (const fm_series *series = set->first_series; ok && set->options.force && series != NULL;
          series = series->next) {
         ok = fm_remove_stale_shards(paths, series->values, error) &&
              (set->indexes.text == NULL || remove_stale_indexes(set, paths, series, error));
     }
-    fm_signals_release(&before);
     return ok;
 }
 
-bool fm_file_set_commit(fm_file_set *set, fm_error *error)
+bool fm_file_set_announce(fm_file_set *set, fm_error *error)
 {
-    fm_buffer manifest = {0};
-    fm_shard_paths paths = {.template = &set->options.template, .input = set->options.input};
-    bool ok = write_all(set, error) && list_all(set, &manifest, &paths, error) &&
-              fm_rivals_take_turn(&set->rivals, error) &&
-              fm_rivals_sweep(&set->rivals, &paths.paths, error) &&
-              replace_set(set, &paths, error) &&
-              fm_warn_of_other_files(&paths, MOST_WARNINGS, error);
+    const bool ok = fm_warn_of_other_files(&set->written, MOST_WARNINGS, error);
     fm_rivals_leave(&set->rivals);
-    ok = ok && fm_print(fm_buffer_span(&manifest), error);
-    fm_shard_paths_free(&paths);
-    fm_buffer_free(&manifest);
-    return ok;
+    return ok && fm_print(fm_buffer_span(&set->manifest), error);
 }
 
 void fm_file_set_close(fm_file_set *set)
 {
     for (size_t i = 0; i < set->paths.count; i++) {
-        fm_shard_close(&set->files[i]->shard);
+        fm_writer_close(&set->files[i]->shard);
     }
     fm_rivals_leave(&set->rivals);
     fm_made_folders_close(&set->folders);
@@ -288,6 +284,8 @@ void fm_file_set_close(fm_file_set *set)
     fm_table_free(&set->paths);
     free(set->files);
     fm_buffer_free(&set->path);
+    fm_buffer_free(&set->manifest);
+    fm_shard_paths_free(&set->written);
     fm_buffer_free(&set->indexes_text);
     fm_arena_free(&set->arena);
     *set = (fm_file_set){0};

@@ -2,7 +2,8 @@
  * Files named by a template that appear together, and their manifest.
  *
  *     fm_file_set_open; fm_file_set_add_series and fm_file_set_add_file as needed;
- *     fm_file_set_put to any file, in any order; fm_file_set_commit; fm_file_set_close.
+ *     fm_file_set_put to any file, in any order; fm_file_set_finish; fm_file_set_commit;
+ *     fm_file_set_announce; fm_file_set_close.
  *
  * A series is the files that differ only in {n}. Every file is written under a hidden name, and
  * closing without a commit removes them all, with the folders that were made for them. Of two
@@ -18,12 +19,13 @@
 #include "os/folder.h"
 #include "store/shards/rivals.h"
 #include "store/shards/shard.h"
+#include "store/shards/stale.h"
 #include "store/sort/sorter.h"
 #include "text/template.h"
 
 typedef struct {
     fm_template template;
-    fm_envelope envelope;
+    fm_output_format *format;
     bool force;            /* replace files, and remove stale shards */
     const fm_input *input; /* its files are never removed */
     uint64_t memory;
@@ -40,7 +42,7 @@ typedef enum {
 } fm_file_state;
 
 typedef struct fm_set_file {
-    fm_shard shard;
+    fm_writer shard;
     fm_file_state state;
     uint64_t records; /* those that wait too */
     uint64_t sort_key;
@@ -72,6 +74,8 @@ typedef struct {
     fm_template indexes; /* with no text unless each file has an index beside it */
     fm_buffer indexes_text;
     fm_buffer path;
+    fm_buffer manifest;
+    fm_shard_paths written;
     fm_arena arena;
 } fm_file_set;
 
@@ -93,7 +97,7 @@ static inline bool fm_file_set_put(fm_file_set *set, fm_set_file *file, fm_span 
 {
     file->records++;
     return file->state == FM_FILE_OPEN
-               ? fm_shard_put(&file->shard, record, error)
+               ? fm_writer_put_record(&file->shard, record, error)
                : fm_sorter_add(&set->waiting, file->sort_key, record, false, error);
 }
 
@@ -103,8 +107,14 @@ bool fm_file_set_end_file(fm_file_set *set, fm_set_file *file, fm_error *error);
 /* Takes the series' last file, which has not been ended, out of the set. */
 void fm_file_set_drop_last(fm_file_set *set, fm_series *series);
 
-/* Writes what is left, renames all, removes stale shards, and last prints the manifest. */
+/* Writes what is left, and waits for the turn to commit. Every refusal comes here or before. */
+bool fm_file_set_finish(fm_file_set *set, fm_error *error);
+
+/* Renames all, and removes stale shards. The caller holds signals, so that no sets are mixed. */
 bool fm_file_set_commit(fm_file_set *set, fm_error *error);
+
+/* Prints the manifest. */
+bool fm_file_set_announce(fm_file_set *set, fm_error *error);
 
 /* Harmless on a zeroed set. */
 void fm_file_set_close(fm_file_set *set);

@@ -1,10 +1,15 @@
 /* Seeded properties of deepmap's verbs, run through files as the command runs them. */
 #include "unit.h"
 
-#include "deepmap/deepmap.h"
+#include "deepmap/engine/job.h"
+#include "flow/chain.h"
 #include "text/decimal.h"
 
+#include <stdlib.h>
 #include <unistd.h>
+
+extern const fm_deepmap_verb fm_verb_zip, fm_verb_unzip, fm_verb_collate, fm_verb_uncollate,
+    fm_verb_flatten, fm_verb_unflatten, fm_verb_drop, fm_verb_cat;
 
 enum {
     RECORDS = 2000,
@@ -93,9 +98,14 @@ static void apply(const fm_deepmap_verb *verb, fm_deepmap_options options, fm_bu
     const fm_input input = {(const char *[]){path}, 1, .reporter = &reporter};
     options.verb = "verb";
     fm_buffer_clear(text);
-    const bool ok = fm_deepmap(verb, &options, &input,
-                               &(fm_destination){path, .reporter = &reporter}, &error) &&
-                    fm_read_file(path, FM_DEFAULT_MAX_RECORD, text, &error);
+    void *settings = calloc(1, verb->settings_size + 1);
+    fm_chain_step *step = fm_deepmap_step(verb, &options, settings);
+    require(settings != NULL && step != NULL);
+    const fm_chain chain = {&step, 1, input, {path, .reporter = &reporter}, .memory = 1 << 20};
+    const bool ok =
+        fm_chain_run(&chain, &error) && fm_read_file(path, FM_DEFAULT_MAX_RECORD, text, &error);
+    free(step);
+    free(settings);
     unlink(path);
     if (!ok) {
         fail_msg("%s", error.text);

@@ -14,7 +14,7 @@ static void an_llmc_file_holds_under_two_to_the_31_values(void **state)
 {
     (void)state;
     static uint16_t zeros[AT_ONCE];
-    const fm_packing_methods *methods = fm_tensor_packing_methods(FM_TENSOR_LLMC);
+    const fm_packing_methods *methods = fm_format_methods_of(FM_FORMAT_LLMC)->packing;
     fm_tensor_files files = {FM_TENSOR_LLMC, FM_DTYPE_UINT16, .scratch_folder = NULL};
     const int descriptor = open("/dev/null", O_RDWR | O_CLOEXEC);
     fm_sink sink;

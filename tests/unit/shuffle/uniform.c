@@ -1,6 +1,7 @@
 /* All 24 orders of four records are equally likely, through the whole of shuffle's logic. */
 #include "unit.h"
 
+#include "flow/chain.h"
 #include "os/descriptor.h"
 #include "shuffle/shuffle.h"
 
@@ -45,12 +46,13 @@ static double chi_square(fm_shuffle_job job, bool by_epoch)
     snprintf(input, sizeof input, "/proc/self/fd/%d", file);
     snprintf(output, sizeof output, "/proc/self/fd/%d", ends[1]);
     fm_reporter reporter = {0};
-    job.input = (fm_input){.paths = (const char *const[]){input},
-                           .path_count = 1,
-                           .format = FM_FORMAT_JSONL,
-                           .reporter = &reporter};
-    job.output_path = output;
-    job.memory = 1 << 20;
+    fm_chain_step *step = NULL;
+    fm_chain chain = {&step, 1, .memory = 1 << 20};
+    chain.input = (fm_input){.paths = (const char *const[]){input},
+                             .path_count = 1,
+                             .format = FM_FORMAT_JSONL,
+                             .reporter = &reporter};
+    chain.destination = (fm_destination){output, .reporter = &reporter};
     job.share = (fm_share){.count = UINT64_MAX, .world_size = 1};
 
     size_t counts[ORDERS] = {0};
@@ -60,7 +62,9 @@ static double chi_square(fm_shuffle_job job, bool by_epoch)
         fm_error error;
         snprintf(seed, sizeof seed, "%u", by_epoch ? 1 : run);
         require(fm_random_seed(&job.random, seed, by_epoch ? run : 0, &error));
-        require(fm_shuffle(&job, &error));
+        step = fm_shuffle_step(&job);
+        require(step != NULL && fm_chain_run(&chain, &error));
+        free(step);
         require(read(ends[0], shuffled, sizeof shuffled) == (ssize_t)strlen(records));
         counts[number_of_order(shuffled)]++;
     }

@@ -1,15 +1,8 @@
 /* check and filter: what follows from whether a record passes. */
-#include "deepmap/engine/outputs.h"
 #include "deepmap/verbs/checks/repeats.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-
-typedef struct {
-    fm_criteria *items;
-    size_t count;
-    bool needs_order;
-} all_criteria;
 
 typedef struct {
     fm_judge judge;
@@ -21,69 +14,55 @@ typedef struct {
     uint64_t decided;
 } checker;
 
-static size_t count_standard_input(fm_words paths)
+static bool check_report(const fm_job *lead, const fm_condition_list *conditions, fm_error *error)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < paths.count; i++) {
-        count += strcmp(paths.items[i], "-") == 0;
-    }
-    return count;
-}
-
-static bool check_files(const fm_job *lead, fm_error *error)
-{
-    const fm_deepmap_options *options = lead->options;
-    const fm_input *input = lead->input;
-    size_t readers = input->path_count == 0 ||
-                     count_standard_input((fm_words){input->paths, input->path_count}) > 0;
     bool compares = false;
-    for (size_t i = 0; i < options->condition_count; i++) {
-        const fm_tests *tests = &options->conditions[i];
-        readers += count_standard_input((fm_words){&tests->schema, tests->schema != NULL}) +
-                   count_standard_input(tests->lists[FM_LIST_CONTAINS_ANY]);
-        for (size_t list = FM_LIST_IN; list <= FM_LIST_NOT_IN; list++) {
-            const fm_words paths = tests->lists[list];
-            readers += count_standard_input(paths);
-            compares |= paths.count > 0;
-        }
+    for (size_t i = 0; i < conditions->count; i++) {
+        const fm_texts *lists = conditions->items[i].lists;
+        compares |= lists[FM_LIST_IN].count + lists[FM_LIST_NOT_IN].count > 0;
     }
-    if (readers > 1) {
-        return fm_fail_usage(error, "standard input can be read only once; give a file's name");
-    }
-    return options->report == NULL || compares ||
+    return lead->options->report == NULL || compares ||
            fm_fail_usage(error, "--report needs --in or --not-in");
 }
 
 static bool prepare(fm_job *lead, void *settings, fm_error *error)
 {
-    all_criteria *conditions = settings;
-    const fm_deepmap_options *options = lead->options;
-    conditions->items = calloc(options->condition_count, sizeof *conditions->items);
-    conditions->needs_order = options->report != NULL;
-    bool ok = (conditions->items != NULL || fm_fail_memory(error)) && check_files(lead, error);
-    for (size_t i = 0; ok && i < options->condition_count; i++) {
-        conditions->needs_order |= options->conditions[i].unique;
-        ok = fm_criteria_prepare(&conditions->items[conditions->count++], lead,
-                                 &options->conditions[i], error);
+    fm_check_settings *self = settings;
+    fm_condition_list *conditions = &self->conditions;
+    if (!fm_condition_list_finish(conditions, lead->options->at, lead->reporter, error)) {
+        return false;
+    }
+    self->criteria = calloc(conditions->count, sizeof *self->criteria);
+    self->needs_order = lead->options->report != NULL;
+    bool ok =
+        (self->criteria != NULL || fm_fail_memory(error)) && check_report(lead, conditions, error);
+    for (size_t i = 0; ok && i < conditions->count; i++) {
+        self->needs_order |= conditions->items[i].unique;
+        ok = fm_criteria_prepare(&self->criteria[i], lead, &conditions->items[i], error);
     }
     return ok;
 }
 
 static void release(void *settings)
 {
-    all_criteria *conditions = settings;
-    for (size_t i = 0; i < conditions->count; i++) {
-        fm_criteria_free(&conditions->items[i]);
+    fm_check_settings *self = settings;
+    for (size_t i = 0; self->criteria != NULL && i < self->conditions.count; i++) {
+        fm_criteria_free(&self->criteria[i]);
     }
-    free(conditions->items);
+    free(self->criteria);
+    fm_condition_list_free(&self->conditions);
 }
+
+static bool finish_check(fm_job *job, fm_error *error);
 
 static bool start(fm_job *job, fm_error *error)
 {
     (void)error;
     checker *self = job->state;
-    self->judge.explains = self->repeats.explains = job->verb == &fm_verb_check;
-    job->kind = ((const all_criteria *)job->settings)->needs_order ? FM_VERB_KEYED : FM_VERB_MAP;
+    self->judge.explains = self->repeats.explains = job->verb->finish == finish_check;
+    job->must_finish = fm_conditions_of(job)->keep_going;
+    job->kind =
+        ((const fm_check_settings *)job->settings)->needs_order ? FM_VERB_KEYED : FM_VERB_MAP;
     return true;
 }
 
@@ -91,18 +70,19 @@ static fm_channel settle(fm_job *job, bool failed)
 {
     checker *self = job->state;
     self->failed_records += failed;
-    return self->judge.explains || failed == job->options->invert ? FM_TO_OUTPUT : FM_TO_REJECTS;
+    return self->judge.explains || failed == fm_conditions_of(job)->invert ? FM_TO_OUTPUT
+                                                                           : FM_TO_REJECTS;
 }
 
 static bool take_record(fm_job *job, fm_error *error)
 {
     checker *self = job->state;
     fm_judge *judge = &self->judge;
-    if (!fm_judge_record(judge, job, ((const all_criteria *)job->settings)->items, error)) {
+    if (!fm_judge_record(judge, job, error)) {
         return false;
     }
     if (job->kind != FM_VERB_KEYED) {
-        return fm_job_put_node(job, settle(job, judge->failed), job->root, error);
+        return fm_job_pass_to(job, settle(job, judge->failed), error);
     }
     fm_buffer_clear(&self->key);
     fm_buffer_add(&self->key, &judge->failed, sizeof judge->failed);
@@ -126,12 +106,9 @@ static bool report_finding(fm_job *lead, uint64_t record, fm_span finding, fm_er
 }
 
 /* A check that fails leaves no output, but its report is wanted most then. */
-static bool fail_with_report(fm_job *lead, fm_error *error)
+static bool fail_with_report(fm_job *lead)
 {
-    fm_error fault;
-    if (lead->outputs->has_report && !fm_writer_commit(&lead->outputs->report, &fault)) {
-        *error = fault;
-    }
+    lead->report_stands = true;
     return false;
 }
 
@@ -146,9 +123,9 @@ static bool decide(fm_job *lead, fm_span key, fm_span record, fm_error *error)
         return false;
     }
     if (!fm_repeat_finder_follow(&self->repeats, lead, key, &failed, error)) {
-        return self->repeats.stopped && fail_with_report(lead, error);
+        return self->repeats.stopped && fail_with_report(lead);
     }
-    return fm_job_put(lead, settle(lead, failed), record, error);
+    return fm_job_put_handed(lead, settle(lead, failed), record, error);
 }
 
 static bool merge(fm_job *lead, fm_job *other, fm_error *error)
@@ -168,7 +145,7 @@ static bool finish_check(fm_job *job, fm_error *error)
         return true;
     }
     fm_fail(error, "%" PRIu64 " of %" PRIu64 " records failed", self->failed_records, job->records);
-    return fail_with_report(job, error);
+    return fail_with_report(job);
 }
 
 static void stop(void *state)
@@ -179,10 +156,26 @@ static void stop(void *state)
     fm_repeat_finder_free(&self->repeats);
 }
 
-#define JUDGING_VERB                                                                     \
-    sizeof(checker), start, .record = take_record, .stop = stop, .judges_records = true, \
-                            .picks_itself = true, .settings_size = sizeof(all_criteria), \
-                            .prepare = prepare, .release = release, .decide = decide
+static const fm_option check_options[] = {
+    {"keep-going", 0, NULL, fm_option_flag, offsetof(fm_condition_list, keep_going),
+     "report every failure, not only the first", NULL},
+    {0},
+};
 
-const fm_deepmap_verb fm_verb_check = {JUDGING_VERB, .merge = merge, .finish = finish_check};
-const fm_deepmap_verb fm_verb_filter = {JUDGING_VERB};
+static const fm_option filter_options[] = {
+    {"invert", 0, NULL, fm_option_flag, offsetof(fm_condition_list, invert),
+     "keep the records that fail", NULL},
+    {0},
+};
+
+#define JUDGING_VERB                                                                        \
+    sizeof(checker), start,                                                                 \
+        .record = take_record, .stop = stop, .judges_records = true, .keeps_records = true, \
+        .picks_itself = true, .settings_size = sizeof(fm_check_settings),                   \
+        .more_options = fm_test_options, .rules = fm_test_rules,                            \
+        .note_option = fm_condition_list_note, .prepare = prepare, .release = release,      \
+        .decide = decide
+
+const fm_deepmap_verb fm_verb_check = {JUDGING_VERB, .options = check_options, .merge = merge,
+                                       .finish = finish_check};
+const fm_deepmap_verb fm_verb_filter = {JUDGING_VERB, .options = filter_options};

@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-static void add_list(const char *start, fm_words list, fm_error *error)
+static void add_list(const char *start, fm_texts list, fm_error *error)
 {
     for (size_t i = 0; i < list.count; i++) {
         fm_error_append(error, "%s '%s'", i == 0 ? start : " or",

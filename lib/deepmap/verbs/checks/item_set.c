@@ -208,7 +208,7 @@ static fm_input input_for(const fm_input *main, const char *const *path, fm_repo
 static bool read_file(fm_item_set *set, fm_job *lead, size_t number, fm_error *error)
 {
     const bool has_own_paths = set->tests->lists[FM_LIST_THEIR].count > 0;
-    const fm_words paths = set->tests->lists[has_own_paths ? FM_LIST_THEIR : FM_LIST_AT];
+    const fm_texts paths = set->tests->lists[has_own_paths ? FM_LIST_THEIR : FM_LIST_AT];
     const char *source = fm_source_name(set->files.paths[number]);
     fm_reporter reporter = {lead->reporter->message, .context = lead->reporter->context};
     const fm_input input = input_for(lead->input, &set->files.paths[number], &reporter);
@@ -239,13 +239,6 @@ static bool read_file(fm_item_set *set, fm_job *lead, size_t number, fm_error *e
     return ok;
 }
 
-static bool can_report_on(const char *report, const char *path, fm_error *error)
-{
-    return !fm_is_standard_stream(path) && fm_is_same_output(report, path)
-               ? fm_fail_usage(error, "--report needs a file of its own")
-               : fm_check_argument("a file's name in --report", path, error);
-}
-
 static bool differ_only_in_digits(const char *a, const char *b)
 {
     const bool differ = strcmp(a, b) != 0;
@@ -273,7 +266,7 @@ bool fm_item_set_read(fm_item_set *set, fm_job *lead, const fm_tests *tests, fm_
 {
     const char *option = files == FM_LIST_IN ? "--in" : "--not-in";
     const char *report = lead->options->report;
-    const fm_words given = tests->lists[files];
+    const fm_texts given = tests->lists[files];
     set->tests = tests;
     set->runs.length = tests->ngram;
     bool ok = true;
@@ -282,7 +275,8 @@ bool fm_item_set_read(fm_item_set *set, fm_job *lead, const fm_tests *tests, fm_
         doubt_pattern(lead, option, given.items[i]);
     }
     for (size_t i = 0; ok && i < set->files.count; i++) {
-        ok = (report == NULL || can_report_on(report, set->files.paths[i], error)) &&
+        ok = (report == NULL ||
+              fm_check_argument("a file's name in --report", set->files.paths[i], error)) &&
              read_file(set, lead, i, error);
     }
     return ok && (set->runs.text_count == 0 || fm_word_runs_seal(&set->runs, error));

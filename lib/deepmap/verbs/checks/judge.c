@@ -25,10 +25,10 @@ bool fm_tally_holds(fm_tally tally, const fm_tests *tests)
 
 bool fm_judge_report(fm_job *job, const char *source, uint64_t line, const fm_error *failure)
 {
-    if (job->options->keep_going) {
+    if (fm_conditions_of(job)->keep_going) {
         fm_report(job->reporter, FM_PROBLEM, source, line, "%s", failure->text);
     }
-    return job->options->keep_going;
+    return fm_conditions_of(job)->keep_going;
 }
 
 static void add_entry(fm_judge *judge, fm_entry_kind kind)
@@ -226,13 +226,14 @@ static bool try_condition(trial *self, size_t number, const fm_selector *selecto
     return ok;
 }
 
-bool fm_judge_record(fm_judge *judge, fm_job *job, const fm_criteria *conditions, fm_error *error)
+bool fm_judge_record(fm_judge *judge, fm_job *job, fm_error *error)
 {
+    const fm_criteria *conditions = ((const fm_check_settings *)job->settings)->criteria;
     judge->failed = false;
     fm_buffer_clear(&judge->entries);
     fm_buffer_clear(&judge->tester.finding);
     fm_selector *selectors = job->selectors;
-    for (size_t i = 0; i < job->options->condition_count; i++) {
+    for (size_t i = 0; i < fm_conditions_of(job)->count; i++) {
         const size_t count = conditions[i].tests->lists[FM_LIST_AT].count;
         trial self = {judge, job, .criteria = &conditions[i]};
         if (!pick(job, selectors, count, error) || !try_condition(&self, i, selectors, error)) {

@@ -10,6 +10,18 @@
 
 #include "deepmap/verbs/checks/criteria.h"
 
+/* The settings of filter and check. */
+typedef struct {
+    fm_condition_list conditions;
+    fm_criteria *criteria; /* one for each */
+    bool needs_order;
+} fm_check_settings;
+
+static inline const fm_condition_list *fm_conditions_of(const fm_job *job)
+{
+    return &((const fm_check_settings *)job->settings)->conditions;
+}
+
 /* How one condition's nodes fared. */
 typedef struct {
     size_t count;
@@ -40,8 +52,8 @@ typedef struct {
     fm_json_list matches;
 } fm_judge;
 
-/* There is one of `conditions` for each in the job's options. It picks the nodes itself. */
-bool fm_judge_record(fm_judge *judge, fm_job *job, const fm_criteria *conditions, fm_error *error);
+/* It picks the nodes itself. */
+bool fm_judge_record(fm_judge *judge, fm_job *job, fm_error *error);
 
 bool fm_tally_holds(fm_tally tally, const fm_tests *tests);
 

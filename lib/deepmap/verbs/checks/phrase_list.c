@@ -60,7 +60,7 @@ static bool add_lines(fm_table *phrases, fm_span text, const char *source, fm_er
            fm_fail_at(error, source, 0, "has no phrases; --contains-any needs one a line");
 }
 
-bool fm_phrase_list_read(fm_phrase_list *list, fm_words paths, size_t limit, fm_error *error)
+bool fm_phrase_list_read(fm_phrase_list *list, fm_texts paths, size_t limit, fm_error *error)
 {
     fm_table phrases = {0};
     fm_buffer text = {0};

@@ -13,7 +13,7 @@ typedef struct {
 } fm_phrase_list;
 
 /* Set `ignores_case` and leave the rest zero. Free `phrases` after a failure too. */
-bool fm_phrase_list_read(fm_phrase_list *list, fm_words paths, size_t limit, fm_error *error);
+bool fm_phrase_list_read(fm_phrase_list *list, fm_texts paths, size_t limit, fm_error *error);
 
 /* `scratch` is rewritten, and must not hold the text. */
 bool fm_phrase_list_finds(const fm_phrase_list *list, fm_span text, fm_buffer *scratch);

@@ -46,7 +46,7 @@ static bool check_bounds(const fm_tests *tests, fm_error *error)
 
 static bool check_partners(const fm_tests *tests, fm_error *error)
 {
-    const fm_words *lists = tests->lists;
+    const fm_texts *lists = tests->lists;
     const bool compares = lists[FM_LIST_IN].count + lists[FM_LIST_NOT_IN].count > 0;
     if (tests->empty && tests->not_empty) {
         return fm_fail_usage(error, "--empty and --not-empty cannot be used together");
@@ -65,7 +65,7 @@ static bool check_partners(const fm_tests *tests, fm_error *error)
 
 static bool compile_patterns(fm_criteria *criteria, fm_error *error)
 {
-    const fm_words sources = criteria->tests->lists[FM_LIST_MATCH];
+    const fm_texts sources = criteria->tests->lists[FM_LIST_MATCH];
     const unsigned flags = criteria->tests->ignore_case ? FM_PATTERN_IGNORE_CASE : FM_PATTERN_PLAIN;
     criteria->patterns = calloc(sources.count + 1, sizeof *criteria->patterns);
     bool ok = criteria->patterns != NULL || fm_fail_memory(error);
@@ -91,7 +91,7 @@ static bool read_schema(fm_criteria *criteria, const char *path, size_t limit, f
 static bool read_files(fm_criteria *criteria, fm_job *lead, fm_error *error)
 {
     const fm_tests *tests = criteria->tests;
-    const fm_words phrases = tests->lists[FM_LIST_CONTAINS_ANY];
+    const fm_texts phrases = tests->lists[FM_LIST_CONTAINS_ANY];
     criteria->phrases.ignores_case = tests->ignore_case;
     return (phrases.count == 0 ||
             fm_phrase_list_read(&criteria->phrases, phrases, lead->limit, error)) &&

@@ -18,7 +18,7 @@ typedef struct {
 static bool report(follower *self, const fm_error *failure)
 {
     self->repeats->stopped =
-        !fm_judge_report(self->lead, self->lead->source, self->lead->line, failure);
+        !fm_judge_report(self->lead, self->lead->place.source, self->lead->place.line, failure);
     return !self->repeats->stopped;
 }
 
@@ -44,10 +44,10 @@ static bool take_value(follower *self, fm_error *error)
     fm_seen *seen = &repeats->seen[self->condition];
     seen->keeps_records = repeats->explains;
     uint64_t first = 0;
-    if (!note_source(repeats, self->lead->source, error) ||
+    if (!note_source(repeats, self->lead->place.source, error) ||
         !fm_seen_add(seen, &value.print, 1,
-                     (uint64_t)(repeats->source_count - 1) << LINE_BITS | self->lead->line, &first,
-                     error)) {
+                     (uint64_t)(repeats->source_count - 1) << LINE_BITS | self->lead->place.line,
+                     &first, error)) {
         return false;
     }
     if (first == FM_NO_RECORD || !value.passed) {
@@ -65,7 +65,7 @@ static bool take_value(follower *self, fm_error *error)
 
 static bool take_tally(follower *self, bool *failed, fm_error *error)
 {
-    const fm_tests *tests = &self->lead->options->conditions[self->condition];
+    const fm_tests *tests = &fm_conditions_of(self->lead)->items[self->condition];
     fm_tally tally;
     fm_result_take(&self->rest, &tally, sizeof tally);
     tally.passed -= self->spoilt;
@@ -87,8 +87,8 @@ bool fm_repeat_finder_follow(fm_repeat_finder *repeats, fm_job *lead, fm_span en
                              fm_error *error)
 {
     if (repeats->seen == NULL) {
-        repeats->seen = calloc(lead->options->condition_count, sizeof *repeats->seen);
-        repeats->seen_count = repeats->seen == NULL ? 0 : lead->options->condition_count;
+        repeats->seen = calloc(fm_conditions_of(lead)->count, sizeof *repeats->seen);
+        repeats->seen_count = repeats->seen == NULL ? 0 : fm_conditions_of(lead)->count;
     }
     follower self = {repeats, lead, .rest = entries};
     bool ok = repeats->seen != NULL || fm_fail_memory(error);

@@ -1,7 +1,58 @@
 #include "deepmap/verbs/checks/tests.h"
 
-static const char *const list_names[FM_TEST_LISTS] = {"at", "match",  "contains-any",
-                                                      "in", "not-in", "their"};
+#include <stdlib.h>
+
+/* clang-format off */
+#define OWN(name, kind, member) name, fm_option_##kind, offsetof(fm_condition_list, member)
+#define TEST(name, kind, member) OWN(name, kind, current.member)
+
+static bool end_condition(fm_condition_list *list, bool is_alone, fm_error *error);
+
+static bool parse_and(const fm_option *option, const char *text, void *list, fm_error *error)
+{
+    (void)option;
+    (void)text;
+    return end_condition(list, false, error);
+}
+
+const fm_option fm_test_options[] = {
+    {"type", 0, TEST("T,...", text, type), "is null, boolean, number, integer, string, array, object...", NULL},
+    {"one-of", 0, TEST("A,B,...", text, one_of), "is one of these", NULL},
+    {"equals", 0, TEST("JSON", text, equals), "is this value", NULL},
+    {"min", 0, TEST("X", text, min), "is a number, X or more", NULL},
+    {"max", 0, TEST("X", text, max), "is a number, X or less", NULL},
+    {"positive-int", 0, TEST(NULL, flag, positive_int), "is an integer above 0, or a non-empty list of such", NULL},
+    {"array-of", 0, TEST("T,...", text, array_of), "is an array of these types", NULL},
+    {"min-length", 0, TEST("N", count, min_length), "has N elements or characters, or more", NULL},
+    {"max-length", 0, TEST("N", count, max_length), "has N elements or characters, or fewer", NULL},
+    {"empty", 0, TEST(NULL, flag, empty), "is an empty string, array or object", NULL},
+    {"not-empty", 0, TEST(NULL, flag, not_empty), "is a string, array or object, and not empty", NULL},
+    {"match", 0, TEST("PATTERN", texts, lists[FM_LIST_MATCH]), "is a string with a match; may repeat", NULL},
+    {"contains-any", 0, TEST("FILE", inputs, lists[FM_LIST_CONTAINS_ANY]), "is a string that contains a line of FILE; may repeat", NULL},
+    {"ignore-case", 0, TEST(NULL, flag, ignore_case), "in patterns and phrases", NULL},
+    {"since", 0, TEST("TEXT", text, since), "is a string, TEXT or later, as a date 2024-01-31", NULL},
+    {"before", 0, TEST("TEXT", text, before), "is a string before TEXT", NULL},
+    {"schema", 0, TEST("FILE", input, schema), "fits this JSON Schema", NULL},
+    {"unique", 0, TEST(NULL, flag, unique), "has not been picked before", NULL},
+    {"in", 0, TEST("FILE", inputs, lists[FM_LIST_IN]), "is at the same path in FILE; may repeat", NULL},
+    {"not-in", 0, TEST("FILE", inputs, lists[FM_LIST_NOT_IN]), "is not; may repeat", NULL},
+    {"their", 0, TEST("PATH", texts, lists[FM_LIST_THEIR]), "the path in that FILE, if it is another; may repeat", NULL},
+    {"words", 0, TEST(NULL, flag, words), "compare strings by their words: no case, accents or punctuation", NULL},
+    {"ngram", 0, TEST("N", positive, ngram), "compare runs of N words", NULL},
+    {"optional", 0, TEST(NULL, flag, optional), "a record may lack the path", NULL},
+    {"nullable", 0, TEST(NULL, flag, nullable), "null passes", NULL},
+    {"any", 0, TEST(NULL, flag, any), "one picked node that passes is enough", NULL},
+    {"not", 0, TEST(NULL, flag, negated), "the condition must not hold", NULL},
+    {"and", 0, NULL, parse_and, 0, "start another condition, with its own --at and tests", NULL},
+    {0},
+};
+/* clang-format on */
+
+const fm_option_rule fm_test_rules[] = {
+    {"unique", .excludes = "task",
+     .reason = "it needs all the records, and a task has only a share"},
+    {0},
+};
 
 static const char *const test_names[] = {
     "type",  "one-of",       "array-of",   "equals",     "min",    "max",    "positive-int",
@@ -9,18 +60,17 @@ static const char *const test_names[] = {
     "match", "contains-any", "in",         "not-in",     "unique",
 };
 
-static size_t find_name(const char *const *names, size_t count, const char *name)
+static bool is_test(const char *name)
 {
-    for (size_t i = 0; i < count; i++) {
-        if (strcmp(names[i], name) == 0) {
-            return i;
+    for (size_t i = 0; i < FM_COUNT(test_names); i++) {
+        if (strcmp(test_names[i], name) == 0) {
+            return true;
         }
     }
-    return FM_NONE;
+    return false;
 }
 
-static bool end_condition(fm_condition_list *list, fm_deepmap_options *options, bool is_alone,
-                          fm_error *error)
+static bool end_condition(fm_condition_list *list, bool is_alone, fm_error *error)
 {
     if (list->turns == 0 && !is_alone) {
         return fm_fail_usage(error, "--and needs an --at or a test on each side");
@@ -31,56 +81,53 @@ static bool end_condition(fm_condition_list *list, fm_deepmap_options *options, 
     fm_tests *tests = &list->items[list->count++];
     *tests = list->current;
     tests->max_length = tests->has_max_length ? tests->max_length : UINT64_MAX;
-    tests->type = options->type;
-    tests->ignore_case = options->ignore_case;
-    tests->words = options->words;
-    tests->ngram = options->ngram;
-    options->type = NULL;
-    options->ignore_case = options->words = false;
-    options->ngram = 0;
     list->current = (fm_tests){0};
     list->interleaves |= list->turns >= 4;
     list->turns = 0;
     return true;
 }
 
-bool fm_condition_list_note(fm_condition_list *list, fm_deepmap_options *options, const char *name,
-                            fm_error *error)
+bool fm_condition_list_note(void *settings, const char *name, fm_error *error)
 {
+    (void)error;
+    fm_condition_list *list = settings;
     fm_tests *tests = &list->current;
-    const size_t kind = find_name(list_names, FM_TEST_LISTS, name);
-    if (kind != FM_NONE) {
-        tests->lists[kind].count++;
-    }
-    if (kind == FM_LIST_AT || find_name(test_names, FM_COUNT(test_names), name) != FM_NONE) {
-        list->turns += list->turns == 0 || list->after_path != (kind == FM_LIST_AT);
-        list->after_path = kind == FM_LIST_AT;
+    const bool is_path = strcmp(name, "at") == 0;
+    tests->lists[FM_LIST_AT].count += is_path;
+    if (is_path || is_test(name)) {
+        list->turns += list->turns == 0 || list->after_path != is_path;
+        list->after_path = is_path;
     }
     tests->has_max_length |= strcmp(name, "max-length") == 0;
     tests->tests_length |= tests->has_max_length || strcmp(name, "min-length") == 0;
-    return strcmp(name, "and") != 0 || end_condition(list, options, false, error);
+    return true;
 }
 
-bool fm_condition_list_finish(fm_condition_list *list, fm_deepmap_options *options,
-                              const char *const *const texts[FM_TEST_LISTS], fm_reporter *reporter,
+bool fm_condition_list_finish(fm_condition_list *list, fm_texts paths, fm_reporter *reporter,
                               fm_error *error)
 {
-    if (!end_condition(list, options, list->count == 0, error)) {
+    if (!end_condition(list, list->count == 0, error)) {
         return false;
     }
-    for (size_t kind = 0; kind < FM_TEST_LISTS; kind++) {
-        for (size_t i = 0, used = 0; i < list->count; i++) {
-            fm_words *words = &list->items[i].lists[kind];
-            words->items = words->count > 0 ? texts[kind] + used : NULL;
-            used += words->count;
-        }
+    for (size_t i = 0, used = 0; i < list->count; i++) {
+        fm_texts *own = &list->items[i].lists[FM_LIST_AT];
+        own->items = own->count > 0 ? paths.items + used : NULL;
+        used += own->count;
     }
     if (list->interleaves) {
         fm_report(reporter, FM_WARNING, NULL, 0,
                   "every test applies to every --at, whatever their order; to give a path tests of "
                   "its own, put --and before it");
     }
-    options->conditions = list->items;
-    options->condition_count = list->count;
     return true;
+}
+
+void fm_condition_list_free(fm_condition_list *list)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        for (size_t kind = FM_LIST_AT + 1; kind < FM_TEST_LISTS; kind++) {
+            free(list->items[i].lists[kind].items);
+        }
+    }
+    free(list->items);
 }

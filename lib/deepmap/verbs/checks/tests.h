@@ -2,8 +2,7 @@
  * One condition of filter or check, as the command line gives it: the options from one --and to the
  * next. Texts are as the user typed them, and NULL if not given.
  *
- * The command parses each option into `current` or its fm_deepmap_options, and then notes its name.
- * An option that may be repeated goes to one list for all the conditions, which is shared out last.
+ * Each option is parsed into `current`, and --and moves that to the list.
  */
 #ifndef FM_DEEPMAP_VERBS_CHECKS_TESTS_H
 #define FM_DEEPMAP_VERBS_CHECKS_TESTS_H
@@ -22,7 +21,7 @@ typedef enum {
 } fm_test_list;
 
 typedef struct fm_tests {
-    fm_words lists[FM_TEST_LISTS];
+    fm_texts lists[FM_TEST_LISTS]; /* that of --at is a part of the verb's */
     bool negated;
     bool any;
     bool optional;
@@ -51,7 +50,7 @@ typedef struct fm_tests {
     uint64_t ngram; /* 0 if it is not used */
 } fm_tests;
 
-/* A zeroed one is ready; free `items`. */
+/* The options of filter and check. A zeroed one is ready. */
 typedef struct {
     fm_tests current;
     fm_tests *items;
@@ -60,14 +59,21 @@ typedef struct {
     size_t turns; /* in the current condition: runs of --at, and runs of tests */
     bool after_path;
     bool interleaves; /* some condition has paths and tests by turns */
+    bool keep_going;
+    bool invert;
 } fm_condition_list;
 
-bool fm_condition_list_note(fm_condition_list *list, fm_deepmap_options *options, const char *name,
-                            fm_error *error);
+/* With their offsets in an fm_condition_list. */
+extern const fm_option fm_test_options[];
+extern const fm_option_rule fm_test_rules[];
 
-/* Ends the last condition, and gives them all to the options. */
-bool fm_condition_list_finish(fm_condition_list *list, fm_deepmap_options *options,
-                              const char *const *const texts[FM_TEST_LISTS], fm_reporter *reporter,
+/* The verbs' `note_option`. */
+bool fm_condition_list_note(void *settings, const char *name, fm_error *error);
+
+/* Ends the last condition, and shares out the paths of --at. */
+bool fm_condition_list_finish(fm_condition_list *list, fm_texts paths, fm_reporter *reporter,
                               fm_error *error);
+
+void fm_condition_list_free(fm_condition_list *list);
 
 #endif

@@ -1,6 +1,5 @@
 #include "deepmap/verbs/inspect/plot.h"
 
-#include "deepmap/engine/outputs.h"
 #include "text/utf8.h"
 
 #include <inttypes.h>
@@ -18,14 +17,6 @@ enum {
     SHORTEST_BAR = 4,
     ELLIPSIS_WIDTH = 3,
 };
-
-bool fm_plot_check_output(fm_job *job, fm_error *error)
-{
-    const fm_format format = fm_writer_format(&job->outputs->writers[FM_TO_OUTPUT]);
-    return !job->options->plot || format == FM_FORMAT_JSONL || format == FM_FORMAT_LINES ||
-           fm_fail_usage(error, "--plot draws plain text, not %s; give -o a name such as plot.txt",
-                         fm_format_name(format));
-}
 
 static size_t plot_width(void)
 {
@@ -170,5 +161,5 @@ bool fm_plot_emit(fm_job *job, fm_error *error)
     const fm_span text = fm_buffer_span(&job->out);
     fm_buffer_clear(&job->out);
     return fm_buffer_check(&job->out, error) && fm_buffer_check(&job->scratch, error) &&
-           fm_writer_put_encoded(&job->outputs->writers[FM_TO_OUTPUT], text, 1, error);
+           fm_job_put_lines(job, text, error);
 }

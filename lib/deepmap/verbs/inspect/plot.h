@@ -12,9 +12,6 @@ typedef struct {
     uint64_t count;
 } fm_bar;
 
-/* Under --plot, a usage error if the output's name or --to asks for more than plain text. */
-bool fm_plot_check_output(fm_job *job, fm_error *error);
-
 /* Appends a line of text, broken at spaces where it is too wide. */
 void fm_plot_text(fm_job *job, fm_span text);
 

@@ -2,7 +2,6 @@
 #include "deepmap/verbs/inspect/stats.h"
 
 #include "deepmap/engine/cell_number.h"
-#include "deepmap/verbs/inspect/plot.h"
 #include "format/table/value.h"
 
 #include <ctype.h>
@@ -17,7 +16,9 @@ static bool start(fm_job *job, fm_error *error)
     fm_stats *self = job->state;
     self->tree.item_size = sizeof(fm_path_stats);
     self->log.scratch.folder = job->options->scratch_folder;
-    return fm_fields_open(&self->fields, job, job->options->by, error);
+    const fm_stats_settings *given = job->settings;
+    job->draws = given->plot;
+    return fm_fields_open(&self->fields, given->by, given->fallback, error);
 }
 
 static bool add_figure(fm_stats *self, size_t path, fm_measure_kind measure, fm_figure figure,
@@ -208,12 +209,30 @@ static void stop(void *state)
     fm_buffer_free(&self->text);
 }
 
+static const fm_option options[] = {
+    {"by", 0, "FIELD", fm_option_texts, offsetof(fm_stats_settings, by),
+     "group records by this field; may repeat", NULL},
+    {"default", 0, "JSON", fm_option_text, offsetof(fm_stats_settings, fallback),
+     "for a missing field", NULL},
+    {"plot", 0, NULL, fm_option_flag, offsetof(fm_stats_settings, plot), "draw bars in text", NULL},
+    {0},
+};
+
+static const fm_option_rule rules[] = {
+    {"default", .needs = "by"},
+    {"plot", .excludes = "to pretty columns spreadsheet"},
+    {0},
+};
+
 const fm_deepmap_verb fm_verb_stats = {
     .state_size = sizeof(fm_stats),
     .start = start,
-    .begin = fm_plot_check_output,
     .record = take_record,
     .finish = fm_stats_report,
     .stop = stop,
+    .kind = FM_VERB_SUMMARY,
+    .settings_size = sizeof(fm_stats_settings),
+    .options = options,
+    .rules = rules,
     .merge = merge,
 };

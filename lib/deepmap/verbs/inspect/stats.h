@@ -38,6 +38,12 @@ typedef struct {
     fm_moments moments[FM_MEASURES];
 } fm_path_stats;
 
+typedef struct {
+    fm_texts by;
+    const char *fallback;
+    bool plot;
+} fm_stats_settings;
+
 typedef struct fm_stats {
     fm_fields fields;
     fm_roster tree;

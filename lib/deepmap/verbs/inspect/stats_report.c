@@ -248,7 +248,7 @@ bool fm_stats_report(fm_job *lead, fm_error *error)
     bool ok = fm_tree_link(&stats->tree, &at, error) && list_series(&self, error) &&
               chain_logs(stats, error) &&
               fm_find_quantiles(&stats->log, self.series, self.series_count, error);
-    if (ok && lead->options->plot) {
+    if (ok && lead->draws) {
         self.histograms = fm_make_histograms(&stats->log, self.series, self.series_count, error);
         ok = self.histograms != NULL;
     }

@@ -11,6 +11,12 @@ enum {
 };
 
 typedef struct {
+    fm_texts by;
+    const char *fallback;
+    bool plot;
+} settings;
+
+typedef struct {
     fm_appearance appearance;
     uint64_t count;
 } value_count;
@@ -25,7 +31,9 @@ static bool start(fm_job *job, fm_error *error)
 {
     counter *self = job->state;
     self->values.item_size = sizeof(value_count);
-    return fm_fields_open(&self->fields, job, job->options->by, error);
+    const settings *given = job->settings;
+    job->draws = given->plot;
+    return fm_fields_open(&self->fields, given->by, given->fallback, error);
 }
 
 static bool count_value(fm_job *job, fm_span value, fm_error *error)
@@ -143,8 +151,7 @@ static bool finish(fm_job *job, fm_error *error)
     const counter *self = job->state;
     fm_fields_warn_of_unused(&self->fields, job);
     size_t *order = fm_roster_sort(&self->values, compare_counts, error);
-    const bool ok =
-        order != NULL && (job->options->plot ? plot_values : write_values)(job, order, error);
+    const bool ok = order != NULL && (job->draws ? plot_values : write_values)(job, order, error);
     free(order);
     return ok;
 }
@@ -156,13 +163,32 @@ static void stop(void *state)
     fm_roster_free(&self->values);
 }
 
+static const fm_option options[] = {
+    {"by", 0, "FIELD", fm_option_texts, offsetof(settings, by),
+     "group records by this field; may repeat", NULL},
+    {"default", 0, "JSON", fm_option_text, offsetof(settings, fallback), "for a missing field",
+     NULL},
+    {"plot", 0, NULL, fm_option_flag, offsetof(settings, plot), "draw bars in text", NULL},
+    {0},
+};
+
+static const fm_option_rule rules[] = {
+    {"by", .excludes = "at"},
+    {"default", .needs = "by"},
+    {"plot", .excludes = "to pretty columns spreadsheet"},
+    {0},
+};
+
 const fm_deepmap_verb fm_verb_tally = {
     .state_size = sizeof(counter),
     .start = start,
-    .begin = fm_plot_check_output,
     .record = take_record,
     .finish = finish,
     .stop = stop,
     .judges_records = true,
+    .kind = FM_VERB_SUMMARY,
+    .settings_size = sizeof(settings),
+    .options = options,
+    .rules = rules,
     .merge = merge,
 };

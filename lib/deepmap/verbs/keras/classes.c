@@ -65,10 +65,16 @@ static bool check_defaults(const fm_keras_classes *classes, fm_job *job, const f
     return true;
 }
 
+const fm_option fm_keras_class_options[] = {
+    {"classes", 0, "FILE", fm_option_inputs, offsetof(fm_keras_classes, paths),
+     "more classes, with default settings; may repeat", NULL},
+    {0},
+};
+
 bool fm_keras_classes_read(fm_job *job, void *settings, fm_error *error)
 {
     fm_keras_classes *classes = settings;
-    const fm_words paths = job->options->classes;
+    const fm_texts paths = classes->paths;
     classes->files = calloc(paths.count + 1, sizeof *classes->files);
     bool ok = classes->files != NULL || fm_fail_memory(error);
     for (size_t i = 0; ok && i < paths.count; i++) {

@@ -13,7 +13,10 @@ typedef struct {
     fm_table given;        /* the files' names, in TensorFlow.js's spelling */
     fm_json_list defaults; /* by the number of such a name */
     fm_table built_in;
+    fm_texts paths;
 } fm_keras_classes;
+
+extern const fm_option fm_keras_class_options[];
 
 typedef struct {
     const fm_json *defaults; /* or NULL */
@@ -24,9 +27,9 @@ bool fm_keras_classes_read(fm_job *job, void *settings, fm_error *error);
 void fm_keras_classes_free(void *settings);
 
 /* The members of a verb whose settings are the classes. */
-#define FM_KERAS_CLASSES                                                         \
-    .settings_size = sizeof(fm_keras_classes), .prepare = fm_keras_classes_read, \
-    .release = fm_keras_classes_free
+#define FM_KERAS_CLASSES                                                          \
+    .settings_size = sizeof(fm_keras_classes), .options = fm_keras_class_options, \
+    .prepare = fm_keras_classes_read, .release = fm_keras_classes_free
 
 /*
  * Looks a string up as TensorFlow.js would in this role. The error offers the nearest name.

@@ -24,8 +24,9 @@ static bool recase_string(fm_job *job, const fm_json *node, fm_error *error)
 static bool start_recasing(fm_job *job, recaser how, fm_error *error)
 {
     *(recaser *)job->state = how;
-    job->types = job->options->values ? FM_TYPES_STRING : 0;
-    return job->options->values || fm_renamer_start(job, recase_key, job->state, error);
+    const bool changes_values = *(const bool *)job->settings;
+    job->types = changes_values ? FM_TYPES_STRING : 0;
+    return changes_values || fm_renamer_start(job, recase_key, job->state, error);
 }
 
 static bool start_snake(fm_job *job, fm_error *error)
@@ -38,10 +39,17 @@ static bool start_camel(fm_job *job, fm_error *error)
     return start_recasing(job, (recaser){fm_add_camel}, error);
 }
 
-const fm_deepmap_verb fm_verb_snake = {sizeof(recaser), start_snake, .visit = fm_visit_leaves,
-                                       .make = recase_string};
-const fm_deepmap_verb fm_verb_camel = {sizeof(recaser), start_camel, .visit = fm_visit_leaves,
-                                       .make = recase_string};
+static const fm_option recasing_options[] = {
+    {"values", 0, NULL, fm_option_flag, 0, "change strings, not keys", NULL},
+    {0},
+};
+
+#define RECASING                                                                    \
+    .visit = fm_visit_leaves, .make = recase_string, .settings_size = sizeof(bool), \
+    .options = recasing_options
+
+const fm_deepmap_verb fm_verb_snake = {sizeof(recaser), start_snake, RECASING};
+const fm_deepmap_verb fm_verb_camel = {sizeof(recaser), start_camel, RECASING};
 
 typedef struct {
     fm_span old;
@@ -106,7 +114,7 @@ static bool start_rename(fm_job *job, fm_error *error)
 /* Under --shallow the job has its renamer only for the picks, which may lie within one another. */
 static bool visit_to_rename(fm_job *job, const fm_json *node, fm_place place, fm_error *error)
 {
-    if (!job->options->shallow) {
+    if (!*(const bool *)job->settings) {
         return fm_descend(job, node, place, error);
     }
     if (node > job->picks.items[job->picks.count - 1]) {
@@ -164,6 +172,19 @@ static void stop_rename(void *state)
     free(self->pairs);
 }
 
+static const fm_option rename_options[] = {
+    {"shallow", 0, NULL, fm_option_flag, 0, "only the keys of the picked objects themselves", NULL},
+    {0},
+};
+
 const fm_deepmap_verb fm_verb_rename = {
-    sizeof(name_list),        start_rename,        match_columns,      .visit = visit_to_rename,
-    .finish = warn_of_unused, .stop = stop_rename, .merge = merge_uses};
+    sizeof(name_list),
+    start_rename,
+    match_columns,
+    .visit = visit_to_rename,
+    .finish = warn_of_unused,
+    .stop = stop_rename,
+    .settings_size = sizeof(bool),
+    .options = rename_options,
+    .merge = merge_uses,
+};

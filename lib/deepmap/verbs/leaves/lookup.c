@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 typedef struct {
+    const char *fallback_text;
     fm_object_file file;
     fm_table keys;
     fm_json_list values; /* by the number of the key */
@@ -32,8 +33,8 @@ static bool prepare(fm_job *job, void *settings, fm_error *error)
 {
     dictionary *self = settings;
     const fm_deepmap_options *options = job->options;
-    if (options->fallback != NULL) {
-        self->fallback = fm_parse_argument(&self->scanner, "--default", options->fallback, error);
+    if (self->fallback_text != NULL) {
+        self->fallback = fm_parse_argument(&self->scanner, "--default", self->fallback_text, error);
         if (self->fallback == NULL) {
             return false;
         }
@@ -94,6 +95,12 @@ static void release(void *settings)
     fm_scanner_free(&self->scanner);
 }
 
+static const fm_option own_options[] = {
+    {"default", 0, "JSON", fm_option_text, offsetof(dictionary, fallback_text),
+     "for a value that the file lacks", NULL},
+    {0},
+};
+
 const fm_deepmap_verb fm_verb_lookup = {FM_LEAF_VERB(FM_TYPES_LEAF, look_up),
-                                        .settings_size = sizeof(dictionary), .prepare = prepare,
-                                        .release = release};
+                                        .settings_size = sizeof(dictionary), .options = own_options,
+                                        .prepare = prepare, .release = release};

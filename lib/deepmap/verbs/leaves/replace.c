@@ -11,6 +11,7 @@ typedef struct {
 } piece;
 
 typedef struct {
+    bool ignore_case;
     fm_pattern pattern;
     piece *pieces;
     size_t count;
@@ -74,8 +75,7 @@ static bool prepare(fm_job *job, void *settings, fm_error *error)
     if (!fm_check_argument("replace", options->argument, error) ||
         !fm_check_argument("replace", rest, error) ||
         !fm_pattern_compile(&self->pattern, fm_span_of(options->argument),
-                            options->ignore_case ? FM_PATTERN_IGNORE_CASE : FM_PATTERN_PLAIN,
-                            error)) {
+                            self->ignore_case ? FM_PATTERN_IGNORE_CASE : FM_PATTERN_PLAIN, error)) {
         return false;
     }
     if (self->pattern.group_count > 0 && strstr(rest, "\\1") != NULL) {
@@ -152,11 +152,18 @@ static void release(void *settings)
     free(self->pieces);
 }
 
+static const fm_option own_options[] = {
+    {"ignore-case", 0, NULL, fm_option_flag, offsetof(replacement, ignore_case), "in the pattern",
+     NULL},
+    {0},
+};
+
 const fm_deepmap_verb fm_verb_replace = {
     .state_size = sizeof(fm_pattern_matcher),
     FM_LEAF_VERB(FM_TYPES_STRING, replace),
     .stop = stop,
     .settings_size = sizeof(replacement),
+    .options = own_options,
     .prepare = prepare,
     .release = release,
 };

@@ -11,8 +11,6 @@ static void choose_types(fm_job *job, bool leaves)
 {
     if (job->options->type == NULL) {
         job->types = leaves ? FM_TYPES_LEAF : FM_TYPES_ANY;
-    } else if (job->options->leaves) {
-        job->types &= FM_TYPES_LEAF | FM_TYPES_NULL;
     }
 }
 
@@ -40,11 +38,20 @@ static void stop_set(void *state)
 const fm_deepmap_verb fm_verb_set = {sizeof(setter), start_set, FM_LEAF_VERB(0, set),
                                      .stop = stop_set};
 
+typedef struct {
+    bool leaves;
+    bool cache;
+} exec_settings;
+
 static bool start_exec(fm_job *job, fm_error *error)
 {
-    choose_types(job, job->options->leaves);
+    const exec_settings *settings = job->settings;
+    choose_types(job, settings->leaves);
+    if (settings->leaves) {
+        job->types &= FM_TYPES_LEAF | FM_TYPES_NULL;
+    }
     return job->types == 0 ? fm_fail_usage(error, "--type names no type that --leaves can have")
-                           : fm_exec_start(job, job->options->argument, error);
+                           : fm_exec_start(job, job->options->argument, settings->cache, error);
 }
 
 static bool ask(fm_job *job, const fm_json *node, fm_error *error)
@@ -54,4 +61,15 @@ static bool ask(fm_job *job, const fm_json *node, fm_error *error)
     return fm_exec_mark(job->exec, start, job->out.size, error);
 }
 
-const fm_deepmap_verb fm_verb_exec = {.start = start_exec, FM_LEAF_VERB(0, ask)};
+static const fm_option exec_options[] = {
+    {"leaves", 0, NULL, fm_option_flag, offsetof(exec_settings, leaves),
+     "send each leaf, not each picked node", NULL},
+    {"cache", 0, NULL, fm_option_flag, offsetof(exec_settings, cache), "send equal values once",
+     NULL},
+    {0},
+};
+
+const fm_deepmap_verb fm_verb_exec = {.start = start_exec,
+                                      FM_LEAF_VERB(0, ask),
+                                      .settings_size = sizeof(exec_settings),
+                                      .options = exec_options};

@@ -176,7 +176,7 @@ static bool sort(fm_job *job, const fm_json *node, fm_error *error)
         self->items[i] =
             (sort_item){fm_json_number(self->numbers.items[i]), self->numbers.items[i]};
     }
-    int direction = job->options->reverse ? -1 : 1;
+    int direction = *(const bool *)job->settings ? -1 : 1;
     qsort_r(self->items, node->count, sizeof *self->items, compare_items, &direction);
     fm_buffer_add_byte(&job->out, '[');
     for (size_t i = 0; i < node->count; i++) {
@@ -229,11 +229,17 @@ static bool uid(fm_job *job, const fm_json *node, fm_error *error)
     return true;
 }
 
+static const fm_option sort_options[] = {
+    {"reverse", 0, NULL, fm_option_flag, 0, "the greatest first", NULL},
+    {0},
+};
+
 const fm_deepmap_verb fm_verb_repeat = {sizeof(lister), start_repeat, .make = repeat};
 const fm_deepmap_verb fm_verb_wrap = {.make = wrap};
 const fm_deepmap_verb fm_verb_unwrap = {.make = unwrap};
 const fm_deepmap_verb fm_verb_count = {sizeof(lister), start_count, .make = count, .stop = stop};
 const fm_deepmap_verb fm_verb_unique = {sizeof(lister), .make = unique, .stop = stop};
-const fm_deepmap_verb fm_verb_sort = {sizeof(lister), .make = sort, .stop = stop};
+const fm_deepmap_verb fm_verb_sort = {sizeof(lister), .make = sort, .stop = stop,
+                                      .settings_size = sizeof(bool), .options = sort_options};
 const fm_deepmap_verb fm_verb_product = {sizeof(lister), .make = product, .stop = stop};
 const fm_deepmap_verb fm_verb_uid = {.make = uid};

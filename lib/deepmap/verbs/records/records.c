@@ -2,7 +2,8 @@
 #include "deepmap/engine/job.h"
 #include "os/clock.h"
 
-const fm_deepmap_verb fm_verb_cat = {.record = fm_job_pass, .converts = true};
+const fm_deepmap_verb fm_verb_cat = {
+    .record = fm_job_pass, .keeps_records = true, .converts = true};
 
 static bool write_items(fm_job *job, fm_error *error)
 {
@@ -15,7 +16,7 @@ static bool write_items(fm_job *job, fm_error *error)
             return fm_refuse(job, list, error, "is not an array; name one with --at, or use cat");
         }
         FM_JSON_EACH_ELEMENT(element, list) {
-            if (!fm_job_put_node(job, FM_TO_OUTPUT, element, error)) {
+            if (!fm_job_put_node(job, element, error)) {
                 return false;
             }
         }
@@ -43,4 +44,4 @@ static bool throttle(fm_job *job, fm_error *error)
 }
 
 const fm_deepmap_verb fm_verb_throttle = {sizeof(fm_throttle), start_throttle, .record = throttle,
-                                          .kind = FM_VERB_SERIAL};
+                                          .keeps_records = true, .kind = FM_VERB_SERIAL};

@@ -8,6 +8,17 @@ typedef struct {
     fm_scanner scanner;
 } builder;
 
+typedef struct {
+    fm_record_template template;
+    const char *fallback;
+    bool merges;
+} settings;
+
+static const settings *settings_of(const fm_job *job)
+{
+    return job->settings;
+}
+
 static const fm_json *read_template(const fm_job *job, fm_buffer *file, fm_scanner *scanner,
                                     fm_error *error)
 {
@@ -25,15 +36,16 @@ static const fm_json *read_template(const fm_job *job, fm_buffer *file, fm_scann
     return value;
 }
 
-static bool prepare(fm_job *job, void *settings, fm_error *error)
+static bool prepare(fm_job *job, void *room, fm_error *error)
 {
-    fm_record_template *template = settings;
+    fm_record_template *template = &((settings *)room)->template;
     fm_buffer file = {0};
     fm_scanner scanner = {0};
     const fm_json *value = read_template(job, &file, &scanner, error);
     bool ok = value != NULL && fm_record_template_make(template, value, error);
     /* A template that is only a field has no text, and may give an object. */
-    if (ok && job->options->merge && value->type != FM_JSON_OBJECT && template->text.size > 0) {
+    if (ok && settings_of(job)->merges && value->type != FM_JSON_OBJECT &&
+        template->text.size > 0) {
         ok = fm_fail_usage(error, "--merge needs a template that is an object, not %s",
                            fm_show_value(value).text);
     }
@@ -44,9 +56,10 @@ static bool prepare(fm_job *job, void *settings, fm_error *error)
 
 static bool start(fm_job *job, fm_error *error)
 {
-    const fm_record_template *template = job->settings;
-    return fm_fields_open(&((builder *)job->state)->fields, job,
-                          (fm_words){template->fields, template->names.count}, error);
+    const fm_record_template *template = &settings_of(job)->template;
+    return fm_fields_open(&((builder *)job->state)->fields,
+                          (fm_texts){template->fields, .count = template->names.count},
+                          settings_of(job)->fallback, error);
 }
 
 static void add_text_of(fm_job *job, const fm_json *node, const char *field)
@@ -69,7 +82,7 @@ static void add_text_of(fm_job *job, const fm_json *node, const char *field)
 
 static bool fill_gaps(fm_job *job, const fm_json *const *nodes, fm_error *error)
 {
-    const fm_record_template *template = job->settings;
+    const fm_record_template *template = &settings_of(job)->template;
     const fm_span text = fm_buffer_span(&template->text);
     size_t copied = 0;
     for (size_t i = 0; i < template->gap_count && job->out.size <= job->limit; i++) {
@@ -139,7 +152,8 @@ static bool build(fm_job *job, fm_error *error)
     fm_buffer_clear(&job->out);
     return fm_fields_find(&self->fields, job, error) &&
            fill_gaps(job, self->fields.nodes.items, error) &&
-           (!job->options->merge || merge_into_record(job, self, error)) && fm_job_emit(job, error);
+           (!settings_of(job)->merges || merge_into_record(job, self, error)) &&
+           fm_job_emit(job, error);
 }
 
 static bool merge(fm_job *lead, fm_job *other, fm_error *error)
@@ -164,10 +178,18 @@ static void stop(void *state)
     fm_scanner_free(&self->scanner);
 }
 
-static void release(void *settings)
+static void release(void *room)
 {
-    fm_record_template_free(settings);
+    fm_record_template_free(&((settings *)room)->template);
 }
+
+static const fm_option options[] = {
+    {"default", 0, "JSON", fm_option_text, offsetof(settings, fallback), "for a missing field",
+     NULL},
+    {"merge", 0, NULL, fm_option_flag, offsetof(settings, merges), "add the members to the record",
+     NULL},
+    {0},
+};
 
 const fm_deepmap_verb fm_verb_build = {
     .state_size = sizeof(builder),
@@ -176,7 +198,8 @@ const fm_deepmap_verb fm_verb_build = {
     .finish = finish,
     .stop = stop,
     .judges_records = true,
-    .settings_size = sizeof(fm_record_template),
+    .settings_size = sizeof(settings),
+    .options = options,
     .prepare = prepare,
     .release = release,
     .merge = merge,

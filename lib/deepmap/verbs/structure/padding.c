@@ -87,7 +87,7 @@ static uint32_t round_up(uint32_t length, uint32_t multiple)
     return (length + multiple - 1) / multiple * multiple;
 }
 
-bool fm_padding_start(fm_padding *padding, const fm_deepmap_options *options, fm_error *error)
+bool fm_padding_start(fm_padding *padding, const fm_padding_options *options, fm_error *error)
 {
     if (FM_MAX(options->pad_to, options->pad_multiple) > MOST_WIDTH) {
         return fm_fail_usage(error, "--pad-to and --pad-multiple can be at most %d", MOST_WIDTH);

@@ -7,6 +7,20 @@
 
 #include "deepmap/verbs/structure/in_step.h"
 
+typedef enum {
+    FM_PAD_UNSAID,
+    FM_PAD_LEFT,
+    FM_PAD_RIGHT,
+} fm_pad_side;
+
+typedef struct {
+    fm_texts pads;
+    fm_texts masks;
+    uint64_t pad_to; /* this and the next are 0 unless given */
+    uint64_t pad_multiple;
+    fm_pad_side pad_side;
+} fm_padding_options;
+
 typedef struct {
     struct fm_padding_rule *rules;
     size_t rule_count;
@@ -23,7 +37,7 @@ typedef struct {
 } fm_padding;
 
 /* Free the padding after a failure too. */
-bool fm_padding_start(fm_padding *padding, const fm_deepmap_options *options, fm_error *error);
+bool fm_padding_start(fm_padding *padding, const fm_padding_options *options, fm_error *error);
 
 /* Finds the fields that the rules name, in each row of the next list. */
 bool fm_padding_prepare(fm_padding *padding, const fm_json *list, uint64_t position,

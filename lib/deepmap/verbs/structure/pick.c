@@ -29,7 +29,7 @@ static bool keep_picked(fm_job *job, const fm_json *node, fm_place place, fm_err
 }
 
 const fm_deepmap_verb fm_verb_pick = {
-    .start = start_pick, .record = fm_walk_whole, .visit = keep_picked};
+    .start = start_pick, .record = fm_walk_whole, .visit = keep_picked, .needs_only_picks = true};
 
 static bool start_drop(fm_job *job, fm_error *error)
 {

@@ -171,4 +171,5 @@ static void stop(void *state)
 }
 
 const fm_deepmap_verb fm_verb_shape = {sizeof(summary),  .start = start, .record = take_record,
-                                       .finish = finish, .stop = stop,   .merge = merge};
+                                       .finish = finish, .stop = stop,   .kind = FM_VERB_SUMMARY,
+                                       .merge = merge};

@@ -118,7 +118,7 @@ static bool unzip(fm_job *job, const fm_json *node, fm_error *error)
 static bool start_unzip(fm_job *job, fm_error *error)
 {
     unzipper *self = job->state;
-    const char *fill = job->options->fill;
+    const char *fill = *(const char *const *)job->settings;
     return fill == NULL ||
            (self->fill = fm_parse_argument(&self->scanner, "--fill", fill, error)) != NULL;
 }
@@ -137,6 +137,13 @@ static void stop(void *state)
     free(self->columns);
 }
 
-const fm_deepmap_verb fm_verb_unzip = {sizeof(unzipper), start_unzip, .make = unzip, .stop = stop};
-const fm_deepmap_verb fm_verb_uncollate = {sizeof(unzipper), start_uncollate, .make = unzip,
-                                           .stop = stop};
+static const fm_option options[] = {
+    {"fill", 0, "JSON", fm_option_text, 0, "for what a row lacks", NULL},
+    {0},
+};
+
+#define UNZIPPING \
+    .make = unzip, .stop = stop, .settings_size = sizeof(const char *), .options = options
+
+const fm_deepmap_verb fm_verb_unzip = {sizeof(unzipper), start_unzip, UNZIPPING};
+const fm_deepmap_verb fm_verb_uncollate = {sizeof(unzipper), start_uncollate, UNZIPPING};

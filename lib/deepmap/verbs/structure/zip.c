@@ -7,9 +7,18 @@
 #include <stdlib.h>
 
 typedef struct {
-    const char *source;
-    uint64_t line;
-} origin;
+    bool slurp;
+    const char *fill;
+    fm_reduction reduction;
+    const char *command;
+    bool cache;
+    fm_padding_options padding;
+} settings;
+
+static const settings *settings_of(const fm_job *job)
+{
+    return job->settings;
+}
 
 typedef struct {
     fm_in_step walk;
@@ -19,7 +28,7 @@ typedef struct {
 
     fm_buffer slurped;
     fm_scanner scanner;
-    origin *origins;
+    fm_record_place *origins;
     size_t origin_count;
     size_t origin_capacity;
 } zipper;
@@ -28,7 +37,7 @@ static bool reduce_column(fm_job *job, const fm_json *const *column, const fm_js
                           fm_error *error)
 {
     zipper *self = job->state;
-    const fm_reduction reduction = job->options->reduction;
+    const fm_reduction reduction = settings_of(job)->reduction;
     self->numbers.count = 0;
     for (size_t row = 0; row < self->walk.rows; row++) {
         const fm_json *node = column[row] != NULL ? column[row] : self->walk.fill;
@@ -72,11 +81,11 @@ static bool close_object(fm_job *job, const fm_json *const *column, const fm_jso
 static bool start_zip(fm_job *job, fm_error *error)
 {
     zipper *self = job->state;
-    const fm_deepmap_options *options = job->options;
+    const settings *options = job->settings;
     self->walk.take_column = options->reduction != FM_REDUCE_NONE ? reduce_column : list_column;
     self->walk.failed_row = FM_NONE;
     job->kind = options->slurp ? FM_VERB_SERIAL : job->kind;
-    if (options->masks.count > 0) {
+    if (options->padding.masks.count > 0) {
         self->walk.open_object = open_object;
         self->walk.close_object = close_object;
     }
@@ -89,8 +98,9 @@ static bool start_zip(fm_job *job, fm_error *error)
             return fm_fail_usage(error, "--with needs --fill to be a number");
         }
     }
-    return fm_padding_start(&self->padding, options, error) &&
-           (options->command == NULL || fm_exec_start(job, options->command, error));
+    return fm_padding_start(&self->padding, &options->padding, error) &&
+           (options->command == NULL ||
+            fm_exec_start(job, options->command, options->cache, error));
 }
 
 static bool start_collate(fm_job *job, fm_error *error)
@@ -122,7 +132,7 @@ static bool zip_list(fm_job *job, const fm_json *list, fm_error *error)
 static bool take_record(fm_job *job, fm_error *error)
 {
     zipper *self = job->state;
-    if (!job->options->slurp) {
+    if (!settings_of(job)->slurp) {
         return fm_walk(job, error);
     }
     for (size_t i = 0; i < job->picks.count; i++) {
@@ -131,7 +141,7 @@ static bool take_record(fm_job *job, fm_error *error)
         if (!FM_RESERVE(self->origins, self->origin_capacity, self->origin_count + 1)) {
             return fm_fail_memory(error);
         }
-        self->origins[self->origin_count++] = (origin){job->source, job->line};
+        self->origins[self->origin_count++] = job->place;
     }
     return fm_buffer_check(&self->slurped, error) &&
            fm_job_allow(job, 1, self->slurped.size, error);
@@ -150,7 +160,7 @@ static bool zip_slurped(fm_job *job, fm_error *error)
         return fm_job_emit(job, error) && (job->exec == NULL || fm_exec_finish(job->exec, error));
     }
     if (self->walk.failed_row != FM_NONE) {
-        const origin *row = &self->origins[self->walk.failed_row];
+        const fm_record_place *row = &self->origins[self->walk.failed_row];
         fm_error_locate(error, row->source, row->line);
     }
     return false;
@@ -165,7 +175,7 @@ static bool merge(fm_job *lead, fm_job *other, fm_error *error)
 
 static bool finish(fm_job *job, fm_error *error)
 {
-    return (!job->options->slurp || zip_slurped(job, error)) &&
+    return (!settings_of(job)->slurp || zip_slurped(job, error)) &&
            fm_padding_finish(&((zipper *)job->state)->padding, error);
 }
 
@@ -181,9 +191,46 @@ static void stop(void *state)
     free(self->origins);
 }
 
-const fm_deepmap_verb fm_verb_zip = {sizeof(zipper),   start_zip,        .record = take_record,
-                                     .make = zip_list, .finish = finish, .stop = stop,
-                                     .merge = merge};
-const fm_deepmap_verb fm_verb_collate = {sizeof(zipper),   start_collate,    .record = take_record,
-                                         .make = zip_list, .finish = finish, .stop = stop,
-                                         .merge = merge};
+static const char *const pad_sides[] = {"left", "right", NULL};
+
+enum {
+    PADDING_OPTIONS = 5, /* the first ones, which zip does not take */
+};
+
+static const fm_option all_options[] = {
+    {"pad", 0, "[FIELD=]JSON", fm_option_texts, offsetof(settings, padding.pads),
+     "pad arrays to the longest; may repeat", NULL},
+    {"pad-to", 0, "N", fm_option_positive, offsetof(settings, padding.pad_to),
+     "pad to N elements; a longer array is an error", NULL},
+    {"pad-multiple", 0, "N", fm_option_positive, offsetof(settings, padding.pad_multiple),
+     "round the width up to a multiple of N", NULL},
+    {"pad-side", 0, "SIDE", fm_option_choice, offsetof(settings, padding.pad_side),
+     "where the padding goes (default right)", pad_sides},
+    {"mask", 0, "FIELD=NAME", fm_option_texts, offsetof(settings, padding.masks),
+     "add NAME: 1 for FIELD's elements, 0 for padding", NULL},
+    {"slurp", 0, NULL, fm_option_flag, offsetof(settings, slurp),
+     "all input values are the list of rows", NULL},
+    {"fill", 0, "JSON", fm_option_text, offsetof(settings, fill), "for what a row lacks", NULL},
+    {"with", 0, "HOW", fm_option_choice, offsetof(settings, reduction),
+     "reduce each list to a number", fm_reduction_names},
+    {"exec", 0, "COMMAND", fm_option_text, offsetof(settings, command),
+     "replace each list through a program", NULL},
+    {"cache", 0, NULL, fm_option_flag, offsetof(settings, cache), "send equal values once", NULL},
+    {0},
+};
+
+static const fm_option_rule rules[] = {
+    {"with", .excludes = "exec pad"}, {"mask", .needs = "pad"},
+    {"pad-to", .needs = "pad"},       {"pad-multiple", .needs = "pad"},
+    {"pad-side", .needs = "pad"},     {"cache", .needs = "exec"},
+    {"task", .excludes = "slurp"},    {0},
+};
+
+#define ZIPPING                                                              \
+    .record = take_record, .make = zip_list, .finish = finish, .stop = stop, \
+    .settings_size = sizeof(settings), .rules = rules, .merge = merge
+
+const fm_deepmap_verb fm_verb_zip = {sizeof(zipper), start_zip, ZIPPING,
+                                     .options = all_options + PADDING_OPTIONS};
+const fm_deepmap_verb fm_verb_collate = {sizeof(zipper), start_collate, ZIPPING,
+                                         .options = all_options};

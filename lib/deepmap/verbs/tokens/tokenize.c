@@ -1,6 +1,5 @@
 /* tokenize: each string to its ids. */
 #include "deepmap/engine/walk.h"
-#include "os/memory_limit.h"
 #include "text/spelling.h"
 #include "token/decoder.h"
 #include "token/encoder.h"
@@ -8,14 +7,24 @@
 #include <stdlib.h>
 
 enum {
-    THREAD_CACHE = 32 * 1024 * 1024, /* more made no difference on 84 MB of mixed text */
-    ALL_CACHES = 512 * 1024 * 1024,
     SPECIALS_SHOWN = 4,
 };
 
-const char *const fm_special_names[] = {"token", "text", NULL};
+/* What becomes of a special token's text in the data. */
+typedef enum {
+    SPECIAL_UNSAID, /* text, with a warning */
+    SPECIAL_TOKEN,
+    SPECIAL_TEXT,
+} special_rule;
+
+static const char *const special_names[] = {"token", "text", NULL};
 
 typedef struct {
+    bool bare;
+    fm_texts prepend;
+    fm_texts append;
+    special_rule special;
+
     fm_tokenizer *tokenizer;
     uint32_t *ids; /* of --prepend, and then of --append */
     fm_token_encoding encoding;
@@ -67,7 +76,7 @@ static bool read_token(const fm_tokenizer *tokenizer, const char *option, const 
                                 : found == FM_NEXT_ITEM;
 }
 
-static bool read_tokens(fm_job *job, const char *option, fm_words tokens, fm_text_end end,
+static bool read_tokens(fm_job *job, const char *option, fm_texts tokens, fm_text_end end,
                         uint32_t *ids, fm_error *error)
 {
     const settings *self = job->settings;
@@ -75,7 +84,7 @@ static bool read_tokens(fm_job *job, const char *option, fm_words tokens, fm_tex
         if (!read_token(self->tokenizer, option, tokens.items[i], &ids[i], error)) {
             return false;
         }
-        if (!job->options->bare && fm_tokenizer_adds(self->tokenizer, end, ids[i])) {
+        if (!self->bare && fm_tokenizer_adds(self->tokenizer, end, ids[i])) {
             fm_report(job->reporter, FM_WARNING, NULL, 0,
                       "the tokeniser adds '%s' itself, so with %s it comes twice; --bare leaves "
                       "out the tokeniser's own",
@@ -88,28 +97,25 @@ static bool read_tokens(fm_job *job, const char *option, fm_words tokens, fm_tex
 static bool prepare(fm_job *job, void *room, fm_error *error)
 {
     settings *self = room;
-    const fm_deepmap_options *options = job->options;
-    self->tokenizer = fm_tokenizer_open(options->argument, job->reporter, error);
+    self->tokenizer = fm_tokenizer_open(job->options->argument, job->reporter, error);
     if (self->tokenizer == NULL) {
         return false;
     }
-    self->ids = calloc(options->prepend.count + options->append.count + 1, sizeof *self->ids);
+    self->ids = calloc(self->prepend.count + self->append.count + 1, sizeof *self->ids);
     if (self->ids == NULL) {
         return fm_fail_memory(error);
     }
-    uint32_t *last = self->ids + options->prepend.count;
-    const uint64_t caches = FM_MIN(fm_memory_limit() / 8, (uint64_t)ALL_CACHES);
+    uint32_t *last = self->ids + self->prepend.count;
     self->encoding = (fm_token_encoding){
-        .bare = options->bare,
-        .special_tokens = options->special == FM_SPECIAL_TOKEN,
+        .bare = self->bare,
+        .special_tokens = self->special == SPECIAL_TOKEN,
         .first = self->ids,
-        .first_count = options->prepend.count,
+        .first_count = self->prepend.count,
         .last = last,
-        .last_count = options->append.count,
-        .cache_size = (size_t)FM_MIN(caches / fm_pool_size(), (uint64_t)THREAD_CACHE),
+        .last_count = self->append.count,
     };
-    return read_tokens(job, "--prepend", options->prepend, FM_TEXT_START, self->ids, error) &&
-           read_tokens(job, "--append", options->append, FM_TEXT_END, last, error);
+    return read_tokens(job, "--prepend", self->prepend, FM_TEXT_START, self->ids, error) &&
+           read_tokens(job, "--append", self->append, FM_TEXT_END, last, error);
 }
 
 static void report_findings(fm_job *job, const fm_token_findings *findings)
@@ -117,7 +123,7 @@ static void report_findings(fm_job *job, const fm_token_findings *findings)
     static const fm_notice specials = {FM_WARNING, "special token in the data stays text",
                                        "special tokens in the data stay text"};
     static const fm_notice dropped = {FM_WARNING, "character is", "characters are"};
-    if (findings->specials > 0 && job->options->special == FM_SPECIAL_UNSAID) {
+    if (findings->specials > 0 && ((const settings *)job->settings)->special == SPECIAL_UNSAID) {
         fm_report_case(job->reporter, &specials, NULL, fm_job_line(job), findings->specials,
                        ", starting with '%s'; --special token makes them tokens, and --special "
                        "text hides this warning",
@@ -145,9 +151,7 @@ static bool tokenize(fm_job *job, const fm_json *node, fm_error *error)
         !fm_token_encode(self->encoder, text, &ids, &findings, error)) {
         return false;
     }
-    fm_buffer_add_byte(&job->out, '[');
-    fm_add_uint32_list(&job->out, ids.items, ids.count);
-    fm_buffer_add_byte(&job->out, ']');
+    fm_job_add_list(job, (const int32_t *)ids.items, ids.count);
     report_findings(job, &findings);
     return true;
 }
@@ -175,6 +179,18 @@ static void release(void *room)
     free(self->ids);
 }
 
+static const fm_option options[] = {
+    {"bare", 0, NULL, fm_option_flag, offsetof(settings, bare),
+     "without the tokens that the tokeniser adds, such as BOS", NULL},
+    {"prepend", 0, "TOKEN", fm_option_texts, offsetof(settings, prepend),
+     "put this token, or id, first; may repeat", NULL},
+    {"append", 0, "TOKEN", fm_option_texts, offsetof(settings, append),
+     "put this token, or id, last; may repeat", NULL},
+    {"special", 0, "HOW", fm_option_choice, offsetof(settings, special),
+     "what a special token's text in the data becomes", special_names},
+    {0},
+};
+
 const fm_deepmap_verb fm_verb_tokenize = {
     .state_size = sizeof(state),
     .visit = visit,
@@ -182,7 +198,9 @@ const fm_deepmap_verb fm_verb_tokenize = {
     .finish = fm_warn_if_no_leaf,
     .stop = stop,
     .types = FM_TYPES_STRING,
+    .makes_lists = true,
     .settings_size = sizeof(settings),
+    .options = options,
     .prepare = prepare,
     .release = release,
 };

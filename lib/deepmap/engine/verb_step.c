@@ -1,0 +1,337 @@
+/* A verb as a step: its lead on the main thread, and a job for each thread of the pool. */
+#include "deepmap/engine/routes.h"
+#include "deepmap/exec/exec.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    fm_job job;
+    fm_routes routes;
+    bool met_array;
+} routed_job;
+
+typedef struct {
+    fm_chain_step step;
+    fm_deepmap_options options;
+    void *settings;
+    routed_job model; /* every job starts as a copy of this */
+    routed_job lead;
+    fm_path *wanted_paths;
+} verb_step;
+
+static bool call(fm_job_step *method, fm_job *job, fm_error *error)
+{
+    return method == NULL || method(job, error);
+}
+
+static bool open_job(routed_job *self, const routed_job *model, fm_error *error)
+{
+    *self = *model;
+    self->job.routes = &self->routes;
+    return fm_job_open(&self->job, error);
+}
+
+static bool start_thread(void *context, void *state, fm_error *error)
+{
+    fm_job *job = state;
+    fm_reporter silent = {0}; /* the lead has said all that its start had to say */
+    bool ok = open_job(state, &((const verb_step *)context)->model, error);
+    job->reporter = &silent;
+    ok = ok && call(job->verb->start, job, error) && call(job->verb->begin, job, error);
+    job->reporter = NULL;
+    return ok;
+}
+
+static void stop_thread(void *state)
+{
+    fm_job_close(state);
+}
+
+static void note_array(const fm_job *job)
+{
+    fm_report(job->reporter, FM_NOTE, NULL, 0,
+              "a top-level array is one record; for its elements, use 'deepmap items | deepmap %s'",
+              job->options->verb);
+}
+
+static inline bool take_record(routed_job *self, fm_decoder *decoder, fm_error *error)
+{
+    fm_job *job = &self->job;
+    const bool ok = fm_job_take_record(job, decoder, error);
+    if (job->root != NULL && job->root->type == FM_JSON_ARRAY && job->verb->judges_records) {
+        self->met_array = true;
+        if (!ok && decoder->stretch->starts_file && job->position == 0) {
+            note_array(job);
+        }
+    }
+    return ok;
+}
+
+static bool work_on_record(void *state, fm_decoder *decoder, const fm_targets *targets,
+                           fm_error *error)
+{
+    routed_job *self = state;
+    self->routes.targets = targets;
+    self->routes.outlets[FM_TO_OUTPUT] = targets->out;
+    self->routes.outlets[FM_TO_REJECTS] = targets->rejects;
+    self->job.position = targets->position;
+    return take_record(self, decoder, error);
+}
+
+/* cat need not scan what the format has just made, nor a line that the writer will scan. */
+static bool copy_record(void *state, fm_decoder *decoder, const fm_targets *targets,
+                        fm_error *error)
+{
+    const fm_stretch *stretch = decoder->stretch;
+    if (stretch->state != NULL ||
+        (targets->out->checks_json && stretch->methods == &fm_json_lines_format)) {
+        const fm_span text = fm_decode_text(decoder);
+        if (text.data[0] == '{' && text.data[text.size - 1] == '}') {
+            return fm_put_json(targets->out, text, error);
+        }
+    }
+    return work_on_record(state, decoder, targets, error);
+}
+
+static bool take_batch(fm_chain_step *step, fm_record_batch *batch, fm_error *error)
+{
+    routed_job *self = &((verb_step *)step)->lead;
+    fm_job *lead = &self->job;
+    self->routes.outlets[FM_TO_OUTPUT] = step->out;
+    lead->reporter = step->reporter;
+    bool ok = lead->kind != FM_VERB_KEYED || fm_routes_decide(lead, batch, error);
+    while (ok && batch->record < batch->end) {
+        lead->place = (fm_record_place){batch->source, fm_batch_line(batch)};
+        ok = take_record(self, fm_batch_decode(batch), error);
+        lead->position++;
+        batch->record += ok;
+    }
+    lead->reporter = step->reporter;
+    lead->place.source = NULL;
+    lead->decoder = NULL;
+    step->report.stands = lead->report_stands;
+    return ok;
+}
+
+static bool idle(fm_chain_step *step, int descriptor, fm_error *error)
+{
+    fm_exec *exec = ((verb_step *)step)->lead.job.exec;
+    return exec == NULL || fm_exec_idle(exec, descriptor, error);
+}
+
+static bool merge(fm_chain_step *step, void *state, fm_error *error)
+{
+    routed_job *lead = &((verb_step *)step)->lead;
+    routed_job *other = state;
+    if (step->work.record == NULL) {
+        return true;
+    }
+    lead->met_array |= other->met_array;
+    fm_job_merge(&lead->job, &other->job);
+    return lead->job.verb->merge == NULL || lead->job.verb->merge(&lead->job, &other->job, error);
+}
+
+static bool finish(fm_chain_step *step, fm_error *error)
+{
+    routed_job *self = &((verb_step *)step)->lead;
+    fm_job *lead = &self->job;
+    self->routes.outlets[FM_TO_OUTPUT] = step->out;
+    lead->reporter = step->reporter;
+    lead->records = step->records;
+    if (self->met_array && lead->records == 1) {
+        note_array(lead);
+    }
+    if (lead->exec != NULL && !fm_exec_finish(lead->exec, error)) {
+        return false;
+    }
+    for (size_t i = 0; !lead->options->reads_share && i < lead->selector_count; i++) {
+        if (!fm_selector_check_used(&lead->selectors[i], error)) {
+            fm_error_locate(error, step->first.source, step->first.line);
+            return false;
+        }
+    }
+    const bool ok = call(lead->verb->finish, lead, error);
+    step->report.stands = lead->report_stands;
+    return ok;
+}
+
+static bool read_types(fm_job *job, fm_error *error)
+{
+    const fm_deepmap_options *options = job->options;
+    job->types = job->verb->types;
+    if (options->type == NULL) {
+        return true;
+    }
+    if (!fm_types_parse("--type", options->type, &job->types, error)) {
+        return false;
+    }
+    job->types &= job->verb->types != 0 ? job->verb->types : job->types;
+    return job->types != 0 ||
+           fm_fail_usage(error, "%s works on the type %s, which --type leaves out", options->verb,
+                         fm_types_describe(job->verb->types, " or ").text);
+}
+
+static bool check_verbatim(fm_format format, const fm_deepmap_options *options,
+                           const fm_destination *output, fm_error *error)
+{
+    if (!fm_format_is_table(format)) {
+        return fm_fail_usage(error, "--verbatim is for CSV and TSV, and the input is %s",
+                             fm_format_name(format));
+    }
+    if (fm_packing_of(output->path, output->format) != NULL ||
+        fm_packing_of(options->rejects, FM_FORMAT_UNKNOWN) != NULL) {
+        return fm_fail_usage(
+            error, "--verbatim keeps the rows' bytes, so cannot write Parquet; leave it out");
+    }
+    return fm_check_same_format(format, output, error) &&
+           fm_check_same_format(format, &(fm_destination){.path = options->rejects}, error);
+}
+
+bool fm_deepmap_shape_input(const fm_deepmap_verb *verb, const fm_deepmap_options *options,
+                            const fm_destination *destination, fm_input *input, fm_error *error)
+{
+    input->fallback = FM_FORMAT_JSON;
+    input->arrays =
+        verb->opens_arrays && options->at.count == 0 ? FM_ARRAYS_OPEN_ALL : FM_ARRAYS_KEPT;
+    if (!options->verbatim) {
+        return true;
+    }
+    fm_input_pass_through(input, destination, true);
+    input->fallback = destination->format ? destination->format : FM_FORMAT_CSV;
+    return check_verbatim(fm_input_format(input, 0, fm_input_default_format(input)), options,
+                          destination, error);
+}
+
+/* The paths stay the lead's. */
+static bool tell_paths(verb_step *self, fm_error *error)
+{
+    const fm_job *lead = &self->lead.job;
+    fm_input *input = &self->step.input;
+    if (lead->verb->opens_arrays && lead->selector_count == 1 &&
+        fm_json_can_descend(&lead->selectors->path)) {
+        input->list = &lead->selectors->path;
+    }
+    if (!lead->verb->needs_only_picks) {
+        return true;
+    }
+    self->wanted_paths = calloc(lead->selector_count, sizeof *self->wanted_paths);
+    for (size_t i = 0; self->wanted_paths != NULL && i < lead->selector_count; i++) {
+        self->wanted_paths[input->wanted_path_count++] = lead->selectors[i].path;
+    }
+    input->wanted_paths = self->wanted_paths;
+    return self->wanted_paths != NULL || fm_fail_memory(error);
+}
+
+static bool start_lead(verb_step *self, fm_error *error)
+{
+    fm_job *model = &self->model.job;
+    fm_job *lead = &self->lead.job;
+    model->limit = self->step.input.max_record;
+    model->reporter = self->step.reporter;
+    if (!open_job(&self->lead, &self->model, error) || !read_types(lead, error) ||
+        (lead->verb->prepare != NULL && !lead->verb->prepare(lead, self->settings, error))) {
+        return false;
+    }
+    model->types = lead->types;
+    return call(lead->verb->start, lead, error);
+}
+
+static bool prepare(fm_chain_step *step, fm_error *error)
+{
+    verb_step *self = (verb_step *)step;
+    const fm_job *lead = &self->lead.job;
+    const fm_deepmap_verb *verb = self->model.job.verb;
+    const fm_destination *output = &step->destination;
+    const fm_format to = output->format ? output->format : fm_format_of_name(output->path);
+    self->options.memory = step->memory;
+    self->options.scratch_folder = step->scratch_folder;
+    if (!fm_deepmap_shape_input(verb, &self->options, output, &step->input, error) ||
+        !start_lead(self, error) || !tell_paths(self, error)) {
+        return false;
+    }
+    step->input.doubts_lone_record |=
+        verb->converts && to != FM_FORMAT_UNKNOWN && to != FM_FORMAT_JSON;
+    step->rejects.path = self->options.rejects;
+    step->report.path = self->options.report;
+    step->is_ordered = lead->kind != FM_VERB_MAP;
+    step->needs_records = lead->kind == FM_VERB_SERIAL;
+    step->can_keep_bytes = self->options.verbatim;
+    step->must_finish = lead->must_finish;
+    if (lead->kind != FM_VERB_SERIAL) {
+        const bool copies = verb->converts && lead->selector_count == 0;
+        step->work = (fm_record_work){copies ? copy_record : work_on_record, sizeof(routed_job),
+                                      start_thread, stop_thread, self};
+    }
+    return !lead->draws || to == FM_FORMAT_UNKNOWN || to == FM_FORMAT_LINES ||
+           fm_fail_usage(error, "--plot draws plain text, not %s; give -o a name such as plot.txt",
+                         fm_format_name(to));
+}
+
+/* Rows keep their bytes under --verbatim. A line of JSON keeps them in rejects that are such lines.
+ */
+static void choose_forms(verb_step *self)
+{
+    fm_chain_step *step = &self->step;
+    fm_routes *routes = &self->model.routes;
+    const fm_destination *rejects = step->rejects.destination;
+    routes->has_rejects = rejects != NULL;
+    routes->keeps_bytes[FM_TO_OUTPUT] = step->rejects.keeps_bytes = self->options.verbatim;
+    routes->keeps_bytes[FM_TO_REJECTS] =
+        self->options.verbatim || (rejects != NULL && rejects->format == FM_FORMAT_JSONL &&
+                                   !rejects->pretty && self->model.job.verb->uses_memory);
+}
+
+static bool begin(fm_chain_step *step, fm_stream *given, fm_error *error)
+{
+    verb_step *self = (verb_step *)step;
+    fm_job *lead = &self->lead.job;
+    const fm_deepmap_verb *verb = lead->verb;
+    const fm_header *header = step->stream.facts.header;
+    if (self->options.verbatim &&
+        !check_verbatim(step->stream.format, &self->options, &step->destination, error)) {
+        return false;
+    }
+    choose_forms(self);
+    if (!self->model.routes.keeps_bytes[FM_TO_OUTPUT]) {
+        fm_stream_compose(given);
+    }
+    if (lead->draws) {
+        given->format = FM_FORMAT_LINES;
+        given->is_composed = false;
+    }
+    given->has_lists = verb->makes_lists && step->may_give_lists;
+    given->origin.keeps_records &=
+        verb->keeps_records && !(verb->converts && lead->selector_count > 0);
+    lead->header = self->model.job.header = header->source != NULL ? header : NULL;
+    self->lead.routes = self->model.routes;
+    self->lead.routes.outlets[FM_TO_REJECTS] = step->rejects.outlet;
+    self->lead.routes.report = step->report.outlet;
+    return call(verb->begin, lead, error);
+}
+
+static void close_step(fm_chain_step *step)
+{
+    verb_step *self = (verb_step *)step;
+    fm_job_close(&self->lead.job);
+    if (self->model.job.verb->release != NULL) {
+        self->model.job.verb->release(self->settings);
+    }
+    free(self->wanted_paths);
+}
+
+fm_chain_step *fm_deepmap_step(const fm_deepmap_verb *verb, const fm_deepmap_options *options,
+                               void *settings)
+{
+    static const fm_step_methods methods = {prepare, begin,  take_batch,         idle,
+                                            merge,   finish, .close = close_step};
+    verb_step *self = calloc(1, sizeof *self);
+    if (self == NULL) {
+        return NULL;
+    }
+    self->step = (fm_chain_step){&methods, options->verb, .uses_memory = verb->uses_memory};
+    self->options = *options;
+    self->settings = settings;
+    self->model.job =
+        (fm_job){verb, &self->options, &self->step.input, .settings = settings, .kind = verb->kind};
+    return &self->step;
+}

@@ -1,0 +1,45 @@
+/*
+ * A chain while it runs. chain_plan.c sets it up, and chain.c drives it.
+ */
+#ifndef FM_FLOW_CHAIN_RUN_H
+#define FM_FLOW_CHAIN_RUN_H
+
+#include "flow/segment.h"
+
+typedef struct {
+    fm_writer writer; /* has no format unless it is open */
+    fm_outlet outlet;
+} fm_chain_output;
+
+/* What the driver keeps for each step. */
+typedef struct {
+    fm_chain_output rejects;
+    fm_chain_output report;
+    fm_stream given;
+    fm_stream drafts; /* what it puts, if it has work to compose them */
+    fm_stream rejected;
+} fm_step_parts;
+
+typedef struct fm_running_chain {
+    const fm_chain *chain;
+    fm_step_parts *parts;
+    fm_station *stations;
+    fm_segment *segments;
+    size_t segment_count;
+    fm_reader reader;
+    fm_chain_output output;
+    int descriptor; /* that the reader is about to wait for, or -1 */
+
+    /* The earliest fault so far, as it was where it was found. */
+    const fm_segment *failed;
+    const fm_chain_step *culprit;
+    fm_error error;
+} fm_running_chain;
+
+/* Prepares the steps, and opens the outputs. No input is read. */
+bool fm_chain_prepare(fm_running_chain *run, fm_error *error);
+
+/* Once the reader is open: begins the steps, and joins them into segments. */
+bool fm_chain_begin(fm_running_chain *run, fm_error *error);
+
+#endif
