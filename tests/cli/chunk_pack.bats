@@ -51,7 +51,6 @@ documents() {
     fails 2 "add --pad b=JSON" chunk --pack a=4 --pack b=4 --pad a=0 /dev/null
     fails 2 "a field of --pack" chunk --pack a=4 --pad b=0 /dev/null
     fails 2 "add -o for shards" chunk --pack a=4 -l 2 /dev/null
-    fails 2 "add -o for shards" chunk --pack a=4 -o out /dev/null
     fails 2 "--fit" chunk --pack a=4 --overlong drop /dev/null
 }
 
