@@ -2,7 +2,7 @@
 # The source keeps to the layers that feedmill-internals(7) lists.
 load setup
 
-LAYERS='base text random os io json format flow store stage token quality'
+LAYERS='base text random os io json format flow store stage token jinja chat quality'
 
 # wrong_includes: the includes under ./lib and ./cmd that break the rule. A shared folder may
 # include from itself and those before it; cmd/cli from all of those; and a command's own files from
