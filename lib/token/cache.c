@@ -62,6 +62,13 @@ static table *make_table(fm_token_cache *cache, size_t size)
     return self;
 }
 
+static void free_table(fm_token_cache *cache, table *self)
+{
+    munmap(self->view.entries, self->size + self->size / 2);
+    free(self);
+    cache->table_count--;
+}
+
 /* Under the lock. `next` may be NULL. */
 static void move_user(fm_cache_user *user, table *next)
 {
@@ -73,9 +80,7 @@ static void move_user(fm_cache_user *user, table *next)
         user->view = next->view;
     }
     if (old != NULL && --old->user_count == 0 && old != atomic_load(&cache->current)) {
-        munmap(old->view.entries, old->size + old->size / 2);
-        free(old);
-        cache->table_count--;
+        free_table(cache, old);
     }
 }
 
@@ -106,11 +111,10 @@ void fm_cache_leave(fm_cache_user *user)
         return;
     }
     pthread_mutex_lock(&cache->lock);
-    if (--cache->user_count == 0) {
-        move_user(user, cache->current);
-        cache->current = NULL;
-    }
     move_user(user, NULL);
+    if (--cache->user_count == 0) {
+        free_table(cache, atomic_exchange(&cache->current, NULL));
+    }
     pthread_mutex_unlock(&cache->lock);
 }
 

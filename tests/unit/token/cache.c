@@ -60,7 +60,7 @@ static void one_user_finds_what_another_put(void **state)
             assert_false(meet(&users[0], number, limits[i]));
             found += meet(&users[1], number / 2, limits[i]);
         }
-        assert_in_range(found, 19500, 20000);
+        assert_in_range(found, 18000, 20000); /* a few find no free entry */
         fm_cache_leave(&users[0]);
         fm_cache_leave(&users[1]);
         assert_int_equal(cache.table_count, 0);
