@@ -89,7 +89,8 @@ static const fm_option file_options[] = {
     {0},
 };
 
-static const char *const balance_rules[] = {"absolute", "relative", NULL};
+static const char *const balance_rules[] = {"auto", "absolute", "relative", NULL};
+static const char *const duplicate_rules[] = {"together", "ignore", NULL};
 
 static const fm_option split_options[] = {
     {"split", 0, "NAME=W,...", fm_option_text, AT(job.split),
@@ -104,6 +105,8 @@ static const fm_option split_options[] = {
      "give each split the same mix of FIELD", NULL},
     {"balance", 0, "RULE", fm_option_choice, AT(job.balance),
      "relative lets rare strata count as much as common ones", balance_rules},
+    {"duplicates", 0, "RULE", fm_option_choice, AT(job.duplicates),
+     "whether equal records go to one split", duplicate_rules},
     {"in-order", 0, NULL, fm_option_flag, AT(job.in_order),
      "cut consecutive stretches, as for a time series", NULL},
     {"gap", 0, "N", fm_option_count, AT(job.gap), "leave out the N records before each such cut",
@@ -166,6 +169,7 @@ static const fm_option_rule rules[] = {
     {"stable", .needs = "split folds"},
     {"compound-group", .needs = "group"},
     {"balance", .needs = "split folds"},
+    {"duplicates", .needs = "split folds"},
     {"pad-last", .needs = "records"},
     {"drop-last", .needs = "records max-bytes sum padded pack"},
     {"tensor", .needs = "output"},
@@ -180,7 +184,7 @@ static const fm_option_rule rules[] = {
     {"split", .excludes = "folds"},
     {"stable", .excludes = "stratify balance"},
     {"drop-last", .excludes = "pad-last fit pad"},
-    {"in-order", .excludes = "stable stratify balance"},
+    {"in-order", .excludes = "stable stratify balance duplicates"},
     {"parts", .excludes = "records max-bytes sum padded"},
     {0},
 };

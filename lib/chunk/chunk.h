@@ -19,9 +19,16 @@ typedef fm_texts fm_arguments;
 
 typedef enum {
     FM_BALANCE_UNSAID,
+    FM_BALANCE_AUTO,
     FM_BALANCE_ABSOLUTE,
     FM_BALANCE_RELATIVE,
 } fm_balance_rule;
+
+typedef enum {
+    FM_DUPLICATES_UNSAID,
+    FM_DUPLICATES_TOGETHER,
+    FM_DUPLICATES_IGNORE,
+} fm_duplicates_rule;
 
 typedef enum {
     FM_OVERLONG_REFUSE,
@@ -74,6 +81,7 @@ typedef struct {
     fm_texts groups;
     fm_texts strata;
     fm_balance_rule balance;
+    fm_duplicates_rule duplicates;
     bool compound_group;
     bool stable;
     bool in_order;

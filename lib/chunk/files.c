@@ -3,6 +3,7 @@
  * simply read again; anything else is put aside on a spool the first time.
  */
 #include "chunk/chunk_step.h"
+#include "chunk/measure.h"
 #include "chunk/router.h"
 #include "chunk/split/plan.h"
 #include "format/tensor/file.h"
@@ -90,7 +91,7 @@ static inline bool write_at_once(fm_chunk_step *base, fm_record_batch *batch, fm
     fm_measured record;
     return take_measured(run, batch, &record, error) &&
            fm_router_put(&run->router, &record.piece,
-                         run->job->stable ? fm_plan_hash(&run->plan, &record) : 0, error) &&
+                         run->job->stable ? fm_plan_hash(&run->plan, &record.labels) : 0, error) &&
            (!run->only_cuts || put_rest_of_batch(run, batch, error));
 }
 
@@ -100,8 +101,9 @@ static inline bool count_record(fm_chunk_step *base, fm_record_batch *batch, fm_
     fm_measured record;
     const fm_piece *piece = &record.piece;
     return take_measured(run, batch, &record, error) &&
-           (run->job->in_order ? fm_in_order_note(&run->in_order, record.groups, batch, error)
-                               : fm_plan_note(&run->plan, &record, error)) &&
+           (run->job->in_order
+                ? fm_in_order_note(&run->in_order, record.labels.groups, batch, error)
+                : fm_plan_note(&run->plan, &record.labels, error)) &&
            (base->step.can_read_again ||
             (fm_spool_add(&run->spool, &piece->measures, fm_measures_size(run->limits.budget_count),
                           error) &&
@@ -206,8 +208,8 @@ static bool finish(fm_chain_step *step, fm_error *error)
             error,
             "the input changed while it was being split; run again once nothing writes to it");
     }
-    if (has_splits(job) && !job->in_order) {
-        fm_plan_review(&run->plan);
+    if (has_splits(job) && !job->in_order && !fm_plan_review(&run->plan, error)) {
+        return false;
     }
     fm_plan_close(&run->plan);
     fm_in_order_close(&run->in_order);
@@ -224,16 +226,6 @@ static bool commit(fm_chain_step *step, fm_error *error)
 static bool announce(fm_chain_step *step, fm_error *error)
 {
     return fm_file_set_announce(&((file_run *)step)->router.files, error);
-}
-
-/* Most likely the separator was not found, and then rows that belong together are parted. */
-static void warn_of_one_column(const fm_chunk_job *job, const fm_header *header)
-{
-    if (job->groups.count > 0 && header->source != NULL && header->columns.named_count == 1) {
-        fm_report(job->input.reporter, FM_WARNING, header->source, header->line,
-                  "this table has one column, so --group keeps only equal rows together; if it has "
-                  "more, name the separator with -d");
-    }
 }
 
 static bool open_format(file_run *run, fm_error *error)
@@ -312,10 +304,10 @@ static bool begin(fm_chain_step *step, fm_stream *given, fm_error *error)
     file_run *run = (file_run *)step;
     const fm_chunk_job *job = run->job;
     fm_chunk_step_begin(&run->base);
-    if (!learn_format(run, given, error)) {
+    if (!learn_format(run, given, error) ||
+        (has_splits(job) && !fm_plan_begin(&run->plan, given, error))) {
         return false;
     }
-    warn_of_one_column(job, given->facts.header);
     run->only_cuts = job->by == NULL && !job->stable && job->parts == 0 && !job->pad_last &&
                      run->limits.budget_count == 0 && run->format.packs == NULL &&
                      fm_output_format_takes_joined(&run->format);

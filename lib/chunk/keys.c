@@ -1,5 +1,6 @@
 #include "chunk/keys.h"
 
+#include "text/label.h"
 #include "json/value.h"
 #include "json/write.h"
 
@@ -50,7 +51,7 @@ bool fm_keys_find(fm_keys *keys, const fm_key_value *value, uint32_t *number, fm
     size_t found = 0;
     fm_buffer_clear(&keys->text);
     fm_buffer_add_byte(&keys->text, (char)value->type);
-    fm_buffer_add_span(&keys->text, value->label);
+    fm_buffer_add_span(&keys->text, fm_plain_label(value->label));
     const bool ok = fm_buffer_check(&keys->text, error) &&
                     fm_table_add(&keys->values, fm_buffer_span(&keys->text), &found, error) &&
                     (found < known || add_key(keys, found, value, error));

@@ -1,6 +1,5 @@
 #include "chunk/measure.h"
 
-#include "chunk/split/labels.h"
 #include "format/json/number_lists.h"
 
 #include <inttypes.h>
@@ -12,8 +11,7 @@ typedef struct {
     fm_field amounts[FM_MOST_BUDGETS];
     fm_field key;
     fm_field tensor;
-    fm_labels strata;
-    fm_labels groups;
+    fm_labeller labeller;
     fm_buffer value;
 } measurer;
 
@@ -29,8 +27,7 @@ static bool start(void *context, void *scratch, fm_error *error)
     }
     return (job->by == NULL || fm_field_parse(&self->key, job->by, error)) &&
            (job->tensor.field == NULL || fm_field_parse(&self->tensor, job->tensor.field, error)) &&
-           fm_labels_parse(&self->groups, job->groups, error) &&
-           fm_labels_parse(&self->strata, job->strata, error);
+           fm_labeller_start(&self->labeller, job, error);
 }
 
 static void stop(void *scratch)
@@ -41,8 +38,7 @@ static void stop(void *scratch)
     }
     fm_field_free(&self->key);
     fm_field_free(&self->tensor);
-    fm_labels_free(&self->strata);
-    fm_labels_free(&self->groups);
+    fm_labeller_free(&self->labeller);
     fm_buffer_free(&self->value);
 }
 
@@ -137,49 +133,6 @@ static bool add_key(measurer *self, fm_decoder *decoder, fm_buffer *out, fm_erro
     return true;
 }
 
-static void add_hash(fm_buffer *out, fm_span text, uint64_t seed)
-{
-    const uint64_t hash = XXH3_64bits_withSeed(text.data, text.size, seed);
-    fm_buffer_add(out, &hash, sizeof hash);
-}
-
-static size_t group_count(const fm_chunk_job *job)
-{
-    return fm_chunk_links_groups(job) ? job->groups.count : job->groups.count > 0 || job->stable;
-}
-
-/*
- * Two groups with one hash would merely share a split. Where fields link, each one's position
- * seeds its hash, as user 7 has nothing to do with item 7.
- */
-static bool add_labels(measurer *self, fm_decoder *decoder, fm_buffer *out, fm_error *error)
-{
-    const fm_chunk_job *job = self->measuring->job;
-    fm_span label = fm_decode_text(decoder);
-    fm_span stratum;
-    if (job->strata.count > 0) {
-        if (!fm_labels_find(&self->strata, decoder, &stratum, error)) {
-            return false;
-        }
-        fm_result_add_span(out, stratum);
-    }
-    if (fm_chunk_links_groups(job)) {
-        for (size_t i = 0; i < self->groups.count; i++) {
-            fm_field_value value;
-            if (!fm_field_find(&self->groups.fields[i], decoder, &value, error)) {
-                return false;
-            }
-            add_hash(out, value.label, i);
-        }
-    } else if (group_count(job) > 0) {
-        if (self->groups.count > 0 && !fm_labels_find(&self->groups, decoder, &label, error)) {
-            return false;
-        }
-        add_hash(out, label, job->random.state);
-    }
-    return true;
-}
-
 static bool measure(void *scratch, fm_decoder *decoder, const fm_targets *targets, fm_error *error)
 {
     measurer *self = scratch;
@@ -198,9 +151,11 @@ static bool measure(void *scratch, fm_decoder *decoder, const fm_targets *target
         fm_buffer_add(out, &amount, sizeof amount);
     }
     if (measuring->checksums) {
-        add_hash(out, decoder->record->bytes, 0);
+        const uint64_t checksum =
+            XXH3_64bits(decoder->record->bytes.data, decoder->record->bytes.size);
+        fm_buffer_add(out, &checksum, sizeof checksum);
     }
-    return !measuring->labels || add_labels(self, decoder, out, error);
+    return !measuring->labels || fm_labeller_add(&self->labeller, decoder, out, error);
 }
 
 fm_record_work fm_measuring_work(fm_measuring *measuring)
@@ -262,9 +217,7 @@ bool fm_measured_take(const fm_measuring *measuring, fm_record_batch *batch, fm_
         fm_result_take(rest, &measured->checksum, sizeof measured->checksum);
     }
     if (measuring->labels) {
-        measured->stratum = job->strata.count > 0 ? fm_result_take_span(rest) : fm_span_of("");
-        measured->groups = (fm_span){rest->data, group_count(job) * sizeof(uint64_t)};
-        *rest = fm_span_after(*rest, measured->groups.size);
+        fm_labels_take(&measured->labels, job, rest);
     }
     if (measuring->format != NULL && fm_output_format_recodes(measuring->format)) {
         limits->overhead = fm_output_format_overhead(measuring->format);

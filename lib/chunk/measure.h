@@ -10,13 +10,14 @@
 
 #include "chunk/group.h"
 #include "chunk/keys.h"
+#include "chunk/split/labels.h"
 
 /* It must last as long as the step. */
 typedef struct {
     const fm_chunk_job *job;
     fm_limits *limits;
     fm_output_format *format; /* NULL for batches, whose pieces are JSON values */
-    bool labels;              /* those of --stratify and --group, or for --stable the record's */
+    bool labels;              /* those that splits need */
     bool checksums;
 } fm_measuring;
 
@@ -24,8 +25,7 @@ typedef struct {
 typedef struct {
     fm_piece piece; /* but for the number of its key */
     fm_key_value key;
-    fm_span stratum;
-    fm_span groups; /* a uint64_t for each field if they link, else one for them all */
+    fm_labels labels;
     uint64_t checksum;
 } fm_measured;
 

@@ -135,8 +135,14 @@ static bool finish_stream(fm_router *router, fm_route *stream, fm_error *error)
         }
     }
     if (router->job->drop_last && fm_group_is_short(router->limits, &stream->group)) {
-        if (stream->file == stream->series->first) {
-            fm_report(router->files.options.reporter, FM_WARNING, stream->file->path, 0,
+        const bool is_all = stream->file == stream->series->first && !router->job->allow_empty;
+        if (is_all && router->keys == NULL) {
+            return fm_fail_at(error, stream->file->path, 0,
+                              "would be short, so --drop-last would leave none of its records in "
+                              "any file; lower the limit, or accept that with --allow-empty");
+        }
+        if (is_all) {
+            fm_report(router->files.options.reporter, FM_NOTE, stream->file->path, 0,
                       "would be short, so --drop-last leaves none of its records in any file");
         }
         fm_file_set_drop_last(&router->files, stream->series);

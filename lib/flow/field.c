@@ -107,10 +107,11 @@ static const fm_json *find_node(fm_field *field, fm_decoder *decoder, fm_error *
 static bool find_value(fm_field *field, fm_decoder *decoder, fm_field_value *value, fm_error *error)
 {
     *value = (fm_field_value){0};
-    if (fm_decoder_header(decoder) != NULL) {
+    const bool is_row = fm_decoder_header(decoder) != NULL;
+    if (is_row && strcmp(field->text, ".") != 0) {
         return find_cell(field, decoder, &value->label, error);
     }
-    value->json = find_node(field, decoder, error);
+    value->json = is_row ? fm_decode_value(decoder, error) : find_node(field, decoder, error);
     if (value->json == NULL) {
         return false;
     }

@@ -6,6 +6,7 @@
 
 enum {
     FEW_KEYS = 32,
+    FEW_DIGITS = 20,
 };
 
 static void add_number(fm_span text, fm_buffer *out)
@@ -44,6 +45,20 @@ static void add_string(const fm_json *string, fm_buffer *out)
     fm_json_add_string(out, fm_json_string(string, &decoded));
     out->failed |= decoded.failed;
     fm_buffer_free(&decoded);
+}
+
+/* Only short whole numbers and commas, as in a list of token ids, so it is canonical already. */
+static bool is_plain_list(const fm_json *array)
+{
+    bool is_plain = array->extent == array->count + 1;
+    for (size_t i = 1; is_plain && i < array->extent; i++) {
+        is_plain = array[i].type == FM_JSON_NUMBER && array[i].size <= FEW_DIGITS;
+    }
+    unsigned others = 0;
+    for (size_t i = 1; is_plain && i + 1 < array->size; i++) {
+        others |= (unsigned)((uint8_t)(array->text[i] - '0') > 9) & (array->text[i] != ',');
+    }
+    return is_plain && others == 0;
 }
 
 typedef struct {
@@ -122,6 +137,10 @@ void fm_json_canonical(const fm_json *node, fm_buffer *out)
         add_string(node, out);
         break;
     case FM_JSON_ARRAY:
+        if (is_plain_list(node)) {
+            fm_buffer_add_span(out, fm_json_text(node));
+            break;
+        }
         fm_buffer_add_byte(out, '[');
         FM_JSON_EACH_ELEMENT(element, node) {
             fm_buffer_add(out, ",", element != node + 1);

@@ -1,6 +1,7 @@
 #include "shuffle/run.h"
 
 #include "flow/field.h"
+#include "text/label.h"
 
 #define MOST_UNITS 1e13 /* of one record, so that its size in the mix fits in 64 bits */
 
@@ -50,7 +51,7 @@ static bool add_label(fm_field *field, fm_decoder *decoder, fm_buffer *out, fm_e
     if (!fm_field_find(field, decoder, &value, error)) {
         return false;
     }
-    fm_result_add_span(out, value.label);
+    fm_result_add_span(out, fm_plain_label(value.label));
     return true;
 }
 

@@ -20,10 +20,10 @@ folds() {
     chunk --folds 5 --group g --stratify y --force -o 'out/{fold}-{split}.csv' "$@" in.csv
 }
 
-@test "a fold with none of a stratum gets a warning, and --balance relative mends it" {
+@test "under --balance absolute, a fold with none of a stratum gets a warning" {
     uneven
     for seed in 1 2 3; do
-        fails 0 "warning: 1 stratum is missing from a split: the val split of fold" folds -s $seed
+        fails 0 "warning: 1 stratum is missing from a split: the val split of fold" folds -s $seed --balance absolute
         holds "$message" "has no 'rare'; --balance relative"
         folds -s $seed --balance relative 2>said
         same "$(cat said)" ""
@@ -31,9 +31,14 @@ folds() {
     done
 }
 
-@test "--balance absolute is the default" {
+@test "by default the balance is absolute, unless relative leaves out fewer strata" {
     uneven
-    same "$(folds -qs 1 --balance absolute)" "$(folds -qs 1)"
+    same "$(folds -s 1 2>said)" "$(folds -s 1 --balance relative)"
+    holds "$(cat said)" "note: using --balance relative"
+    { echo i,g,y && groups common 100 90 80 70 60 50 40 30 && groups rare 30 9 8 7 6 5 4 3 2 1; } >in.csv
+    split() { chunk --split a=2,b=1 --group g --stratify y --force -o 'out/{split}.csv' "$@" in.csv; }
+    same "$(split)" "$(split --balance absolute)"
+    [ "$(split --balance auto)" != "$(split --balance relative)" ]
 }
 
 @test "--balance relative finds the least error that any assignment has" {

@@ -40,7 +40,8 @@ shared() {
     pin() { chunk -q --force "$@" in.csv -o '{split}.csv' >/dev/null && cat a.csv b.csv | xxhsum | cut -c 1-8; }
     same "$(pin --split a=7,b=3) $(pin --split a=7,b=3 --stratify label)" "c9dd85b9 57de9cf4"
     same "$(pin --split a=7,b=3 --group user) $(pin --split a=7,b=3 --group user --stratify label)" "9caff4f6 e50db26b"
-    same "$(pin --split a=7,b=3 --stable) $(pin --split a=7,b=3 --stable --group user)" "608a3ec2 cb9151bf"
+    same "$(pin --split a=7,b=3 --stable --group .) $(pin --split a=7,b=3 --stable --group user)" "ce1de2fa cb9151bf"
+    same "$(seq 9 | chunk --split a=7,b=3 --stable -o '{split}.txt' >/dev/null && xargs <b.txt)" "5"
     same "$(pin --split a=7,b=3 --group user --group id)" "7815a7de"
     same "$(pin --split a=7,b=3 --group user --group label --compound-group)" "54dc7771"
 }
@@ -99,10 +100,9 @@ shared() {
     same "$(shared 2 a.csv b.csv)$(shared 3 a.csv b.csv)" ""
 }
 
-@test "--compound-group keeps only the combinations whole, and the warning names it" {
+@test "--compound-group keeps only the combinations whole, and the refusal names it" {
     table 400 '"u" i % 10 ",item" int(i / 40)' >in.csv
-    same "$(counts --split a=3,b=1 --group user --group label in.csv -o 'x/{split}.csv' 2>said)" "400 0"
-    holds "$(cat said)" "--compound-group"
+    fails 1 "--compound-group" chunk --split a=3,b=1 --group user --group label in.csv -o 'x/{split}.csv'
     same "$(counts --split a=3,b=1 --group user --group label --compound-group in.csv -o '{split}.csv')" "300 100"
     same "$(shared 2,3 a.csv b.csv)" ""
     fails 2 "--compound-group" chunk --split a=3,b=1 --stable --group user --group label -o '{split}'
@@ -117,7 +117,7 @@ shared() {
 }
 
 @test "--stable moves nothing when the data grows and is reordered" {
-    for how in '' '--group id'; do
+    for how in '--group .' '--group id'; do
         read -ra options <<<"-q --split train=80,test=20 --stable --force $how"
         seq 100 | sed 's/.*/{"id":&}/' | chunk "${options[@]}" -o 'old/{split}.jsonl' >/dev/null
         seq 120 | sed 's/.*/{"id":&}\r/' | shuffle -s 1 | chunk "${options[@]}" -o 'new/{split}.jsonl' >/dev/null
@@ -146,10 +146,8 @@ shared() {
         "z/a/0-00000.csv 40 z/a/1-00000.csv 40 z/b/0-00000.csv 10 z/b/1-00000.csv 10"
 }
 
-@test "a split that is empty or far from its weight gets a warning" {
-    same "$(seq 3 | counts --split train=90,test=10,unused=0 -o 'a/{split}' 2>said)" "3 0 0"
-    same "$(cut -d : -f 2,3 said)" " warning: the split 'test' is empty"
-    table 100 '(i < 60) ",x"' | chunk --split train=90,test=10 --group user -o 'b/{split}.csv' 2>said >/dev/null
+@test "a split that is far from its weight gets a warning" {
+    table 100 '(i < 70) ",x"' | chunk --split train=80,test=20 --group user -o 'b/{split}.csv' 2>said >/dev/null
     holds "$(cat said)" "the groups are too few or too large"
     seq 100 | chunk --split train=90,test=10 -o 'c/{split}' 2>said >/dev/null
     same "$(cat said)" ""

@@ -32,9 +32,9 @@ make_records() {
 
 @test "the tasks of chunk write their own sets, with stable splits too" {
     make_records
-    chunk --split a=1,b=1 --stable -s 1 -o 'all/{split}' ./*.jsonl >/dev/null
+    chunk --split a=1,b=1 --stable --group . -s 1 -o 'all/{split}' ./*.jsonl >/dev/null
     for i in 0 1 2 3 4 5 6; do
-        chunk --split a=1,b=1 --stable -s 1 --task "$i/7" -q -o 'out/{split}/{{task}}{task}' ./*.jsonl
+        chunk --split a=1,b=1 --stable --group . -s 1 --task "$i/7" -q -o 'out/{split}/{{task}}{task}' ./*.jsonl
         chunk -l 50 --task "$i/7" -o 'parts/{task}-{n}' ./*.jsonl
         chunk -l 1 --task "$i/7" ./*.jsonl >>batches
     done >/dev/null

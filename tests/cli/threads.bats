@@ -33,7 +33,7 @@ alike() {
 @test "shuffle and chunk end alike at any -j" {
     alike jsonl 'shuffle -s 1 IN IN' 'chunk --sum ids=9 IN' 'chunk -l 3 --take 20 --bad-records bad' \
         'chunk -s 1 --split a=1,b=1 --group userId --stratify label -o {split}.jsonl.gz IN' \
-        'chunk -s 1 --split a=1,b=1 --stable -l 9 -o {split}{n}.jsonl -f jsonl'
+        'chunk -s 1 --split a=1,b=1 --stable --group . -l 9 -o {split}{n}.jsonl -f jsonl'
     alike array.json 'shuffle -s 1 -o out.json IN' 'chunk -l 4 --take 21 IN'
 }
 

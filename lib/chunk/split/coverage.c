@@ -14,13 +14,19 @@ typedef struct {
     size_t wanting_splits; /* those with a weight */
     stratum_size *sizes;
     bool *is_held; /* [stratum][split] */
-    fm_reporter *reporter;
 } coverage;
 
-static void count_kinds(coverage *self)
+/* Free the coverage after a failure too. */
+static bool count_kinds(coverage *self, const fm_census *census, const fm_shares *shares,
+                        fm_error *error)
 {
-    const fm_census *census = self->census;
-    const size_t splits = self->shares->count;
+    const size_t splits = shares->count;
+    *self =
+        (coverage){census, shares, .sizes = calloc(census->stratum_count + 1, sizeof *self->sizes),
+                   .is_held = calloc(census->stratum_count + 1, splits * sizeof *self->is_held)};
+    if (self->sizes == NULL || self->is_held == NULL) {
+        return fm_fail_memory(error);
+    }
     for (size_t number = 0; number < census->make_ups.count; number++) {
         const fm_kind *kind = &census->kinds[number];
         for (const fm_portion *portion = kind->portions;
@@ -36,6 +42,13 @@ static void count_kinds(coverage *self)
     for (size_t split = 0; split < splits; split++) {
         self->wanting_splits += self->shares->weights[split] > 0;
     }
+    return true;
+}
+
+static void free_coverage(coverage *self)
+{
+    free(self->sizes);
+    free(self->is_held);
 }
 
 /* The values of several fields are joined by a byte that is not UTF-8. */
@@ -57,7 +70,8 @@ static bool is_too_small(const coverage *self, const stratum_size *size, size_t 
            (fm_uint128)size->records * self->shares->weights[split] < self->shares->total;
 }
 
-static void review_stratum(const coverage *self, size_t stratum, fm_span label)
+static void review_stratum(const coverage *self, size_t stratum, fm_span label,
+                           const fm_chunk_job *job)
 {
     static const fm_notice small = {FM_WARNING, "stratum is", "strata are"};
     static const fm_notice outweighed = {FM_WARNING, "stratum is", "strata are"};
@@ -77,37 +91,43 @@ static void review_stratum(const coverage *self, size_t stratum, fm_span label)
     const fm_split_name name = fm_shares_name(self->shares, missing);
     if (is_small) {
         fm_report_case(
-            self->reporter, &small, NULL, 0, 1,
+            job->input.reporter, &small, NULL, 0, 1,
             " too small to be in every split: %s has no '%s', of which there %s %" PRIu64 " %s%s",
             name.text, show_label(label).text, size->groups == 1 ? "is" : "are", size->groups,
             size->groups == size->records ? "record" : "group", size->groups == 1 ? "" : "s");
     } else {
-        fm_report_case(self->reporter, &outweighed, NULL, 0, 1,
+        fm_report_case(job->input.reporter, &outweighed, NULL, 0, 1,
                        " missing from a split: %s has no '%s'; %s", name.text,
                        show_label(label).text,
-                       self->census->is_relative
+                       job->balance != FM_BALANCE_ABSOLUTE
                            ? "the stratum is too small, or its groups are too uneven, to mend that"
                            : "--balance relative gives rare strata as much weight as common ones");
     }
 }
 
+bool fm_coverage_count_gaps(const fm_census *census, const fm_shares *shares, size_t *gaps,
+                            fm_error *error)
+{
+    coverage self;
+    const bool ok = count_kinds(&self, census, shares, error);
+    for (size_t i = 0; ok && i < census->stratum_count * shares->count; i++) {
+        *gaps += shares->weights[i % shares->count] > 0 && !self.is_held[i];
+    }
+    free_coverage(&self);
+    return ok;
+}
+
 bool fm_coverage_review(const fm_census *census, const fm_shares *shares, const fm_table *strata,
-                        fm_reporter *reporter, fm_error *error)
+                        const fm_chunk_job *job, fm_error *error)
 {
     if (strata->count < 2) {
         return true;
     }
-    coverage self = {census, shares, .sizes = calloc(strata->count, sizeof *self.sizes),
-                     .is_held = calloc(strata->count, shares->count * sizeof *self.is_held),
-                     .reporter = reporter};
-    const bool ok = (self.sizes != NULL && self.is_held != NULL) || fm_fail_memory(error);
-    if (ok) {
-        count_kinds(&self);
-    }
+    coverage self;
+    const bool ok = count_kinds(&self, census, shares, error);
     for (size_t stratum = 0; ok && stratum < strata->count; stratum++) {
-        review_stratum(&self, stratum, strata->keys[stratum]);
+        review_stratum(&self, stratum, strata->keys[stratum], job);
     }
-    free(self.sizes);
-    free(self.is_held);
+    free_coverage(&self);
     return ok;
 }

@@ -166,7 +166,7 @@ static bool check_values(fm_in_order *order, fm_error *error)
                        clash[0].source, clash[0].line));
 }
 
-static void review(const fm_in_order *order)
+static bool review(const fm_in_order *order, fm_error *error)
 {
     const size_t skipped = order->stretch_count - order->shares->count;
     const char *advice = "the runs of --group are too few or too long";
@@ -174,11 +174,12 @@ static void review(const fm_in_order *order)
     for (size_t i = skipped; i < order->stretch_count; i++) {
         sizes[i - skipped] = order->ends[i] - start_of(order, i);
     }
-    if (skipped > 0 && order->ends[0] == 0) {
-        fm_report(order->job->input.reporter, FM_WARNING, NULL, 0,
-                  "the train split of fold 0 is empty; %s", advice);
+    if (skipped > 0 && order->ends[0] == 0 && !order->job->allow_empty) {
+        return fm_fail(error,
+                       "the train split of fold 0 would be empty; %s; --allow-empty accepts that",
+                       advice);
     }
-    fm_shares_review(order->shares, sizes, advice, order->job->input.reporter);
+    return fm_shares_review(order->shares, sizes, advice, order->job, error);
 }
 
 bool fm_in_order_settle(fm_in_order *order, fm_error *error)
@@ -191,8 +192,7 @@ bool fm_in_order_settle(fm_in_order *order, fm_error *error)
         !check_gap(order, error) || (has_groups && !check_values(order, error))) {
         return false;
     }
-    review(order);
-    return true;
+    return review(order, error);
 }
 
 fm_placing fm_in_order_next(fm_in_order *order)

@@ -1,38 +1,155 @@
 #include "chunk/split/labels.h"
 
-#include <stdlib.h>
+#include "flow/block.h"
+#include "text/label.h"
+#include "json/value.h"
 
-bool fm_labels_parse(fm_labels *labels, fm_arguments fields, fm_error *error)
+#include <stdlib.h>
+#include <xxhash.h>
+
+bool fm_labeller_start(fm_labeller *self, const fm_chunk_job *job, fm_error *error)
 {
-    *labels = (fm_labels){.fields = calloc(fields.count + 1, sizeof *labels->fields)};
-    bool ok = labels->fields != NULL || fm_fail_memory(error);
-    for (; ok && labels->count < fields.count; labels->count++) {
-        ok = fm_field_parse(&labels->fields[labels->count], fields.items[labels->count], error);
+    const size_t strata = job->strata.count;
+    const size_t count = strata + job->groups.count;
+    *self = (fm_labeller){job, calloc(count + 1, sizeof *self->fields), .count = 0};
+    bool ok = self->fields != NULL || fm_fail_memory(error);
+    for (size_t i = 0; ok && i < count; i++) {
+        ok = fm_field_parse(&self->fields[self->count++],
+                            i < strata ? job->strata.items[i] : job->groups.items[i - strata],
+                            error);
     }
     return ok;
 }
 
-bool fm_labels_find(fm_labels *labels, fm_decoder *decoder, fm_span *label, fm_error *error)
+/* Sets `plain` and `spelt` to the labels of these fields. */
+static bool join(fm_labeller *self, size_t first, size_t end, fm_decoder *decoder, fm_error *error)
 {
-    fm_buffer_clear(&labels->joined);
-    for (size_t i = 0; i < labels->count; i++) {
+    fm_buffer_clear(&self->plain);
+    fm_buffer_clear(&self->spelt);
+    for (size_t i = first; i < end; i++) {
         fm_field_value value;
-        if (!fm_field_find(&labels->fields[i], decoder, &value, error)) {
+        if (!fm_field_find(&self->fields[i], decoder, &value, error)) {
             return false;
         }
-        fm_buffer_add(&labels->joined, "\xff", i > 0);
-        fm_buffer_add_span(&labels->joined, value.label);
+        const fm_span plain = fm_plain_label(value.label);
+        if (self->job->stable && plain.size < value.label.size) {
+            return fm_fail(error,
+                           "'%s' is %s here, which --stable would not put where it puts %s; spell "
+                           "it so first, with deepmap cast int32 --null '' --at %s",
+                           self->fields[i].text, FM_SHOW(value.label), FM_SHOW(plain),
+                           self->fields[i].text);
+        }
+        fm_buffer_add(&self->plain, "\xff", i > first);
+        fm_buffer_add_span(&self->plain, plain);
+        fm_buffer_add(&self->spelt, "\xff", i > first);
+        fm_buffer_add_span(&self->spelt, value.label);
     }
-    *label = fm_buffer_span(&labels->joined);
-    return fm_buffer_check(&labels->joined, error);
+    return fm_buffer_check(&self->plain, error) && fm_buffer_check(&self->spelt, error);
 }
 
-void fm_labels_free(fm_labels *labels)
+/* A row as it would be with no needless quote or space. */
+static bool add_plain_row(fm_buffer *out, fm_decoder *decoder, fm_error *error)
 {
-    for (size_t i = 0; i < labels->count; i++) {
-        fm_field_free(&labels->fields[i]);
+    const fm_dialect *dialect = &decoder->stretch->facts.dialect;
+    fm_cells *cells = &decoder->cells;
+    if (!decoder->has_cells &&
+        !fm_cells_split_row(cells, fm_decode_text(decoder), dialect, error)) {
+        return false;
     }
-    free(labels->fields);
-    fm_buffer_free(&labels->joined);
-    *labels = (fm_labels){0};
+    for (size_t i = 0; i < cells->count; i++) {
+        fm_buffer_add(out, dialect->separator.text, i > 0);
+        if (fm_cell_needs_quotes(cells->items[i], dialect->separator.text[0])) {
+            fm_cell_add_quoted(out, cells->items[i]);
+        } else {
+            fm_buffer_add_span(out, cells->items[i]);
+        }
+    }
+    return true;
+}
+
+/* A line that is not valid JSON passes through a split, and so is compared by its bytes. */
+static bool add_value_hash(fm_labeller *self, fm_decoder *decoder, fm_buffer *results,
+                           fm_error *error)
+{
+    const fm_dialect *dialect = &decoder->stretch->facts.dialect;
+    fm_span text = fm_decode_text(decoder);
+    fm_buffer_clear(&self->plain);
+    if (fm_decoder_holds_json(decoder)) {
+        const fm_json *value = fm_decode_value(decoder, error);
+        if (value != NULL) {
+            fm_json_canonical(value, &self->plain);
+            text = fm_buffer_span(&self->plain);
+        } else if (fm_error_is_memory(error)) {
+            return false;
+        }
+    } else if (fm_decoder_header(decoder) != NULL &&
+               (dialect->spaced || dialect->separator.size > 1 ||
+                (dialect->quotes && fm_span_find(text, '"') != FM_NONE))) {
+        if (!add_plain_row(&self->plain, decoder, error)) {
+            return false;
+        }
+        text = fm_buffer_span(&self->plain);
+    }
+    const XXH128_hash_t hash = XXH3_128bits(text.data, text.size);
+    fm_buffer_add(results, &(fm_value_hash){hash.low64, hash.high64}, sizeof(fm_value_hash));
+    return fm_buffer_check(&self->plain, error);
+}
+
+static void add_hash(fm_buffer *results, fm_span text, uint64_t seed)
+{
+    const uint64_t hash = XXH3_64bits_withSeed(text.data, text.size, seed);
+    fm_buffer_add(results, &hash, sizeof hash);
+}
+
+/*
+ * Two groups with one hash would merely share a split. Where fields link, each one's position
+ * seeds its hash, as user 7 has nothing to do with item 7.
+ */
+bool fm_labeller_add(fm_labeller *self, fm_decoder *decoder, fm_buffer *results, fm_error *error)
+{
+    const fm_chunk_job *job = self->job;
+    const size_t strata = job->strata.count;
+    const bool links = fm_chunk_links_groups(job);
+    if (strata > 0) {
+        if (!join(self, 0, strata, decoder, error)) {
+            return false;
+        }
+        fm_result_add_span(results, fm_buffer_span(&self->plain));
+    }
+    for (size_t i = strata; i < self->count; i = links ? i + 1 : self->count) {
+        if (!join(self, i, links ? i + 1 : self->count, decoder, error)) {
+            return false;
+        }
+        add_hash(results, fm_buffer_span(&self->plain), links ? i - strata : job->random.state);
+    }
+    if (job->groups.count > 0) {
+        add_hash(results, fm_buffer_span(&self->spelt), job->random.state);
+    } else if (job->stable) {
+        add_hash(results, fm_decode_text(decoder), job->random.state);
+    }
+    return !fm_chunk_keeps_repeats(job) || add_value_hash(self, decoder, results, error);
+}
+
+void fm_labeller_free(fm_labeller *self)
+{
+    for (size_t i = 0; i < self->count; i++) {
+        fm_field_free(&self->fields[i]);
+    }
+    free(self->fields);
+    fm_buffer_free(&self->plain);
+    fm_buffer_free(&self->spelt);
+    *self = (fm_labeller){0};
+}
+
+void fm_labels_take(fm_labels *labels, const fm_chunk_job *job, fm_span *results)
+{
+    const size_t hashes = fm_chunk_links_groups(job) ? job->groups.count : job->groups.count > 0;
+    labels->stratum = job->strata.count > 0 ? fm_result_take_span(results) : fm_span_of("");
+    labels->groups = (fm_span){results->data, hashes * sizeof(uint64_t)};
+    *results = fm_span_after(*results, labels->groups.size);
+    if (hashes > 0 || job->stable) {
+        fm_result_take(results, &labels->spelling, sizeof labels->spelling);
+    } else if (fm_chunk_keeps_repeats(job)) {
+        fm_result_take(results, &labels->value, sizeof labels->value);
+    }
 }

@@ -10,19 +10,21 @@
 #ifndef FM_CHUNK_SPLIT_PLAN_H
 #define FM_CHUNK_SPLIT_PLAN_H
 
-#include "chunk/measure.h"
 #include "chunk/split/census.h"
+#include "chunk/split/labels.h"
 #include "chunk/split/links.h"
-#include "store/sort/sorter.h"
-#include "store/spool.h"
+#include "format/stream.h"
 
 typedef struct {
     const fm_chunk_job *job;
     fm_shares shares;
     uint64_t sizes[FM_MOST_SPLITS]; /* records given to each so far */
     fm_random random;
-    uint64_t memory; /* for each sorter and spool */
-    uint64_t count;  /* of the records noted */
+    uint64_t memory;     /* for each sorter and spool */
+    uint64_t count;      /* of the records noted */
+    bool may_be_aligned; /* lines, or one column */
+    bool has_respelt;    /* some group's label has a fraction of zeros */
+    fm_repeats repeats;  /* it has the memory of the stores that only groups need */
     fm_table strata;
     fm_links links;
     fm_census census;
@@ -37,14 +39,17 @@ typedef struct {
 /* Close the plan after a failure too. */
 bool fm_plan_open(fm_plan *plan, const fm_chunk_job *job, uint64_t memory, fm_error *error);
 
-size_t fm_plan_hash(fm_plan *plan, const fm_measured *record);
+/* Refuses options that do not fit such records. */
+bool fm_plan_begin(fm_plan *plan, const fm_stream *stream, fm_error *error);
 
-bool fm_plan_note(fm_plan *plan, const fm_measured *record, fm_error *error);
+size_t fm_plan_hash(fm_plan *plan, const fm_labels *record);
+
+bool fm_plan_note(fm_plan *plan, const fm_labels *record, fm_error *error);
 bool fm_plan_settle(fm_plan *plan, fm_error *error);
 bool fm_plan_next(fm_plan *plan, size_t *split, fm_error *error);
 
-/* Warns of splits that ended empty or far from their weight. */
-void fm_plan_review(const fm_plan *plan);
+/* As fm_shares_review. */
+bool fm_plan_review(const fm_plan *plan, fm_error *error);
 
 /* Harmless on a zeroed plan. */
 void fm_plan_close(fm_plan *plan);

@@ -113,24 +113,33 @@ fm_split_name fm_shares_name(const fm_shares *shares, size_t split)
 }
 
 /* Far is off by more than a quarter of the size wanted, and by more than rounding could explain. */
-void fm_shares_review(const fm_shares *shares, const uint64_t *sizes, const char *advice,
-                      fm_reporter *reporter)
+bool fm_shares_review(const fm_shares *shares, const uint64_t *sizes, const char *advice,
+                      const fm_chunk_job *job, fm_error *error)
 {
     uint64_t records = 0;
     for (size_t i = 0; i < shares->count; i++) {
         records += sizes[i];
     }
+    for (size_t i = 0; i < shares->count && records > 0 && !job->allow_empty; i++) {
+        if (sizes[i] == 0 && shares->weights[i] > 0) {
+            const bool is_few = (fm_uint128)records * shares->weights[i] <= shares->total;
+            return fm_fail(error,
+                           "%s would get none of the %" PRIu64
+                           " records; %s; --allow-empty accepts that",
+                           fm_shares_name(shares, i).text, records,
+                           is_few ? "its share is too small" : advice);
+        }
+    }
     size_t warnings = 0;
-    for (size_t i = 0; i < shares->count && records > 0 && warnings < MOST_WARNINGS; i++) {
+    for (size_t i = 0; i < shares->count && warnings < MOST_WARNINGS; i++) {
         const double share = (double)shares->weights[i] / (double)shares->total;
         const double miss = fabs((double)sizes[i] - share * (double)records);
-        if (share == 0 || (sizes[i] > 0 && (miss <= 1 || miss <= share * (double)records / 4))) {
-            continue;
+        if (miss > 1 && miss > share * (double)records / 4) {
+            warnings++;
+            fm_report(job->input.reporter, FM_WARNING, NULL, 0,
+                      "%s has %" PRIu64 " of %" PRIu64 " records, where %.3g%% was asked; %s",
+                      fm_shares_name(shares, i).text, sizes[i], records, 100 * share, advice);
         }
-        warnings++;
-        fm_report(reporter, FM_WARNING, NULL, 0,
-                  "%s %s %" PRIu64 " of %" PRIu64 " records, where %.3g%% was asked; %s",
-                  fm_shares_name(shares, i).text, sizes[i] == 0 ? "is empty: it has" : "has",
-                  sizes[i], records, 100 * share, miss <= 1 ? "there are too few records" : advice);
     }
+    return true;
 }

@@ -25,9 +25,12 @@ void fm_shares_apportion(const fm_shares *shares, uint64_t records, uint64_t *si
 /* The split that evenly spread bits fall in. */
 size_t fm_shares_pick(const fm_shares *shares, uint64_t bits);
 
-/* Warns of each split that is empty or far from its weight. `advice` says what may be the cause. */
-void fm_shares_review(const fm_shares *shares, const uint64_t *sizes, const char *advice,
-                      fm_reporter *reporter);
+/*
+ * Refuses a split that has a weight and is empty, unless the job allows that, and warns of each
+ * that is far from its weight. `advice` says what may be the cause.
+ */
+bool fm_shares_review(const fm_shares *shares, const uint64_t *sizes, const char *advice,
+                      const fm_chunk_job *job, fm_error *error);
 
 typedef struct {
     char text[sizeof(fm_shown) + 32];
