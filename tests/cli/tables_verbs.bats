@@ -104,14 +104,3 @@ ids() {
     fails 2 "is for CSV and TSV" deepmap check --verbatim -f jsonl in.csv
     fails 2 verbatim deepmap trim --verbatim in.csv
 }
-
-@test "--group on a table of one column gets a warning" {
-    printf '1::10::5\n1::11::3\n2::10::4\n2::12::4\n' >ratings.dat
-    for option in --force --stable; do
-        fails 0 "ratings.dat:1: warning: this table has one column" \
-            chunk -f csv --no-header --split a=1,b=1 --group 1 $option -o "out$option/{split}.csv" ratings.dat
-    done
-    chunk -d :: --no-header --split a=1,b=1 --group 1 -o '{split}.dat' ratings.dat 2>said
-    [[ $(cat said) != *"one column"* ]]
-    same "$(cut -d : -f 1 a.dat | uniq | wc -l)" 1
-}

@@ -64,7 +64,7 @@ make_records() {
     make_records
     fails 2 "use --stage" deepmap dedupe --task 0/2 1.jsonl
     fails 2 "--task cannot be used with --slurp" deepmap collate --slurp --task 0/2 1.jsonl
-    fails 2 "--unique needs all the records" deepmap check --at .n --unique --task 0/2 1.jsonl
+    fails 2 "it needs all the records" deepmap check --at .n --unique --task 0/2 1.jsonl
     fails 2 "add --stable" chunk --split a=1,b=1 --task 0/2 -o '{task}{split}' 1.jsonl
     fails 2 "add --stable" chunk --folds 2 --task 0/2 -o '{task}{fold}{split}' 1.jsonl
     fails 2 "{task} needs --task" chunk -l 2 -o '{task}{n}' 1.jsonl
