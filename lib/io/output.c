@@ -207,8 +207,10 @@ static bool open_path(fm_output *output, fm_error *error)
 bool fm_output_open(fm_output *output, const char *path, const fm_output_options *options,
                     fm_error *error)
 {
-    *output = (fm_output){
-        .name = path, .keep_existing = options->keep_existing, .durable = options->durable};
+    *output = (fm_output){.name = path,
+                          .keep_existing = options->keep_existing,
+                          .durable = options->durable,
+                          .in_set = options->in_set};
     const char *kind = options->template != NULL ? options->template : path != NULL ? path : "";
     if (options->is_packed && fm_compression_of_name(kind) != FM_COMPRESSION_NONE) {
         return fm_fail_usage(
@@ -227,12 +229,24 @@ bool fm_output_open(fm_output *output, const char *path, const fm_output_options
     } else if (!open_path(output, error)) {
         return false;
     }
-    const fm_sink_options sink = {fm_compression_of_name(kind), options->checksum,
-                                  options->buffer_size, options->background, options->level};
+    const fm_sink_options sink = {fm_compression_of_name(kind),
+                                  options->checksum,
+                                  options->buffer_size,
+                                  options->background,
+                                  options->level,
+                                  output->hidden != NULL &&
+                                      (output->replaces || output->durable || output->in_set)};
     return fm_sink_open(&output->sink, output->descriptor, output->name, &sink, error);
 }
 
 bool fm_output_finish(fm_output *output, fm_error *error)
+{
+    return output->in_set && output->is_open && output->sink.writes_behind
+               ? fm_sink_end(&output->sink, error)
+               : fm_output_settle(output, error);
+}
+
+bool fm_output_settle(fm_output *output, fm_error *error)
 {
     if (!output->is_open) {
         return true;
@@ -241,12 +255,27 @@ bool fm_output_finish(fm_output *output, fm_error *error)
         return false;
     }
     fm_sink_free(&output->sink);
-    if ((output->replaces || output->durable) && fsync(output->descriptor) != 0 &&
-        errno != EINVAL) {
+    if ((output->replaces || output->durable) && !output->in_set &&
+        fsync(output->descriptor) != 0 && errno != EINVAL) {
         return fm_fail_system(error, output->name, "sync");
     }
     output->is_open = false;
     return close(output->descriptor) == 0 || fm_fail_system(error, output->name, "close");
+}
+
+/* A file that took a write-only mode from the one it replaces can be opened only for writing. */
+bool fm_output_sync(const fm_output *output, fm_error *error)
+{
+    int descriptor = open(output->hidden, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0 && errno == EACCES) {
+        descriptor = open(output->hidden, O_WRONLY | O_CLOEXEC);
+    }
+    const bool ok = (descriptor >= 0 && (fsync(descriptor) == 0 || errno == EINVAL)) ||
+                    fm_fail_system(error, output->name, "sync");
+    if (descriptor >= 0) {
+        close(descriptor);
+    }
+    return ok;
 }
 
 static bool rename_hidden(const fm_output *output, fm_error *error)
@@ -316,19 +345,4 @@ bool fm_print(fm_span text, fm_error *error)
                     fm_sink_write(&output.sink, text, error) && fm_output_commit(&output, error);
     fm_output_close(&output);
     return ok;
-}
-
-/* By name if neither is there yet. */
-bool fm_is_same_output(const char *a, const char *b)
-{
-    if (fm_is_standard_stream(a) || fm_is_standard_stream(b)) {
-        return fm_is_standard_stream(a) && fm_is_standard_stream(b);
-    }
-    struct stat one;
-    struct stat other;
-    if (stat(a, &one) == 0 && stat(b, &other) == 0) {
-        return S_ISREG(one.st_mode) && one.st_dev == other.st_dev && one.st_ino == other.st_ino;
-    }
-    return strcmp(a + (strncmp(a, "./", 2) == 0 ? 2 : 0), b + (strncmp(b, "./", 2) == 0 ? 2 : 0)) ==
-           0;
 }

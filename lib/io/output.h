@@ -23,6 +23,7 @@ typedef struct {
     bool checksum;
     size_t buffer_size;   /* 0 for the default */
     bool durable;         /* once committed, the file and its name outlast a power cut */
+    bool in_set;          /* it is one of many, which are settled and synced later */
     bool background;      /* see fm_sink_options */
     const char *template; /* if not NULL, its extension counts and not that of the path */
     int level;            /* of compression; 0 for the default */
@@ -40,6 +41,7 @@ typedef struct {
     bool replaces;
     bool keep_existing;
     bool durable;
+    bool in_set;
 } fm_output;
 
 /* NULL or "-" is standard output. `path` must outlive the output. */
@@ -49,6 +51,13 @@ bool fm_output_open(fm_output *output, const char *path, const fm_output_options
 /* Writes and closes the file but leaves it hidden, for sets that appear together. */
 bool fm_output_finish(fm_output *output, fm_error *error);
 
+/*
+ * With `in_set`, finishing may leave the last bytes to the pool. The first waits for those, and
+ * closes the file. The second, on any thread, then waits until the file is on the disk.
+ */
+bool fm_output_settle(fm_output *output, fm_error *error);
+bool fm_output_sync(const fm_output *output, fm_error *error);
+
 /* Finishes, if that is still to do, and gives the file its name. */
 bool fm_output_commit(fm_output *output, fm_error *error);
 
@@ -57,9 +66,6 @@ void fm_output_close(fm_output *output);
 
 /* For a reader, so that `tail -f` works. The output need not be open yet. */
 fm_wait_hook fm_output_wait_hook(fm_output *output);
-
-/* Whether two paths, which may be NULL or "-", would be written over each other. */
-bool fm_is_same_output(const char *a, const char *b);
 
 /* Whether the name stands for what the shell has opened, which a rename would cut off. */
 bool fm_names_descriptor(const char *path);

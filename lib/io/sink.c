@@ -11,6 +11,7 @@
 
 enum {
     DEFAULT_BUFFER = 256 << 10,
+    DISK_BATCH = 8 << 20,
 };
 
 /* It writes one buffer while the caller fills the other. */
@@ -47,6 +48,15 @@ size_t fm_compressor_size(fm_compression compression, int level)
                                                                      : fm_zstd_writer_size(level));
 }
 
+/* This only starts the writing. A fault in it shows when the file is synced. */
+static void hurry_to_disk(fm_sink *sink)
+{
+    if (sink->will_sync && sink->file_bytes - sink->hurried >= (sink->is_ending ? 1 : DISK_BATCH)) {
+        sync_file_range(sink->descriptor, (off_t)sink->hurried, 0, SYNC_FILE_RANGE_WRITE);
+        sink->hurried = sink->file_bytes;
+    }
+}
+
 static bool write_out(void *context, fm_span bytes, fm_error *error)
 {
     fm_sink *sink = context;
@@ -54,13 +64,17 @@ static bool write_out(void *context, fm_span bytes, fm_error *error)
         XXH64_update(sink->hash, bytes.data, bytes.size);
     }
     sink->file_bytes += bytes.size;
-    return fm_write_all(sink->descriptor, bytes) || fm_fail_system(error, sink->name, "write");
+    if (!fm_write_all(sink->descriptor, bytes)) {
+        return fm_fail_system(error, sink->name, "write");
+    }
+    hurry_to_disk(sink);
+    return true;
 }
 
 bool fm_sink_open(fm_sink *sink, int descriptor, const char *name, const fm_sink_options *options,
                   fm_error *error)
 {
-    *sink = (fm_sink){.name = name, .descriptor = descriptor};
+    *sink = (fm_sink){.name = name, .descriptor = descriptor, .will_sync = options->will_sync};
     if (!fm_check_level(options->compression, options->level, error)) {
         return false;
     }
@@ -212,11 +226,23 @@ bool fm_sink_replace_draft(fm_sink *sink, fm_span header, fm_error *error)
     return true;
 }
 
+bool fm_sink_end(fm_sink *sink, fm_error *error)
+{
+    if (!sink->writes_behind) {
+        return true;
+    }
+    const bool ok = catch_up(sink, error);
+    sink->is_ending = true;
+    return ok && hand_over_buffer(sink, error);
+}
+
 bool fm_sink_finish(fm_sink *sink, fm_error *error)
 {
     if (!empty_buffer(sink, true, error)) {
         return false;
     }
+    sink->is_ending = true;
+    hurry_to_disk(sink);
     if (sink->hash != NULL) {
         sink->xxh64 = XXH64_digest(sink->hash);
     }

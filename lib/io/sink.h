@@ -20,6 +20,7 @@ typedef struct {
     size_t buffer_size; /* 0 for the default */
     bool background;    /* the pool may hash and write, if this is a plain regular file */
     int level;          /* of compression; 0 for the default */
+    bool will_sync;     /* so the disk is set to work as the bytes come */
 } fm_sink_options;
 
 typedef struct {
@@ -36,6 +37,9 @@ typedef struct {
     struct XXH64_state_s *hash;
     bool has_draft;
     bool writes_behind;
+    bool will_sync;
+    bool is_ending;   /* what is being written is the last */
+    uint64_t hurried; /* the file's bytes that are on their way to the disk */
     struct fm_sink_background *background;
 } fm_sink;
 
@@ -78,6 +82,9 @@ static inline uint64_t fm_sink_size(const fm_sink *sink)
 
 /* Hands what is buffered to the system, unless the sink compresses. */
 bool fm_sink_flush(fm_sink *sink, fm_error *error);
+
+/* Says that no more will come. A sink that writes in the background hands the rest to the pool. */
+bool fm_sink_end(fm_sink *sink, fm_error *error);
 
 /* Writes all that is left, a compressed stream's trailer too. */
 bool fm_sink_finish(fm_sink *sink, fm_error *error);

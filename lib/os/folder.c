@@ -90,6 +90,15 @@ bool fm_make_folder(fm_span path, fm_made_folders *made, fm_error *error)
     return ok;
 }
 
+bool fm_made_folders_sync(const fm_made_folders *made, fm_error *error)
+{
+    bool ok = true;
+    for (const made_folder *folder = made->newest; ok && folder != NULL; folder = folder->older) {
+        ok = fm_sync_name(folder->path, error);
+    }
+    return ok;
+}
+
 void fm_made_folders_close(fm_made_folders *made)
 {
     while (made->newest != NULL) {
@@ -140,7 +149,7 @@ bool fm_sync_name(const char *path, fm_error *error)
     bool ok = fm_buffer_check(&folder, error);
     const int descriptor = ok ? open(name, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
     ok = ok && ((descriptor < 0 ? errno == EACCES : fsync(descriptor) == 0 || errno == EINVAL) ||
-                fm_fail_system(error, path, "sync"));
+                fm_fail_system(error, path[0] == '\0' ? name : path, "sync"));
     if (descriptor >= 0) {
         close(descriptor);
     }

@@ -22,6 +22,9 @@ typedef struct {
  */
 bool fm_make_folder(fm_span path, fm_made_folders *made, fm_error *error);
 
+/* Makes their names durable. */
+bool fm_made_folders_sync(const fm_made_folders *made, fm_error *error);
+
 /* Removes those that are still empty. */
 void fm_made_folders_close(fm_made_folders *made);
 

@@ -65,43 +65,31 @@ static bool parse_template(fm_stage_run *run, fm_stage_output output, fm_templat
                          output.option);
 }
 
-static bool check_distinct(const fm_stage_run *run, size_t output, fm_error *error)
-{
-    for (size_t i = 0; i < output; i++) {
-        if (run->templates[i].text != NULL &&
-            fm_is_same_output(run->templates[i].text, run->templates[output].text)) {
-            return fm_fail_usage(error, "%s needs a file of its own, not that of %s",
-                                 run->job->outputs[output].option, run->job->outputs[i].option);
-        }
-    }
-    return true;
-}
-
 bool fm_stage_parse_templates(fm_stage_run *run, fm_error *error)
 {
     const fm_stage_output *outputs = run->job->outputs;
+    fm_file_roles distinct = {0};
     bool ok = outputs[0].template != NULL || run->stage < run->last_stage ||
               fm_fail_usage(error, "--stage %s needs -o with the shards' names, " EXAMPLE,
                             fm_stage_name(run, run->stage));
     for (size_t i = 0; ok && i < FM_MOST_STAGE_OUTPUTS; i++) {
         ok = outputs[i].template == NULL ||
              (parse_template(run, outputs[i], &run->templates[i], error) &&
-              check_distinct(run, i, error));
+              fm_file_roles_add(
+                  &distinct,
+                  (fm_file_use){FM_ROLE_OUTPUT, outputs[i].option, run->templates[i].text}, error));
     }
+    fm_file_roles_free(&distinct);
     return ok;
 }
 
-static bool check_not_input(fm_shard_paths *inputs, const char *path, const char *option,
+static bool check_not_input(const fm_input *input, const char *path, const char *option,
                             fm_error *error)
 {
-    struct stat status;
-    bool is_input = false;
-    return (stat(path, &status) != 0 || fm_shard_paths_keep(inputs, &status, &is_input, error)) &&
-           (!is_input ||
-            fm_fail_at(
-                error, path, 0,
-                "is an input, which a task that is run again would need; give %s other names",
-                option));
+    return !fm_file_roles_hold(input->files, path) ||
+           fm_fail_at(error, path, 0,
+                      "is an input, which a task that is run again would need; give %s other names",
+                      option);
 }
 
 bool fm_stage_check_shards(fm_stage_run *run, fm_error *error)
@@ -109,17 +97,15 @@ bool fm_stage_check_shards(fm_stage_run *run, fm_error *error)
     const bool all = run->stage > run->last_stage;
     const uint64_t first = all ? 0 : fm_stage_first_part(run, run->task.task);
     const uint64_t end = all ? run->task.parts : fm_stage_first_part(run, run->task.task + 1);
-    fm_shard_paths inputs = {.input = &run->input};
     fm_part_paths names = {0};
     bool ok = true;
     for (uint64_t part = first; ok && part < end; part++) {
         ok = fm_part_paths_fill(&names, run, part, error);
         for (size_t i = 0; ok && i < FM_MOST_STAGE_OUTPUTS; i++) {
             ok = names.paths[i] == NULL ||
-                 check_not_input(&inputs, names.paths[i], run->job->outputs[i].option, error);
+                 check_not_input(&run->input, names.paths[i], run->job->outputs[i].option, error);
         }
     }
-    fm_shard_paths_free(&inputs);
     fm_part_paths_free(&names);
     return ok;
 }
@@ -136,26 +122,28 @@ bool fm_stage_make_folders(const fm_stage_run *run, uint64_t part, fm_error *err
     return ok;
 }
 
-bool fm_stage_review_stale(fm_stage_run *run, fm_error *error)
+/* A task that writes shards lets pass what --force would remove, since finish may be given that. */
+bool fm_stage_review_stale(fm_stage_run *run, bool removes, fm_error *error)
 {
-    fm_shard_paths shards = {.input = &run->input};
+    const bool is_finish = run->stage > run->last_stage + 1;
+    fm_stale stale = {&run->input, run->task.force || run->stage == run->last_stage,
+                      .warns = is_finish};
     fm_part_paths names = {0};
     bool ok = true;
     for (uint64_t part = 0; ok && part < run->task.parts; part++) {
         ok = fm_part_paths_fill(&names, run, part, error);
         for (size_t i = 0; ok && i < FM_MOST_STAGE_OUTPUTS; i++) {
-            ok = names.paths[i] == NULL ||
-                 fm_shard_paths_add(&shards, fm_span_of(names.paths[i]), error);
+            ok = names.paths[i] == NULL || fm_stale_keep(&stale, fm_span_of(names.paths[i]), error);
         }
     }
     const fm_slot_values next = {.number = run->task.parts};
     for (size_t i = 0; ok && i < FM_MOST_STAGE_OUTPUTS; i++) {
-        shards.template = &run->templates[i];
-        ok = shards.template->text == NULL ||
-             ((!run->task.force || fm_remove_stale_shards(&shards, next, error)) &&
-              fm_warn_of_other_files(&shards, SIZE_MAX, error));
+        const fm_template *template = &run->templates[i];
+        ok = template->text == NULL || (fm_stale_follow(&stale, template, next, error) &&
+                                        fm_stale_check(&stale, template, error));
     }
-    fm_shard_paths_free(&shards);
+    ok = ok && (!removes || !run->task.force || fm_stale_remove(&stale, error));
+    fm_stale_free(&stale);
     fm_part_paths_free(&names);
     return ok;
 }

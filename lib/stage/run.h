@@ -74,8 +74,8 @@ bool fm_stage_written(fm_stage_run *run, uint64_t task, fm_buffer *manifest, boo
 bool fm_stage_sweep_shards(fm_stage_run *run, uint64_t first_task, uint64_t end_task,
                            fm_error *error);
 
-/* Removes an earlier run's shards under `force`, and warns of each that stays. */
-bool fm_stage_review_stale(fm_stage_run *run, fm_error *error);
+/* Refuses an earlier run's shards that would stay. With `removes` and --force, the others go. */
+bool fm_stage_review_stale(fm_stage_run *run, bool removes, fm_error *error);
 
 /* Prints the tasks that are still to run. */
 bool fm_stage_plan(fm_stage_run *run, fm_error *error);

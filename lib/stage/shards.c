@@ -85,9 +85,10 @@ bool fm_stage_write(fm_stage_run *run, fm_error *error)
     const bool ok =
         fm_stage_need(run, 0, error) && fm_stage_check_share(run, error) &&
         fm_stage_written(run, task, &manifest, &done, error) &&
+        (done || fm_stage_review_stale(run, false, error)) &&
         (done || write_shards(run, &manifest, error) || was_overtaken(run, &manifest)) &&
         fm_stage_sweep_shards(run, task, task + 1, error) &&
-        (task + 1 < run->task.tasks || fm_stage_review_stale(run, error)) &&
+        (task + 1 < run->task.tasks || fm_stage_review_stale(run, true, error)) &&
         fm_work_sweep(folder, FM_STAGE_MARK(run, run->last_stage, task), error) &&
         fm_print(fm_buffer_span(&manifest), error);
     fm_buffer_free(&manifest);

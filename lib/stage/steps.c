@@ -30,7 +30,8 @@ bool fm_stage_plan(fm_stage_run *run, fm_error *error)
     fm_buffer manifest = {0};
     fm_buffer last = {0};
     fm_buffer text = {0};
-    bool ok = fm_stage_make_folders(run, 0, error) && review_shards(run, &manifest, &last, error);
+    bool ok = fm_stage_review_stale(run, false, error) && fm_stage_make_folders(run, 0, error) &&
+              review_shards(run, &manifest, &last, error);
     for (unsigned stage = 0; last.size > 0 && stage < run->last_stage; stage++) {
         for (uint64_t task = 0; task < run->task.tasks; task++) {
             if (!fm_stage_was_done(run, stage, task)) {
@@ -98,7 +99,7 @@ bool fm_stage_finish(fm_stage_run *run, fm_error *error)
                                 "a shard has been removed or changed; run the %s stage again",
                                 fm_stage_name(run, run->last_stage))) &&
                     fm_stage_sweep_shards(run, 0, run->task.tasks, error) &&
-                    fm_stage_review_stale(run, error) &&
+                    fm_stage_review_stale(run, true, error) &&
                     fm_print(fm_buffer_span(&manifest), error) && clear_folder(run, error);
     fm_buffer_free(&manifest);
     fm_buffer_free(&to_do);

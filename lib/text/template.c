@@ -91,12 +91,13 @@ void fm_template_fill(const fm_template *template, const fm_slot_values *values,
     }
 }
 
-void fm_template_glob(const fm_template *template, fm_buffer *pattern)
+void fm_template_glob(const fm_template *template, fm_slot slot, const char *glob,
+                      fm_buffer *pattern)
 {
     for (const char *at = template->text; *at != '\0';) {
         const template_part part = take_part(&at);
         if (part.slot != FM_SLOT_COUNT) {
-            fm_buffer_add_byte(pattern, '*');
+            fm_buffer_add_text(pattern, part.slot == slot ? glob : "*");
             continue;
         }
         if (strchr("*?[]\\", part.byte) != NULL) {

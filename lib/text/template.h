@@ -39,8 +39,12 @@ const char *fm_slot_name(fm_slot slot);
  */
 void fm_template_fill(const fm_template *template, const fm_slot_values *values, fm_buffer *name);
 
-/* Appends a glob(3) pattern that matches at least every name the template can give. */
-void fm_template_glob(const fm_template *template, fm_buffer *pattern);
+/*
+ * Appends a glob(3) pattern that matches at least every name the template can give. One slot may
+ * get a pattern of its own in place of `*`; FM_SLOT_COUNT is none.
+ */
+void fm_template_glob(const fm_template *template, fm_slot slot, const char *glob,
+                      fm_buffer *pattern);
 
 /* Whether digits for {n} and {fold}, and text without a slash for the others, give this name. */
 bool fm_template_fits(const fm_template *template, fm_span name);

@@ -124,22 +124,6 @@ files() {
     same "$(files) $(cat 00002)" "00002 old"
 }
 
-@test "--force removes stale shards up to a gap, and warns of the rest" {
-    seq 4 | chunk -l 1 -o 'p-{n}.txt' >/dev/null
-    touch p-00007.txt p-notes.txt
-    seq 2 | chunk -l 1 --force -o 'p-{n}.txt' 2>"$BATS_TEST_TMPDIR/said" >/dev/null
-    same "$(files)" "p-00000.txt p-00001.txt p-00007.txt p-notes.txt"
-    same "$(cut -d : -f 2,3 "$BATS_TEST_TMPDIR/said")" " p-00007.txt: warning"
-}
-
-@test "--force removes neither an input nor a link" {
-    seq 6 | chunk -l 1 -o '{n}' >/dev/null
-    ln -sf 00000 00004
-    chunk -q -l 9 --force 00001 - -o '{n}' <./00002 >/dev/null
-    same "$(files)" "00000 00001 00002 00004 00005"
-    gives '2\n3\n' cat 00000
-}
-
 @test "a failure among the renames lists those done, and prints no manifest" {
     mkfifo in
     may_fail chunk -l 1 in -o 'p{n}' >manifest 2>said 3>&- &

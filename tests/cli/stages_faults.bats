@@ -239,27 +239,33 @@ END
     is_whole
 }
 
-@test "finish removes only the job's files, once the manifest is out, and warns of a stale shard" {
+@test "finish removes only the job's files, once the manifest is out" {
     make_lines
     stages 2 "${JOB[@]}"
-    touch work/mine work/.mine.0123456789ab.part out/00003
+    touch work/mine work/.mine.0123456789ab.part
     to_full_disk() { task finish 0/2 "${JOB[@]}" >/dev/full; }
     fails 1 "No space left" to_full_disk
-    fails 0 "out/00003: warning: fits the template" task finish 0/2 "${JOB[@]}"
+    touch out/00003
+    fails 1 "out/00003: fits the template" task finish 0/2 "${JOB[@]}"
+    task finish 0/2 --force "${JOB[@]}"
     same "$(find work -type f | sort | xargs)" "work/.mine.0123456789ab.part work/mine"
 }
 
-@test "a run with fewer parts names every old shard, and --force removes them but no input" {
+@test "a run with fewer parts removes old shards under --force, and refuses those after a gap" {
     make_lines
     stages 2 --parts 16 -s 1 -o 'out/{n}' ./*.txt
-    rm -r work
-    for stage in count scatter gather; do stage "$stage" 2 "${JOB[@]}" >manifest 2>said; done
-    same "$(cut -d : -f 2 said | xargs)" "$(seq -f out/%05.0f 3 15 | xargs)"
+    rm -r work out/00010
     ln -f 1.txt out/00005
-    rm out/00010
-    fails 0 "out/00005: warning" task finish 0/2 --force "${JOB[@]}"
-    same "$(cd out && echo *)" "00000 00001 00002 00005 $(seq -f %05.0f 11 15 | xargs)"
-    same "$(wc -l <<<"${message:?}")" 6
+    before=$(cksum out/*)
+    fails 1 "out/00003: fits the template" task plan 0/2 "${JOB[@]}"
+    for stage in count scatter; do stage "$stage" 2 "${JOB[@]}"; done
+    fails 1 "out/00011: fits the template" task gather 0/2 --force "${JOB[@]}"
+    same "$(cksum out/*)" "$before"
+    rm out/0001?
+    stage gather 2 "${JOB[@]}"
+    fails 1 "use --force to remove it and the 5 more" task finish 0/2 "${JOB[@]}"
+    task finish 0/2 --force "${JOB[@]}"
+    same "$(cd out && echo *)" "00000 00001 00002 00005"
     for stage in count scatter gather; do stage "$stage" 1 -q --force -s 1 -o 'out/{n}' ./*.txt; done
     [ ! -e out/00001 ]
     cmp out/00000 <(shuffle -s 1 ./*.txt)

@@ -24,7 +24,7 @@ static void check_template(const char *text, fm_span value)
     fm_buffer name = {0};
     fm_buffer glob = {0};
     fm_template_fill(&template, &(fm_slot_values){value.size, value, value.size, value}, &name);
-    fm_template_glob(&template, &glob);
+    fm_template_glob(&template, FM_SLOT_COUNT, NULL, &glob);
     expect(fm_span_count(fm_buffer_span(&name), '/') == fm_span_count(fm_span_of(text), '/'));
     expect(!fits || fm_span_count(value, '/') == fm_span_count(fm_span_of(text), '/'));
     expect(strlen(fm_buffer_text(&name)) == name.size);

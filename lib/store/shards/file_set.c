@@ -1,5 +1,6 @@
 #include "store/shards/file_set.h"
 
+#include "flow/no_records.h"
 #include "io/file_kind.h"
 #include "store/shards/names.h"
 
@@ -11,7 +12,6 @@ enum {
     SPARE_DESCRIPTORS = 24, /* for inputs, scratch files and what the parent left open */
     FAVOURED_FILES = 8,     /* get large buffers and threads; the rest take 8 MiB in all */
     SMALL_BUFFER = 16 << 10,
-    MOST_WARNINGS = 10,
     DESCRIPTORS_WITH_INDEX = 3, /* the file, its index, and the scratch file of that */
 };
 
@@ -56,8 +56,10 @@ static bool fill_path(fm_file_set *set, const fm_slot_values *values, fm_error *
 {
     fm_buffer_clear(&set->path);
     fm_template_fill(&set->options.template, values, &set->path);
+    const fm_file_use use = {FM_ROLE_OUTPUT, "-o", fm_buffer_text(&set->path)};
     return fm_buffer_check(&set->path, error) &&
-           (set->options.force || fm_output_check_absent(fm_buffer_text(&set->path), error));
+           fm_file_roles_check(set->options.input->files, use, error) &&
+           (set->options.force || fm_output_check_absent(use.path, error));
 }
 
 fm_series *fm_file_set_add_series(fm_file_set *set, const fm_slot_values *values, fm_span key_json,
@@ -79,6 +81,7 @@ static bool open_file(fm_file_set *set, fm_set_file *file, fm_error *error)
     const fm_output_options options = {.keep_existing = !set->options.force,
                                        .template = set->options.template.text,
                                        .buffer_size = is_favoured ? 0 : SMALL_BUFFER,
+                                       .in_set = true,
                                        .background = is_favoured,
                                        .level = set->options.level};
     file->state = FM_FILE_OPEN;
@@ -133,6 +136,14 @@ fm_set_file *fm_file_set_add_file(fm_file_set *set, fm_series *series, fm_error 
     return set->open_count == set->most_open || open_file(set, file, error) ? file : NULL;
 }
 
+static bool settle(fm_set_file *file, fm_error *error)
+{
+    fm_index_file *index = file != NULL ? file->shard.index : NULL;
+    return file == NULL || (fm_output_settle(&file->shard.output, error) &&
+                            (index == NULL || fm_output_settle(&index->output, error)));
+}
+
+/* The next files are begun while the pool ends this one, if there are descriptors to spare. */
 bool fm_file_set_end_file(fm_file_set *set, fm_set_file *file, fm_error *error)
 {
     if (file->state != FM_FILE_OPEN) {
@@ -140,7 +151,13 @@ bool fm_file_set_end_file(fm_file_set *set, fm_set_file *file, fm_error *error)
     }
     file->state = FM_FILE_WRITTEN;
     set->open_count--;
-    return fm_writer_finish(&file->shard, error);
+    fm_set_file *oldest = file;
+    if (set->open_count + FM_MOST_ENDING < set->most_open) {
+        fm_set_file **place = &set->ending[set->ended_count++ % FM_MOST_ENDING];
+        oldest = *place;
+        *place = file;
+    }
+    return fm_writer_finish(&file->shard, error) && settle(oldest, error);
 }
 
 void fm_file_set_drop_last(fm_file_set *set, fm_series *series)
@@ -190,6 +207,9 @@ static bool write_all(fm_file_set *set, fm_error *error)
                  fm_file_set_end_file(set, set->files[i], error);
         }
     }
+    for (size_t i = 0; ok && i < FM_MOST_ENDING; i++) {
+        ok = settle(set->ending[i], error);
+    }
     return ok;
 }
 
@@ -212,8 +232,13 @@ static bool rename_all(fm_file_set *set, fm_error *error)
     return false;
 }
 
-static bool list_all(const fm_file_set *set, fm_buffer *manifest, fm_shard_paths *paths,
-                     fm_error *error)
+static bool note_output(fm_file_set *set, const fm_output *output, fm_error *error)
+{
+    return fm_stale_keep(&set->stale, fm_span_of(output->name), error) &&
+           fm_syncing_add(&set->syncing, output, error);
+}
+
+static bool list_all(fm_file_set *set, fm_error *error)
 {
     for (const fm_series *series = set->first_series; series != NULL; series = series->next) {
         const fm_manifest_entry entry = {.split = series->values.split,
@@ -224,53 +249,62 @@ static bool list_all(const fm_file_set *set, fm_buffer *manifest, fm_shard_paths
             if (file->state == FM_FILE_DROPPED) {
                 continue;
             }
-            fm_shard_list(&file->shard, entry, manifest);
+            fm_shard_list(&file->shard, entry, &set->manifest);
             const fm_index_file *index = file->shard.index;
-            if (!fm_shard_paths_add(paths, fm_span_of(file->path), error) ||
-                (index != NULL &&
-                 !fm_shard_paths_add(paths, fm_buffer_span(&index->path), error))) {
+            if (!note_output(set, &file->shard.output, error) ||
+                (index != NULL && !note_output(set, &index->output, error))) {
                 return false;
             }
         }
     }
-    return fm_buffer_check(manifest, error);
+    return fm_buffer_check(&set->manifest, error);
 }
 
-static bool remove_stale_indexes(const fm_file_set *set, fm_shard_paths *paths,
-                                 const fm_series *series, fm_error *error)
+static bool review_stale(fm_file_set *set, const fm_template *template, fm_error *error)
 {
-    paths->template = &set->indexes;
-    const bool ok = fm_remove_stale_shards(paths, series->values, error);
-    paths->template = &set->options.template;
+    bool ok = true;
+    for (const fm_series *series = set->first_series; ok && series != NULL; series = series->next) {
+        ok = fm_stale_follow(&set->stale, template, series->values, error);
+    }
+    return ok && fm_stale_check(&set->stale, template, error);
+}
+
+/* A task takes empty input, since its share may be empty, but not at the cost of a shard. */
+static bool check_nothing_lost(const fm_file_set *set, const fm_table *paths, fm_error *error)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && set->options.reporter->totals.records == 0 && i < paths->count; i++) {
+        ok = fm_check_nothing_lost(set->options.input, paths->keys[i].data, error);
+    }
     return ok;
 }
 
 bool fm_file_set_finish(fm_file_set *set, fm_error *error)
 {
-    set->written =
-        (fm_shard_paths){.template = &set->options.template, .input = set->options.input};
-    return write_all(set, error) && list_all(set, &set->manifest, &set->written, error) &&
-           fm_rivals_take_turn(&set->rivals, error) &&
-           fm_rivals_sweep(&set->rivals, &set->written.paths, error);
+    fm_stale *stale = &set->stale;
+    *stale = (fm_stale){set->options.input, set->options.force, .warns = true};
+    bool ok = write_all(set, error) && list_all(set, error) &&
+              fm_sync_files(&set->syncing, error) && fm_rivals_take_turn(&set->rivals, error) &&
+              review_stale(set, &set->options.template, error) &&
+              (set->indexes.text == NULL || review_stale(set, &set->indexes, error)) &&
+              check_nothing_lost(set, &stale->shards, error) &&
+              check_nothing_lost(set, &stale->removable, error);
+    for (size_t i = 0; ok && i < stale->removable.count; i++) {
+        ok = fm_syncing_add_name(&set->syncing, stale->removable.keys[i], error);
+    }
+    return ok && fm_rivals_sweep(&set->rivals, &stale->shards, error);
 }
 
 bool fm_file_set_commit(fm_file_set *set, fm_error *error)
 {
-    fm_shard_paths *paths = &set->written;
-    bool ok = rename_all(set, error);
-    for (const fm_series *series = set->first_series; ok && set->options.force && series != NULL;
-         series = series->next) {
-        ok = fm_remove_stale_shards(paths, series->values, error) &&
-             (set->indexes.text == NULL || remove_stale_indexes(set, paths, series, error));
-    }
-    return ok;
+    return rename_all(set, error) && fm_stale_remove(&set->stale, error);
 }
 
 bool fm_file_set_announce(fm_file_set *set, fm_error *error)
 {
-    const bool ok = fm_warn_of_other_files(&set->written, MOST_WARNINGS, error);
     fm_rivals_leave(&set->rivals);
-    return ok && fm_print(fm_buffer_span(&set->manifest), error);
+    return fm_sync_folders(&set->syncing, error) && fm_made_folders_sync(&set->folders, error) &&
+           fm_print(fm_buffer_span(&set->manifest), error);
 }
 
 void fm_file_set_close(fm_file_set *set)
@@ -285,7 +319,8 @@ void fm_file_set_close(fm_file_set *set)
     free(set->files);
     fm_buffer_free(&set->path);
     fm_buffer_free(&set->manifest);
-    fm_shard_paths_free(&set->written);
+    fm_stale_free(&set->stale);
+    fm_syncing_free(&set->syncing);
     fm_buffer_free(&set->indexes_text);
     fm_arena_free(&set->arena);
     *set = (fm_file_set){0};

@@ -20,14 +20,19 @@
 #include "store/shards/rivals.h"
 #include "store/shards/shard.h"
 #include "store/shards/stale.h"
+#include "store/shards/syncing.h"
 #include "store/sort/sorter.h"
 #include "text/template.h"
+
+enum {
+    FM_MOST_ENDING = 4,
+};
 
 typedef struct {
     fm_template template;
     fm_output_format *format;
     bool force;            /* replace files, and remove stale shards */
-    const fm_input *input; /* its files are never removed */
+    const fm_input *input; /* the files of its run are never removed */
     uint64_t memory;
     const char *scratch_folder;
     fm_reporter *reporter;
@@ -75,7 +80,10 @@ typedef struct {
     fm_buffer indexes_text;
     fm_buffer path;
     fm_buffer manifest;
-    fm_shard_paths written;
+    fm_stale stale;
+    fm_syncing syncing;
+    fm_set_file *ending[FM_MOST_ENDING]; /* whose last bytes the pool may still be writing */
+    size_t ended_count;
     fm_arena arena;
 } fm_file_set;
 
@@ -113,7 +121,7 @@ bool fm_file_set_finish(fm_file_set *set, fm_error *error);
 /* Renames all, and removes stale shards. The caller holds signals, so that no sets are mixed. */
 bool fm_file_set_commit(fm_file_set *set, fm_error *error);
 
-/* Prints the manifest. */
+/* Syncs the folders, and prints the manifest. */
 bool fm_file_set_announce(fm_file_set *set, fm_error *error);
 
 /* Harmless on a zeroed set. */

@@ -131,7 +131,7 @@ static bool visit(sweep *state, const fm_template *names, const char *before, co
     fm_buffer glob = {0};
     fm_buffer pattern = {0};
     state->names = names;
-    fm_template_glob(names, &glob);
+    fm_template_glob(names, FM_SLOT_COUNT, NULL, &glob);
     const fm_span folder = fm_folder_of(fm_buffer_span(&glob));
     fm_buffer_add_span(&pattern, folder);
     fm_buffer_add_text(&pattern, before);

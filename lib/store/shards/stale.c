@@ -3,72 +3,60 @@
 #include "store/shards/names.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <unistd.h>
 
-bool fm_shard_paths_add(fm_shard_paths *shards, fm_span path, fm_error *error)
+enum {
+    MOST_WARNINGS = 10,
+};
+
+bool fm_stale_keep(fm_stale *stale, fm_span shard, fm_error *error)
 {
     size_t number = 0;
-    return fm_table_add(&shards->paths, path, &number, error);
+    return fm_table_add(&stale->shards, shard, &number, error);
 }
 
-typedef struct {
-    uint64_t device;
-    uint64_t inode;
-} file_identity;
-
-static fm_span identify(const struct stat *status, file_identity *identity)
+/* A shard of this run may be a link to what looks like a stale one. */
+static bool find_own(fm_stale *stale, const char *path, const struct stat *status, bool *is_own,
+                     fm_error *error)
 {
-    *identity = (file_identity){status->st_dev, status->st_ino};
-    return (fm_span){(const char *)identity, sizeof *identity};
-}
-
-static bool keep_file(fm_table *kept, const char *path, fm_error *error)
-{
-    struct stat status;
-    file_identity identity;
-    size_t number = 0;
-    return !fm_source_status(path, &status, error) ||
-           fm_table_add(kept, identify(&status, &identity), &number, error);
-}
-
-/* A file of the set may be a link to what looks like a stale shard. */
-static bool list_kept(fm_shard_paths *shards, fm_error *error)
-{
+    uint64_t numbers[2];
+    const fm_span identity = {(const char *)numbers, sizeof numbers};
     bool ok = true;
-    for (size_t i = 0; ok && i < fm_input_count(shards->input); i++) {
-        ok = keep_file(&shards->kept, fm_input_path(shards->input, i), error);
+    for (size_t i = 0; ok && !stale->has_identities && i < stale->shards.count; i++) {
+        struct stat shard;
+        size_t number = 0;
+        if (stat(stale->shards.keys[i].data, &shard) == 0) {
+            numbers[0] = shard.st_dev;
+            numbers[1] = shard.st_ino;
+            ok = fm_table_add(&stale->identities, identity, &number, error);
+        }
     }
-    for (size_t i = 0; ok && i < shards->paths.count; i++) {
-        ok = keep_file(&shards->kept, shards->paths.keys[i].data, error);
-    }
+    stale->has_identities = true;
+    numbers[0] = status->st_dev;
+    numbers[1] = status->st_ino;
+    *is_own = fm_table_find(&stale->identities, identity) != FM_NONE ||
+              fm_file_roles_hold(stale->input->files, path);
     return ok;
 }
 
-bool fm_shard_paths_keep(fm_shard_paths *shards, const struct stat *status, bool *is_kept,
-                         fm_error *error)
-{
-    file_identity identity;
-    const bool ok = shards->kept.count > 0 || list_kept(shards, error);
-    *is_kept = fm_table_find(&shards->kept, identify(status, &identity)) != FM_NONE;
-    return ok;
-}
-
-bool fm_remove_stale_shards(fm_shard_paths *shards, fm_slot_values next, fm_error *error)
+bool fm_stale_follow(fm_stale *stale, const fm_template *template, fm_slot_values next,
+                     fm_error *error)
 {
     fm_buffer name = {0};
     bool ok = true;
-    for (; ok && shards->template->has[FM_SLOT_NUMBER]; next.number++) {
+    for (; ok && template->has[FM_SLOT_NUMBER]; next.number++) {
         fm_buffer_clear(&name);
-        fm_template_fill(shards->template, &next, &name);
+        fm_template_fill(template, &next, &name);
         const char *path = fm_buffer_text(&name);
         struct stat status;
         if (name.failed || lstat(path, &status) != 0 || !S_ISREG(status.st_mode)) {
             break;
         }
-        bool is_kept = false;
-        ok = fm_shard_paths_keep(shards, &status, &is_kept, error) &&
-             (is_kept || unlink(path) == 0 || errno == ENOENT ||
-              fm_fail_system(error, path, "remove this stale shard"));
+        bool is_own = false;
+        size_t number = 0;
+        ok = find_own(stale, path, &status, &is_own, error) &&
+             (is_own || fm_table_add(&stale->removable, fm_buffer_span(&name), &number, error));
     }
     ok = ok && fm_buffer_check(&name, error);
     fm_buffer_free(&name);
@@ -76,43 +64,107 @@ bool fm_remove_stale_shards(fm_shard_paths *shards, fm_slot_values next, fm_erro
 }
 
 typedef struct {
-    const fm_shard_paths *shards;
-    size_t most;
-    size_t count;
-} other_files;
+    fm_stale *stale;
+    const fm_template *template;
+    fm_buffer pattern;
+    fm_buffer first_refused;
+    size_t refused;
+    size_t doubted;
+    bool force_would_do;
+} review;
 
-static bool warn_if_other(void *context, const char *path, fm_error *error)
+static bool fits_with(review *state, const char *path, fm_slot slot, const char *glob)
 {
-    (void)error;
-    other_files *others = context;
-    const fm_shard_paths *shards = others->shards;
+    fm_buffer_clear(&state->pattern);
+    fm_template_glob(state->template, slot, glob, &state->pattern);
+    return state->template->has[slot] &&
+           fnmatch(fm_buffer_text(&state->pattern), path, FNM_PATHNAME | FNM_CASEFOLD) == 0;
+}
+
+static bool is_surely_shard(review *state, const char *path)
+{
+    static const char *const splits[] = {"train", "val",  "valid", "validation",
+                                         "dev",   "eval", "test"};
+    bool is_shard = fits_with(state, path, FM_SLOT_NUMBER, "[0-9][0-9][0-9][0-9][0-9]");
+    for (size_t i = 0; !is_shard && i < FM_COUNT(splits); i++) {
+        is_shard = fits_with(state, path, FM_SLOT_SPLIT, splits[i]);
+    }
+    return is_shard;
+}
+
+static bool review_file(void *context, const char *path, fm_error *error)
+{
+    review *state = context;
+    fm_stale *stale = state->stale;
+    const fm_span name = fm_span_of(path);
+    const bool is_removable = fm_table_find(&stale->removable, name) != FM_NONE;
     struct stat status;
-    if (fm_table_find(&shards->paths, fm_span_of(path)) == FM_NONE &&
-        fm_template_fits(shards->template, fm_span_of(path)) && stat(path, &status) == 0 &&
-        !S_ISDIR(status.st_mode) && others->count++ < others->most) {
-        fm_report(shards->input->reporter, FM_WARNING, path, 0,
+    if ((is_removable && stale->may_remove) || fm_table_find(&stale->shards, name) != FM_NONE ||
+        !fm_template_fits(state->template, name) || stat(path, &status) != 0 ||
+        S_ISDIR(status.st_mode)) {
+        return true;
+    }
+    bool is_own = false;
+    const bool ok = find_own(stale, path, &status, &is_own, error);
+    if (!ok || is_own) {
+        return ok;
+    }
+    if (is_surely_shard(state, path)) {
+        state->force_would_do &= is_removable;
+        fm_buffer_add(&state->first_refused, path, state->refused++ == 0 ? name.size : 0);
+    } else if (stale->warns && state->doubted++ < MOST_WARNINGS) {
+        fm_report(stale->input->reporter, FM_WARNING, path, 0,
                   "fits the template but is not from this run; a glob would pick it up");
+    }
+    return fm_buffer_check(&state->pattern, error);
+}
+
+static bool refuse(review *state, fm_error *error)
+{
+    fm_fail_at(error, fm_buffer_text(&state->first_refused), 0,
+               "fits the template but is not from this run, so a glob would mix two sets; %s it",
+               state->force_would_do ? "use --force to remove" : "move or delete");
+    if (state->refused > 1) {
+        fm_error_append(error, " and the %zu more like it", state->refused - 1);
+    }
+    return false;
+}
+
+bool fm_stale_check(fm_stale *stale, const fm_template *template, fm_error *error)
+{
+    review state = {stale, template, .force_would_do = true};
+    fm_buffer all = {0};
+    fm_template_glob(template, FM_SLOT_COUNT, NULL, &all);
+    bool ok = fm_buffer_check(&all, error) &&
+              fm_visit_matches(fm_buffer_span(&all), review_file, &state, error);
+    fm_buffer_text(&state.first_refused);
+    ok = ok && fm_buffer_check(&state.first_refused, error) &&
+         (state.refused == 0 || refuse(&state, error));
+    if (state.doubted > MOST_WARNINGS) {
+        fm_report(stale->input->reporter, FM_WARNING, NULL, 0, "and so for %zu more files",
+                  state.doubted - MOST_WARNINGS);
+    }
+    fm_buffer_free(&all);
+    fm_buffer_free(&state.pattern);
+    fm_buffer_free(&state.first_refused);
+    return ok;
+}
+
+/* From the end, so that a run that is killed here leaves no gap for the next. */
+bool fm_stale_remove(const fm_stale *stale, fm_error *error)
+{
+    for (size_t i = stale->may_remove ? stale->removable.count : 0; i-- > 0;) {
+        const char *path = stale->removable.keys[i].data;
+        if (unlink(path) != 0 && errno != ENOENT) {
+            return fm_fail_system(error, path, "remove this stale shard");
+        }
     }
     return true;
 }
 
-bool fm_warn_of_other_files(const fm_shard_paths *shards, size_t most, fm_error *error)
+void fm_stale_free(fm_stale *stale)
 {
-    other_files others = {shards, most, 0};
-    fm_buffer pattern = {0};
-    fm_template_glob(shards->template, &pattern);
-    const bool ok = fm_buffer_check(&pattern, error) &&
-                    fm_visit_matches(fm_buffer_span(&pattern), warn_if_other, &others, error);
-    if (others.count > most) {
-        fm_report(shards->input->reporter, FM_WARNING, NULL, 0, "and so for %zu more files",
-                  others.count - most);
-    }
-    fm_buffer_free(&pattern);
-    return ok;
-}
-
-void fm_shard_paths_free(fm_shard_paths *shards)
-{
-    fm_table_free(&shards->paths);
-    fm_table_free(&shards->kept);
+    fm_table_free(&stale->shards);
+    fm_table_free(&stale->removable);
+    fm_table_free(&stale->identities);
 }

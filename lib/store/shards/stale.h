@@ -1,6 +1,11 @@
 /*
- * What is on the disk beside a set of shards: its inputs, which must come to no harm, and the files
- * of an earlier run, which a glob would take for part of the set.
+ * The files of an earlier run beside a set of shards, which a glob would take for part of the set.
+ *
+ *     fm_stale_keep for each shard; fm_stale_follow for each series; fm_stale_check for each
+ *     template, all before anything is replaced; then fm_stale_remove; fm_stale_free.
+ *
+ * Only the files that continue a series are ever removed. Others that are surely shards are
+ * refused, and the user moves them. The run's own files, such as its inputs, are let be.
  */
 #ifndef FM_STORE_SHARDS_STALE_H
 #define FM_STORE_SHARDS_STALE_H
@@ -9,27 +14,29 @@
 #include "format/input.h"
 #include "text/template.h"
 
-/* Set the first two members, and leave the rest zero. */
+/* Set the first three members, and leave the rest zero. */
 typedef struct {
-    const fm_template *template;
     const fm_input *input;
-    fm_table paths;
-    fm_table kept; /* the devices and inodes of the inputs and those paths, once one is asked for */
-} fm_shard_paths;
+    bool may_remove; /* by --force */
+    bool warns;      /* of files that fit a template, but may be anything */
 
-/* Add all before the functions below are used. */
-bool fm_shard_paths_add(fm_shard_paths *shards, fm_span path, fm_error *error);
+    fm_table shards;     /* the paths of this run's */
+    fm_table removable;  /* paths */
+    fm_table identities; /* of those shards that are there, once one is asked for */
+    bool has_identities;
+} fm_stale;
 
-/* Whether the file is, under any name, an input or one of the shards. */
-bool fm_shard_paths_keep(fm_shard_paths *shards, const struct stat *status, bool *is_kept,
-                         fm_error *error);
+bool fm_stale_keep(fm_stale *stale, fm_span shard, fm_error *error);
 
-/* Removes the regular files whose {n} goes on from `next` without a gap, but none that is kept. */
-bool fm_remove_stale_shards(fm_shard_paths *shards, fm_slot_values next, fm_error *error);
+/* Notes the regular files whose {n} goes on from `next` without a gap. */
+bool fm_stale_follow(fm_stale *stale, const fm_template *template, fm_slot_values next,
+                     fm_error *error);
 
-/* Warns of the files that fit the template but are not shards. It names the first `most`. */
-bool fm_warn_of_other_files(const fm_shard_paths *shards, size_t most, fm_error *error);
+/* Refuses a file that would stay and fits with five digits for {n}, or a usual name for {split}. */
+bool fm_stale_check(fm_stale *stale, const fm_template *template, fm_error *error);
 
-void fm_shard_paths_free(fm_shard_paths *shards);
+bool fm_stale_remove(const fm_stale *stale, fm_error *error);
+
+void fm_stale_free(fm_stale *stale);
 
 #endif

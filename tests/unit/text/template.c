@@ -18,8 +18,8 @@ static void a_template_recognises_its_own_names(void **state)
     assert_false(fm_template_fits(&template, fm_span_of("o[1]/a{2}-x.csv")));
     assert_false(fm_template_fits(&template, fm_span_of("o[1]/{2}-1.csv")));
     fm_buffer_clear(&name);
-    fm_template_glob(&template, &name);
-    assert_span(fm_buffer_span(&name), "o\\[1\\]/*{*}-*.csv");
+    fm_template_glob(&template, FM_SLOT_NUMBER, "[0-9]", &name);
+    assert_span(fm_buffer_span(&name), "o\\[1\\]/*{*}-[0-9].csv");
     fm_buffer_free(&name);
 }
 
