@@ -21,16 +21,17 @@ typedef struct fm_chat_model fm_chat_model;
 typedef struct fm_chat_encoder fm_chat_encoder;
 
 typedef enum {
+    FM_TURNS_UNSAID, /* all */
     FM_TURNS_ALL,
     FM_TURNS_LAST,
     FM_TURNS_EACH, /* an example for each, which ends with it */
 } fm_chat_turns;
 
 typedef enum {
+    FM_LONG_CHAT_FAIL,
     FM_OVERLONG_DROP,
-    FM_OVERLONG_TRUNCATE,
-    FM_OVERLONG_TURNS,
-    FM_OVERLONG_FAIL,
+    FM_LONG_CHAT_TRUNCATE,
+    FM_LONG_CHAT_TURNS,
 } fm_chat_overlong;
 
 typedef enum {

@@ -94,7 +94,7 @@ static bool check_loss(fm_chat_encoder *encoder, size_t message, size_t count,
         "the template drops the reasoning of message %zu, because other messages follow; "
         "%s--turns each writes a record for each turn",
         message + 1,
-        encoder->options->turns == FM_TURNS_ALL ? "--turns last trains on the last turn alone, and "
+        encoder->options->turns != FM_TURNS_LAST ? "--turns last trains on the last turn alone, and "
                                                 : "");
 }
 
@@ -201,14 +201,14 @@ static void cut_edges(fm_chat_encoder *encoder, fm_chat_example *example, size_t
 static bool shorten(fm_chat_encoder *encoder, fm_chat_example *example, fm_error *error)
 {
     const fm_chat_options *options = encoder->options;
-    if (options->overlong == FM_OVERLONG_FAIL) {
+    if (options->overlong == FM_LONG_CHAT_FAIL) {
         return fm_fail(error,
                        "the chat has %zu tokens, and --max-length is %llu; say what to do with "
                        "--overlong drop, truncate or turns",
                        example->ids.count, (unsigned long long)options->max_length);
     }
     size_t length = options->max_length;
-    if (options->overlong == FM_OVERLONG_TURNS) {
+    if (options->overlong == FM_LONG_CHAT_TURNS) {
         while (example->edge_count > 0 && encoder->edges[example->edge_count - 1] > length) {
             example->edge_count -= 2;
         }
@@ -216,7 +216,7 @@ static bool shorten(fm_chat_encoder *encoder, fm_chat_example *example, fm_error
     }
     cut_edges(encoder, example, length);
     example->ids.count = length;
-    example->fate = options->overlong == FM_OVERLONG_DROP ? FM_EXAMPLE_TOO_LONG
+    example->fate = options->overlong == FM_LONG_CHAT_DROP ? FM_EXAMPLE_TOO_LONG
                     : example->edge_count == 0            ? FM_EXAMPLE_LEFT_NO_LABEL
                                                           : FM_EXAMPLE_CUT;
     return example->fate != FM_EXAMPLE_CUT || options->product == FM_CHAT_IDS ||
@@ -237,8 +237,8 @@ static bool make_example(fm_chat_encoder *encoder, size_t first, size_t count,
         .lacks_tools = chat->tools_piece != 0 && chat->pieces[chat->tools_piece].bytes == 0,
     };
     const bool needs_turns = options->product != FM_CHAT_TEXT ||
-                             options->overlong == FM_OVERLONG_TRUNCATE ||
-                             options->overlong == FM_OVERLONG_TURNS;
+                             options->overlong == FM_LONG_CHAT_TRUNCATE ||
+                             options->overlong == FM_LONG_CHAT_TURNS;
     encoder->turn_count = 0;
     for (size_t i = first; i < count; i++) {
         if (chat->messages[i].is_trained && (!check_loss(encoder, i, count, example, error) ||
