@@ -1,6 +1,9 @@
 #include "deepmap/dedupe/dedupe.h"
 #include "steps/steps.h"
 
+#include <stdlib.h>
+#include <unistd.h>
+
 typedef struct {
     fm_cli cli;
     fm_deepmap_options options;
@@ -107,6 +110,10 @@ typedef struct {
         "echo '[582,436]' | deepmap detokenize tokenizer.json") \
     ROW(truncate, "truncate", "N ", "the first N elements of a list, or characters of a string", "at as into", NULL, \
         "echo '{\"ids\":[5,6,7]}' | deepmap truncate 2 --at ids") \
+    ROW(messages, "messages", "", "ShareGPT, Alpaca and other shapes to messages", "rejects", NULL, \
+        "deepmap messages alpaca.json") \
+    ROW(chat, "chat", "MODEL ", "messages to input_ids and labels, by the model's template", "at rejects", NULL, \
+        "deepmap messages alpaca.json | deepmap chat . --show") \
     \
     ROW(keras_js, "keras-js", "", "from Python's spelling to TensorFlow.js's", "at", "Keras configs", \
         "echo '{\"name\":\"dense_1\",\"use_bias\":true}' | deepmap keras-js") \
@@ -196,6 +203,9 @@ static bool prepare(fm_cli *cli, fm_error *error)
     options->argument = cli->argument_count > 0 ? cli->arguments[0] : NULL;
     options->second_argument = cli->argument_count > 1 ? cli->arguments[1] : NULL;
     options->jobs = cli->whole->jobs;
+    options->has_colour = cli->next == NULL &&
+                          fm_is_standard_stream(cli->whole->destination.path) &&
+                          isatty(STDOUT_FILENO) && getenv("NO_COLOR") == NULL;
     const bool is_dedupe = cli->verb->data == &fm_verb_dedupe;
     cli->whole->files.drops_repeats |= is_dedupe && cli == cli->whole->first;
     return !is_dedupe || fm_cli_check_stage(cli, error);

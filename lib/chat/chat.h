@@ -29,7 +29,7 @@ typedef enum {
 
 typedef enum {
     FM_LONG_CHAT_FAIL,
-    FM_OVERLONG_DROP,
+    FM_LONG_CHAT_DROP,
     FM_LONG_CHAT_TRUNCATE,
     FM_LONG_CHAT_TURNS,
 } fm_chat_overlong;

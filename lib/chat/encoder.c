@@ -94,8 +94,9 @@ static bool check_loss(fm_chat_encoder *encoder, size_t message, size_t count,
         "the template drops the reasoning of message %zu, because other messages follow; "
         "%s--turns each writes a record for each turn",
         message + 1,
-        encoder->options->turns != FM_TURNS_LAST ? "--turns last trains on the last turn alone, and "
-                                                : "");
+        encoder->options->turns != FM_TURNS_LAST
+            ? "--turns last trains on the last turn alone, and "
+            : "");
 }
 
 static bool add_turn(fm_chat_encoder *encoder, size_t message, fm_error *error)
@@ -217,8 +218,8 @@ static bool shorten(fm_chat_encoder *encoder, fm_chat_example *example, fm_error
     cut_edges(encoder, example, length);
     example->ids.count = length;
     example->fate = options->overlong == FM_LONG_CHAT_DROP ? FM_EXAMPLE_TOO_LONG
-                    : example->edge_count == 0            ? FM_EXAMPLE_LEFT_NO_LABEL
-                                                          : FM_EXAMPLE_CUT;
+                    : example->edge_count == 0             ? FM_EXAMPLE_LEFT_NO_LABEL
+                                                           : FM_EXAMPLE_CUT;
     return example->fate != FM_EXAMPLE_CUT || options->product == FM_CHAT_IDS ||
            cut_text(encoder, example, error);
 }

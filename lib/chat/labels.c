@@ -39,7 +39,8 @@ bool fm_goes_with_ids(const fm_json *object, const fm_json *key, const fm_json *
         (list->count > 0 && list[1].type != FM_JSON_NUMBER)) {
         return false;
     }
-    const size_t prefix = fm_list_kind_of(name) == FM_LIST_LABELS ? name.size - strlen("labels") : 0;
+    const size_t prefix =
+        fm_list_kind_of(name) == FM_LIST_LABELS ? name.size - strlen("labels") : 0;
     FM_JSON_EACH_KEY(other, object) {
         const fm_span own = fm_json_raw_string(other);
         if (own.size > prefix && memcmp(own.data, name.data, prefix) == 0 &&

@@ -20,6 +20,7 @@ typedef struct {
     const char *rejects;
     const char *report;
     bool verbatim;
+    bool has_colour; /* what it draws goes straight to a terminal */
 
     uint64_t jobs;   /* 0 unless given */
     uint64_t memory; /* the engine sets these two */

@@ -263,8 +263,8 @@ static bool prepare(fm_chain_step *step, fm_error *error)
                                       start_thread, stop_thread, self};
     }
     return !lead->draws || to == FM_FORMAT_UNKNOWN || to == FM_FORMAT_LINES ||
-           fm_fail_usage(error, "--plot draws plain text, not %s; give -o a name such as plot.txt",
-                         fm_format_name(to));
+           fm_fail_usage(error, "%s draws plain text, not %s; give -o a name that ends in .txt",
+                         self->options.verb, fm_format_name(to));
 }
 
 /* Rows keep their bytes under --verbatim. A line of JSON keeps them in rejects that are such lines.

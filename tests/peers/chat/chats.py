@@ -65,7 +65,9 @@ def deepmap(arguments, records):
 
 
 def reference(tokenizer, chat, count=None, tokenize=False, **options):
-    return tokenizer.apply_chat_template(chat["messages"][:count], tools=chat.get("tools"), tokenize=tokenize,
+    """Some templates fail on a call with no content, and deepmap gives those an empty one too."""
+    messages = [{**message, "content": message.get("content", "")} for message in chat["messages"][:count]]
+    return tokenizer.apply_chat_template(messages, tools=chat.get("tools") or None, tokenize=tokenize,
                                          **chat.get("chat_template_kwargs", {}), **options)
 
 

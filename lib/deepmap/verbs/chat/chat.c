@@ -146,7 +146,7 @@ static void add_shown(fm_buffer *out, fm_span text)
 
 static bool show(fm_job *job, const fm_chat_example *example, fm_error *error)
 {
-    static const char *const marks[2][2] = {{"⟦", "⟧"}, {"\033[32m⟦", "⟧\033[0m"}};
+    static const char *const marks[2][2] = {{"[[", "]]"}, {"\033[32m[[", "]]\033[0m"}};
     fm_buffer *out = &job->scratch;
     fm_buffer_clear(out);
     size_t done = 0;
@@ -185,7 +185,8 @@ static void report(fm_job *job, const fm_chat_example *example)
     if (found->specials > 0) {
         fm_report_case(job->reporter, &specials[shared->text], NULL, line, found->specials,
                        ", starting with '%s'%s", FM_SHOW(found->special),
-                       shared->text ? "; whatever tokenises this text will take it for the token" : "");
+                       shared->text ? "; whatever tokenises this text will take it for the token"
+                                    : "");
     }
     if (found->dropped > 0) {
         fm_report_case(job->reporter, &dropped, NULL, line, found->dropped,
@@ -195,7 +196,8 @@ static void report(fm_job *job, const fm_chat_example *example)
         fm_report_case(job->reporter, &tools, NULL, line, 1, " that the template does not show");
     }
     if (example->lacks_reasoning) {
-        fm_report_case(job->reporter, &reasoning, NULL, line, 1, " that the template does not show");
+        fm_report_case(job->reporter, &reasoning, NULL, line, 1,
+                       " that the template does not show");
     }
 }
 
@@ -204,14 +206,15 @@ static const fm_json *find_list(fm_job *job, fm_error *error)
 {
     const settings *shared = job->settings;
     const bool is_picked = job->selector_count > 0;
-    const fm_json *list = !is_picked              ? fm_json_member(job->root, fm_span_of("messages"))
+    const fm_json *list = !is_picked ? fm_json_member(job->root, fm_span_of("messages"))
                           : job->picks.count == 1 ? job->picks.items[0]
                                                   : NULL;
     const fm_json *object = list == NULL ? NULL : fm_json_object_around(job->root, list);
     if (object == NULL) {
-        (void)fm_fail(error, is_picked ? "--at must lead to one member in each record"
-                                       : "the record has no 'messages'; name its list with --at, or "
-                                         "put 'deepmap messages' first");
+        (void)fm_fail(error, is_picked
+                                 ? "--at must lead to one member in each record"
+                                 : "the record has no 'messages'; name its list with --at, or "
+                                   "put 'deepmap messages' first");
         return NULL;
     }
     FM_JSON_EACH_KEY(key, object) {
@@ -306,12 +309,14 @@ static const fm_option options[] = {
      "a token that ends a turn, in place of the model's; may repeat", NULL},
     {"turns", 0, "WHICH", fm_option_choice, AT(chat.turns), "the turns to train on (default: all)",
      (const char *const[]){"all", "last", "each", NULL}},
-    {"max-length", 0, "N", fm_option_positive, AT(chat.max_length), "the most tokens in a chat", NULL},
+    {"max-length", 0, "N", fm_option_positive, AT(chat.max_length), "the most tokens in a chat",
+     NULL},
     {"overlong", 0, "HOW", fm_option_choice, AT(chat.overlong), "what to do with a longer one",
      (const char *const[]){"drop", "truncate", "turns", NULL}},
     {"prefix", 0, "TEXT", fm_option_text, AT(prefix), "start the new members' names so, as chosen_",
      NULL},
-    {"text", 0, NULL, fm_option_flag, AT(text), "write text in place of input_ids and labels", NULL},
+    {"text", 0, NULL, fm_option_flag, AT(text), "write text in place of input_ids and labels",
+     NULL},
     {"show", 0, NULL, fm_option_flag, AT(show), "print each chat, with what is trained on set off",
      NULL},
     {0},
