@@ -53,7 +53,7 @@ static role role_of(uint32_t *code)
 /* Outside the text there are spaces. A place before its start has wrapped around. */
 static char byte_at(fm_span text, size_t place)
 {
-    return place < text.size ? text.data[place] : (char)' ';
+    return (char)(place < text.size ? text.data[place] : ' ');
 }
 
 static bool is_letter(char byte)
