@@ -37,7 +37,7 @@ kept() {
     fails 2 "a file of its own" deepmap filter --at user --in header.csv --report header.csv in.jsonl
     fails 2 "only once" deepmap filter --at user --in - <in.jsonl
     fails 2 "--ngram needs" deepmap filter --at user --ngram 3 in.jsonl
-    fails 2 "--report needs" deepmap filter --at user --report r.jsonl in.jsonl
+    fails 2 "--report needs" deepmap check --at user --report r.jsonl in.jsonl
 }
 
 @test "a pattern in quotes gives all its files, and one without quotes a warning" {

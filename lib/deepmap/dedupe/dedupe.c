@@ -48,20 +48,11 @@ bool fm_dedupe_put(fm_job *lead, fm_span record, uint64_t number, uint64_t earli
     return fm_buffer_check(line, error) && fm_job_report(lead, fm_buffer_span(line), error);
 }
 
-void fm_dedupe_settle(fm_identity_settings *settings)
-{
-    if (settings->near) {
-        settings->ngram = settings->ngram != 0 ? settings->ngram : 5;
-        settings->bands = settings->bands != 0 ? settings->bands : 14;
-        settings->band_size = settings->band_size != 0 ? settings->band_size : 8;
-    }
-}
-
 static bool prepare(fm_job *lead, void *settings, fm_error *error)
 {
     (void)lead;
     (void)error;
-    fm_dedupe_settle(settings);
+    fm_identity_settle(settings);
     return true;
 }
 
@@ -189,6 +180,8 @@ static const fm_option own_options[] = {
      "compare records by this field; may repeat", NULL},
     {"words", 0, NULL, fm_option_flag, offsetof(fm_identity_settings, words),
      "compare strings by their words: no case, accents or punctuation", NULL},
+    {"fold-digits", 0, NULL, fm_option_flag, offsetof(fm_identity_settings, fold_digits),
+     "all numbers in strings are alike", NULL},
     {"near", 0, NULL, fm_option_flag, offsetof(fm_identity_settings, near),
      "drop similar texts too, found by MinHash", NULL},
     {"ngram", 0, "N", fm_option_positive, offsetof(fm_identity_settings, ngram),

@@ -10,9 +10,6 @@
 extern const fm_deepmap_verb fm_verb_dedupe;
 extern const fm_stage_table fm_dedupe_stages;
 
-/* Gives --near its defaults, which are FineWeb's. */
-void fm_dedupe_settle(fm_identity_settings *settings);
-
 /* The paths of the output, the rejects and the report are templates. */
 bool fm_dedupe_stage(const fm_deepmap_options *options, fm_identity_settings *settings,
                      const fm_input *input, const fm_destination *destination,

@@ -1,6 +1,7 @@
 #include "deepmap/dedupe/identity.h"
 
 #include "format/table/value.h"
+#include "text/digits.h"
 #include "text/label.h"
 #include "text/signs.h"
 
@@ -15,14 +16,34 @@ enum {
     PIECE_SIGNED = 'm', /* empty: it keeps the place of a string that has a signature */
 };
 
+void fm_identity_settle(fm_identity_settings *settings)
+{
+    if (settings->near) {
+        settings->ngram = settings->ngram != 0 ? settings->ngram : 5;
+        settings->bands = settings->bands != 0 ? settings->bands : 14;
+        settings->band_size = settings->band_size != 0 ? settings->band_size : 8;
+    }
+}
+
+static void forget_settings(fm_identity *identity)
+{
+    for (; identity->field_count > 0; identity->field_count--) {
+        fm_field_free(&identity->fields[identity->field_count - 1]);
+    }
+    free(identity->fields);
+    free(identity->prints);
+    fm_minhash_close(&identity->minhash);
+}
+
 bool fm_identity_open(fm_identity *identity, const fm_identity_settings *options, fm_error *error)
 {
-    identity->settings = options;
     if (options->near && (fm_uint128)options->bands * options->band_size > FM_MOST_MINHASHES) {
         return fm_fail_usage(error, "--bands times --band-size can be at most %d",
                              FM_MOST_MINHASHES);
     }
     const fm_texts by = options->by;
+    forget_settings(identity);
+    identity->settings = options;
     identity->fields = calloc(by.count + 1, sizeof *identity->fields);
     identity->prints = calloc(options->near ? 2 * options->bands : 1, sizeof *identity->prints);
     bool ok = (identity->fields != NULL && identity->prints != NULL) || fm_fail_memory(error);
@@ -64,6 +85,21 @@ static fm_span string_of(fm_job *job, const fm_field_value *value)
                                      : fm_json_string(value->json, &job->decoded);
 }
 
+static bool folds_digits(const fm_identity *identity)
+{
+    return identity->settings != NULL && identity->settings->fold_digits;
+}
+
+static fm_span folded(fm_identity *identity, fm_span string)
+{
+    if (!folds_digits(identity)) {
+        return string;
+    }
+    string = fm_fold_digits(string, &identity->folded);
+    identity->text.failed |= identity->folded.failed;
+    return string;
+}
+
 /* Of a value that is no string. */
 static fm_span canonical_of(fm_job *job, const fm_field_value *value)
 {
@@ -100,6 +136,15 @@ static bool add_string_by_words(fm_identity *identity, fm_span string, fm_error 
     return true;
 }
 
+static bool add_string(fm_identity *identity, fm_span string, bool by_words, fm_error *error)
+{
+    string = folded(identity, string);
+    if (!by_words) {
+        add_piece(&identity->text, PIECE_STRING, string);
+    }
+    return !by_words || add_string_by_words(identity, string, error);
+}
+
 /* For a node of canonical JSON, where a colon follows each key at once. */
 static bool is_string_value(const fm_json *node, const fm_json *root)
 {
@@ -120,8 +165,8 @@ static bool is_container(const fm_field_value *value)
     return value->json != NULL && fm_json_is_container(value->json);
 }
 
-static bool add_container_by_words(fm_identity *identity, fm_job *job, const fm_field_value *value,
-                                   fm_error *error)
+static bool add_container_in_pieces(fm_identity *identity, fm_job *job, const fm_field_value *value,
+                                    bool by_words, fm_error *error)
 {
     const fm_json *root = scan_canonical(identity, job, value, error);
     if (root == NULL) {
@@ -131,7 +176,7 @@ static bool add_container_by_words(fm_identity *identity, fm_job *job, const fm_
     for (const fm_json *node = root; node < fm_json_after(root); node++) {
         if (is_string_value(node, root)) {
             add_piece(&identity->text, PIECE_JSON, fm_span_between(done, node->text));
-            if (!add_string_by_words(identity, fm_json_string(node, &job->decoded), error)) {
+            if (!add_string(identity, fm_json_string(node, &job->decoded), by_words, error)) {
                 return false;
             }
             done = node->text + node->size;
@@ -144,17 +189,13 @@ static bool add_container_by_words(fm_identity *identity, fm_job *job, const fm_
 static bool add_value(fm_identity *identity, fm_job *job, const fm_field_value *value,
                       bool by_words, fm_error *error)
 {
-    if (!is_string(job, value)) {
-        if (by_words && is_container(value)) {
-            return add_container_by_words(identity, job, value, error);
-        }
-        add_piece(&identity->text, PIECE_JSON, canonical_of(job, value));
-        return true;
+    if (is_string(job, value)) {
+        return add_string(identity, string_of(job, value), by_words, error);
     }
-    if (by_words) {
-        return add_string_by_words(identity, string_of(job, value), error);
+    if ((by_words || folds_digits(identity)) && is_container(value)) {
+        return add_container_in_pieces(identity, job, value, by_words, error);
     }
-    add_piece(&identity->text, PIECE_STRING, string_of(job, value));
+    add_piece(&identity->text, PIECE_JSON, canonical_of(job, value));
     return true;
 }
 
@@ -180,6 +221,7 @@ static bool add_string_near(fm_identity *identity, fm_span string, near_parts *p
 {
     fm_word_list *words = &identity->words;
     fm_minhash *minhash = &identity->minhash;
+    string = folded(identity, string);
     fm_word_list_clear(words);
     if (!fm_word_list_add(words, string, error)) {
         return false;
@@ -218,14 +260,17 @@ static bool add_value_near(fm_identity *identity, fm_job *job, const fm_field_va
     return ok;
 }
 
-static size_t count_leaves(const fm_json *root)
+bool fm_check_one_text(const fm_json *record, const char *advice, fm_error *error)
 {
-    size_t count = 0;
-    for (const fm_json *node = root; node < fm_json_after(root); node++) {
-        count += !fm_json_is_container(node);
-        count -= node->type == FM_JSON_OBJECT ? node->count : 0;
+    size_t leaves = 0;
+    for (const fm_json *node = record; node < fm_json_after(record); node++) {
+        leaves += !fm_json_is_container(node);
+        leaves -= node->type == FM_JSON_OBJECT ? node->count : 0;
     }
-    return count;
+    return leaves <= 1 || fm_fail(error,
+                                  "this record has several values, and --near compares text; name "
+                                  "the text with %s, or give --at . for all its strings",
+                                  advice);
 }
 
 /* Whether the fields that were named are all null or empty, so that they say nothing. */
@@ -246,21 +291,10 @@ static bool is_unknown(const fm_identity *identity, const fm_job *job)
     return true;
 }
 
-bool fm_identify(fm_identity *identity, fm_job *job, size_t *count, fm_error *error)
+static bool identify_values(fm_identity *identity, fm_job *job, size_t *count, fm_error *error)
 {
     const fm_identity_settings *options = identity->settings;
     *count = 0;
-    if (job->picks.count == 0) {
-        return true;
-    }
-    if (options->near && identity->field_count + job->options->at.count == 0 &&
-        count_leaves(job->root) > 1) {
-        return fm_fail(error, "this record has several values, and --near compares text; name the "
-                              "text with --by or --at, or give --at . for all its strings");
-    }
-    if (!find_values(identity, job, error)) {
-        return false;
-    }
     if (is_unknown(identity, job)) {
         return true;
     }
@@ -288,6 +322,26 @@ bool fm_identify(fm_identity *identity, fm_job *job, size_t *count, fm_error *er
     return fm_buffer_check(&identity->text, error);
 }
 
+bool fm_identify(fm_identity *identity, fm_job *job, size_t *count, fm_error *error)
+{
+    const bool names_text = identity->field_count + job->options->at.count > 0;
+    return (!identity->settings->near || names_text ||
+            fm_check_one_text(job->root, "--by or --at", error)) &&
+           find_values(identity, job, error) && identify_values(identity, job, count, error);
+}
+
+bool fm_identify_alone(fm_identity *identity, fm_job *job, const fm_json *node, size_t *count,
+                       fm_error *error)
+{
+    if (!FM_RESERVE(identity->values, identity->value_capacity, 1)) {
+        return fm_fail_memory(error);
+    }
+    identity->values[0] = (fm_field_value){.json = node};
+    identity->value_count = 1;
+    return identify_values(identity, job, count, error) && fm_buffer_check(&job->decoded, error) &&
+           fm_buffer_check(&job->scratch, error);
+}
+
 bool fm_identify_node(fm_identity *identity, fm_job *job, const fm_json *node, bool by_words,
                       fm_error *error)
 {
@@ -305,14 +359,10 @@ size_t fm_identity_load(fm_identity *identity, fm_span bytes)
 
 void fm_identity_close(fm_identity *identity)
 {
-    for (size_t i = 0; i < identity->field_count; i++) {
-        fm_field_free(&identity->fields[i]);
-    }
-    free(identity->fields);
+    forget_settings(identity);
     free(identity->values);
-    free(identity->prints);
     fm_word_list_free(&identity->words);
-    fm_minhash_close(&identity->minhash);
     fm_buffer_free(&identity->text);
+    fm_buffer_free(&identity->folded);
     fm_scanner_free(&identity->scanner);
 }

@@ -12,10 +12,14 @@ typedef struct {
     fm_texts by;
     bool words;
     bool near;
+    bool fold_digits;
     uint64_t ngram; /* 0 if it is not used */
     uint64_t bands;
     uint64_t band_size;
 } fm_identity_settings;
+
+/* Gives --near its defaults, which are FineWeb's. */
+void fm_identity_settle(fm_identity_settings *settings);
 
 /* One for each thread. A zeroed one is ready to be opened. */
 typedef struct {
@@ -28,15 +32,23 @@ typedef struct {
     fm_word_list words;
     fm_minhash minhash;
     fm_buffer text;
+    fm_buffer folded;
     fm_scanner scanner;
     fm_fingerprint *prints; /* under --near, with room for as many bands again */
 } fm_identity;
 
-/* Close it after a failure too. */
+/* It may have been opened before. Close it after a failure too. */
 bool fm_identity_open(fm_identity *identity, const fm_identity_settings *options, fm_error *error);
 
 /* Fills `prints` for the job's record. It has none if nothing is picked but null or "". */
 bool fm_identify(fm_identity *identity, fm_job *job, size_t *count, fm_error *error);
+
+/* The same, as if this node were all that --at picks. */
+bool fm_identify_alone(fm_identity *identity, fm_job *job, const fm_json *node, size_t *count,
+                       fm_error *error);
+
+/* Refuses --near for a record in which nothing is named, if it has several values. */
+bool fm_check_one_text(const fm_json *record, const char *advice, fm_error *error);
 
 /* Leaves in `text` what dedupe would hash if this node were all that --at picks. */
 bool fm_identify_node(fm_identity *identity, fm_job *job, const fm_json *node, bool by_words,

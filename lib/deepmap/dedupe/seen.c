@@ -44,6 +44,23 @@ bool fm_seen_add(fm_seen *seen, const fm_fingerprint *prints, size_t count, uint
     return true;
 }
 
+uint64_t fm_seen_find(const fm_seen *seen, const fm_fingerprint *prints, size_t count)
+{
+    uint64_t first = FM_NO_RECORD;
+    for (size_t i = 0; i < count; i++) {
+        fm_seen_expect(seen, prints[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const fm_seen_part *part = &seen->parts[prints[i].high % FM_SEEN_PARTS];
+        const uint64_t *slot =
+            part->size == 0 ? NULL : fm_seen_find_slot(part, fm_seen_slot_words(seen), prints[i]);
+        if (slot != NULL && slot[0] != 0) {
+            first = FM_MIN(first, seen->keeps_records ? slot[2] : 0);
+        }
+    }
+    return first;
+}
+
 bool fm_seen_each(const fm_seen *seen, fm_seen_taker *take, void *context, fm_error *error)
 {
     for (const fm_seen_part *part = seen->parts; part < seen->parts + FM_SEEN_PARTS; part++) {

@@ -76,6 +76,9 @@ static inline bool fm_seen_add_one(fm_seen *seen, fm_fingerprint print, uint64_t
 bool fm_seen_add(fm_seen *seen, const fm_fingerprint *prints, size_t count, uint64_t record,
                  uint64_t *earlier, fm_error *error);
 
+/* That first record, with nothing added. */
+uint64_t fm_seen_find(const fm_seen *seen, const fm_fingerprint *prints, size_t count);
+
 typedef bool fm_seen_taker(void *context, fm_fingerprint print, uint64_t record, fm_error *error);
 
 /* Hands over all that is held, in no set order. */

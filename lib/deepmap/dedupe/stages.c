@@ -342,6 +342,7 @@ static json_t *describe_options(const fm_deepmap_options *options, const fm_iden
         {"at", describe_texts(options->at.items, options->at.count)},
         {"words", json_boolean(own->words)},
         {"near", json_boolean(own->near)},
+        {"fold-digits", json_boolean(own->fold_digits)},
         {"ngram", json_integer((json_int_t)own->ngram)},
         {"bands", json_integer((json_int_t)own->bands)},
         {"band-size", json_integer((json_int_t)own->band_size)},
@@ -390,7 +391,7 @@ bool fm_dedupe_stage(const fm_deepmap_options *options, fm_identity_settings *ow
                      const fm_input *input, const fm_destination *destination,
                      const fm_stage_task *task, fm_error *error)
 {
-    fm_dedupe_settle(own);
+    fm_identity_settle(own);
     const dedupe_job job = {options, own, destination};
     fm_staged_job staged = {
         .input = *input,

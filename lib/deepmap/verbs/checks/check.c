@@ -14,15 +14,19 @@ typedef struct {
     uint64_t decided;
 } checker;
 
-static bool check_report(const fm_job *lead, const fm_condition_list *conditions, fm_error *error)
+static bool finish_check(fm_job *job, fm_error *error);
+
+static bool choose_report(const fm_job *lead, fm_check_settings *self, fm_error *error)
 {
+    const fm_condition_list *conditions = &self->conditions;
     bool compares = false;
     for (size_t i = 0; i < conditions->count; i++) {
         const fm_texts *lists = conditions->items[i].lists;
         compares |= lists[FM_LIST_IN].count + lists[FM_LIST_NOT_IN].count > 0;
     }
-    return lead->options->report == NULL || compares ||
-           fm_fail_usage(error, "--report needs --in or --not-in");
+    self->blames = lead->options->report != NULL && !compares;
+    return !self->blames || lead->verb->finish != finish_check ||
+           fm_fail_usage(error, "--report needs --in or --not-in; --keep-going lists all failures");
 }
 
 static bool prepare(fm_job *lead, void *settings, fm_error *error)
@@ -34,8 +38,7 @@ static bool prepare(fm_job *lead, void *settings, fm_error *error)
     }
     self->criteria = calloc(conditions->count, sizeof *self->criteria);
     self->needs_order = lead->options->report != NULL;
-    bool ok =
-        (self->criteria != NULL || fm_fail_memory(error)) && check_report(lead, conditions, error);
+    bool ok = (self->criteria != NULL || fm_fail_memory(error)) && choose_report(lead, self, error);
     for (size_t i = 0; ok && i < conditions->count; i++) {
         self->needs_order |= conditions->items[i].unique;
         ok = fm_criteria_prepare(&self->criteria[i], lead, &conditions->items[i], error);
@@ -52,8 +55,6 @@ static void release(void *settings)
     free(self->criteria);
     fm_condition_list_free(&self->conditions);
 }
-
-static bool finish_check(fm_job *job, fm_error *error);
 
 static bool start(fm_job *job, fm_error *error)
 {
@@ -105,6 +106,21 @@ static bool report_finding(fm_job *lead, uint64_t record, fm_span finding, fm_er
     return fm_buffer_check(line, error) && fm_job_report(lead, fm_buffer_span(line), error);
 }
 
+/* Under --invert, a record is dropped although no path has failed. */
+static bool report_path(fm_job *lead, uint64_t record, fm_span path, fm_error *error)
+{
+    fm_buffer *member = &lead->scratch;
+    fm_buffer_clear(member);
+    fm_json_add_key(member, "path");
+    if (path.size > 0) {
+        fm_json_add_string(member, path);
+    } else {
+        fm_buffer_add_text(member, "null");
+    }
+    return fm_buffer_check(member, error) &&
+           report_finding(lead, record, fm_buffer_span(member), error);
+}
+
 /* A check that fails leaves no output, but its report is wanted most then. */
 static bool fail_with_report(fm_job *lead)
 {
@@ -125,7 +141,10 @@ static bool decide(fm_job *lead, fm_span key, fm_span record, fm_error *error)
     if (!fm_repeat_finder_follow(&self->repeats, lead, key, &failed, error)) {
         return self->repeats.stopped && fail_with_report(lead);
     }
-    return fm_job_put_handed(lead, settle(lead, failed), record, error);
+    const fm_channel channel = settle(lead, failed);
+    return (channel == FM_TO_OUTPUT || !((const fm_check_settings *)lead->settings)->blames ||
+            report_path(lead, number, self->repeats.blamed, error)) &&
+           fm_job_put_handed(lead, channel, record, error);
 }
 
 static bool merge(fm_job *lead, fm_job *other, fm_error *error)

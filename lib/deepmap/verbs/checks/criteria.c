@@ -120,6 +120,8 @@ static bool judge_string(const fm_criteria *criteria, fm_tester *tester, fm_job 
     } else if (tests->lists[FM_LIST_CONTAINS_ANY].count > 0 &&
                !fm_phrase_list_finds(&criteria->phrases, text, &job->scratch)) {
         *verdict = (fm_verdict){node, FM_TEST_CONTAINS_ANY};
+    } else if (criteria->hosts.count > 0 && !fm_hosts_has(&criteria->hosts, text, &job->scratch)) {
+        *verdict = (fm_verdict){node, FM_TEST_HOST_IN};
     } else if (criteria->pattern_count > 0) {
         fm_next found = FM_NEXT_END;
         for (size_t i = 0; found == FM_NEXT_END && i < criteria->pattern_count; i++) {
@@ -162,7 +164,8 @@ static bool judge_by_items(const fm_item_set *set, fm_test test, fm_tester *test
         return true;
     }
     fm_item_match match;
-    if (!fm_item_set_find(set, &tester->identity, job, node, &match, error)) {
+    fm_identity *scratch = set->tests->near ? &tester->near : &tester->identity;
+    if (!fm_item_set_find(set, scratch, job, node, &match, error)) {
         return false;
     }
     if (match.path != NULL && awaits_finding) {
@@ -215,5 +218,6 @@ void fm_tester_free(fm_tester *tester)
     fm_pattern_matcher_free(&tester->matcher);
     fm_schema_validator_free(&tester->validator);
     fm_identity_close(&tester->identity);
+    fm_identity_close(&tester->near);
     fm_buffer_free(&tester->finding);
 }

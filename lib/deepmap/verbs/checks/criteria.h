@@ -5,9 +5,9 @@
 #ifndef FM_DEEPMAP_VERBS_CHECKS_CRITERIA_H
 #define FM_DEEPMAP_VERBS_CHECKS_CRITERIA_H
 
+#include "deepmap/verbs/checks/files.h"
 #include "deepmap/verbs/checks/item_set.h"
 #include "deepmap/verbs/checks/phrase_list.h"
-#include "json/schema/schema.h"
 
 typedef enum {
     FM_TEST_NOT_NULL,
@@ -23,11 +23,12 @@ typedef enum {
     FM_TEST_MAX_LENGTH,
     FM_TEST_EMPTY,
     FM_TEST_NOT_EMPTY,
-    FM_TEST_STRING, /* which the next four need */
+    FM_TEST_STRING, /* which the next five need */
     FM_TEST_SINCE,
     FM_TEST_BEFORE,
     FM_TEST_MATCH,
     FM_TEST_CONTAINS_ANY,
+    FM_TEST_HOST_IN,
     FM_TEST_SCHEMA,
     FM_TEST_IN,
     FM_TEST_NOT_IN,
@@ -50,6 +51,7 @@ typedef struct {
     fm_pattern *patterns;
     size_t pattern_count;
     fm_phrase_list phrases;
+    fm_hosts hosts;
     fm_buffer schema_text;
     fm_schema schema;
     fm_item_set wanted;
@@ -62,6 +64,7 @@ typedef struct {
     fm_pattern_matcher matcher;
     fm_schema_validator validator;
     fm_identity identity;
+    fm_identity near;
     fm_item_match match; /* of the last search */
     fm_buffer finding;   /* for --report: the members that tell of the record's first match */
 } fm_tester;

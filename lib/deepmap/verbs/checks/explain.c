@@ -70,6 +70,9 @@ static void add_expected(const fm_criteria *criteria, fm_test test, fm_error *er
     case FM_TEST_CONTAINS_ANY:
         add_list("a string with a phrase of", tests->lists[FM_LIST_CONTAINS_ANY], error);
         break;
+    case FM_TEST_HOST_IN:
+        add_list("a URL with a host of", tests->lists[FM_LIST_HOST_IN], error);
+        break;
     case FM_TEST_IN:
         add_list("a value that is in", tests->lists[FM_LIST_IN], error);
         break;
@@ -121,6 +124,10 @@ void fm_criteria_explain(const fm_criteria *criteria, const fm_tester *tester, f
     fm_fail(message, "at %s: ", fm_job_path(job, node).text);
     if (verdict.test == FM_TEST_SCHEMA) {
         fm_schema_explain(&criteria->schema, &tester->validator, job->root, message);
+    } else if (verdict.test == FM_TEST_NOT_IN && criteria->tests->near) {
+        fm_error_append(
+            message, "expected a text that is near none in '%s', but its item %" PRIu64 " is near",
+            FM_SHOW(fm_span_of(tester->match.path)), tester->match.item);
     } else if (verdict.test == FM_TEST_NOT_IN) {
         explain_match(tester->match, node, message);
     } else {

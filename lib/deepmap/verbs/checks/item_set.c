@@ -5,6 +5,7 @@
 #include "io/output.h"
 #include "text/decimal.h"
 #include "text/letter_case.h"
+#include "text/signs.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -26,7 +27,7 @@ static bool find_label(const fm_item_set *set, fm_identity *scratch, fm_job *job
     *label = node->type == FM_JSON_STRING ? fm_json_string(node, &job->decoded)
                                           : fm_job_canonical(job, node);
     fm_word_list_clear(&scratch->words);
-    if (set->tests->words && !fm_word_list_add(&scratch->words, *label, error)) {
+    if (set->tests->words && !fm_word_list_set_whole(&scratch->words, *label, error)) {
         return false;
     }
     if (scratch->words.count > 0) {
@@ -67,6 +68,14 @@ static bool visit_strings(fm_job *job, const fm_json *node, string_visitor *visi
     return ok;
 }
 
+/* Under --near: fills scratch->prints. */
+static bool sign(const fm_item_set *set, fm_identity *scratch, fm_job *job, const fm_json *node,
+                 size_t *count, fm_error *error)
+{
+    return (scratch->settings == &set->near || fm_identity_open(scratch, &set->near, error)) &&
+           fm_identify_alone(scratch, job, node, count, error);
+}
+
 typedef struct {
     fm_item_set *set;
     fm_job *lead;
@@ -89,6 +98,13 @@ static bool add_node(file_reading *self, const fm_json *node, fm_error *error)
 {
     fm_item_set *set = self->set;
     self->has_value = true;
+    if (set->tests->near) {
+        size_t prints = 0;
+        uint64_t earlier = 0;
+        return (self->selector_count > 0 || fm_check_one_text(node, "--their", error)) &&
+               sign(set, &self->scratch, self->lead, node, &prints, error) &&
+               fm_seen_add(&set->prints, self->scratch.prints, prints, self->tag, &earlier, error);
+    }
     if (set->tests->ngram != 0) {
         return visit_strings(self->lead, node, add_runs, self, error);
     }
@@ -268,7 +284,14 @@ bool fm_item_set_read(fm_item_set *set, fm_job *lead, const fm_tests *tests, fm_
     const char *report = lead->options->report;
     const fm_texts given = tests->lists[files];
     set->tests = tests;
-    set->runs.length = tests->ngram;
+    set->runs.length = tests->near ? 0 : tests->ngram;
+    set->near = (fm_identity_settings){.near = tests->near,
+                                       .fold_digits = tests->fold_digits,
+                                       .ngram = tests->ngram,
+                                       .bands = tests->bands,
+                                       .band_size = tests->band_size};
+    set->prints.keeps_records = true;
+    fm_identity_settle(&set->near);
     bool ok = true;
     for (size_t i = 0; ok && i < given.count; i++) {
         ok = fm_path_list_find(&set->files, option, given.items[i], error);
@@ -337,10 +360,28 @@ static void doubt_miss(const fm_item_set *set, fm_buffer *room, fm_job *job, con
     }
 }
 
+static bool find_near(const fm_item_set *set, fm_identity *scratch, fm_job *job,
+                      const fm_json *node, fm_item_match *match, fm_error *error)
+{
+    size_t count = 0;
+    if ((set->tests->lists[FM_LIST_AT].count == 0 && !fm_check_one_text(node, "--at", error)) ||
+        !sign(set, scratch, job, node, &count, error)) {
+        return false;
+    }
+    const uint64_t tag = fm_seen_find(&set->prints, scratch->prints, count);
+    if (tag != FM_NO_RECORD) {
+        *match = match_of(set, tag, (fm_span){0});
+    }
+    return true;
+}
+
 bool fm_item_set_find(const fm_item_set *set, fm_identity *scratch, fm_job *job,
                       const fm_json *node, fm_item_match *match, fm_error *error)
 {
     *match = (fm_item_match){0};
+    if (set->tests->near) {
+        return find_near(set, scratch, job, node, match, error);
+    }
     if (set->tests->ngram != 0) {
         return visit_strings(job, node, find_run, &(run_search){set, &scratch->words, match},
                              error);
@@ -366,4 +407,5 @@ void fm_item_set_free(fm_item_set *set)
     fm_table_free(&set->loose_labels);
     free(set->tags);
     fm_word_runs_free(&set->runs);
+    fm_seen_free(&set->prints);
 }

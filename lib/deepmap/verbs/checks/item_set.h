@@ -7,6 +7,7 @@
 #define FM_DEEPMAP_VERBS_CHECKS_ITEM_SET_H
 
 #include "deepmap/dedupe/identity.h"
+#include "deepmap/dedupe/seen.h"
 #include "deepmap/verbs/checks/tests.h"
 #include "io/path_list.h"
 #include "text/word_runs.h"
@@ -21,6 +22,8 @@ typedef struct {
         loose_labels;  /* for a warning: those that change without outer spaces, or as numbers */
     bool has_kind[2];  /* by whether it is a container */
     fm_word_runs runs; /* with --ngram */
+    fm_identity_settings near;
+    fm_seen prints; /* with --near, each with its first item */
 } fm_item_set;
 
 typedef struct {

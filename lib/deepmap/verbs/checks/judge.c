@@ -14,6 +14,8 @@ typedef struct {
     bool explains_each; /* a node that fails is a failure of its own to report */
     fm_tally tally;
     const fm_json *first_passed;
+    const fm_json *first_failed;
+    const fm_path *first_missing;
 } trial;
 
 bool fm_tally_holds(fm_tally tally, const fm_tests *tests)
@@ -29,6 +31,11 @@ bool fm_judge_report(fm_job *job, const char *source, uint64_t line, const fm_er
         fm_report(job->reporter, FM_PROBLEM, source, line, "%s", failure->text);
     }
     return fm_conditions_of(job)->keep_going;
+}
+
+static bool blames(const fm_job *job)
+{
+    return ((const fm_check_settings *)job->settings)->blames;
 }
 
 static void add_entry(fm_judge *judge, fm_entry_kind kind)
@@ -63,6 +70,7 @@ static void explain_missing(fm_job *job, const fm_path *path, const fm_json *hol
 
 static bool note_missing(trial *self, const fm_path *path, const fm_json *holder, fm_error *error)
 {
+    self->first_missing = self->tally.lacks_path ? self->first_missing : path;
     self->tally.lacks_path = true;
     if (!self->explains_each) {
         return true;
@@ -130,7 +138,7 @@ static bool hand_over_value(trial *self, const fm_json *node, bool passed, fm_er
     add_entry(judge, FM_ENTRY_VALUE);
     fm_buffer_add(&judge->entries, &value, sizeof value);
     fm_buffer_clear(&job->scratch);
-    if (self->explains_each) {
+    if (self->explains_each || blames(job)) {
         fm_path_describe_next(&job->trail, job->root, node, &job->scratch);
     }
     fm_result_add_span(&judge->entries, fm_buffer_span(&job->scratch));
@@ -148,6 +156,7 @@ static bool try_node(trial *self, const fm_json *node, fm_error *error)
         return false;
     }
     self->tally.count++;
+    self->first_failed = self->first_failed != NULL ? self->first_failed : verdict.node;
     if (verdict.node == NULL) {
         self->tally.passed++;
         self->first_passed = self->first_passed != NULL ? self->first_passed : node;
@@ -186,6 +195,24 @@ static bool explain_whole(trial *self, const fm_selector *selectors, fm_error *e
     return report(self, error);
 }
 
+/* For filter's report. A path that the record lacks is given as it was typed, but with its dot. */
+static void blame(trial *self, const fm_selector *selectors)
+{
+    fm_job *job = self->job;
+    const fm_json *node = self->criteria->tests->negated ? self->first_passed : self->first_failed;
+    fm_buffer_clear(&job->scratch);
+    if (node != NULL || self->criteria->tests->lists[FM_LIST_AT].count == 0) {
+        fm_path_describe(job->root, node != NULL ? node : job->root, &job->scratch);
+    } else {
+        const char *path =
+            (self->first_missing != NULL ? self->first_missing : &selectors->path)->text;
+        fm_buffer_add(&job->scratch, ".", path[0] != '.');
+        fm_buffer_add_text(&job->scratch, path);
+    }
+    add_entry(self->judge, FM_ENTRY_BLAME);
+    fm_result_add_span(&self->judge->entries, fm_buffer_span(&job->scratch));
+}
+
 static bool is_decided(const trial *self)
 {
     const fm_tally tally = self->tally;
@@ -198,7 +225,7 @@ static bool try_condition(trial *self, size_t number, const fm_selector *selecto
     fm_job *job = self->job;
     fm_judge *judge = self->judge;
     const fm_tests *tests = self->criteria->tests;
-    const bool sees_all = tests->unique || job->options->report != NULL;
+    const bool sees_all = tests->unique || (job->options->report != NULL && !blames(job));
     if (judge->failed && !judge->explains && !sees_all) {
         return true;
     }
@@ -215,6 +242,9 @@ static bool try_condition(trial *self, size_t number, const fm_selector *selecto
          ok && i < job->picks.count && (sees_all || self->explains_each || !is_decided(self));
          i++) {
         ok = try_node(self, job->picks.items[i], error);
+    }
+    if (blames(job) && (tests->unique || !fm_tally_holds(self->tally, tests))) {
+        blame(self, selectors);
     }
     if (tests->unique) {
         add_entry(judge, FM_ENTRY_TALLY);

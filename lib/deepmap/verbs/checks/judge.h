@@ -15,6 +15,7 @@ typedef struct {
     fm_condition_list conditions;
     fm_criteria *criteria; /* one for each */
     bool needs_order;
+    bool blames; /* --report tells where each dropped record failed, and not what matched */
 } fm_check_settings;
 
 static inline const fm_condition_list *fm_conditions_of(const fm_job *job)
@@ -35,6 +36,7 @@ typedef enum {
     FM_ENTRY_CONDITION, /* the number of one with --unique, as a size_t; its values follow */
     FM_ENTRY_VALUE,     /* an fm_value_entry, and two spans for a message: the path and the text */
     FM_ENTRY_TALLY,     /* that condition's fm_tally, as if no value were a repeat */
+    FM_ENTRY_BLAME, /* a span: the path at which a condition fails, or before a tally may fail */
 } fm_entry_kind;
 
 typedef struct {

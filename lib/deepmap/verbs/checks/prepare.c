@@ -55,9 +55,17 @@ static bool check_partners(const fm_tests *tests, fm_error *error)
         return fm_fail_usage(error, "--ignore-case needs --match or --contains-any in its "
                                     "condition; for --in and --unique, use --words");
     }
-    if (!compares && (tests->ngram != 0 || lists[FM_LIST_THEIR].count > 0)) {
+    if (!tests->near && (tests->bands != 0 || tests->band_size != 0 || tests->fold_digits)) {
+        return fm_fail_usage(error, "--%s needs --near in its condition",
+                             tests->fold_digits  ? "fold-digits"
+                             : tests->bands != 0 ? "bands"
+                                                 : "band-size");
+    }
+    if (!compares && (tests->near || tests->ngram != 0 || lists[FM_LIST_THEIR].count > 0)) {
         return fm_fail_usage(error, "--%s needs --in or --not-in in its condition",
-                             tests->ngram != 0 ? "ngram" : "their");
+                             tests->near         ? "near"
+                             : tests->ngram != 0 ? "ngram"
+                                                 : "their");
     }
     return !tests->words || compares || tests->unique ||
            fm_fail_usage(error, "--words needs --in, --not-in or --unique in its condition");
@@ -76,18 +84,6 @@ static bool compile_patterns(fm_criteria *criteria, fm_error *error)
     return ok;
 }
 
-static bool read_schema(fm_criteria *criteria, const char *path, size_t limit, fm_error *error)
-{
-    if (!fm_read_file(path, limit, &criteria->schema_text, error)) {
-        return false;
-    }
-    if (!fm_schema_compile(&criteria->schema, fm_buffer_span(&criteria->schema_text), error)) {
-        fm_error_locate(error, fm_source_name(path), 1);
-        return false;
-    }
-    return true;
-}
-
 static bool read_files(fm_criteria *criteria, fm_job *lead, fm_error *error)
 {
     const fm_tests *tests = criteria->tests;
@@ -95,7 +91,9 @@ static bool read_files(fm_criteria *criteria, fm_job *lead, fm_error *error)
     criteria->phrases.ignores_case = tests->ignore_case;
     return (phrases.count == 0 ||
             fm_phrase_list_read(&criteria->phrases, phrases, lead->limit, error)) &&
-           (tests->schema == NULL || read_schema(criteria, tests->schema, lead->limit, error)) &&
+           (tests->schema == NULL || fm_read_schema(&criteria->schema, &criteria->schema_text,
+                                                    tests->schema, lead->limit, error)) &&
+           fm_read_hosts(&criteria->hosts, tests->lists[FM_LIST_HOST_IN], error) &&
            fm_item_set_read(&criteria->wanted, lead, tests, FM_LIST_IN, error) &&
            fm_item_set_read(&criteria->unwanted, lead, tests, FM_LIST_NOT_IN, error);
 }
@@ -119,7 +117,7 @@ bool fm_criteria_prepare(fm_criteria *criteria, fm_job *lead, const fm_tests *te
     criteria->allows_null = tests->nullable || (criteria->types & FM_TYPES_NULL) != 0 ||
                             fm_span_is(fm_buffer_span(&criteria->equal), "null");
     criteria->needs_string = tests->since != NULL || tests->before != NULL ||
-                             criteria->pattern_count > 0 ||
+                             criteria->pattern_count > 0 || criteria->hosts.count > 0 ||
                              tests->lists[FM_LIST_CONTAINS_ANY].count > 0;
     return ok && fm_buffer_check(&lead->decoded, error);
 }
@@ -134,6 +132,7 @@ void fm_criteria_free(fm_criteria *criteria)
     }
     free(criteria->patterns);
     fm_phrases_free(&criteria->phrases.phrases);
+    fm_hosts_free(&criteria->hosts);
     fm_schema_free(&criteria->schema);
     fm_buffer_free(&criteria->schema_text);
     fm_item_set_free(&criteria->wanted);

@@ -13,7 +13,14 @@ typedef struct {
     fm_span rest;
     size_t condition;
     size_t spoilt; /* of its nodes, which passed the other tests but are repeats */
+    bool awaits_tally;
+    fm_span suspect; /* the path to blame if that condition fails */
 } follower;
+
+static void keep_first(fm_span *kept, fm_span path)
+{
+    *kept = kept->size > 0 ? *kept : path;
+}
 
 static bool report(follower *self, const fm_error *failure)
 {
@@ -54,7 +61,8 @@ static bool take_value(follower *self, fm_error *error)
         return true;
     }
     self->spoilt++;
-    if (path.size == 0) {
+    keep_first(&self->suspect, path);
+    if (!repeats->explains || path.size == 0) {
         return true;
     }
     fm_fail(error, "at %s: expected no value twice, but %s is also at %s:%" PRIu64, FM_SHOW(path),
@@ -69,11 +77,13 @@ static bool take_tally(follower *self, bool *failed, fm_error *error)
     fm_tally tally;
     fm_result_take(&self->rest, &tally, sizeof tally);
     tally.passed -= self->spoilt;
-    self->spoilt = 0;
+    const fm_span suspect = self->suspect;
+    *self = (follower){self->repeats, self->lead, .rest = self->rest};
     if (fm_tally_holds(tally, tests)) {
         return true;
     }
     *failed = true;
+    keep_first(&self->repeats->blamed, suspect);
     if (!self->repeats->explains || (!tests->any && !tests->negated)) {
         return true;
     }
@@ -91,6 +101,7 @@ bool fm_repeat_finder_follow(fm_repeat_finder *repeats, fm_job *lead, fm_span en
         repeats->seen_count = repeats->seen == NULL ? 0 : fm_conditions_of(lead)->count;
     }
     follower self = {repeats, lead, .rest = entries};
+    repeats->blamed = (fm_span){0};
     bool ok = repeats->seen != NULL || fm_fail_memory(error);
     while (ok && self.rest.size > 0) {
         fm_entry_kind kind;
@@ -101,6 +112,10 @@ bool fm_repeat_finder_follow(fm_repeat_finder *repeats, fm_job *lead, fm_span en
             ok = report(&self, error);
         } else if (kind == FM_ENTRY_CONDITION) {
             fm_result_take(&self.rest, &self.condition, sizeof self.condition);
+            self.awaits_tally = true;
+        } else if (kind == FM_ENTRY_BLAME) {
+            keep_first(self.awaits_tally ? &self.suspect : &repeats->blamed,
+                       fm_result_take_span(&self.rest));
         } else {
             ok = kind == FM_ENTRY_VALUE ? take_value(&self, error)
                                         : take_tally(&self, failed, error);

@@ -16,7 +16,8 @@ typedef struct {
     const char **sources; /* that records have come from */
     size_t source_count;
     size_t source_capacity;
-    bool stopped; /* the error is one of check's failures */
+    fm_span blamed; /* in the last entries: the path that failed first, if there is one */
+    bool stopped;   /* the error is one of check's failures */
 } fm_repeat_finder;
 
 /* Sets `failed` if a condition with --unique does not hold. */

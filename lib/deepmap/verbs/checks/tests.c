@@ -29,16 +29,21 @@ const fm_option fm_test_options[] = {
     {"not-empty", 0, TEST(NULL, flag, not_empty), "is a string, array or object, and not empty", NULL},
     {"match", 0, TEST("PATTERN", texts, lists[FM_LIST_MATCH]), "is a string with a match; may repeat", NULL},
     {"contains-any", 0, TEST("FILE", inputs, lists[FM_LIST_CONTAINS_ANY]), "is a string that contains a line of FILE; may repeat", NULL},
+    {"host-in", 0, TEST("FILE", inputs, lists[FM_LIST_HOST_IN]), "is a URL at or under a host in FILE; may repeat", NULL},
     {"ignore-case", 0, TEST(NULL, flag, ignore_case), "in patterns and phrases", NULL},
     {"since", 0, TEST("TEXT", text, since), "is a string, TEXT or later, as a date 2024-01-31", NULL},
     {"before", 0, TEST("TEXT", text, before), "is a string before TEXT", NULL},
-    {"schema", 0, TEST("FILE", input, schema), "fits this JSON Schema", NULL},
+    {"schema", 0, TEST("FILE", input, schema), "fits this JSON Schema, or the rules gopher or fineweb", NULL},
     {"unique", 0, TEST(NULL, flag, unique), "has not been picked before", NULL},
     {"in", 0, TEST("FILE", inputs, lists[FM_LIST_IN]), "is at the same path in FILE; may repeat", NULL},
     {"not-in", 0, TEST("FILE", inputs, lists[FM_LIST_NOT_IN]), "is not; may repeat", NULL},
     {"their", 0, TEST("PATH", texts, lists[FM_LIST_THEIR]), "the path in that FILE, if it is another; may repeat", NULL},
     {"words", 0, TEST(NULL, flag, words), "compare strings by their words: no case, accents or punctuation", NULL},
     {"ngram", 0, TEST("N", positive, ngram), "compare runs of N words", NULL},
+    {"near", 0, TEST(NULL, flag, near), "a similar text in FILE counts, as for dedupe", NULL},
+    {"bands", 0, TEST("N", positive, bands), "more bands find less similar texts (default 14)", NULL},
+    {"band-size", 0, TEST("N", positive, band_size), "larger bands need more similar texts (default 8)", NULL},
+    {"fold-digits", 0, TEST(NULL, flag, fold_digits), "for --near, all numbers in strings are alike", NULL},
     {"optional", 0, TEST(NULL, flag, optional), "a record may lack the path", NULL},
     {"nullable", 0, TEST(NULL, flag, nullable), "null passes", NULL},
     {"any", 0, TEST(NULL, flag, any), "one picked node that passes is enough", NULL},
@@ -55,9 +60,9 @@ const fm_option_rule fm_test_rules[] = {
 };
 
 static const char *const test_names[] = {
-    "type",  "one-of",       "array-of",   "equals",     "min",    "max",    "positive-int",
-    "empty", "not-empty",    "min-length", "max-length", "since",  "before", "schema",
-    "match", "contains-any", "in",         "not-in",     "unique",
+    "type",  "one-of",       "array-of",   "equals",     "min",    "max",     "positive-int",
+    "empty", "not-empty",    "min-length", "max-length", "since",  "before",  "schema",
+    "match", "contains-any", "in",         "not-in",     "unique", "host-in",
 };
 
 static bool is_test(const char *name)

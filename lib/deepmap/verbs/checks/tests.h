@@ -14,6 +14,7 @@ typedef enum {
     FM_LIST_AT,
     FM_LIST_MATCH,
     FM_LIST_CONTAINS_ANY,
+    FM_LIST_HOST_IN,
     FM_LIST_IN,
     FM_LIST_NOT_IN,
     FM_LIST_THEIR,
@@ -47,7 +48,11 @@ typedef struct fm_tests {
     const char *schema;
     bool unique;
     bool words;
-    uint64_t ngram; /* 0 if it is not used */
+    bool near;
+    bool fold_digits;
+    uint64_t ngram; /* these three are 0 unless given */
+    uint64_t bands;
+    uint64_t band_size;
 } fm_tests;
 
 /* The options of filter and check. A zeroed one is ready. */
