@@ -104,6 +104,7 @@ GRU|"reset_after":true|config.reset_after: true is a setting that TensorFlow.js 
 Conv2D|"groups":2|config.groups: 2 is a setting that TensorFlow.js would not follow
 Dense|"activation":"hard_sigmoid"|config.activation: "hard_sigmoid" has the slope 1/6
 Dense|"dtype":"int8_from_float32"|config.dtype: "int8_from_float32" is a dtype
+Softmax|"axis":1|config.axis: 1 may not be the last axis
 Resizing||class_name: "Resizing" is a layer whose shapes
 UpSampling2D|"interpolation":"bilinear"|config.interpolation: "bilinear" is a setting
 Lambda||class_name: "Lambda" is an unknown class
@@ -121,6 +122,23 @@ Reshape|$(call "$(tensor x)")|"Reshape" is an operation
 EOT
     refuses "$(sequential '{"class_name":"Dense","config":{}}')" 'has no input shape' keras-legacy
     refuses '{"a":1}' 'is not a Keras model' keras-legacy
+}
+
+@test "a mask is refused where TensorFlow.js would compute with the masked steps" {
+    local embedding='{"class_name":"Embedding","config":{"mask_zero":true}}'
+    local mean='{"class_name":"GlobalAveragePooling1D","config":{}}' lstm='{"class_name":"LSTM","config":{}}'
+    local steps='"trainable":true,"layer":{"class_name":"LSTM","config":{"return_sequences":true}}'
+    local both="{\"class_name\":\"Bidirectional\",\"config\":{$steps}}"
+    refuses "$(sequential "$INPUT" "$embedding" "$mean")" 'layers[2].class_name: "GlobalAveragePooling1D" gets a mask' keras-legacy
+    refuses "$(sequential "$INPUT" "$embedding" "$(sequential "$INPUT" "$both")")" 'would not give zeros' keras-legacy
+    for layers in "${embedding/true/false},$mean" "$embedding,$both,$lstm" "$embedding,${both//true/false}" \
+        '{"class_name":"Softmax","config":{"axis":1},"build_config":{"input_shape":[null,4]}}'; do
+        sequential "$INPUT" "$layers" | deepmap keras-legacy | deepmap resolve >/dev/null
+    done
+    local branches=("$(layer Masking m "$(call "$(tensor x)")")" "$(layer Bidirectional b "$(call "$(tensor m)")" "$steps")"
+        "$(layer GlobalAveragePooling1D g "$(call "$(tensor x)")")")
+    refuses "$(functional '["b",0,0]' "${branches[@]}")" 'would not give zeros' keras-legacy
+    functional '[["m",0,0],["g",0,0]]' "${branches[@]}" | deepmap keras-legacy >/dev/null
 }
 
 @test "keras-legacy takes the classes of --classes, and leaves their own settings alone" {

@@ -73,6 +73,12 @@ chain("masked_embedding", (5,), lambda: [
     L.Embedding(4, 3, mask_zero=True), L.LSTM(3, return_sequences=True), L.Dropout(0.1),
     L.Bidirectional(L.LSTM(2)), L.Dense(1)], dtype="int32")
 chain("masking", STEPS, lambda: [L.Masking(), L.LSTM(2)])
+chain("masked_stack", STEPS, lambda: [
+    L.Masking(), L.Bidirectional(L.LSTM(2, return_sequences=True)), L.Bidirectional(L.LSTM(2))])
+chain("masked_steps", STEPS, lambda: [
+    L.Masking(), L.Bidirectional(L.LSTM(2, return_sequences=True))], ".class_name")
+chain("masked_mean", STEPS, lambda: [L.Masking(), L.GlobalAveragePooling1D()], ".class_name")
+chain("softmax_across", STEPS, lambda: [L.Softmax(axis=1)], ".axis")
 chain("mixed", (4,), lambda: [L.Dense(2, dtype="float64"), L.Dropout(0.1, dtype="mixed_float16")])
 
 

@@ -1,5 +1,6 @@
 /* keras-legacy: a Keras 3 model in the form that TensorFlow.js loads, which is Keras 2's. */
 #include "deepmap/verbs/keras/classes.h"
+#include "deepmap/verbs/keras/masks.h"
 #include "deepmap/verbs/keras/weights.h"
 #include "deepmap/verbs/keras/wiring.h"
 
@@ -152,7 +153,8 @@ static bool add_layers(const converter *self, const fm_json *owner, const fm_jso
         index++;
     }
     fm_buffer_add_byte(&self->job->out, ']');
-    return true;
+    return !fm_keras_is_a(owner, "Sequential") ||
+           fm_masking_check(self->job, fm_masking_after(owner, (fm_masking){0}), error);
 }
 
 static bool same_value(fm_job *job, const fm_json *a, const fm_json *b)
@@ -290,6 +292,22 @@ static const renaming *find_renaming(object at)
     return NULL;
 }
 
+/* The last axis may also be given by its number, where the input's shape was saved. */
+static bool check_softmax(fm_job *job, const fm_json *layer, fm_error *error)
+{
+    const fm_json *axis = fm_keras_member(fm_keras_member(layer, "config"), "axis");
+    const fm_json *shape = fm_keras_array(fm_keras_member(layer, "build_config"), "input_shape");
+    const fm_json *only =
+        axis != NULL && axis->type == FM_JSON_ARRAY && axis->count == 1 ? axis + 1 : axis;
+    return axis == NULL ||
+           (only->type == FM_JSON_NUMBER &&
+            (fm_json_number(only) == -1 ||
+             (shape != NULL && fm_json_number(only) + 1 == shape->count))) ||
+           fm_refuse(job, axis, error,
+                     "may not be the last axis, which alone TensorFlow.js's Softmax takes; build "
+                     "the Softmax with axis -1");
+}
+
 /*
  * An operation, such as x + y, is listed like a layer, but has no `trainable`. Add,
  * Multiply, Maximum, Minimum and Concatenate do what the layers of those names do.
@@ -310,7 +328,8 @@ static bool check_class(const converter *self, object at, fm_error *error)
             self->job, name, error,
             "is a layer whose shapes TensorFlow.js gets wrong; do this step outside the model");
     }
-    return fm_keras_classes_find(self->classes, self->job, name, FM_TFJS_LAYER, &found, error);
+    return (!fm_string_is_among(name, "Softmax") || check_softmax(self->job, at.json, error)) &&
+           fm_keras_classes_find(self->classes, self->job, name, FM_TFJS_LAYER, &found, error);
 }
 
 static bool add_object(const converter *self, object at, fm_error *error)

@@ -1,5 +1,7 @@
 #include "deepmap/verbs/keras/wiring.h"
 
+#include "deepmap/verbs/keras/masks.h"
+
 #include <stdlib.h>
 
 typedef struct fm_wired_layer {
@@ -31,6 +33,7 @@ typedef struct fm_wired_call {
     size_t round;  /* of TensorFlow.js's passes over the layers, the one that makes this call */
     size_t number; /* that TensorFlow.js gives it */
     const struct fm_wired_call *masker; /* the call whose mask goes with its output, or NULL */
+    fm_masking masking;
 } call;
 
 bool fm_wiring_is_keras_3(const fm_json *config)
@@ -297,8 +300,12 @@ static bool finish_call(fm_wiring *wiring, call *done, fm_error *error)
     for (size_t i = done->first_input; i < done->input_end; i++) {
         const call *input = wiring->tensors[i].call;
         done->round = FM_MAX(done->round, input->round + (input > done && input->json != NULL));
+        done->masking.is_masked |= input->masking.is_masked;
+        done->masking.culprit =
+            input->masking.culprit != NULL ? input->masking.culprit : done->masking.culprit;
     }
     const fm_json *json = done->layer->json;
+    done->masking = fm_masking_after(json, done->masking);
     const fm_json *masks_zero = fm_keras_member(fm_keras_member(json, "config"), "mask_zero");
     const tensor first = wiring->tensors[done->first_input];
     const bool masks =
@@ -374,7 +381,8 @@ bool fm_wiring_read(fm_wiring *wiring, fm_job *job, const fm_json *config, fm_er
               read_ends(wiring, config, "input_layers", &wiring->input_count, error) &&
               read_ends(wiring, config, "output_layers", &wiring->output_count, error);
     for (size_t i = 0; ok && i < wiring->input_count + wiring->output_count; i++) {
-        ok = search_from(wiring, wiring->tensors[i].call, error);
+        ok = search_from(wiring, wiring->tensors[i].call, error) &&
+             fm_masking_check(job, wiring->tensors[i].call->masking, error);
     }
     for (size_t i = 0; ok && i < wiring->names.count; i++) {
         number_calls(wiring, &wiring->layers[i]);
