@@ -57,6 +57,32 @@ static bool list_files(fm_cli *cli, fm_path_list *list, fm_error *error)
     return ok;
 }
 
+/* A folder stands for its Parquet files, in the commands that read those. */
+static bool open_folders(fm_cli *cli, fm_path_list *list, fm_error *error)
+{
+    if (fm_format_methods_of(FM_FORMAT_PARQUET)->describe == NULL || cli->operand_count == 0) {
+        return true;
+    }
+    fm_path_list files = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < cli->operand_count; i++) {
+        ok = fm_path_list_add_input(&files, cli->operands[i], error);
+    }
+    bool is_same = ok && files.count == cli->operand_count;
+    for (size_t i = 0; is_same && i < files.count; i++) {
+        is_same = strcmp(files.paths[i], cli->operands[i]) == 0;
+    }
+    if (is_same) {
+        fm_path_list_free(&files); /* --mix knows its files by the address of their names */
+        return true;
+    }
+    fm_path_list_free(list);
+    *list = files;
+    cli->operands = list->paths;
+    cli->operand_count = list->count;
+    return ok;
+}
+
 static bool open_bad_records(fm_cli *cli, fm_output *output, fm_error *error)
 {
     cli->input.skips_bad = true;
@@ -87,7 +113,7 @@ static bool set_up_input(fm_cli *cli, fm_path_list *list, fm_output *bad_records
     }
     cli->operands = cli->first->operands;
     cli->operand_count = cli->first->operand_count;
-    ok = ok && (cli->files_from == NULL || list_files(cli, list, error));
+    ok = ok && (cli->files_from == NULL || list_files(cli, list, error)) && open_folders(cli, list, error);
     cli->input.paths = cli->operands;
     cli->input.path_count = cli->operand_count;
     cli->input.reporter = &cli->reporter;
@@ -102,6 +128,7 @@ static bool set_up_parquet(fm_cli *cli, fm_error *error)
     parquet->json_columns = cli->json_columns.items;
     parquet->json_column_count = cli->json_columns.count;
     parquet->scratch_folder = cli->input.scratch_folder = cli->scratch_folder;
+    cli->input.needs_all_types = fm_cli_packs(cli);
     if (fm_cli_packs(cli)) {
         parquet->level = cli->destination.level;
         cli->destination.level = 0;

@@ -66,6 +66,8 @@ const fm_option fm_parquet_options[] = {
      "the values in a Parquet row group (default 64M)", NULL},
     {"types-from", 0, "FILE", fm_option_input, AT(destination.parquet.types_from),
      "give Parquet columns the types they have in FILE", NULL},
+    {"infer-types", 0, NULL, fm_option_flag, AT(destination.parquet.infers_types),
+     "infer them, even after a pipe has lost them, or under --task", NULL},
     {"json-column", 0, "PATH", fm_option_texts, AT(json_columns),
      "store these values in Parquet as JSON; may repeat", NULL},
     {0},

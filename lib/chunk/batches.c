@@ -15,6 +15,7 @@ typedef struct {
     fm_measuring measuring;
     fm_sorter window; /* each item is a piece, as it is put aside */
     fm_buffer item;
+    fm_column_types *types;
 } batcher;
 
 static bool write_line(batcher *batches, bool is_end, fm_error *error)
@@ -147,12 +148,16 @@ static bool begin(fm_chain_step *step, fm_stream *given, fm_error *error)
     fm_chunk_step_begin((fm_chunk_step *)step);
     fm_stream_compose(given);
     given->origin.keeps_records = false;
-    return open_window((batcher *)step, error);
+    batcher *batches = (batcher *)step;
+    const bool ok = fm_column_types_of_lists(given->origin.types, &batches->types, error);
+    given->origin.types = batches->types;
+    return ok && open_window(batches, error);
 }
 
 static void close_step(fm_chain_step *step)
 {
     batcher *batches = (batcher *)step;
+    fm_column_types_free(batches->types);
     fm_limits_free(&batches->limits);
     fm_buffer_free(&batches->group.held);
     fm_buffer_free(&batches->line);

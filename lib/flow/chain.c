@@ -217,6 +217,7 @@ static bool read_again(fm_running_chain *run, fm_error *error)
     fm_input input = step->input;
     input.reporter = first->reporter = &without_notes;
     input.bad_records = NULL;
+    input.types = run->reader.input.types;
     const uint64_t records = step->records;
     fm_reader_end(&run->reader);
     fm_reader reader;
@@ -265,6 +266,40 @@ static void finish_segment(fm_segment *segment, fm_error *error)
     }
 }
 
+static bool for_each_side(const fm_running_chain *run, bool act(fm_writer *, fm_error *),
+                          fm_error *error)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < run->chain->count; i++) {
+        fm_writer *rejects = &run->parts[i].rejects.writer;
+        fm_writer *report = &run->parts[i].report.writer;
+        ok = (rejects->format == NULL || act(rejects, error)) &&
+             (report->format == NULL || act(report, error));
+    }
+    return ok;
+}
+
+/* A packed format works on its records later, so it may not yet have said that one is at fault. */
+static bool catch_up(fm_writer *writer, fm_error *error)
+{
+    const fm_output_format *format = writer->format;
+    return format == NULL || format->packs == NULL || format->packs->catch_up == NULL ||
+           format->packs->catch_up(format->packing, writer->packer, error);
+}
+
+static void prefer_earlier_fault(fm_running_chain *run, fm_error *error)
+{
+    fm_chain_step *last = run->chain->steps[run->chain->count - 1];
+    fm_error earlier;
+    if (!fm_error_is_memory(error) &&
+        (!catch_up(&run->output.writer, &earlier) || !for_each_side(run, catch_up, &earlier) ||
+         (last->files_format != NULL &&
+          !catch_up(&(fm_writer){.format = last->files_format}, &earlier)))) {
+        *error = earlier;
+        run->culprit = NULL;
+    }
+}
+
 static bool run_segments(fm_running_chain *run, fm_error *error)
 {
     for (fm_segment *segment = run->segments; segment != NULL; segment = segment->next) {
@@ -283,21 +318,9 @@ static bool run_segments(fm_running_chain *run, fm_error *error)
     }
     if (run->failed != NULL) {
         *error = run->error;
+        prefer_earlier_fault(run, error);
     }
     return run->failed == NULL;
-}
-
-static bool for_each_side(const fm_running_chain *run, bool act(fm_writer *, fm_error *),
-                          fm_error *error)
-{
-    bool ok = true;
-    for (size_t i = 0; ok && i < run->chain->count; i++) {
-        fm_writer *rejects = &run->parts[i].rejects.writer;
-        fm_writer *report = &run->parts[i].report.writer;
-        ok = (rejects->format == NULL || act(rejects, error)) &&
-             (report->format == NULL || act(report, error));
-    }
-    return ok;
 }
 
 /* All is written before anything is renamed, and no signal is taken between the renames. */

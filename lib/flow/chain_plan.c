@@ -2,6 +2,7 @@
 #include "flow/chain_run.h"
 
 #include "io/file_kind.h"
+#include "os/pipe_marks.h"
 
 #include <stdlib.h>
 
@@ -163,21 +164,31 @@ static void hand_stream_to(fm_chain_step *step, fm_stream stream)
     step->stream = stream;
 }
 
+/* Text in a pipe is marked if it cannot show all that is known of its columns. */
+static bool learn(fm_writer *writer, const fm_stream *stream, fm_error *error)
+{
+    if (writer->format->packs == NULL && fm_column_types_are_hidden(stream->origin.types)) {
+        fm_pipe_mark(writer->output.sink.descriptor, (fm_pipe_marks){.lost_types = true});
+    }
+    return fm_writer_learn(writer, stream, error);
+}
+
 static bool begin_step(fm_running_chain *run, size_t number, fm_error *error)
 {
     fm_chain_step *step = run->chain->steps[number];
     fm_step_parts *parts = &run->parts[number];
     run->culprit = step;
     parts->given = step->stream;
+    parts->given.origin.keeps_order &= step->keeps_order;
     if (step->methods->begin != NULL && !step->methods->begin(step, &parts->given, error)) {
         return false;
     }
     parts->rejected = step->stream;
+    parts->rejected.origin.keeps_order = false;
     if (!step->rejects.keeps_bytes) {
         fm_stream_compose(&parts->rejected);
     }
-    return step->rejects.path == NULL ||
-           fm_writer_learn(&parts->rejects.writer, &parts->rejected, error);
+    return step->rejects.path == NULL || learn(&parts->rejects.writer, &parts->rejected, error);
 }
 
 static bool relay_record(void *state, fm_decoder *decoder, const fm_targets *targets,
@@ -278,7 +289,7 @@ static bool join_writer(fm_running_chain *run, fm_segment *open, fm_error *error
     stream->origin.showing = step->reads_all_first ? FM_SHOWS_FIRST : stream->origin.showing;
     if ((!stream->is_composed &&
          !fm_check_same_format(stream->format, &run->chain->destination, error)) ||
-        !fm_writer_learn(writer, stream, error)) {
+        !learn(writer, stream, error)) {
         return false;
     }
     const fm_encoder *encoder = &writer->format->encoder;

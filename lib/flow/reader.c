@@ -26,7 +26,10 @@ static bool open_whole(fm_reader *reader, const fm_input *input, fm_error *error
     reader->format = files->file.format;
     reader->layout = files->file.layout;
     reader->starts_with_array = files->file.stream.opened_array;
-    return true;
+    const fm_format_methods *typed = fm_format_methods_of(FM_FORMAT_PARQUET);
+    reader->owns_types = input->types == NULL && typed->describe != NULL;
+    return !reader->owns_types ||
+           typed->describe(&reader->input, &files->file, &reader->input.types, error);
 }
 
 bool fm_reader_open(fm_reader *reader, const fm_input *input, fm_error *error)
@@ -57,7 +60,8 @@ fm_stream fm_reader_stream(const fm_reader *reader)
     return (fm_stream){reader->format,
                        {&reader->input, &reader->header, reader->layout.framer.dialect},
                        .was_array = reader->starts_with_array,
-                       .origin = {&reader->input, &reader->files.file, true, FM_SHOWS_NONE}};
+                       .origin = {&reader->input, &reader->files.file, true, FM_SHOWS_NONE,
+                                  reader->input.types, true}};
 }
 
 /* Lines that pass through are not parsed, but a download that broke off shows in the last. */
@@ -195,6 +199,9 @@ void fm_reader_close(fm_reader *reader)
 {
     fm_reader_end(reader);
     fm_files_close(&reader->files);
+    if (reader->owns_types) {
+        fm_format_methods_of(FM_FORMAT_PARQUET)->forget(reader->input.types);
+    }
     fm_header_free(&reader->header);
     fm_decoder_free(&reader->decoder);
     fm_buffer_free(&reader->last_line);

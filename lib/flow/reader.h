@@ -40,6 +40,7 @@ typedef struct {
     fm_span results;         /* what has not been taken of the block's first output */
 
     bool has_records; /* so far */
+    bool owns_types;
     fm_files files;
     fm_pipeline *pipeline;
     fm_decoder decoder;

@@ -90,6 +90,7 @@ struct fm_chain_step {
     bool is_ordered;
     bool needs_records;   /* in its batches, and not only the results */
     bool can_keep_bytes;  /* it only chooses, orders or repeats records */
+    bool keeps_order;     /* it puts one record for each that it is given, in their order */
     bool is_blind;        /* it never looks into one */
     bool takes_lists;     /* see number_lists.h */
     bool reads_all_first; /* it puts no record before it has taken the last */
@@ -108,9 +109,10 @@ struct fm_chain_step {
     double seconds; /* on all threads together, if the chain is timed */
 
     /* From the step, at any time on the main thread. */
-    bool has_enough;          /* it is given no more records, and the steps before it stop */
-    bool reads_again;         /* it is given all its records once more, and then finished again */
-    uint64_t records_written; /* if it `writes_files`; else the driver counts them */
+    bool has_enough;  /* it is given no more records, and the steps before it stop */
+    bool reads_again; /* it is given all its records once more, and then finished again */
+    fm_output_format *files_format; /* if it `writes_files` */
+    uint64_t records_written;       /* if it `writes_files`; else the driver counts them */
 };
 
 #endif

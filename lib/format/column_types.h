@@ -35,8 +35,12 @@ bool fm_column_types_hide_values(const fm_column_types *types);
 bool fm_column_types_find(const fm_column_types *types, const fm_json *record, fm_json_list *binary,
                           fm_json_list *others, fm_error *error);
 
-/* The key of those labels, which are no part of what a record says; `data` is NULL if none. */
-fm_span fm_column_types_label(const fm_column_types *types);
+/*
+ * For comparing whole records, since such a label is no part of what one says. It gives the record,
+ * or a copy of its nodes in `room` that lacks the label. The copy's own text still has it.
+ */
+const fm_json *fm_column_types_unlabel(const fm_column_types *types, const fm_json *record,
+                                       fm_buffer *room);
 
 /* What is at the path is now called `name`, or with `copies` has a copy of that name after it. */
 bool fm_column_types_name(fm_column_types *types, const fm_path *at, fm_span name, bool copies,
@@ -48,16 +52,23 @@ void fm_column_types_keep(fm_column_types *types, const fm_path *paths, size_t c
 /* What is at the path is gone, or is new. */
 void fm_column_types_drop(fm_column_types *types, const fm_path *at);
 
-/* A binary value that is at the path itself is now the text that it holds. */
+/* What is at the path is overwritten, so no list of categories may still show what it was. */
+void fm_column_types_overwrite(fm_column_types *types, const fm_path *at);
+
+/* A binary value that the path names outright is now the text that it holds. */
 void fm_column_types_decode(fm_column_types *types, const fm_path *at);
 
 /*
  * For a step that moves values in any other way. A specimen is the JSON text of a made-up record,
  * with one element in each list, whose leaves say where they came from. The step is run on it, and
- * its first result gives the types after the step. With a `result` of NULL, they are lost.
+ * its first result gives the types after the step. If it has none, they are lost.
  */
 bool fm_column_types_add_specimen(const fm_column_types *types, fm_buffer *out);
-bool fm_column_types_of_specimen(const fm_column_types *types, const fm_json *result,
+bool fm_column_types_of_specimen(const fm_column_types *types, fm_span result,
                                  fm_column_types **made, fm_error *error);
+
+/* For a step that makes lists of the records. */
+bool fm_column_types_of_lists(const fm_column_types *types, fm_column_types **made,
+                              fm_error *error);
 
 #endif

@@ -5,6 +5,7 @@
 #ifndef FM_FORMAT_FORMAT_H
 #define FM_FORMAT_FORMAT_H
 
+#include "format/column_types.h"
 #include "format/lines/frame.h"
 #include "io/sink.h"
 #include "json/node.h"
@@ -29,6 +30,7 @@ typedef enum {
 extern const char *const fm_format_names[];
 extern const char *const fm_written_format_names[];
 
+typedef struct fm_input fm_input;                     /* input.h */
 typedef struct fm_input_file fm_input_file;           /* stretch.h */
 typedef struct fm_stretch fm_stretch;                 /* stretch.h */
 typedef struct fm_decoder fm_decoder;                 /* decoder.h */
@@ -54,6 +56,11 @@ typedef struct {
     bool (*open)(fm_input_file *file, fm_error *error);
     fm_cutting (*cut)(fm_input_file *file, fm_stretch *stretch, fm_error *error);
     void (*close)(fm_input_file *file); /* only if it has a `state` */
+
+    /* Of a format that has types. Once the first file is open, it gives those of all the input. */
+    bool (*describe)(const fm_input *input, const fm_input_file *first, fm_column_types **types,
+                     fm_error *error);
+    void (*forget)(fm_column_types *types);
 
     /* Reading, on any thread. `find` adds at least one record to the stretch, or ends. */
     fm_next (*find)(fm_stretch *stretch, fm_decoder *decoder, fm_error *error);

@@ -29,7 +29,7 @@ typedef struct {
     size_t end;
 } fm_file_share;
 
-typedef struct {
+struct fm_input {
     /* From the command line. */
     const char *const *paths; /* none for standard input */
     size_t path_count;
@@ -62,11 +62,11 @@ typedef struct {
     const fm_path *wanted_paths; /* if there are any, a format may leave out what is on none */
     size_t wanted_path_count;
     bool needs_all_types;   /* an output stores types, so even other tasks' files count */
-    fm_column_types *types; /* the reader sets them in its own copy; may be NULL */
+    fm_column_types *types; /* if NULL, the reader finds them for its own copy */
     const struct fm_parquet_node *raw_rows_for; /* see `ask_for_raw` in packing.h */
     fm_wait_hook before_wait;
     fm_reporter *reporter;
-} fm_input;
+};
 
 static inline size_t fm_input_count(const fm_input *input)
 {

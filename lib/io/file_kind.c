@@ -1,5 +1,6 @@
 #include "io/file_kind.h"
 
+#include "os/descriptor.h"
 #include "text/letter_case.h"
 
 /* A byte matches if it equals the magic's in the bits of the mask; with no mask, in all. */
@@ -79,6 +80,13 @@ fm_file_kind fm_file_kind_of(fm_span start)
         kind.undecided |= matches;
     }
     return kind.undecided ? kind : tar_kind_of(start);
+}
+
+bool fm_file_is_parquet(int descriptor)
+{
+    char start[16];
+    return fm_read_at(descriptor, 0, start, sizeof start) &&
+           fm_file_kind_of((fm_span){start, sizeof start}).is_parquet;
 }
 
 static fm_span last_extension(fm_span path)

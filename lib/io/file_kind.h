@@ -15,6 +15,9 @@ typedef struct {
 
 fm_file_kind fm_file_kind_of(fm_span start);
 
+/* By the first bytes of an open, regular file. */
+bool fm_file_is_parquet(int descriptor);
+
 /* By .gz, .zst, .xz or .bz2, in any letter case. */
 fm_compression fm_compression_of_name(const char *path);
 

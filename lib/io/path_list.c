@@ -1,10 +1,15 @@
 #include "io/path_list.h"
 
+#include "io/file_kind.h"
 #include "io/source.h"
+#include "os/folder.h"
+#include "text/letter_case.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <glob.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum {
     LARGEST_LIST = 256 << 20,
@@ -47,11 +52,87 @@ static int compare_paths(const void *one, const void *other)
     return strcmp(*(const char *const *)one, *(const char *const *)other);
 }
 
+typedef struct open_folder {
+    const struct open_folder *outer;
+    struct stat status;
+} open_folder;
+
+/* Hive gives its files no extension. */
+static bool add_if_parquet(fm_path_list *list, const char *path, fm_error *error)
+{
+    if (fm_same_name(fm_extension_of(path), fm_span_of(".parquet"))) {
+        return add_path(list, fm_span_of(path), error);
+    }
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        return fm_fail_system(error, path, "open");
+    }
+    const bool is_parquet = fm_file_is_parquet(descriptor);
+    close(descriptor);
+    return !is_parquet || add_path(list, fm_span_of(path), error);
+}
+
+static bool add_found(fm_path_list *list, fm_buffer *path, const open_folder *outer,
+                      fm_error *error)
+{
+    open_folder here = {.outer = outer};
+    const char *text = fm_buffer_text(path);
+    if (!fm_buffer_check(path, error) || stat(text, &here.status) != 0) {
+        return !path->failed && fm_fail_system(error, text, "open");
+    }
+    if (!S_ISDIR(here.status.st_mode)) {
+        return !S_ISREG(here.status.st_mode) || add_if_parquet(list, text, error);
+    }
+    for (; outer != NULL; outer = outer->outer) {
+        if (outer->status.st_dev == here.status.st_dev &&
+            outer->status.st_ino == here.status.st_ino) {
+            return true;
+        }
+    }
+    fm_table names = {0};
+    bool ok = fm_folder_names(AT_FDCWD, text, NULL, &names, error) &&
+              (fm_table_find(&names, fm_span_of("_delta_log")) == FM_NONE ||
+               fm_fail_at(error, text, 0,
+                          "is a Delta Lake table, whose folder also holds rows that were deleted; "
+                          "name the files of its latest version"));
+    fm_buffer_add(path, "/", !fm_span_ends_with(fm_buffer_span(path), "/"));
+    const size_t size = path->size;
+    for (size_t i = 0; ok && i < names.count; i++) {
+        const fm_span name = names.keys[i];
+        path->size = size;
+        fm_buffer_add_span(path, name);
+        ok = name.data[0] == '.' || (name.data[0] == '_' && fm_span_find(name, '=') == FM_NONE) ||
+             add_found(list, path, &here, error);
+    }
+    fm_table_free(&names);
+    return ok;
+}
+
+bool fm_path_list_add_input(fm_path_list *list, const char *path, fm_error *error)
+{
+    struct stat status;
+    if (fm_is_standard_stream(path) || stat(path, &status) != 0 || !S_ISDIR(status.st_mode)) {
+        return add_path(list, fm_span_of(path), error);
+    }
+    const size_t start = list->count;
+    fm_buffer found = {0};
+    fm_buffer_add_text(&found, path);
+    const bool ok =
+        add_found(list, &found, NULL, error) &&
+        (list->count > start ||
+         fm_fail_at(error, path, 0, "is a directory with no Parquet files; name the files in it"));
+    if (ok) {
+        qsort(list->paths + start, list->count - start, sizeof *list->paths, compare_paths);
+    }
+    fm_buffer_free(&found);
+    return ok;
+}
+
 bool fm_path_list_find(fm_path_list *list, const char *option, const char *pattern, fm_error *error)
 {
     struct stat status;
     if (fm_is_standard_stream(pattern) || lstat(pattern, &status) == 0) {
-        return add_path(list, fm_span_of(pattern), error);
+        return fm_path_list_add_input(list, pattern, error);
     }
     glob_t found = {0};
     const int result = glob(pattern, GLOB_NOSORT | GLOB_TILDE, stops_search, &found);
@@ -66,7 +147,7 @@ bool fm_path_list_find(fm_path_list *list, const char *option, const char *patte
         fm_fail_system(error, pattern, "read its folders");
     }
     for (size_t i = 0; ok && i < found.gl_pathc; i++) {
-        ok = add_path(list, fm_span_of(found.gl_pathv[i]), error);
+        ok = fm_path_list_add_input(list, found.gl_pathv[i], error);
     }
     globfree(&found);
     return ok;

@@ -19,7 +19,13 @@ typedef struct {
  */
 bool fm_path_list_read(fm_path_list *list, const char *path, fm_error *error);
 
-/* Adds "-" or the file of this name, or else all that the glob matches, in byte order. */
+/*
+ * Adds the path, or for a folder the Parquet files at any depth in it, in byte order. Names that
+ * start with _ or . are left out, as Spark and Hive keep their own files under them.
+ */
+bool fm_path_list_add_input(fm_path_list *list, const char *path, fm_error *error);
+
+/* Adds "-" or the input of this name, or else all that the glob matches, in byte order. */
 bool fm_path_list_find(fm_path_list *list, const char *option, const char *pattern,
                        fm_error *error);
 

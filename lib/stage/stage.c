@@ -80,6 +80,7 @@ static bool open_share(fm_stage_run *run, fm_error *error)
     if (ok && input->passes_through) {
         run->stream = fm_reader_stream(&run->reader);
         run->stream.origin.showing = FM_SHOWS_NEVER;
+        run->stream.origin.keeps_order = false;
         const fm_destination destination = destination_of(run);
         ok = fm_output_format_open(&run->format, &destination, error) &&
              fm_output_format_learn(&run->format, &run->stream, error);

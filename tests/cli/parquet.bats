@@ -109,8 +109,6 @@ spoil() {
     fails 1 'late.jsonl:8: .a is "x" here, but 1 on line 1' deepmap cat late.jsonl -o out.parquet
     fails 1 'late.jsonl:8: .a is "x" here, but 1 on line 1' \
         deepmap filter --at b --min 1 late.jsonl --rejects out.parquet -o kept.parquet
-    late '{"b":1}' '{"a":{}}'
-    fails 1 "late.jsonl:30001: .a is {}, and never has a key" deepmap cat late.jsonl -o out.parquet
     fails 1 "no record has 'c'" deepmap cat late.jsonl --json-column a --json-column c --to parquet
     fails 1 "has .a twice" deepmap cat --to parquet <<<'{"a":1,"a":2}'
     fails 1 "must be a JSON object" deepmap cat --to parquet <<<'[1]'
@@ -131,9 +129,9 @@ spoil() {
     deepmap cat "$TYPES" | deepmap cat --types-from "$TYPES" --to parquet | cmp - kept.parquet
     deepmap cat kept.parquet | cmp - "$DATA/parquet/types.jsonl"
     deepmap cast string --at id "$PICTURES" -o cast.parquet
-    grep -aq '"label": {"names": \["cat", "dog"\]' cast.parquet
+    grep -aq '"label":{"names": \["cat", "dog"\]' cast.parquet
     fails 1 "cast.parquet: the column .id is string here, but int32" shuffle "$PICTURES" cast.parquet --to parquet
-    fails 1 "'label' has other Hugging Face class names" \
+    fails 1 ".label has other Hugging Face class names" \
         shuffle "$PICTURES" "$DATA/parquet/swapped.parquet" --to parquet
 }
 
@@ -182,4 +180,71 @@ spoil() {
     fails 1 "pipe it through 'deepmap cat'" scopegen names "$TYPES"
     holds "$(ldd "$BIN/deepmap")" snappy
     same "$(ldd "$BIN/modelname" "$BIN/scopegen" | awk '/snappy|brotli|lz4/')" ""
+}
+
+@test "folders are inputs, and those named key=value give columns" {
+    mkdir -p d/k=1/s=a%2Fb d/k=-20/s=__HIVE_DEFAULT_PARTITION__ d/_temporary d/k=1.x empty
+    rows 1 | deepmap pick --at id -o d/k=1/s=a%2Fb/0.parquet
+    for copy in k=-20/s=__HIVE_DEFAULT_PARTITION__/000000_0 _temporary/0.parquet .0.parquet; do
+        cp d/k=1/s=a%2Fb/0.parquet "d/$copy"
+    done
+    echo notes >d/README
+    ln -s . d/k=1/loop
+    gives '{"id":1,"k":-20,"s":null}\n{"id":1,"k":1,"s":"a/b"}\n' deepmap cat d
+    shuffle -s 1 d/ --to parquet | deepmap cat | cmp - <(shuffle -s 1 d)
+    gives '{"id":1,"k":1,"s":"a/b"}\n' shuffle --mix 1:d/k=1 --total 1
+    gives '{"id":1}\n' deepmap cat <d/k=1/s=a%2Fb/0.parquet
+    cp d/.0.parquet d/k=1.x/0.parquet
+    gives '{"k":"-20"}\n{"k":"1.x"}\n{"k":"1"}\n' deepmap pick --at k d
+    gives '{"k":"1"}\n' deepmap pick --at k --task 2/3 d/k=1.x/ d/k=-20 d/k=1
+    mkdir id=7 && cp d/.0.parquet id=7/0.parquet
+    gives '{"id":1}\n' deepmap cat id=7
+    fails 1 "empty: is a directory with no Parquet files" deepmap cat empty
+    mkdir d/_delta_log
+    fails 1 "is a Delta Lake table" deepmap cat d
+}
+
+@test "objects that share no key, and a tool's arguments that vary, come back as they were" {
+    infers '{"a":{"x":1}}' '{"a":{"y":2}}' '{"a":{"x":1}} {"a":{"y":2}}'
+    infers '{"a":{"x":1}}' '{"a":{"x":1,"y":2}}' '{"a":{"x":1,"y":null}} {"a":{"x":1,"y":2}}'
+    infers '{"b":1}' '{"a":{}}' '{"b":1,"a":null} {"b":null,"a":{}}'
+    infers '{"arguments":{"x":1}}' '{"arguments":{"x":1,"y":2}}' '{"arguments":{"x":1}} {"arguments":{"x":1,"y":2}}'
+    infers '{"arguments":"{}"}' '{"arguments":{"x":1}}' '{"arguments":"{}"} {"arguments":{"x":1}}'
+    late '{"a":{"x":1}}' '{"a":{"x":"s"}}'
+    fails 1 'late.jsonl:30001: .a.x is "s" here' deepmap cat late.jsonl -o out.parquet
+}
+
+@test "types follow a value, verbs on strings pass over binary, and a pipe that lost types is refused" {
+    deepmap upper "$PICTURES" | deepmap pick --at .image.bytes | cmp - <(deepmap pick --at .image.bytes "$PICTURES")
+    fails 1 "is not UTF-8" deepmap upper --at .image.bytes "$PICTURES"
+    deepmap rename image=a "$PICTURES" 'then' shuffle -s 1 'then' build '{"b":"{a}"}' -o moved.parquet
+    grep -aq '"features":{"b":{"_type": "Image"}}' moved.parquet
+    fails 2 "--infer-types" shuffle -o out.parquet < <(deepmap cat "$PICTURES")
+    deepmap cat "$PICTURES" | shuffle --infer-types -o out.parquet
+    deepmap drop --at image --at label "$PICTURES" | shuffle -o out.parquet
+}
+
+@test "tasks need --types-from for Parquet from JSON, and then write just its columns" {
+    echo '{"a":1}' >1.jsonl
+    echo '{"a":1.5,"b":"x"}' >2.jsonl
+    fails 2 "--types-from" deepmap cat --task 0/2 ./?.jsonl -o '{task}.parquet'
+    fails 2 "--types-from" chunk -l 1 --task 0/2 ./?.jsonl -o '{task}-{n}.parquet'
+    deepmap cat ./?.jsonl -o sample.parquet
+    gives '{"a":1.0,"b":null}\n' deepmap cat <(deepmap cat --task 0/1 1.jsonl --types-from sample.parquet --to parquet)
+    gives '{"a":1}\n' deepmap cat <(deepmap cat --task 0/1 1.jsonl --infer-types --to parquet)
+}
+
+@test "of two faults the earlier is reported, at any -j" {
+    { echo '{"a":1}' && echo '{"a":"x"}' && rows 30000 && echo '{"a":'; } >two.jsonl
+    for jobs in 1 2 8; do
+        fails 1 'two.jsonl:2: .a is "x" here' deepmap cat -j $jobs two.jsonl -o out.parquet
+        fails 1 'two.jsonl:2: .a is "x" here' shuffle -j $jobs two.jsonl --per a -n 1 -o out.parquet
+    done
+    rows 30000 | deepmap cat --codec none --row-group-bytes 200K -o bad.parquet
+    spoil bad.parquet "$(grep -aob w3 bad.parquet | sed -n '3s/:.*//p')"
+    for jobs in 1 8; do
+        FEEDMILL_BLOCK_SIZE=${jobs}777 may_fail deepmap cat -j $jobs bad.parquet >"$jobs.out" 2>"$jobs.err"
+    done
+    cmp 1.out 8.out
+    holds "$(cat 8.err)" "row $(($(wc -l <8.out) + 1)), column .word"
 }

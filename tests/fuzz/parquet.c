@@ -6,6 +6,7 @@
 #include "fuzz.h"
 
 #include "format/parquet/reader.h"
+#include "format/parquet/types/types.h"
 #include "format/parquet/writer.h"
 #include "os/descriptor.h"
 #include "json/value.h"
@@ -20,8 +21,10 @@ enum {
 static fm_parquet_reader *open_reader(int descriptor, fm_error *error)
 {
     const fm_parquet_file file = {descriptor, 0, (uint64_t)lseek(descriptor, 0, SEEK_END),
-                                  MOST_TEXT};
-    return fm_parquet_open(&file, error);
+                                  MOST_TEXT, NULL};
+    fm_parquet_reader *reader = fm_parquet_open(&file, error);
+    expect(reader == NULL || fm_parquet_follow_types(reader, NULL, error));
+    return reader;
 }
 
 static bool read_rows(fm_parquet_reader *reader, size_t size, fm_buffer *text, fm_error *error)
@@ -50,8 +53,12 @@ static bool round_trip(fm_span lines, const fm_parquet_schema *model, bool trust
     fm_parquet_plan *plan = fm_parquet_plan_open(&settings, &error);
     expect(plan != NULL &&
            fm_sink_open(&sink, descriptor, "written", &(fm_sink_options){0}, &error));
-    expect(model == NULL || fm_parquet_plan_add_input(plan, model, &error));
-    fm_parquet_plan_set_origin(plan, &(fm_parquet_origin){.are_input_rows = trusts});
+    fm_column_types types = {.schema = model == NULL ? (fm_parquet_schema){0} : *model,
+                             .cover_all = true};
+    const fm_input input = {.types = &types};
+    const fm_record_origin origin = {&input, &(fm_input_file){0}, trusts, .types = &types,
+                                     .keeps_order = true};
+    expect(fm_parquet_plan_learn(plan, &origin, &error));
     fm_parquet_writer *writer =
         trusts || fm_parquet_plan_see(plan, lines, (fm_record_place){0}, &error)
             ? fm_parquet_writer_open(plan, &sink, &error)

@@ -1,5 +1,7 @@
 #include "deepmap/engine/fields.h"
 
+#include "deepmap/engine/typing.h"
+
 #include <stdlib.h>
 
 bool fm_fields_open(fm_fields *fields, fm_texts names, const char *fallback, fm_error *error)
@@ -58,6 +60,11 @@ bool fm_fields_find(fm_fields *fields, fm_job *job, fm_error *error)
     fields->nodes.count = 0;
     for (size_t i = 0; i < fields->count; i++) {
         fm_selector *selector = &fields->selectors[i];
+        if (job->takes_specimen) {
+            static const fm_json unknown = {"\"\"", 2, 1, .type = FM_JSON_STRING};
+            fields->fallback = &unknown;
+            fm_fit_path_to_specimen(&selector->path);
+        }
         if (!pick_or_miss(fields, selector, job, error)) {
             return false;
         }

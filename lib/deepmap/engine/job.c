@@ -98,8 +98,12 @@ bool fm_job_take_record(fm_job *job, fm_decoder *decoder, fm_error *error)
     if (job->root == NULL) {
         return false;
     }
-    const bool ok = (verb->picks_itself || pick(job, error)) &&
-                    (verb->record != NULL ? verb->record : fm_walk)(job, error);
+    job->binary.count = job->disguised.count = 0;
+    const bool ok =
+        (!job->finds_hidden || fm_column_types_find(job->column_types, job->root, &job->binary,
+                                                    &job->disguised, error)) &&
+        (verb->picks_itself || pick(job, error)) &&
+        (verb->record != NULL ? verb->record : fm_walk)(job, error);
     /* Whatever a verb made of text that was cut short, the cause is the memory. */
     return check_buffers(job, error) && ok;
 }
@@ -126,6 +130,8 @@ void fm_job_close(fm_job *job)
     free(job->selectors);
     free(job->state);
     free(job->picks.items);
+    free(job->binary.items);
+    free(job->disguised.items);
     free(job->trail.turns);
     fm_scanner_free(&job->inner);
     fm_buffer_free(&job->inner_text);

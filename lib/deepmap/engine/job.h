@@ -49,6 +49,17 @@ typedef enum {
     FM_CHANNELS,
 } fm_channel;
 
+/* What becomes of the records' column types: see typing.h. */
+typedef enum {
+    FM_CHANGES_VALUES, /* each stays where it is, or goes where --as or --into says */
+    FM_READS_TEXT,     /* the same, and a binary value that is picked is read as its text */
+    FM_OVERWRITES_PICKS,
+    FM_DROPS_PICKS,
+    FM_KEEPS_PICKS,
+    FM_MOVES_VALUES, /* whatever they are, so it can be tried on a specimen */
+    FM_MAKES_RECORDS,
+} fm_verb_effect;
+
 /* Any member may be zero. A verb that walks has either `visit` or `make`. */
 struct fm_deepmap_verb {
     size_t state_size;  /* of job->state, which starts zeroed */
@@ -68,7 +79,9 @@ struct fm_deepmap_verb {
     bool uses_memory;      /* up to options->memory */
     bool picks_itself;     /* so job->picks is left to its `record` */
     bool converts;         /* so one record for an output of many is most likely a mistake */
+    bool keeps_order;      /* its own `record` puts one record for each, as the walk does */
     fm_verb_kind kind;     /* the lead's `prepare` or `start` may change job->kind */
+    fm_verb_effect effect; /* and job->effect */
 
     /* Its options, and what is made once from them, such as a file's contents. */
     size_t settings_size;
@@ -98,6 +111,10 @@ struct fm_job {
     const fm_header *header; /* NULL unless the records start with a table's */
     const void *settings;
     fm_verb_kind kind;
+    fm_verb_effect effect;
+    const fm_column_types *column_types; /* of the records that it is given */
+    bool finds_hidden;   /* it needs to know their values that are not what they seem */
+    bool takes_specimen; /* and no real record */
     fm_types types;
     size_t limit; /* on a record's size */
     void *state;
@@ -119,7 +136,9 @@ struct fm_job {
     fm_selector *selectors; /* one for each --at */
     size_t selector_count;
     const fm_json *root;
-    fm_json_list picks; /* in the order of the text */
+    fm_json_list picks;  /* in the order of the text */
+    fm_json_list binary; /* these two as fm_column_types_find gives them */
+    fm_json_list disguised;
     fm_path_trail trail;
 
     fm_buffer out;

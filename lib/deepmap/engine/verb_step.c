@@ -1,5 +1,6 @@
 /* A verb as a step: its lead on the main thread, and a job for each thread of the pool. */
 #include "deepmap/engine/routes.h"
+#include "deepmap/engine/typing.h"
 #include "deepmap/exec/exec.h"
 
 #include <stdlib.h>
@@ -17,6 +18,7 @@ typedef struct {
     routed_job model; /* every job starts as a copy of this */
     routed_job lead;
     fm_path *wanted_paths;
+    fm_column_types *types; /* of its results, if it has changed them */
 } verb_step;
 
 static bool call(fm_job_step *method, fm_job *job, fm_error *error)
@@ -257,6 +259,7 @@ static bool prepare(fm_chain_step *step, fm_error *error)
     step->needs_records = lead->kind == FM_VERB_SERIAL;
     step->can_keep_bytes = self->options.verbatim;
     step->must_finish = lead->must_finish;
+    step->keeps_order = lead->kind == FM_VERB_MAP && (verb->record == NULL || verb->keeps_order);
     if (lead->kind != FM_VERB_SERIAL) {
         const bool copies = verb->converts && lead->selector_count == 0;
         step->work = (fm_record_work){copies ? copy_record : work_on_record, sizeof(routed_job),
@@ -306,7 +309,12 @@ static bool begin(fm_chain_step *step, fm_stream *given, fm_error *error)
     self->lead.routes = self->model.routes;
     self->lead.routes.outlets[FM_TO_REJECTS] = step->rejects.outlet;
     self->lead.routes.report = step->report.outlet;
-    return call(verb->begin, lead, error);
+    lead->column_types = self->model.job.column_types = step->stream.origin.types;
+    lead->finds_hidden = self->model.job.finds_hidden =
+        (lead->effect == FM_READS_TEXT || (verb->visit != NULL && lead->effect < FM_KEEPS_PICKS)) &&
+        fm_column_types_hide_values(lead->column_types);
+    return call(verb->begin, lead, error) &&
+           fm_follow_types(lead, &self->model.job, &given->origin, &self->types, error);
 }
 
 static void close_step(fm_chain_step *step)
@@ -317,6 +325,7 @@ static void close_step(fm_chain_step *step)
         self->model.job.verb->release(self->settings);
     }
     free(self->wanted_paths);
+    fm_column_types_free(self->types);
 }
 
 fm_chain_step *fm_deepmap_step(const fm_deepmap_verb *verb, const fm_deepmap_options *options,
@@ -331,7 +340,11 @@ fm_chain_step *fm_deepmap_step(const fm_deepmap_verb *verb, const fm_deepmap_opt
     self->step = (fm_chain_step){&methods, options->verb, .uses_memory = verb->uses_memory};
     self->options = *options;
     self->settings = settings;
-    self->model.job =
-        (fm_job){verb, &self->options, &self->step.input, .settings = settings, .kind = verb->kind};
+    self->model.job = (fm_job){verb,
+                               &self->options,
+                               &self->step.input,
+                               .settings = settings,
+                               .kind = verb->kind,
+                               .effect = verb->effect};
     return &self->step;
 }

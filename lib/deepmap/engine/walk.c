@@ -3,6 +3,7 @@
 #include "base/vector.h"
 #include "deepmap/engine/naming.h"
 #include "deepmap/engine/renamer.h"
+#include "deepmap/engine/typing.h"
 
 /* The text starts and ends outside any string. */
 static void add_compacted(fm_buffer *out, const char *at, const char *end)
@@ -71,7 +72,8 @@ void fm_drop(fm_job *job, const fm_json *node, fm_place place)
 
 static inline bool offer(fm_job *job, const fm_json *node, fm_place place, fm_error *error)
 {
-    return (!fm_json_is_container(node) && !fm_types_hold(job->types, node)) ||
+    return (!fm_json_is_container(node) && (!fm_types_hold(job->types, node) ||
+                                            (job->finds_hidden && fm_passes_over(job, node)))) ||
            job->verb->visit(job, node, place, error);
 }
 
@@ -162,6 +164,17 @@ static bool seek_inside(fm_job *job, const fm_json *node, fm_place place, fm_err
     return true;
 }
 
+/* job->inner_text stands for the pick. */
+static bool make_from_text(fm_job *job, const fm_json *node, fm_error *error)
+{
+    job->remade = node;
+    const bool ok = fm_buffer_check(&job->inner_text, error) &&
+                    fm_json_parse(&job->inner, fm_buffer_span(&job->inner_text), error) != NULL &&
+                    job->verb->make(job, job->inner.nodes, error);
+    job->remade = NULL;
+    return ok;
+}
+
 static bool make_from_inside(fm_job *job, const fm_json *node, fm_place place, fm_error *error)
 {
     const size_t start = cut(job, (fm_span){node->text, 0})->size;
@@ -172,12 +185,20 @@ static bool make_from_inside(fm_job *job, const fm_json *node, fm_place place, f
     fm_buffer_clear(&job->inner_text);
     fm_buffer_add_span(&job->inner_text, fm_span_after(fm_buffer_span(&job->out), start));
     job->out.size = start;
-    job->remade = node;
-    const bool ok = fm_buffer_check(&job->inner_text, error) &&
-                    fm_json_parse(&job->inner, fm_buffer_span(&job->inner_text), error) != NULL &&
-                    job->verb->make(job, job->inner.nodes, error);
-    job->remade = NULL;
-    return ok;
+    return make_from_text(job, node, error);
+}
+
+static bool make_from_binary(fm_job *job, const fm_json *node, fm_error *error)
+{
+    fm_span text;
+    if (!fm_job_text(job, node, &text, error)) {
+        return false;
+    }
+    fm_buffer_clear(&job->inner_text);
+    fm_json_add_string(&job->inner_text, text);
+    fm_replace(job, node);
+    job->found_leaf = true;
+    return make_from_text(job, node, error);
 }
 
 static bool seek(fm_job *job, const fm_json *node, fm_place place, fm_error *error)
@@ -188,6 +209,15 @@ static bool seek(fm_job *job, const fm_json *node, fm_place place, fm_error *err
     job->next_pick++;
     if (fm_names_results(job) && !fm_name_result(job, node, place, error)) {
         return false;
+    }
+    if (job->finds_hidden && fm_passes_over(job, node)) {
+        if (!fm_is_named_outright(job, place)) {
+            return true;
+        }
+        if (job->effect == FM_READS_TEXT && fm_is_binary(job, node) &&
+            (job->verb->visit == NULL || fm_types_hold(job->types, node))) {
+            return make_from_binary(job, node, error);
+        }
     }
     /* A program's answers come later, so there is nothing yet to make an outer pick from. */
     if (job->verb->visit == NULL && job->exec == NULL && has_pick(job, node)) {

@@ -2,11 +2,14 @@
 
 #include "text/number.h"
 
+#include <inttypes.h>
+
 enum {
     DAY_SECONDS = 86400,
     ERA_DAYS = 146097,      /* in 400 years */
     DAYS_TO_EPOCH = 719468, /* from 1 March of the year 0 */
     JULIAN_EPOCH = 2440588, /* 1 January 1970, as INT96 counts days */
+    MOST_HOUR_DIGITS = 10,
     MOST_YEAR_DIGITS = 9,
 };
 
@@ -97,11 +100,14 @@ static char *write_date(char *to, int64_t day)
 
 static char *write_time(char *to, const fm_parquet_type *type, int64_t tick)
 {
-    const int64_t seconds = tick / ticks_per_second(type);
-    to = write_digits(to, seconds / 3600, 2);
+    const int64_t seconds = imaxabs(tick / ticks_per_second(type));
+    *to = '-';
+    to += tick < 0;
+    to = seconds < 100 * 3600 ? write_digits(to, seconds / 3600, 2)
+                              : fm_write_unsigned(to, (uint64_t)seconds / 3600);
     to = write_part(to, ':', seconds / 60 % 60, 2);
     to = write_part(to, ':', seconds % 60, 2);
-    to = write_part(to, '.', tick % ticks_per_second(type), type->scale);
+    to = write_part(to, '.', imaxabs(tick % ticks_per_second(type)), type->scale);
     *to = 'Z';
     return to + type->utc;
 }
@@ -114,7 +120,7 @@ char *fm_calendar_write(char *to, const fm_parquet_type *type, const char *value
         return write_date(to, number);
     }
     if (type->meaning == FM_MEANS_TIME) {
-        return number < 0 || number > day_ticks ? NULL : write_time(to, type, number);
+        return write_time(to, type, number);
     }
     const moment found =
         type->physical == FM_PHYSICAL_INT96 ? load_int96(value) : split(number, day_ticks);
@@ -167,8 +173,11 @@ static bool take_time(fm_span *text, const fm_parquet_type *type, int64_t *tick)
     int64_t minute = 0;
     int64_t second = 0;
     int64_t fraction = 0;
-    if (take_digits(text, 2, &hour) != 2 || !take_part(text, ':', &minute) ||
-        !take_part(text, ':', &second) || minute > 59 || second > 59) {
+    const bool is_span = type->meaning == FM_MEANS_TIME;
+    const int64_t sign = is_span && take_byte(text, '-') ? -1 : 1;
+    if (take_digits(text, is_span ? MOST_HOUR_DIGITS : 2, &hour) < 2 ||
+        !take_part(text, ':', &minute) || !take_part(text, ':', &second) || minute > 59 ||
+        second > 59) {
         return false;
     }
     if (take_byte(text, '.')) {
@@ -180,8 +189,10 @@ static bool take_time(fm_span *text, const fm_parquet_type *type, int64_t *tick)
             fraction *= 10;
         }
     }
-    *tick = (hour * 3600 + minute * 60 + second) * ticks_per_second(type) + fraction;
-    return take_byte(text, 'Z') == type->utc;
+    return !__builtin_mul_overflow(sign * (hour * 3600 + minute * 60 + second),
+                                   ticks_per_second(type), tick) &&
+           !__builtin_add_overflow(*tick, sign * fraction, tick) &&
+           take_byte(text, 'Z') == type->utc;
 }
 
 static bool join(moment given, int64_t day_ticks, int64_t *ticks)
@@ -201,7 +212,7 @@ bool fm_calendar_parse(fm_span text, const fm_parquet_type *type, char *value)
     if (type->meaning == FM_MEANS_DATE) {
         valid = take_date(&text, &number) && number == (int32_t)number;
     } else if (type->meaning == FM_MEANS_TIME) {
-        valid = take_time(&text, type, &number) && number <= day_ticks;
+        valid = take_time(&text, type, &number) && (type->width > 4 || number == (int32_t)number);
     } else if (!take_date(&text, &given.day) || !take_byte(&text, 'T') ||
                !take_time(&text, type, &given.tick) || given.tick >= day_ticks) {
         return false;

@@ -11,7 +11,8 @@ enum {
     FM_CALENDAR_ROOM = 48,
 };
 
-/* Returns the end of the text, or NULL for a time that is not within a day. */
+/* Returns the end of the text. A time may be outside a day, since fastparquet stores durations so.
+ */
 char *fm_calendar_write(char *to, const fm_parquet_type *type, const char *value);
 
 /*

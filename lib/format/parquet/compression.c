@@ -111,6 +111,15 @@ bool fm_parquet_decompress(fm_parquet_codec codec, fm_span stored, char *to, siz
            fm_fail(error, "a page cannot be decompressed" FM_PARQUET_DAMAGED);
 }
 
+size_t fm_parquet_best_ratio(fm_parquet_codec codec)
+{
+    static const size_t ratios[] = {
+        [FM_PARQUET_UNCOMPRESSED] = 1, [FM_PARQUET_SNAPPY] = 22,    [FM_PARQUET_GZIP] = 1032,
+        [FM_PARQUET_LZO] = 1,          [FM_PARQUET_BROTLI] = 32768, [FM_PARQUET_LZ4] = 255,
+        [FM_PARQUET_ZSTD] = 32768,     [FM_PARQUET_LZ4_RAW] = 255};
+    return ratios[codec];
+}
+
 /* With room to spare, only memory can run out. */
 static bool pack_gzip(fm_span bytes, int level, char *to, size_t *size)
 {

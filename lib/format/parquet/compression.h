@@ -11,6 +11,9 @@
 bool fm_parquet_decompress(fm_parquet_codec codec, fm_span stored, char *to, size_t size,
                            fm_error *error);
 
+/* How many times a codec can shrink bytes. Brotli has no such bound, so it gets zstd's. */
+size_t fm_parquet_best_ratio(fm_parquet_codec codec);
+
 /* Appends the bytes as none, snappy, gzip or zstd stores them. Level 0 is the usual one. */
 bool fm_parquet_compress(fm_parquet_codec codec, int level, fm_span bytes, fm_buffer *out,
                          fm_error *error);

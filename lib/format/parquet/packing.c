@@ -46,49 +46,10 @@ static fm_packing *open_packing(const fm_parquet_settings *settings, fm_error *e
     return packing;
 }
 
-/* A pipe can be read only once, so its schema is known in time only if it comes first. */
-static bool add_input(fm_parquet_plan *plan, const fm_record_origin *origin, size_t index,
-                      bool *is_parquet, fm_error *error)
-{
-    const char *path = fm_input_path(origin->input, index);
-    const char *name = fm_source_name(path);
-    const fm_parquet_schema *schema = index == 0 && origin->first->source != NULL &&
-                                              strcmp(origin->first->source->name, name) == 0
-                                          ? fm_parquet_schema_of(origin->first)
-                                          : NULL;
-    *is_parquet = schema != NULL;
-    const bool ok = schema != NULL ? fm_parquet_plan_add_input(plan, schema, error)
-                                   : fm_is_standard_stream(path) ||
-                                         fm_parquet_plan_add_file(plan, path, is_parquet, error);
-    if (!ok) {
-        fm_error_locate(error, name, 0);
-    }
-    return ok;
-}
-
 static bool learn(fm_packing *packing, const fm_record_origin *origin, fm_error *error)
 {
-    const fm_input *input = origin->input;
-    const fm_parquet_settings *settings = fm_parquet_plan_settings(packing->plan);
-    const fm_format default_format = fm_input_default_format(input);
-    fm_parquet_origin known = {origin->keeps_records, origin->showing == FM_SHOWS_NEVER, false};
-    for (size_t i = 0; i < fm_input_count(input); i++) {
-        bool is_parquet = false;
-        if (!add_input(packing->plan, origin, i, &is_parquet, error)) {
-            return false;
-        }
-        known.are_input_rows &= is_parquet;
-        known.has_empty_cells |= !is_parquet && input->table.numbers &&
-                                 fm_format_is_table(fm_input_format(input, i, default_format));
-    }
     packing->showing = origin->showing;
-    fm_parquet_plan_set_origin(packing->plan, &known);
-    return !known.are_unseen ||
-           ((known.are_input_rows || settings->types_from != NULL) &&
-            settings->json_column_count == 0) ||
-           fm_fail_usage(error, "no task sees every record, so the shards' Parquet types cannot "
-                                "be inferred; convert a sample with deepmap, and name that file "
-                                "with --types-from");
+    return fm_parquet_plan_learn(packing->plan, origin, error);
 }
 
 static bool ask_for_raw(fm_packing *packing, fm_input *input, fm_error *error)
@@ -210,6 +171,21 @@ static bool end(fm_packer *packer, fm_error *error)
            fm_parquet_writer_finish(packer->writer, error);
 }
 
-const fm_packing_methods fm_parquet_packing = {
-    open_packing, learn, is_settled, show, close_packing,
-    begin,        put,   end,        drop, .ask_for_raw = ask_for_raw};
+static bool catch_up(fm_packing *packing, fm_packer *packer, fm_error *error)
+{
+    return fm_parquet_plan_catch_up(packing->plan, error) &&
+           (packer == NULL || packer->writer == NULL ||
+            fm_parquet_writer_catch_up(packer->writer, error));
+}
+
+const fm_packing_methods fm_parquet_packing = {open_packing,
+                                               learn,
+                                               is_settled,
+                                               show,
+                                               close_packing,
+                                               begin,
+                                               put,
+                                               end,
+                                               drop,
+                                               .ask_for_raw = ask_for_raw,
+                                               .catch_up = catch_up};

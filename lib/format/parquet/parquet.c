@@ -3,7 +3,7 @@
 #include "format/encoder.h"
 #include "format/lines/lines.h"
 #include "format/parquet/raw_row.h"
-#include "format/parquet/reader.h"
+#include "format/parquet/types/types.h"
 #include "os/scratch.h"
 #include "json/write.h"
 
@@ -57,7 +57,8 @@ static bool open_file(fm_input_file *file, fm_error *error)
     }
     file->state = state;
     state->copy.folder = input->scratch_folder;
-    fm_parquet_file bytes = {.descriptor = source->descriptor, .max_record = input->max_record};
+    fm_parquet_file bytes = {
+        .descriptor = source->descriptor, .max_record = input->max_record, .path = source->name};
     bool ok = true;
     if (is_in_place(source)) {
         bytes.start = source->start;
@@ -73,7 +74,6 @@ static bool open_file(fm_input_file *file, fm_error *error)
         fm_error_locate(error, source->name, 0);
         return false;
     }
-    fm_parquet_keep_paths(state->reader, input->wanted_paths, input->wanted_path_count);
     return true;
 }
 
@@ -85,10 +85,10 @@ static void close_file(fm_input_file *file)
     free(state);
 }
 
-const fm_parquet_schema *fm_parquet_schema_of(const fm_input_file *file)
+const fm_parquet_reader *fm_parquet_reader_of(const fm_input_file *file)
 {
     const open_input *state = file->format == FM_FORMAT_PARQUET ? file->state : NULL;
-    return state == NULL ? NULL : &fm_parquet_footer_of(state->reader)->schema;
+    return state == NULL ? NULL : state->reader;
 }
 
 static bool load(fm_stretch *stretch, fm_error *error)
@@ -118,17 +118,33 @@ static void note_progress(fm_source *source, uint64_t rows, const fm_parquet_foo
     }
 }
 
+/* Not on opening, since the first file is open before the run knows what it wants of the rows. */
+static bool start_rows(const fm_input *input, open_input *state, fm_error *error)
+{
+    fm_parquet_reader *reader = state->reader;
+    state->is_started = true;
+    if (!fm_parquet_follow_types(reader, input->types, error)) {
+        return false;
+    }
+    if (input->skips_bad) {
+        fm_parquet_keep_bad_strings(reader); /* and all columns, for a row that is set aside */
+    } else {
+        fm_parquet_keep_paths(reader, input->wanted_paths, input->wanted_path_count);
+    }
+    state->has_raw_rows =
+        input->raw_rows_for != NULL &&
+        fm_raw_rows_fit(fm_parquet_footer_of(reader)->schema.root, input->raw_rows_for);
+    if (state->has_raw_rows) {
+        fm_parquet_make_raw_rows(reader);
+    }
+    return true;
+}
+
 static fm_cutting cut(fm_input_file *file, fm_stretch *stretch, fm_error *error)
 {
     open_input *state = file->state;
     fm_parquet_reader *reader = state->reader;
     const fm_parquet_footer *footer = fm_parquet_footer_of(reader);
-    const fm_parquet_node *target = file->input->raw_rows_for;
-    if (!state->is_started && target != NULL && fm_raw_rows_fit(footer->schema.root, target)) {
-        state->has_raw_rows = true;
-        fm_parquet_make_raw_rows(reader);
-    }
-    state->is_started = true;
     cut_rows *rows = malloc(sizeof *rows);
     stretch->framer = file->layout.framer;
     stretch->lines_are_known = true;
@@ -136,7 +152,9 @@ static fm_cutting cut(fm_input_file *file, fm_stretch *stretch, fm_error *error)
         fm_fail_memory(error);
         return FM_CUT_FAILED;
     }
-    const fm_next next = fm_parquet_cut(reader, file->wanted, &rows->batch, error);
+    const fm_next next = state->is_started || start_rows(file->input, state, error)
+                             ? fm_parquet_cut(reader, file->wanted, &rows->batch, error)
+                             : FM_NEXT_FAILED;
     if (next != FM_NEXT_ITEM) {
         free(rows);
         if (next == FM_NEXT_FAILED) {
@@ -208,6 +226,8 @@ static const fm_format_methods parquet_format = {
     .find = find,
     .start = start,
     .encode = encode,
+    .describe = fm_parquet_describe,
+    .forget = fm_column_types_free,
     .packing = &fm_parquet_packing,
 };
 

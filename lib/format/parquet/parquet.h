@@ -6,13 +6,13 @@
 #define FM_FORMAT_PARQUET_PARQUET_H
 
 #include "format/packing.h"
-#include "format/parquet/schema.h"
+#include "format/parquet/reader.h"
 
 void fm_parquet_enable(void);
 
 extern const fm_packing_methods fm_parquet_packing;
 
-/* The schema of an input that is open, or NULL if it has another format. */
-const fm_parquet_schema *fm_parquet_schema_of(const fm_input_file *file);
+/* The reader of an input, or NULL if that is closed or has another format. */
+const fm_parquet_reader *fm_parquet_reader_of(const fm_input_file *file);
 
 #endif

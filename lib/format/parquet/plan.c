@@ -1,23 +1,23 @@
 #include "format/parquet/plan.h"
 
-#include "format/parquet/read/footer.h"
+#include "format/parquet/claims/keys.h"
+#include "format/parquet/types/merge.h"
+#include "format/parquet/write/categories.h"
 #include "format/parquet/write/inference.h"
-#include "format/parquet/write/keys.h"
-#include "format/parquet/write/model.h"
-#include "io/file_kind.h"
+#include "io/path_list.h"
 #include "io/sink.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 struct fm_parquet_plan {
     fm_parquet_settings settings;
-    fm_parquet_origin origin;
+    fm_row_history rows;
+    bool are_unseen; /* not all records can be seen first, so the model must do */
     fm_path *json_paths;
     fm_survey_rules rules;
-    fm_parquet_schema model;
+    fm_parquet_schema model;  /* the types that are given: by the inputs, or by --types-from */
+    fm_parquet_schema header; /* a table's columns, for a file that gets no record */
+    fm_categories categories;
     fm_survey survey;
     fm_text_pieces pieces;
     fm_parquet_schema schema;
@@ -79,44 +79,26 @@ static bool parse_json_paths(fm_parquet_plan *plan, fm_error *error)
     return true;
 }
 
-/* `is_parquet` is left false for all but a regular file that starts as Parquet does. */
-static bool read_footer(const char *path, fm_parquet_footer *footer, bool *is_parquet,
-                        fm_error *error)
-{
-    struct stat status;
-    *is_parquet = false;
-    if (stat(path, &status) != 0) {
-        return fm_fail_system(error, path, "open");
-    }
-    char start[16];
-    if (!S_ISREG(status.st_mode) || (size_t)status.st_size < sizeof start) {
-        return true;
-    }
-    const fm_parquet_file file = {open(path, O_RDONLY | O_CLOEXEC), 0, (uint64_t)status.st_size,
-                                  INT32_MAX};
-    if (file.descriptor < 0) {
-        return fm_fail_system(error, path, "open");
-    }
-    bool done = fm_parquet_read_at(&file, 0, start, sizeof start, error);
-    *is_parquet = done && fm_file_kind_of((fm_span){start, sizeof start}).is_parquet;
-    done = done && (!*is_parquet || fm_parquet_footer_read(footer, &file, error));
-    close(file.descriptor);
-    return done;
-}
-
 static bool read_types(fm_parquet_plan *plan, const char *path, fm_error *error)
 {
-    fm_parquet_footer footer = {0};
-    bool is_parquet = false;
-    const bool done =
-        read_footer(path, &footer, &is_parquet, error) &&
-        (is_parquet ||
-         fm_fail(error, "is not a Parquet file, which --types-from needs; name one")) &&
-        fm_parquet_model_add(&plan->model, &footer.schema, error);
-    if (!done) {
-        fm_error_locate(error, path, 0);
-    }
-    fm_parquet_footer_free(&footer);
+    fm_path_list files = {0};
+    fm_column_types *types = NULL;
+    struct stat status;
+    bool done = fm_path_list_add_input(&files, path, error);
+    const fm_input input = {.paths = files.paths,
+                            .path_count = files.count,
+                            .max_record = INT32_MAX,
+                            .needs_all_types = true};
+    done =
+        done && fm_source_status(files.paths[0], &status, error) &&
+        fm_parquet_describe(&input, NULL, &types, error) &&
+        ((types != NULL && types->cover_all) ||
+         fm_fail_at(error, path, 0, "is not a Parquet file, which --types-from needs; name one")) &&
+        fm_parquet_schema_copy(&plan->model, &types->schema, error) &&
+        fm_parquet_check_agreed(plan->model.root, error) &&
+        fm_categories_gather(&plan->categories, &plan->model, &input, NULL, error);
+    fm_column_types_free(types);
+    fm_path_list_free(&files);
     return done;
 }
 
@@ -150,53 +132,133 @@ fm_parquet_plan *fm_parquet_plan_open(const fm_parquet_settings *settings, fm_er
         fm_parquet_plan_close(plan);
         return NULL;
     }
-    plan->rules.given = plan->model.root;
     return plan;
 }
 
-bool fm_parquet_plan_add_input(fm_parquet_plan *plan, const fm_parquet_schema *schema,
-                               fm_error *error)
+/* pandas' range of labels stays in the footer while that is true, and else becomes a column. */
+static void place_labels(fm_parquet_plan *plan, const fm_record_origin *origin)
 {
-    if (plan->settings.types_from != NULL) {
+    fm_parquet_node *root = plan->model.root;
+    for (fm_parquet_node *node = root->first; node != NULL; node = node->next) {
+        if (!plan->rows.keep_places && fm_is_label(origin->types, node->name)) {
+            origin->input->types->gives_labels = true;
+            fm_parquet_touch(root);
+        } else if (fm_parquet_is_range(node)) {
+            fm_parquet_remove_node(node);
+        }
+    }
+}
+
+static bool take_types(fm_parquet_plan *plan, const fm_record_origin *origin, fm_error *error)
+{
+    const fm_column_types *types = origin->types;
+    if (plan->settings.types_from != NULL || types == NULL) {
         return true;
     }
-    const bool done = fm_parquet_model_add(&plan->model, schema, error);
+    if (types->are_lost && !plan->settings.infers_types) {
+        return fm_fail_usage(
+            error, "these records came from Parquet, with types that their JSON does not show, "
+                   "such as binary values, times or categories; join the commands with 'then' in "
+                   "place of a pipe, name the source with --types-from FILE, or give --infer-types "
+                   "to store what the JSON shows");
+    }
+    if (types->schema.root == NULL || types->schema.root->shape != FM_SHAPE_STRUCT) {
+        return true;
+    }
+    plan->rows = (fm_row_history){origin->keeps_order && fm_input_count(origin->input) == 1,
+                                  origin->keeps_records && origin->input->types->cover_all};
+    return fm_parquet_check_agreed(types->schema.root, error) &&
+           fm_parquet_schema_copy(&plan->model, &types->schema, error) &&
+           fm_categories_gather(&plan->categories, &plan->model, origin->input, origin->first,
+                                error);
+}
+
+static bool take_header(fm_parquet_plan *plan, const fm_record_origin *origin, fm_error *error)
+{
+    const fm_parquet_node root = {.shape = FM_SHAPE_STRUCT, .name = fm_span_of("schema")};
+    const fm_header *header = origin->keeps_records ? origin->first->header : NULL;
+    const size_t count =
+        header != NULL && header->columns.is_utf8 ? header->columns.named_count : 0;
+    fm_buffer number = {0};
+    bool done = fm_parquet_add_node(&plan->header, NULL, &root, error) != NULL;
+    for (size_t i = 0; done && i < count; i++) {
+        fm_buffer_clear(&number);
+        fm_buffer_add_format(&number, "%zu", i + 1);
+        const bool is_named = header->columns.has_header && header->columns.labels[i].size > 0;
+        const fm_parquet_node column = {.name = is_named ? header->columns.labels[i]
+                                                         : fm_buffer_span(&number),
+                                        .optional = true,
+                                        .type = fm_parquet_string};
+        done = fm_buffer_check(&number, error) &&
+               fm_parquet_add_node(&plan->header, plan->header.root, &column, error) != NULL;
+    }
+    fm_buffer_free(&number);
+    return done;
+}
+
+/* The files of several tasks must agree, and no task sees the records of another. */
+static bool check_tasks(fm_parquet_plan *plan, const fm_record_origin *origin, fm_error *error)
+{
+    const fm_parquet_settings *settings = &plan->settings;
+    const fm_input *input = origin->input;
+    const bool is_stage = origin->showing == FM_SHOWS_NEVER;
+    const bool is_from_parquet = input->types != NULL && input->types->cover_all;
+    plan->are_unseen =
+        is_stage || (input->is_task && settings->types_from != NULL && !settings->infers_types);
+    if (plan->are_unseen ? (settings->types_from != NULL || plan->rows.keep_values) &&
+                               settings->json_column_count == 0
+                         : !input->is_task || is_from_parquet || settings->infers_types) {
+        return true;
+    }
+    fm_fail_usage(error,
+                  "no task sees every record, so the Parquet types cannot be inferred; "
+                  "convert a sample with deepmap, %sand name that file with --types-from",
+                  settings->json_column_count > 0 ? "give --json-column only there, " : "");
+    fm_error_append(error, "%s", is_stage ? "" : "; --infer-types lets each task's file differ");
+    return false;
+}
+
+bool fm_parquet_plan_learn(fm_parquet_plan *plan, const fm_record_origin *origin, fm_error *error)
+{
+    const fm_input *input = origin->input;
+    const fm_format default_format = fm_input_default_format(input);
+    for (size_t i = 0; input->table.numbers && i < fm_input_count(input); i++) {
+        plan->rules.has_empty_cells |=
+            fm_format_is_table(fm_input_format(input, i, default_format));
+    }
+    if (!take_types(plan, origin, error) || !take_header(plan, origin, error) ||
+        !check_tasks(plan, origin, error)) {
+        return false;
+    }
+    if (input->types != NULL) {
+        input->types->widens_floats = true;
+    }
+    if (plan->model.root != NULL) {
+        place_labels(plan, origin);
+    }
     plan->rules.given = plan->model.root;
-    return done;
-}
-
-bool fm_parquet_plan_add_file(fm_parquet_plan *plan, const char *path, bool *is_parquet,
-                              fm_error *error)
-{
-    fm_parquet_footer footer = {0};
-    const bool done = read_footer(path, &footer, is_parquet, error) &&
-                      (!*is_parquet || fm_parquet_plan_add_input(plan, &footer.schema, error));
-    fm_parquet_footer_free(&footer);
-    return done;
-}
-
-void fm_parquet_plan_set_origin(fm_parquet_plan *plan, const fm_parquet_origin *origin)
-{
-    plan->origin = *origin;
-    plan->rules.has_empty_cells = origin->has_empty_cells;
+    return true;
 }
 
 bool fm_parquet_plan_has_own_rows(const fm_parquet_plan *plan)
 {
-    return plan->origin.are_input_rows && plan->settings.types_from == NULL &&
-           plan->settings.json_column_count == 0;
+    return plan->rows.keep_values && plan->settings.json_column_count == 0;
 }
 
 bool fm_parquet_plan_is_settled(const fm_parquet_plan *plan)
 {
-    return plan->shredding.schema != NULL || plan->origin.are_unseen ||
-           fm_parquet_plan_has_own_rows(plan);
+    return plan->shredding.schema != NULL || plan->are_unseen || fm_parquet_plan_has_own_rows(plan);
 }
 
 bool fm_parquet_plan_see(fm_parquet_plan *plan, fm_span lines, fm_record_place place,
                          fm_error *error)
 {
     return fm_text_pieces_add(&plan->pieces, lines, place, error);
+}
+
+bool fm_parquet_plan_catch_up(fm_parquet_plan *plan, fm_error *error)
+{
+    return fm_text_pieces_catch_up(&plan->pieces, error);
 }
 
 static bool has_path(const fm_survey_node *node, const fm_path *path)
@@ -213,7 +275,9 @@ static bool make_schema(fm_parquet_plan *plan, fm_error *error)
 {
     if (plan->survey.root == NULL) {
         const fm_parquet_node empty = {.shape = FM_SHAPE_STRUCT, .name = fm_span_of("schema")};
-        const fm_parquet_node *root = plan->model.root != NULL ? plan->model.root : &empty;
+        const fm_parquet_node *root = plan->model.root != NULL    ? plan->model.root
+                                      : plan->header.root != NULL ? plan->header.root
+                                                                  : &empty;
         return fm_parquet_add_tree(&plan->schema, NULL, root, error) != NULL;
     }
     for (size_t i = 0; i < plan->rules.json_path_count; i++) {
@@ -231,7 +295,7 @@ const fm_shredding *fm_parquet_plan_settle(fm_parquet_plan *plan, fm_error *erro
         return &plan->shredding;
     }
     if (!fm_text_pieces_drain(&plan->pieces, error) || !make_schema(plan, error) ||
-        !fm_parquet_carry_keys(&plan->schema, &plan->model, error) ||
+        !fm_parquet_carry_keys(&plan->schema, &plan->model, plan->rows, error) ||
         !fm_parquet_schema_finish(&plan->schema, error)) {
         return NULL;
     }
@@ -239,8 +303,8 @@ const fm_shredding *fm_parquet_plan_settle(fm_parquet_plan *plan, fm_error *erro
     fm_survey_free(&plan->survey);
     plan->shredding =
         (fm_shredding){.schema = &plan->schema,
-                       .is_known = !plan->origin.are_unseen || fm_parquet_plan_has_own_rows(plan),
-                       .has_empty_cells = plan->origin.has_empty_cells};
+                       .is_known = !plan->are_unseen || fm_parquet_plan_has_own_rows(plan),
+                       .has_empty_cells = plan->rules.has_empty_cells};
     return fm_shredding_prepare(&plan->shredding, error) ? &plan->shredding : NULL;
 }
 
@@ -263,5 +327,7 @@ void fm_parquet_plan_close(fm_parquet_plan *plan)
     fm_members_free(&plan->shredding.members);
     fm_parquet_schema_free(&plan->schema);
     fm_parquet_schema_free(&plan->model);
+    fm_parquet_schema_free(&plan->header);
+    fm_categories_free(&plan->categories);
     free(plan);
 }

@@ -2,7 +2,7 @@
  * The one schema that all the Parquet files of a run get.
  *
  *     plan = fm_parquet_plan_open(&settings, error);
- *     fm_parquet_plan_add_input for each Parquet input;
+ *     fm_parquet_plan_learn(plan, origin, error);
  *     unless fm_parquet_plan_is_settled: fm_parquet_plan_see every record;
  *     a writer for each file (see writer.h); fm_parquet_plan_close(plan);
  *
@@ -16,22 +16,11 @@
 
 typedef struct fm_parquet_plan fm_parquet_plan;
 
-/* What the command knows of the records. */
-typedef struct {
-    bool are_input_rows;  /* each is a row of a Parquet input, unchanged */
-    bool are_unseen;      /* not all of them can be seen first, so the given types must do */
-    bool has_empty_cells; /* they come from tables whose numbers were recognised */
-} fm_parquet_origin;
-
 /* Checks the settings, and reads --types-from. NULL on failure. */
 fm_parquet_plan *fm_parquet_plan_open(const fm_parquet_settings *settings, fm_error *error);
 
-/* These three come before any record. Their errors are left to be located. */
-bool fm_parquet_plan_add_input(fm_parquet_plan *plan, const fm_parquet_schema *schema,
-                               fm_error *error);
-bool fm_parquet_plan_add_file(fm_parquet_plan *plan, const char *path, bool *is_parquet,
-                              fm_error *error);
-void fm_parquet_plan_set_origin(fm_parquet_plan *plan, const fm_parquet_origin *origin);
+/* Before any record. It tells the input's types what is wanted of the rows. */
+bool fm_parquet_plan_learn(fm_parquet_plan *plan, const fm_record_origin *origin, fm_error *error);
 
 /* Whether every record is a row of a Parquet input, and keeps its types. */
 bool fm_parquet_plan_has_own_rows(const fm_parquet_plan *plan);
@@ -42,6 +31,9 @@ bool fm_parquet_plan_is_settled(const fm_parquet_plan *plan);
 /* Whole lines of JSON. An error, which has its place, may be about an earlier call's. */
 bool fm_parquet_plan_see(fm_parquet_plan *plan, fm_span lines, fm_record_place place,
                          fm_error *error);
+
+/* Works on all that it has seen, so that an error about that is not still to come. */
+bool fm_parquet_plan_catch_up(fm_parquet_plan *plan, fm_error *error);
 
 /* Settles the schema, if that is still to do. NULL on failure. */
 const fm_shredding *fm_parquet_plan_settle(fm_parquet_plan *plan, fm_error *error);

@@ -3,7 +3,8 @@
 static bool is_stored_alike(const fm_parquet_type *a, const fm_parquet_type *b)
 {
     return a->physical == b->physical && a->meaning == b->meaning && a->width == b->width &&
-           a->precision == b->precision && a->scale == b->scale && a->utc == b->utc;
+           a->precision == b->precision && a->scale == b->scale && a->utc == b->utc &&
+           a->factor == 0;
 }
 
 bool fm_raw_rows_fit(const fm_parquet_node *from, const fm_parquet_node *to)

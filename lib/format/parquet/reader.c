@@ -1,6 +1,7 @@
 #include "format/parquet/reader.h"
 
 #include "format/parquet/read/rows.h"
+#include "format/parquet/types/types.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -20,6 +21,7 @@ struct fm_parquet_reader {
     fm_parquet_pages pages;
     const fm_path *paths;
     size_t path_count;
+    bool keeps_bad_strings;
 
     shared_schema *chosen;
     fm_parquet_column *columns;
@@ -56,6 +58,22 @@ fm_parquet_reader *fm_parquet_open(const fm_parquet_file *file, fm_error *error)
 const fm_parquet_footer *fm_parquet_footer_of(const fm_parquet_reader *reader)
 {
     return &reader->footer;
+}
+
+const fm_parquet_file *fm_parquet_file_of(const fm_parquet_reader *reader)
+{
+    return &reader->pages.file;
+}
+
+bool fm_parquet_follow_types(fm_parquet_reader *reader, const fm_column_types *types,
+                             fm_error *error)
+{
+    return fm_parquet_conform(&reader->footer, types, error);
+}
+
+void fm_parquet_keep_bad_strings(fm_parquet_reader *reader)
+{
+    reader->keeps_bad_strings = true;
 }
 
 void fm_parquet_keep_paths(fm_parquet_reader *reader, const fm_path *paths, size_t count)
@@ -157,19 +175,20 @@ static bool fill_batch(fm_parquet_reader *reader, size_t size, fm_parquet_batch 
             first_row_weight = FM_MIN(first_row_weight + fm_parquet_column_weight(column), limit);
         }
     }
-    uint64_t weight = rows * reader->key_bytes + 1;
+    uint64_t weight = rows * FM_MAX(reader->key_bytes, (uint64_t)sizeof "{}") + 1;
     for (size_t i = 0; i < reader->column_count; i++) {
         if (!fm_parquet_column_take(&reader->columns[i], rows, &batch->slices[i], &batch->holdings,
                                     &weight, error)) {
             return false;
         }
     }
-    batch->rows = (fm_parquet_rows){reader->chosen->schema.root,
+    batch->rows = (fm_parquet_rows){&reader->chosen->schema,
                                     batch->slices,
                                     reader->next_row,
                                     rows,
                                     reader->pages.file.max_record,
-                                    reader->pages.keeps_plain};
+                                    reader->pages.keeps_plain,
+                                    reader->keeps_bad_strings};
     batch->size = (size_t)weight;
     reader->next_row += rows;
     reader->batch_rows = (size_t)FM_MIN((uint64_t)rows * size / weight + 1, (uint64_t)rows * 16);

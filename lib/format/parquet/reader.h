@@ -15,8 +15,8 @@
 #ifndef FM_FORMAT_PARQUET_READER_H
 #define FM_FORMAT_PARQUET_READER_H
 
+#include "format/column_types.h"
 #include "format/parquet/read/footer.h"
-#include "json/path.h"
 
 typedef struct fm_parquet_reader fm_parquet_reader;
 typedef struct fm_parquet_batch fm_parquet_batch;
@@ -25,6 +25,14 @@ typedef struct fm_parquet_batch fm_parquet_batch;
 fm_parquet_reader *fm_parquet_open(const fm_parquet_file *file, fm_error *error);
 
 const fm_parquet_footer *fm_parquet_footer_of(const fm_parquet_reader *reader);
+const fm_parquet_file *fm_parquet_file_of(const fm_parquet_reader *reader);
+
+/* Before the first cut: values will be as these types of all the inputs, which may be NULL, say. */
+bool fm_parquet_follow_types(fm_parquet_reader *reader, const fm_column_types *types,
+                             fm_error *error);
+
+/* Before the first cut: a string that is not UTF-8 will spoil its row's JSON, and be no error. */
+void fm_parquet_keep_bad_strings(fm_parquet_reader *reader);
 
 /*
  * Before the first cut: reads only the columns that these paths may lead to or into, or with no

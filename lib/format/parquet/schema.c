@@ -6,6 +6,21 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+const fm_parquet_type fm_parquet_null = {.physical = FM_PHYSICAL_INT32,
+                                         .meaning = FM_MEANS_NULL,
+                                         .width = 4,
+                                         .converted = FM_CONVERTED_NONE,
+                                         FM_PARQUET_ANNOTATION("\xbc\0")};
+const fm_parquet_type fm_parquet_int64 = {.physical = FM_PHYSICAL_INT64,
+                                          .meaning = FM_MEANS_SIGNED,
+                                          .width = 8,
+                                          .precision = 64,
+                                          .converted = FM_CONVERTED_NONE};
+const fm_parquet_type fm_parquet_string = {.physical = FM_PHYSICAL_BYTES,
+                                           .meaning = FM_MEANS_STRING,
+                                           .converted = FM_CONVERTED_UTF8,
+                                           FM_PARQUET_ANNOTATION("\x1c\0")};
+
 static bool own(fm_parquet_schema *schema, fm_span *span, fm_error *error)
 {
     if (span->data == NULL) {
@@ -13,6 +28,65 @@ static bool own(fm_parquet_schema *schema, fm_span *span, fm_error *error)
     }
     span->data = fm_arena_copy(&schema->arena, *span);
     return span->data != NULL || fm_fail_memory(error);
+}
+
+bool fm_parquet_take_type(fm_parquet_schema *schema, fm_parquet_node *node,
+                          const fm_parquet_node *like, fm_error *error)
+{
+    node->type = like->type;
+    node->claims = like->claims;
+    bool done = own(schema, &node->type.logical, error);
+    for (size_t i = 0; done && i < FM_CLAIM_TEXTS; i++) {
+        done = own(schema, &node->claims.texts[i], error);
+    }
+    return done;
+}
+
+bool fm_parquet_claim(fm_parquet_schema *schema, fm_parquet_node *node, fm_claim_text which,
+                      const fm_buffer *text, fm_error *error)
+{
+    node->claims.texts[which] = text->size > 0 ? fm_buffer_span(text) : (fm_span){0};
+    return own(schema, &node->claims.texts[which], error) && fm_buffer_check(text, error);
+}
+
+void fm_parquet_touch(fm_parquet_node *node)
+{
+    for (; node != NULL; node = node->parent) {
+        node->changed = true;
+    }
+}
+
+void fm_parquet_retract(fm_parquet_node *node)
+{
+    for (; node != NULL; node = node->parent) {
+        node->changed = true;
+        node->claims.is_special = false;
+        memset(node->claims.texts, 0, (FM_CLAIM_GEO + 1) * sizeof *node->claims.texts);
+        if (node->shape == FM_SHAPE_STRUCT) {
+            node->type.logical = (fm_span){0};
+        }
+    }
+}
+
+void fm_parquet_free_length(fm_parquet_node *list)
+{
+    list->claims.length = 0;
+    if (list->claims.arrow.kind == FM_ARROW_FIXED_LIST) {
+        list->claims.arrow = (fm_arrow_type){0};
+    }
+    fm_parquet_retract(list);
+}
+
+void fm_parquet_remove_node(fm_parquet_node *node)
+{
+    fm_parquet_node *parent = node->parent;
+    fm_parquet_node *before = NULL;
+    for (fm_parquet_node *child = parent->first; child != node; child = child->next) {
+        before = child;
+    }
+    *(before == NULL ? &parent->first : &before->next) = node->next;
+    parent->last = parent->last == node ? before : parent->last;
+    parent->child_count--;
 }
 
 fm_parquet_node *fm_parquet_add_node(fm_parquet_schema *schema, fm_parquet_node *parent,
@@ -34,7 +108,10 @@ fm_parquet_node *fm_parquet_add_node(fm_parquet_schema *schema, fm_parquet_node 
         parent->last = node;
         parent->child_count++;
     }
-    return own(schema, &node->name, error) && own(schema, &node->type.logical, error) ? node : NULL;
+    return own(schema, &node->name, error) && own(schema, &node->made.text, error) &&
+                   fm_parquet_take_type(schema, node, node, error)
+               ? node
+               : NULL;
 }
 
 fm_parquet_node *fm_parquet_add_tree(fm_parquet_schema *schema, fm_parquet_node *parent,
@@ -137,8 +214,18 @@ static bool number_node(numberer *state, fm_parquet_node *node, unsigned defined
 bool fm_parquet_schema_finish(fm_parquet_schema *schema, fm_error *error)
 {
     numberer state = {.schema = schema};
+    schema->node_count = schema->column_count = 0;
     const bool done = number_node(&state, schema->root, 0, 0, error);
     fm_buffer_free(&state.key);
+    return done;
+}
+
+bool fm_parquet_schema_copy(fm_parquet_schema *to, const fm_parquet_schema *from, fm_error *error)
+{
+    bool done = from->root == NULL || fm_parquet_add_tree(to, NULL, from->root, error) != NULL;
+    for (size_t i = 0; done && i < from->key_count; i++) {
+        done = fm_parquet_add_key(to, from->keys[i], error);
+    }
     return done;
 }
 
@@ -165,13 +252,13 @@ void fm_parquet_add_step(fm_buffer *path, fm_span name)
     fm_buffer_free(&quoted);
 }
 
-static void add_path(fm_buffer *out, const fm_parquet_node *node)
+void fm_parquet_add_path(fm_buffer *out, const fm_parquet_node *node)
 {
     const fm_parquet_node *parent = node->parent;
     if (parent == NULL) {
         return;
     }
-    add_path(out, parent);
+    fm_parquet_add_path(out, parent);
     fm_parquet_add_step(out, parent->shape == FM_SHAPE_STRUCT ? node->name : (fm_span){0});
     if (parent->shape == FM_SHAPE_MAP && !fm_parquet_map_is_object(parent)) {
         fm_buffer_add_text(out, node == parent->first ? ".key" : ".value");
@@ -181,7 +268,7 @@ static void add_path(fm_buffer *out, const fm_parquet_node *node)
 fm_shown fm_parquet_show_path(const fm_parquet_node *node)
 {
     fm_buffer path = {0};
-    add_path(&path, node);
+    fm_parquet_add_path(&path, node);
     const fm_shown shown = fm_show(path.size > 0 ? fm_buffer_span(&path) : fm_span_of("."));
     fm_buffer_free(&path);
     return shown;
@@ -198,6 +285,11 @@ fm_shown fm_parquet_show_type(const fm_parquet_node *node)
     const char *name =
         node->shape == FM_SHAPE_VALUE ? meanings[type->meaning] : shapes[node->shape];
     fm_shown shown;
+    if (fm_parquet_is_duration(node)) {
+        snprintf(shown.text, sizeof shown.text, "duration(%s)",
+                 units[node->claims.arrow.settings[0]]);
+        return shown;
+    }
     switch (node->shape == FM_SHAPE_VALUE ? type->meaning : FM_MEANS_NULL) {
     case FM_MEANS_SIGNED:
     case FM_MEANS_UNSIGNED:

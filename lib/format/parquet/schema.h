@@ -13,6 +13,7 @@
 
 #include "base/arena.h"
 #include "format/parquet/bytes.h"
+#include "format/parquet/claims/claims.h"
 #include "format/parquet/numbering.h"
 
 /* What every message about a broken file ends with. */
@@ -54,7 +55,28 @@ typedef struct {
     /* The annotations as the file has them, to be written again. */
     fm_parquet_converted converted;
     fm_span logical;
+
+    /* For the text of a file's values, where another input has a wider type. 0 if none has. */
+    uint32_t shown_width; /* of a float */
+    uint32_t factor;      /* of a duration */
 } fm_parquet_type;
+
+extern const fm_parquet_type fm_parquet_null, fm_parquet_int64, fm_parquet_string;
+
+/* A column that is in no page of its file. */
+typedef enum {
+    FM_MADE_NOT,
+    FM_MADE_PARTITION,  /* from a folder's name */
+    FM_MADE_ROW_NUMBER, /* pandas' default labels, which are needed only beside others */
+    FM_MADE_LABEL,      /* any other range of labels */
+} fm_made_kind;
+
+typedef struct {
+    fm_made_kind kind;
+    fm_span text; /* a partition's value; `data` is NULL for null */
+    int64_t start;
+    int64_t step;
+} fm_parquet_made;
 
 typedef enum {
     FM_SHAPE_VALUE,
@@ -76,12 +98,6 @@ typedef struct fm_parquet_node {
     struct fm_parquet_node *next;
     size_t child_count;
 
-    /* What a writer knows of a column that it was given: see write/model.h. */
-    bool changed;          /* it, or something in it, is not as the footer's keys describe it */
-    uint32_t arrow_field;  /* where Arrow's schema describes it; 0 if that does not hold */
-    uint32_t fixed_length; /* of a list, if Arrow's schema gives one */
-    bool is_category;      /* Arrow's schema calls it a dictionary */
-
     /* Set by fm_parquet_schema_finish. */
     fm_span key;              /* a comma, the name in JSON and a colon; padded */
     fm_parquet_level defined; /* the definition level at which it is not null */
@@ -89,6 +105,11 @@ typedef struct fm_parquet_node {
     size_t number;            /* among all nodes */
     size_t first_column;
     size_t column_count;
+
+    bool changed;      /* it, or something in it, is not as the footer's keys describe it */
+    bool hides_values; /* see format/column_types.h; of it, or of something in it */
+    fm_parquet_made made;
+    fm_parquet_claims claims;
 } fm_parquet_node;
 
 typedef struct {
@@ -98,7 +119,7 @@ typedef struct {
 
 typedef struct {
     fm_parquet_node *root; /* a struct */
-    const fm_parquet_node **columns;
+    fm_parquet_node **columns;
     size_t column_count;
     size_t node_count;
     fm_parquet_key *keys; /* the footer's */
@@ -118,6 +139,26 @@ fm_parquet_node *fm_parquet_add_node(fm_parquet_schema *schema, fm_parquet_node 
 fm_parquet_node *fm_parquet_add_tree(fm_parquet_schema *schema, fm_parquet_node *parent,
                                      const fm_parquet_node *like, fm_error *error);
 
+/* Takes a member out of its struct. */
+void fm_parquet_remove_node(fm_parquet_node *node);
+
+/* Gives a node copies of another's type and claims, which may be its own. */
+bool fm_parquet_take_type(fm_parquet_schema *schema, fm_parquet_node *node,
+                          const fm_parquet_node *like, fm_error *error);
+
+/* Gives a node a copy of the buffer's text. */
+bool fm_parquet_claim(fm_parquet_schema *schema, fm_parquet_node *node, fm_claim_text which,
+                      const fm_buffer *text, fm_error *error);
+
+/* Says that the keys must be written again, though the node's claims hold. */
+void fm_parquet_touch(fm_parquet_node *node);
+
+/* Drops the claims about all that is in a node, from it and from those around it. */
+void fm_parquet_retract(fm_parquet_node *node);
+
+/* Says that a list's length varies. */
+void fm_parquet_free_length(fm_parquet_node *list);
+
 bool fm_parquet_add_key(fm_parquet_schema *schema, fm_parquet_key key, fm_error *error);
 
 /* The value of a footer's key; `data` is NULL if there is none. */
@@ -131,8 +172,16 @@ fm_parquet_node *fm_parquet_find_child(const fm_parquet_node *parent, fm_parquet
 bool fm_parquet_make_key(fm_span *key, fm_span name, fm_arena *arena, fm_buffer *scratch,
                          fm_error *error);
 
+/* It may be called again after a change. */
 bool fm_parquet_schema_finish(fm_parquet_schema *schema, fm_error *error);
+
+/* Into a zeroed schema, which is not finished. */
+bool fm_parquet_schema_copy(fm_parquet_schema *to, const fm_parquet_schema *from, fm_error *error);
+
 void fm_parquet_schema_free(fm_parquet_schema *schema);
+
+/* The new annotations, as Thrift's bytes. */
+#define FM_PARQUET_ANNOTATION(bytes) .logical = {bytes, sizeof(bytes)}
 
 /* Whether a map is a JSON object, and not a list of keys and values. */
 static inline bool fm_parquet_map_is_object(const fm_parquet_node *map)
@@ -147,8 +196,29 @@ static inline fm_span fm_parquet_value_at(const fm_parquet_type *type, const cha
                            : (fm_span){plain + FM_PARQUET_LENGTH_SIZE, fm_load32(plain)};
 }
 
+/* Whether it is pandas' range of labels. */
+static inline bool fm_parquet_is_range(const fm_parquet_node *node)
+{
+    return node->made.kind >= FM_MADE_ROW_NUMBER;
+}
+
+static inline bool fm_parquet_is_duration(const fm_parquet_node *node)
+{
+    return node->claims.arrow.kind == FM_ARROW_DURATION;
+}
+
+/* Of a ClassLabel's value, in the plain encoding. datasets has -1 for a row with no label. */
+static inline bool fm_parquet_is_class(const fm_parquet_node *node, const char *plain)
+{
+    const int64_t value =
+        node->type.width == 4 ? (int32_t)fm_load32(plain) : (int64_t)fm_load64(plain);
+    return value >= -1 && value < (int64_t)node->claims.class_count;
+}
+
 /* Adds a key to a path, or [] if `data` is NULL. */
 void fm_parquet_add_step(fm_buffer *path, fm_span name);
+
+void fm_parquet_add_path(fm_buffer *out, const fm_parquet_node *node);
 
 /* For messages: the node's path in a row, such as .a[].b, and its type, such as decimal(9,2). */
 fm_shown fm_parquet_show_path(const fm_parquet_node *node);

@@ -4,6 +4,7 @@
 #ifndef FM_FORMAT_PARQUET_SETTINGS_H
 #define FM_FORMAT_PARQUET_SETTINGS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -22,6 +23,7 @@ typedef struct {
     int level;
     uint64_t row_group_bytes;
     const char *types_from;
+    bool infers_types; /* even where they were lost on the way, or tasks may disagree */
     const char *const *json_columns;
     size_t json_column_count;
     const char *scratch_folder; /* NULL for TMPDIR */

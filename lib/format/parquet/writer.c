@@ -71,6 +71,7 @@ fm_parquet_writer *fm_parquet_writer_open(fm_parquet_plan *plan, fm_sink *sink, 
         (fm_row_group){.metadata = &writer->metadata,
                        .sink = sink,
                        .level = settings->level,
+                       .checks_claims = !shredding->is_known,
                        .most_bytes = settings->row_group_bytes > 0 ? settings->row_group_bytes
                                                                    : FM_DEFAULT_ROW_GROUP_BYTES};
     return writer;
@@ -79,6 +80,11 @@ fm_parquet_writer *fm_parquet_writer_open(fm_parquet_plan *plan, fm_sink *sink, 
 bool fm_parquet_write(fm_parquet_writer *writer, fm_span lines, fm_error *error)
 {
     return fm_text_pieces_add(&writer->pieces, lines, (fm_record_place){0}, error);
+}
+
+bool fm_parquet_writer_catch_up(fm_parquet_writer *writer, fm_error *error)
+{
+    return fm_text_pieces_catch_up(&writer->pieces, error);
 }
 
 bool fm_parquet_writer_finish(fm_parquet_writer *writer, fm_error *error)

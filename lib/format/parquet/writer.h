@@ -23,6 +23,9 @@ fm_parquet_writer *fm_parquet_writer_open(fm_parquet_plan *plan, fm_sink *sink, 
  * earlier call's. */
 bool fm_parquet_write(fm_parquet_writer *writer, fm_span lines, fm_error *error);
 
+/* Works on all that it has been given, so that an error about that is not still to come. */
+bool fm_parquet_writer_catch_up(fm_parquet_writer *writer, fm_error *error);
+
 /* Writes the last row group and the footer, but does not finish the sink. */
 bool fm_parquet_writer_finish(fm_parquet_writer *writer, fm_error *error);
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import agreement
 from terms import Conda, Input, Peer, Row, duckdb, script
 
-PYTHON = Conda("parquet-peers", "python=3.12 pyarrow polars python-duckdb datasets pandas pillow")
+PYTHON = Conda("parquet-peers", "python=3.12 pyarrow polars python-duckdb datasets pandas pillow fastparquet")
 PEER = f"python3 {script('parquet-peer')}"
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 os.environ.update(HF_HUB_OFFLINE="1", HF_DATASETS_OFFLINE="1", HF_HUB_DISABLE_TELEMETRY="1",
                   HF_DATASETS_DISABLE_PROGRESS_BARS="1")
 
+import datasets
 import numpy as np
 import pyarrow as pa
 
@@ -37,6 +38,11 @@ class Case(unittest.TestCase):
         self.assertEqual(len(ours), len(theirs))
         for row, (a, b) in enumerate(zip(ours, theirs), 1):
             self.assertEqual(a, b, f"row {row} of {path}")
+
+
+def load(paths: str | list[str]) -> datasets.Dataset:
+    """With a cache of its own, since a file of the same name may have been written within the second."""
+    return datasets.load_dataset("parquet", data_files=paths, split="train", cache_dir=tempfile.mkdtemp(dir="."))
 
 
 def quoted(text: str) -> str:

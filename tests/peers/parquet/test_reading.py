@@ -1,9 +1,14 @@
 """What others write gives the values that pyarrow reads, in the text that is promised."""
 import itertools
+import json
+import random
+import subprocess
 import unittest
+from pathlib import Path
 
 import harness
 import duckdb
+import fastparquet
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -85,6 +90,52 @@ class Reading(harness.Case):
                 write(f"{name}.parquet")
                 # pyarrow cannot read all of DuckDB's second version, so it reads the first.
                 self.assert_reads_as(f"{name}.parquet", pq.read_table(f"{name.replace('V2', 'V1')}.parquet"))
+
+    def test_fastparquet(self):
+        frame = pd.DataFrame({"n": [1, 2, 3], "wait": pd.to_timedelta([-1, 5, None], unit="D").as_unit("ns"),
+                              "flag": pd.Categorical([True, False, True]), "kind": pd.Categorical([7, 5, 7], [9, 7, 5], True)})
+        fastparquet.write("folder", frame, file_scheme="hive", row_group_offsets=2)
+        self.assertEqual([list(json.loads(line).values()) for line in self.shell("deepmap cat folder").splitlines()],
+                         [[1, "-24:00:00.000000Z", True, 7], [2, "120:00:00.000000Z", False, 5], [3, None, True, 7]])
+        self.assertEqual(self.shell("deepmap cat folder/_common_metadata"), "")
+        fastparquet.write("t.parquet", frame.drop(columns="flag"))
+        for line in ("shuffle --pool-size 1", "deepmap cat"):
+            self.shell(f"{line} t.parquet -o out.parquet")
+            pd.testing.assert_frame_equal(*(pd.read_parquet(path, engine="fastparquet") for path in ("out.parquet", "t.parquet")))
+        fastparquet.write("bare.parquet", frame[[]])
+        self.assertEqual(self.shell("deepmap cat bare.parquet"), "{}\n" * len(pq.read_table("bare.parquet")))
+
+    def test_one_page_of_long_documents(self):
+        table = pa.table({"text": [f"{n:04}" * 75000 for n in range(1024)]})
+        for codec in ("snappy", "zstd"):
+            pq.write_table(table, "t.parquet", compression=codec, data_page_size=1 << 30, use_dictionary=False)
+            self.assertGreater(pq.read_metadata("t.parquet").row_group(0).total_byte_size, 292 << 20)
+            self.assertEqual(self.shell("deepmap truncate 4 --at text t.parquet"),
+                             "".join(f'{{"text":"{n:04}"}}\n' for n in range(1024)))
+        self.assertIn("row 1, column .text: the row is over the limit", self.shell("deepmap cat --max-record 100K t.parquet", 1))
+
+    def test_bad_strings_are_set_aside(self):
+        words = pa.array([b"a", b'\xff"\n', b"c", b"\xed\xa0\x80"]).view(pa.string())
+        pq.write_table(pa.table({"id": range(4), "word": words}), "t.parquet")
+        for line in ("deepmap cat", "deepmap pick --at id", "shuffle --pool-size 1"):
+            self.shell(f"{line} t.parquet --bad-records bad -o out.parquet")
+            self.assertEqual(pq.read_table("out.parquet")["id"].to_pylist(), [0, 2])
+            self.assertEqual(Path("bad").read_bytes(), b'{"id":1,"word":"\xff\\"\\n"}\n{"id":3,"word":"\xed\xa0\x80"}\n')
+
+    def test_damage_gives_one_result_at_any_number_of_threads(self):
+        pq.write_table(tables.table_of([pa.string(), pa.bool_(), *tables.NESTED[:3]], 3000), "t.parquet", compression="none",
+                       row_group_size=1200, data_page_size=3000, write_batch_size=100, use_dictionary=["c0"])
+        whole, draw, failures = Path("t.parquet").read_bytes(), random.Random(1), 0
+        for _ in range(60):
+            spoilt = bytearray(whole)
+            for _ in range(draw.choice([2, 20])):
+                spoilt[draw.randrange(4, len(whole) * 9 // 10)] = draw.randrange(256)
+            Path("bad.parquet").write_bytes(spoilt)
+            runs = [subprocess.run(f"{how} bad.parquet", shell=True, capture_output=True)
+                    for how in ("deepmap cat -j 1", "deepmap cat -j 7", "FEEDMILL_BLOCK_SIZE=900 deepmap cat -j 2")]
+            self.assertEqual(len({(run.returncode, run.stdout, run.stderr) for run in runs}), 1, [run.stderr for run in runs])
+            failures += runs[0].returncode
+        self.assertGreater(failures, 30)
 
     def test_encryption_is_refused_by_name(self):
         class Keys(encryption.KmsClient):

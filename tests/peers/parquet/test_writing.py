@@ -12,14 +12,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import tables
+from harness import load
 
 
 def read(path: object) -> pa.Table:
     return pq.ParquetFile(path, page_checksum_verification=True).read()
-
-
-def load(path: str) -> datasets.Dataset:
-    return datasets.load_dataset("parquet", data_files=path, split="train", cache_dir="cache")
 
 
 class Writing(harness.Case):
@@ -58,13 +55,8 @@ class Writing(harness.Case):
         self.assertCountEqual(read("u.parquet")["x"].chunk(0).view(pa.uint64()).to_pylist(), bits.to_pylist())
 
     def test_a_shuffle_refuses_what_reading_refuses(self):
-        for name, column in (("not UTF-8", pa.array([b"a", b"\xff"]).view(pa.string())),
-                             ("not within a day", pa.array([1, 86400001], pa.int32()).view(pa.time32("ms")))):
-            with self.subTest(name):
-                pq.write_table(pa.table({"x": column}), "t.parquet")
-                message = self.shell("shuffle t.parquet -o u.parquet", 1)
-                self.assertIn("row 2, column .x", message)
-                self.assertIn(name, message)
+        pq.write_table(pa.table({"x": pa.array([b"a", b"\xff"]).view(pa.string())}), "t.parquet")
+        self.assertRegex(self.shell("shuffle t.parquet -o u.parquet", 1), "row 2, column .x.*not UTF-8")
 
     def test_every_type_is_kept(self):
         table = tables.everything(600)
@@ -81,7 +73,7 @@ class Writing(harness.Case):
     @unittest.skipUnless(harness.CORPUS, "CORPUS is not set")
     def test_apaches_files_are_kept(self):
         for path in harness.CORPUS:
-            for line in (f"deepmap cat {path}", f"deepmap cat {path} | deepmap cat --types-from {path}",
+            for line in (f"deepmap cat {path}", f"deepmap cat {path} | deepmap cat --allow-empty --types-from {path}",
                          f"shuffle --pool-size 1 {path}"):
                 with self.subTest(line):
                     self.shell(f"{line} -o out.parquet && cmp <(deepmap cat {path}) <(deepmap cat out.parquet)")
@@ -99,7 +91,7 @@ class Writing(harness.Case):
             "set 0.123456789012 --at c10": ("c10", pa.float64()),
             "set 1 --at c10": ("c10", pa.int64()),
             "set 300 --at c1": ("c1", pa.int64()),
-            "rename c21=moment": ("moment", pa.string()),
+            "rename c21=moment": ("moment", pa.timestamp("us", "Europe/Berlin")),
         }
         for verb, (name, kind) in cases.items():
             with self.subTest(verb):

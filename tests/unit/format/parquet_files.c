@@ -98,7 +98,7 @@ static void assert_reads(recipe made, const char *expected)
     add_page(&bytes, &made);
     add_footer(&bytes, &made);
     fm_buffer_add_text(&bytes, FM_PARQUET_MAGIC);
-    const fm_parquet_file file = {memfd_create("made", 0), 0, bytes.size, 1 << 20};
+    const fm_parquet_file file = {memfd_create("made", 0), 0, bytes.size, 1 << 20, NULL};
     require(fm_write_all(file.descriptor, fm_buffer_span(&bytes)));
     fm_buffer_clear(&bytes);
     fm_error error;

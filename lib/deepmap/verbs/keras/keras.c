@@ -81,7 +81,8 @@ static bool serialize(fm_job *job, const fm_json *node, fm_error *error)
     return true;
 }
 
-const fm_deepmap_verb fm_verb_serialize = {.start = start_serialize, .make = serialize};
+const fm_deepmap_verb fm_verb_serialize = {
+    .start = start_serialize, .make = serialize, .effect = FM_MOVES_VALUES};
 
 static bool fusable(fm_job *job, const fm_json *node, fm_error *error)
 {

@@ -25,6 +25,7 @@ static bool start_recasing(fm_job *job, recaser how, fm_error *error)
 {
     *(recaser *)job->state = how;
     const bool changes_values = *(const bool *)job->settings;
+    job->effect = changes_values ? FM_READS_TEXT : FM_MOVES_VALUES;
     job->types = changes_values ? FM_TYPES_STRING : 0;
     return changes_values || fm_renamer_start(job, recase_key, job->state, error);
 }
@@ -187,4 +188,5 @@ const fm_deepmap_verb fm_verb_rename = {
     .settings_size = sizeof(bool),
     .options = rename_options,
     .merge = merge_uses,
+    .effect = FM_MOVES_VALUES,
 };

@@ -162,4 +162,4 @@ static void stop(void *state)
 }
 
 const fm_deepmap_verb fm_verb_cast = {sizeof(caster), start, .stop = stop,
-                                      FM_LEAF_VERB(FM_TYPES_LEAF, cast)};
+                                      FM_LEAF_VERB(FM_TYPES_LEAF, cast), .effect = FM_READS_TEXT};

@@ -166,4 +166,5 @@ const fm_deepmap_verb fm_verb_replace = {
     .options = own_options,
     .prepare = prepare,
     .release = release,
+    .effect = FM_READS_TEXT,
 };

@@ -36,7 +36,7 @@ static void stop_set(void *state)
 }
 
 const fm_deepmap_verb fm_verb_set = {sizeof(setter), start_set, FM_LEAF_VERB(0, set),
-                                     .stop = stop_set};
+                                     .stop = stop_set, .effect = FM_OVERWRITES_PICKS};
 
 typedef struct {
     bool leaves;

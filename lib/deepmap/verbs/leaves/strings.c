@@ -53,6 +53,8 @@ static bool trim(fm_job *job, const fm_json *node, fm_error *error)
     return true;
 }
 
-const fm_deepmap_verb fm_verb_lower = {FM_LEAF_VERB(FM_TYPES_STRING, lower)};
-const fm_deepmap_verb fm_verb_upper = {FM_LEAF_VERB(FM_TYPES_STRING, upper)};
-const fm_deepmap_verb fm_verb_trim = {FM_LEAF_VERB(FM_TYPES_STRING, trim)};
+const fm_deepmap_verb fm_verb_lower = {FM_LEAF_VERB(FM_TYPES_STRING, lower),
+                                       .effect = FM_READS_TEXT};
+const fm_deepmap_verb fm_verb_upper = {FM_LEAF_VERB(FM_TYPES_STRING, upper),
+                                       .effect = FM_READS_TEXT};
+const fm_deepmap_verb fm_verb_trim = {FM_LEAF_VERB(FM_TYPES_STRING, trim), .effect = FM_READS_TEXT};

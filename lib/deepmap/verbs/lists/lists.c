@@ -234,9 +234,10 @@ static const fm_option sort_options[] = {
     {0},
 };
 
-const fm_deepmap_verb fm_verb_repeat = {sizeof(lister), start_repeat, .make = repeat};
-const fm_deepmap_verb fm_verb_wrap = {.make = wrap};
-const fm_deepmap_verb fm_verb_unwrap = {.make = unwrap};
+const fm_deepmap_verb fm_verb_repeat = {sizeof(lister), start_repeat, .make = repeat,
+                                        .effect = FM_MOVES_VALUES};
+const fm_deepmap_verb fm_verb_wrap = {.make = wrap, .effect = FM_MOVES_VALUES};
+const fm_deepmap_verb fm_verb_unwrap = {.make = unwrap, .effect = FM_MOVES_VALUES};
 const fm_deepmap_verb fm_verb_count = {sizeof(lister), start_count, .make = count, .stop = stop};
 const fm_deepmap_verb fm_verb_unique = {sizeof(lister), .make = unique, .stop = stop};
 const fm_deepmap_verb fm_verb_sort = {sizeof(lister), .make = sort, .stop = stop,

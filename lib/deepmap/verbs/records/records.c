@@ -3,7 +3,7 @@
 #include "os/clock.h"
 
 const fm_deepmap_verb fm_verb_cat = {
-    .record = fm_job_pass, .keeps_records = true, .converts = true};
+    .record = fm_job_pass, .keeps_records = true, .converts = true, .keeps_order = true};
 
 static bool write_items(fm_job *job, fm_error *error)
 {
@@ -24,7 +24,8 @@ static bool write_items(fm_job *job, fm_error *error)
     return true;
 }
 
-const fm_deepmap_verb fm_verb_items = {.record = write_items, .opens_arrays = true};
+const fm_deepmap_verb fm_verb_items = {
+    .record = write_items, .opens_arrays = true, .effect = FM_MOVES_VALUES};
 
 static bool start_throttle(fm_job *job, fm_error *error)
 {

@@ -203,4 +203,6 @@ const fm_deepmap_verb fm_verb_build = {
     .prepare = prepare,
     .release = release,
     .merge = merge,
+    .keeps_order = true,
+    .effect = FM_MOVES_VALUES,
 };

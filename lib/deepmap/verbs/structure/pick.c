@@ -28,8 +28,12 @@ static bool keep_picked(fm_job *job, const fm_json *node, fm_place place, fm_err
     return true;
 }
 
-const fm_deepmap_verb fm_verb_pick = {
-    .start = start_pick, .record = fm_walk_whole, .visit = keep_picked, .needs_only_picks = true};
+const fm_deepmap_verb fm_verb_pick = {.start = start_pick,
+                                      .record = fm_walk_whole,
+                                      .visit = keep_picked,
+                                      .needs_only_picks = true,
+                                      .keeps_order = true,
+                                      .effect = FM_KEEPS_PICKS};
 
 static bool start_drop(fm_job *job, fm_error *error)
 {
@@ -52,4 +56,4 @@ static bool drop(fm_job *job, const fm_json *node, fm_place place, fm_error *err
     return true;
 }
 
-const fm_deepmap_verb fm_verb_drop = {.start = start_drop, .visit = drop};
+const fm_deepmap_verb fm_verb_drop = {.start = start_drop, .visit = drop, .effect = FM_DROPS_PICKS};

@@ -142,8 +142,9 @@ static const fm_option options[] = {
     {0},
 };
 
-#define UNZIPPING \
-    .make = unzip, .stop = stop, .settings_size = sizeof(const char *), .options = options
+#define UNZIPPING                                                                                  \
+    .make = unzip, .effect = FM_MOVES_VALUES, .stop = stop, .settings_size = sizeof(const char *), \
+    .options = options
 
 const fm_deepmap_verb fm_verb_unzip = {sizeof(unzipper), start_unzip, UNZIPPING};
 const fm_deepmap_verb fm_verb_uncollate = {sizeof(unzipper), start_uncollate, UNZIPPING};

@@ -84,6 +84,9 @@ static bool start_zip(fm_job *job, fm_error *error)
     const settings *options = job->settings;
     self->walk.take_column = options->reduction != FM_REDUCE_NONE ? reduce_column : list_column;
     self->walk.failed_row = FM_NONE;
+    job->effect = options->reduction != FM_REDUCE_NONE || options->command != NULL
+                      ? FM_MAKES_RECORDS
+                      : FM_MOVES_VALUES;
     job->kind = options->slurp ? FM_VERB_SERIAL : job->kind;
     if (options->padding.masks.count > 0) {
         self->walk.open_object = open_object;

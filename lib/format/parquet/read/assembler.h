@@ -12,6 +12,7 @@ typedef struct {
     fm_parquet_slice *slices;
     fm_buffer *out;
     uint64_t most_size; /* of `out`, by the end of this row */
+    bool keeps_bad_strings;
     fm_scanner scanner;
     fm_buffer scratch;
     const fm_parquet_node *culprit;

@@ -1,6 +1,7 @@
 #include "format/parquet/read/column.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -15,6 +16,9 @@ enum {
 bool fm_parquet_blame(fm_error *error, uint64_t row, const fm_parquet_node *column)
 {
     const fm_error cause = *error;
+    if (fm_error_is_memory(error)) {
+        return false;
+    }
     return fm_fail(error, "row %" PRIu64 ", column %s: %s", row, fm_parquet_show_path(column).text,
                    cause.text);
 }
@@ -47,7 +51,7 @@ static bool queue_values(fm_parquet_column *column, fm_parquet_page *page, size_
     }
     const fm_parquet_handle *entries = booleans;
     size_t entry_count = FM_COUNT(booleans);
-    if (type->physical != FM_PHYSICAL_BOOLEAN) {
+    if (fm_parquet_uses_dictionary(&page->header)) {
         entries = page->dictionary == NULL ? NULL : page->dictionary->entries;
         entry_count = entries == NULL ? 0 : page->dictionary->header.count;
     }
@@ -100,6 +104,11 @@ static bool queue_levels(fm_parquet_column *column, size_t count, fm_error *erro
     if (beyond > 0 || (column->between_groups && levels[0].repetition != 0)) {
         return fm_fail(error, BAD_LEVELS);
     }
+    const bool ends_group = column->levels_left == count && page->ends_group;
+    if (column->rows_started + rows > page->rows_due ||
+        (ends_group && column->rows_started + rows < page->rows_due)) {
+        return fm_fail(error, WRONG_ROWS);
+    }
     if (!queue_values(column, page, values, error)) {
         return false;
     }
@@ -109,11 +118,27 @@ static bool queue_levels(fm_parquet_column *column, size_t count, fm_error *erro
     column->levels_left -= count;
     column->row_count += rows;
     column->rows_started += rows;
-    column->between_groups = column->levels_left == 0 && page->ends_group;
+    column->between_groups = ends_group;
     queued->end = column->values_taken + column->value_count;
-    const bool last_row = column->rows_started >= page->rows_due;
-    return (column->rows_started <= page->rows_due && (last_row || !column->between_groups)) ||
-           fm_fail(error, WRONG_ROWS);
+    return true;
+}
+
+/* After a fault among several levels, the page is put back and they are taken one by one. */
+static bool queue_some(fm_parquet_column *column, size_t wanted, fm_error *error)
+{
+    fm_parquet_page *page = column->pages[column->page_count - 1].page;
+    const fm_runs runs[] = {page->repetitions, page->definitions, page->indexes};
+    const fm_span plain = page->plain;
+    const size_t count = column->is_near_fault ? 1 : FM_MIN(wanted, column->levels_left);
+    if (queue_levels(column, count, error)) {
+        return true;
+    }
+    page->repetitions = runs[0];
+    page->definitions = runs[1];
+    page->indexes = runs[2];
+    page->plain = plain;
+    column->is_near_fault = true;
+    return count > 1 && !fm_error_is_memory(error);
 }
 
 static bool start_page(fm_parquet_column *column, fm_error *error)
@@ -165,12 +190,19 @@ bool fm_parquet_column_fill(fm_parquet_column *column, size_t *rows, uint64_t bu
         const uint64_t row = column->rows_started + (whole == column->row_count);
         /* Fewer at a time where fewer are needed, since a file may have thousands of columns. */
         const size_t wanted = FM_MIN(*rows - whole + (node->depth > 0 ? 64 : 0), (size_t)STEP);
-        const bool sound = (whole > 0 || fm_parquet_column_weight(column) <= limit ||
-                            fm_fail(error, FM_PARQUET_LONG_ROW)) &&
-                           (column->levels_left > 0 || start_page(column, error)) &&
-                           queue_levels(column, FM_MIN(wanted, column->levels_left), error);
-        if (!sound) {
+        if (column->problem[0] != '\0' && whole > 0) {
+            break;
+        }
+        if (column->problem[0] != '\0' ||
+            (whole == 0 && fm_parquet_column_weight(column) > limit)) {
+            fm_fail(error, "%s",
+                    column->problem[0] != '\0' ? column->problem : FM_PARQUET_LONG_ROW);
             return fm_parquet_blame(error, row, node);
+        }
+        if ((column->levels_left == 0 && !start_page(column, error)) ||
+            !queue_some(column, wanted, error)) {
+            snprintf(column->problem, sizeof column->problem, "%.*s",
+                     (int)sizeof column->problem - 1, error->text);
         }
     }
     *rows = FM_MIN(*rows, whole_rows(column));

@@ -48,11 +48,14 @@ typedef struct {
     size_t page_capacity;
     size_t levels_left; /* in that page */
     bool between_groups;
+    bool is_near_fault; /* so levels are queued one by one, to find just where */
+    char problem[200];  /* what follows the queue, or empty */
 } fm_parquet_column;
 
 /*
  * Queues `*rows` rows, which must be there, or lowers that number to what weighs about `budget`
- * bytes, but not below 1. A row that weighs more than `limit` is an error.
+ * bytes, but not below 1. A row that weighs more than `limit` is an error. A fault fails only
+ * once all rows before it have been taken, so that neither depends on the sizes of batches.
  */
 bool fm_parquet_column_fill(fm_parquet_column *column, size_t *rows, uint64_t budget,
                             uint64_t limit, fm_error *error);

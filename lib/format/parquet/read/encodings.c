@@ -4,19 +4,23 @@
 
 #define BAD_VALUES "a page's values cannot be decoded" FM_PARQUET_DAMAGED
 
-bool fm_parquet_fail_page_size(uint64_t size, fm_error *error)
+enum {
+    BEST_RATIO = 1024, /* that is believed of a large page; its values may share long starts */
+};
+
+bool fm_parquet_fail_page_size(uint64_t size, uint64_t real_size, fm_error *error)
 {
     return fm_fail(error,
-                   "a page takes %s, over the limit; raise --max-record, unless the file is "
-                   "damaged",
-                   fm_describe_size(size).text);
+                   "a page of %s claims to hold %s, which is over the limit for its size; the "
+                   "file is damaged, unless a higher --max-record reads it",
+                   fm_describe_size(real_size).text, fm_describe_size(size).text);
 }
 
 static char *reserve(const fm_parquet_encoded *encoded, fm_buffer *out, uint64_t size,
                      fm_error *error)
 {
-    if (size > encoded->most_bytes) {
-        fm_parquet_fail_page_size(size, error);
+    if (size > encoded->most_bytes && size / BEST_RATIO > encoded->bytes.size) {
+        fm_parquet_fail_page_size(size, encoded->bytes.size, error);
         return NULL;
     }
     char *room = fm_buffer_reserve(out, (size_t)size + FM_PARQUET_PADDING);

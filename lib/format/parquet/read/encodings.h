@@ -18,6 +18,6 @@ typedef struct {
 bool fm_parquet_make_plain(const fm_parquet_encoded *encoded, fm_buffer *out, fm_error *error);
 
 /* Fails with the advice to raise the limit. */
-bool fm_parquet_fail_page_size(uint64_t size, fm_error *error);
+bool fm_parquet_fail_page_size(uint64_t size, uint64_t real_size, fm_error *error);
 
 #endif

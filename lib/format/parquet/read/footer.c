@@ -1,6 +1,8 @@
 #include "format/parquet/read/footer.h"
 
+#include "format/parquet/claims/keys.h"
 #include "format/parquet/read/elements.h"
+#include "format/parquet/read/partitions.h"
 #include "os/descriptor.h"
 #include "text/number.h"
 
@@ -106,7 +108,7 @@ static bool parse_group(footer_parser *parser, fm_error *error)
             fm_thrift_skip(in, field.type);
         }
     }
-    fm_thrift_require(in, parsed == width && (width > 0 || group.row_count == 0));
+    fm_thrift_require(in, parsed == width);
     for (size_t i = 0; i < width && !in->failed; i++) {
         const uint64_t levels = footer->chunks[first + i].level_count;
         const bool in_list = footer->schema.columns[i]->depth > 0 && group.row_count > 0;
@@ -193,8 +195,9 @@ static bool parse_footer(fm_parquet_footer *footer, fm_span bytes, fm_error *err
         !parse_each(&parser, lists[KEYS], parse_key, error)) {
         return false;
     }
-    /* Early Rust writers left the total at 0. */
-    return row_count == footer->row_count || row_count == 0 ||
+    footer->stored_count = footer->schema.column_count;
+    /* Early Rust writers left the total at 0, and fastparquet has one in files of no groups. */
+    return row_count == footer->row_count || row_count == 0 || parser.group_capacity == 0 ||
            fm_fail(error,
                    "the footer counts %" PRIu64
                    " rows, but its row groups have %" PRIu64 FM_PARQUET_DAMAGED,
@@ -250,7 +253,11 @@ bool fm_parquet_footer_read(fm_parquet_footer *footer, const fm_parquet_file *fi
                       fm_parquet_read_at(file, footer->pages_end, bytes, size, error) &&
                       parse_footer(footer, (fm_span){bytes, size}, error);
     free(bytes);
-    return read;
+    fm_parquet_schema *schema = &footer->schema;
+    return read && (file->path == NULL || fm_parquet_add_partitions(schema, file->path, error)) &&
+           fm_parquet_read_claims(schema, footer->row_count, error) &&
+           (schema->root->last == NULL || schema->root->last->made.kind == FM_MADE_NOT ||
+            fm_parquet_schema_finish(schema, error));
 }
 
 void fm_parquet_footer_free(fm_parquet_footer *footer)

@@ -22,7 +22,8 @@ typedef struct {
     fm_parquet_schema schema;
     fm_parquet_group *groups;
     size_t group_count;
-    fm_parquet_chunk *chunks; /* for each group, one for each column */
+    size_t stored_count;      /* of the columns; those that are made follow them */
+    fm_parquet_chunk *chunks; /* for each group, one for each stored column */
     uint64_t row_count;
     uint64_t pages_end; /* where the footer starts */
 } fm_parquet_footer;
@@ -33,9 +34,10 @@ typedef struct {
     uint64_t start; /* where in it the Parquet file starts */
     uint64_t size;  /* from there */
     uint64_t max_record;
+    const char *path; /* for the columns that its folders give; may be NULL */
 } fm_parquet_file;
 
-/* The most that a page or the footer may take in memory: the record limit, unless that is tiny. */
+/* What a page or the footer may claim to take in memory: the record limit, unless that is tiny. */
 static inline uint64_t fm_parquet_page_limit(const fm_parquet_file *file)
 {
     return FM_MAX(file->max_record, UINT64_C(16) << 20);

@@ -1,6 +1,8 @@
 /* One row as a line of JSON. */
 #include "format/parquet/read/assembler.h"
 #include "format/parquet/read/value_text.h"
+#include "text/utf8.h"
+#include "json/write.h"
 
 static bool add_nothing(fm_assembler *state, const fm_parquet_node *node, const char *text)
 {
@@ -11,8 +13,34 @@ static bool add_nothing(fm_assembler *state, const fm_parquet_node *node, const 
 static bool add_container(fm_assembler *state, const fm_parquet_node *node,
                           fm_expectation expected);
 
-static inline bool add_value(fm_assembler *state, const fm_parquet_node *node,
-                             fm_parquet_handle value)
+/* A string with its bad bytes as they are. False if that is not what is wrong with the value. */
+static __attribute__((noinline)) bool add_bad_string(fm_assembler *state,
+                                                     const fm_parquet_type *type, const char *plain)
+{
+    fm_span rest = fm_parquet_value_at(type, plain);
+    if (!state->keeps_bad_strings ||
+        (type->meaning != FM_MEANS_STRING && type->meaning != FM_MEANS_JSON) ||
+        fm_utf8_valid_size(rest) == rest.size) {
+        return false;
+    }
+    fm_buffer_add_byte(state->out, '"');
+    while (rest.size > 0) {
+        const size_t valid = fm_utf8_valid_size(rest);
+        fm_buffer_clear(&state->scratch);
+        fm_json_add_string(&state->scratch, (fm_span){rest.data, valid});
+        if (!fm_buffer_check(&state->scratch, state->error)) {
+            return false;
+        }
+        fm_buffer_add(state->out, state->scratch.data + 1, state->scratch.size - 2);
+        fm_buffer_add(state->out, rest.data + valid, valid < rest.size);
+        rest = fm_span_after(rest, FM_MIN(valid + 1, rest.size));
+    }
+    fm_buffer_add_byte(state->out, '"');
+    return true;
+}
+
+static inline __attribute__((always_inline)) bool
+add_value(fm_assembler *state, const fm_parquet_node *node, fm_parquet_handle value)
 {
     const char *at = fm_parquet_address(value);
     if (value % 2 == 1) {
@@ -20,7 +48,8 @@ static inline bool add_value(fm_assembler *state, const fm_parquet_node *node,
         return true;
     }
     state->culprit = node;
-    return fm_parquet_add_value_text(state->out, &node->type, at, &state->scanner, state->error) &&
+    return (fm_parquet_add_value_text(state->out, &node->type, at, &state->scanner, state->error) ||
+            add_bad_string(state, &node->type, at)) &&
            fm_assembler_check_size(state, node);
 }
 
@@ -143,6 +172,10 @@ static bool add_container(fm_assembler *state, const fm_parquet_node *node, fm_e
 
 bool fm_parquet_add_json_row(fm_assembler *state, const fm_parquet_node *root)
 {
+    if (root->first == NULL) {
+        fm_buffer_add_text(state->out, "{}\n");
+        return true;
+    }
     const bool sound =
         add_struct(state, root, (fm_expectation){0}) && fm_assembler_check_size(state, root->last);
     fm_buffer_add_byte(state->out, '\n');

@@ -126,9 +126,9 @@ static bool allocate(fm_parquet_page *page, fm_error *error)
         (!is_compressed(page) && header->size != header->stored_size)) {
         return fm_fail(error, BAD_HEADER);
     }
-    const size_t largest = FM_MAX(header->size, header->stored_size);
-    if (largest > fm_parquet_page_limit(page->file)) {
-        return fm_parquet_fail_page_size(largest, error);
+    if (header->size > fm_parquet_page_limit(page->file) &&
+        header->size / fm_parquet_best_ratio(page->codec) > header->stored_size) {
+        return fm_parquet_fail_page_size(header->size, header->stored_size, error);
     }
     page->bytes = malloc(header->size + FM_PARQUET_PADDING);
     page->stored = is_compressed(page) ? malloc(header->stored_size + 1) : NULL;
@@ -208,8 +208,7 @@ static bool find_values(fm_parquet_page *page, fm_span rest, fm_error *error)
         fm_span part = {0};
         take_sized(&rest, &part);
         page->indexes = fm_runs_of(part, 1);
-    } else if (!is_boolean && (encoding == FM_ENCODING_PLAIN_DICTIONARY ||
-                               encoding == FM_ENCODING_RLE_DICTIONARY)) {
+    } else if (fm_parquet_uses_dictionary(&page->header)) {
         /* With no usable width there are no indexes, which is an error once one is needed. */
         if (rest.size > 0 && (uint8_t)rest.data[0] <= 32) {
             page->indexes = fm_runs_of(fm_span_after(rest, 1), (uint8_t)rest.data[0]);
@@ -283,6 +282,13 @@ static bool find_entries(fm_parquet_page *page, fm_span rest, fm_error *error)
 {
     const fm_parquet_page_header *header = &page->header;
     const size_t width = page->column->type.width;
+    if (page->column->type.physical == FM_PHYSICAL_BOOLEAN && header->count <= 8 && rest.size > 0) {
+        /* Only fastparquet has such a dictionary, with a bit for each entry. */
+        for (size_t i = header->count; i-- > 0;) {
+            page->bytes[i] = (char)((uint8_t)page->bytes[0] >> i & 1);
+        }
+        rest.size = header->count;
+    }
     if (header->count <= rest.size / (width > 0 ? width : FM_PARQUET_LENGTH_SIZE) &&
         header->encoding <= FM_ENCODING_PLAIN_DICTIONARY) {
         page->entries = malloc((header->count + 1) * sizeof *page->entries);
@@ -340,6 +346,46 @@ fm_parquet_page *fm_parquet_page_open(const fm_parquet_file *file, const fm_parq
     fm_error error;
     if (!read_header(page, end, &error) || !allocate(page, &error)) {
         fm_parquet_page_fail(page, error.text);
+    }
+    return page;
+}
+
+static void make_values(void *context, size_t thread)
+{
+    (void)thread;
+    fm_parquet_page *page = context;
+    const fm_parquet_made *made = &page->column->made;
+    const bool is_null = made->kind == FM_MADE_PARTITION && made->text.data == NULL;
+    fm_buffer *out = &page->expanded;
+    for (uint64_t row = page->offset; !is_null && row < page->rows_due; row++) {
+        if (page->column->type.width > 0) {
+            fm_add_little_endian(out, (uint64_t)made->start + row * (uint64_t)made->step, 8);
+        } else {
+            fm_add_little_endian(out, made->text.size, FM_PARQUET_LENGTH_SIZE);
+            fm_buffer_add_span(out, made->text);
+        }
+    }
+    page->repetitions = (fm_runs){.kind = FM_RUN_REPEATED, .left = page->header.count};
+    page->definitions = page->repetitions;
+    page->definitions.repeated = !is_null;
+    if (fm_buffer_reserve(out, FM_PARQUET_PADDING) == NULL || out->failed) {
+        fm_parquet_page_fail(page, "out of memory");
+    }
+    page->plain = fm_buffer_span(out);
+}
+
+fm_parquet_page *fm_parquet_page_make(const fm_parquet_node *column, uint64_t first, size_t count)
+{
+    fm_parquet_page *page = malloc(sizeof *page);
+    if (page != NULL) {
+        *page = (fm_parquet_page){.holders = 1,
+                                  .task = {.run = make_values, .context = page},
+                                  .column = column,
+                                  .header.count = count,
+                                  .offset = first,
+                                  .starts_group = true,
+                                  .ends_group = true,
+                                  .rows_due = first + count};
     }
     return page;
 }

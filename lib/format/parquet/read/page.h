@@ -41,6 +41,13 @@ typedef struct {
     bool uncompressed;
 } fm_parquet_page_header;
 
+static inline bool fm_parquet_uses_dictionary(const fm_parquet_page_header *header)
+{
+    return header->kind != FM_PAGE_DICTIONARY &&
+           (header->encoding == FM_ENCODING_PLAIN_DICTIONARY ||
+            header->encoding == FM_ENCODING_RLE_DICTIONARY);
+}
+
 typedef struct fm_parquet_page {
     atomic_size_t holders;
     fm_task task; /* loads it */
@@ -78,6 +85,9 @@ typedef struct fm_parquet_page {
  */
 fm_parquet_page *fm_parquet_page_open(const fm_parquet_file *file, const fm_parquet_node *column,
                                       fm_parquet_codec codec, uint64_t offset, uint64_t end);
+
+/* The same for `count` rows of a column that is made, after the `first`. */
+fm_parquet_page *fm_parquet_page_make(const fm_parquet_node *column, uint64_t first, size_t count);
 
 void fm_parquet_page_fail(fm_parquet_page *page, const char *problem);
 

@@ -2,6 +2,7 @@
 
 enum {
     LARGE_PAGE = 16 * 1024, /* a smaller one loads in about the time of a hand-over */
+    MADE_ROWS = 1024,
     AHEAD_PER_THREAD = 4 * 1024 * 1024,
 };
 
@@ -13,15 +14,14 @@ static bool is_large(const fm_parquet_page *page)
 static bool has_more(const fm_parquet_page_stream *stream)
 {
     return !stream->broken &&
-           (stream->levels_left > 0 || stream->next_group < stream->shared->footer->group_count);
+           (stream->levels_left > 0 || stream->rows_due < stream->shared->footer->row_count);
 }
 
 static void start_group(fm_parquet_page_stream *stream)
 {
     const fm_parquet_footer *footer = stream->shared->footer;
     const size_t group = stream->next_group++;
-    stream->chunk =
-        &footer->chunks[group * footer->schema.column_count + stream->column->first_column];
+    stream->chunk = &footer->chunks[group * footer->stored_count + stream->column->first_column];
     stream->offset = stream->chunk->offset;
     stream->levels_left = stream->chunk->level_count;
     stream->rows_due += footer->groups[group].row_count;
@@ -53,7 +53,7 @@ static void place(fm_parquet_page_stream *stream, fm_parquet_page *page)
     }
 }
 
-static bool open_page(fm_parquet_page_stream *stream, fm_error *error)
+static fm_parquet_page *open_stored(fm_parquet_page_stream *stream)
 {
     fm_parquet_pages *shared = stream->shared;
     if (stream->levels_left == 0) {
@@ -62,15 +62,33 @@ static bool open_page(fm_parquet_page_stream *stream, fm_error *error)
     fm_parquet_page *page =
         fm_parquet_page_open(&shared->file, stream->column, stream->chunk->codec, stream->offset,
                              shared->footer->pages_end);
+    if (page != NULL && page->problem[0] == '\0') {
+        page->keeps_plain = shared->keeps_plain;
+        place(stream, page);
+    }
+    return page;
+}
+
+static fm_parquet_page *open_made(fm_parquet_page_stream *stream)
+{
+    const uint64_t first = stream->rows_due;
+    stream->rows_due += FM_MIN(stream->shared->footer->row_count - first, (uint64_t)MADE_ROWS);
+    return fm_parquet_page_make(stream->column, first, (size_t)(stream->rows_due - first));
+}
+
+static bool open_page(fm_parquet_page_stream *stream, fm_error *error)
+{
+    fm_parquet_pages *shared = stream->shared;
+    fm_parquet_page *page = stream->column->first_column < shared->footer->stored_count
+                                ? open_stored(stream)
+                                : open_made(stream);
     if (page == NULL) {
         return fm_fail_memory(error);
     }
-    page->keeps_plain = shared->keeps_plain;
-    if (page->problem[0] == '\0') {
-        place(stream, page);
-    }
     stream->broken = page->problem[0] != '\0';
-    if (page->header.kind == FM_PAGE_INDEX && !stream->broken) {
+    if (!stream->broken &&
+        (page->header.kind == FM_PAGE_INDEX ||
+         (shared->wants_distinct && fm_parquet_uses_dictionary(&page->header)))) {
         fm_parquet_page_release(page);
         return true;
     }
@@ -90,8 +108,8 @@ static bool open_page(fm_parquet_page_stream *stream, fm_error *error)
 bool fm_parquet_look_ahead(fm_parquet_page_stream *stream, fm_error *error)
 {
     const size_t threads = fm_pool_size();
-    while (threads > 1 && has_more(stream) && stream->large_count < threads &&
-           stream->count < 2 * stream->large_count + 2 &&
+    while (threads > 1 && !stream->shared->wants_distinct && has_more(stream) &&
+           stream->large_count < threads && stream->count < 2 * stream->large_count + 2 &&
            stream->shared->bytes_ahead < threads * AHEAD_PER_THREAD) {
         if (!open_page(stream, error)) {
             return false;
@@ -132,7 +150,8 @@ fm_next fm_parquet_next_page(fm_parquet_page_stream *stream, fm_parquet_page **p
             first->task.run(first, 0);
         }
         sound = sound && (first->problem[0] == '\0' || fm_fail(error, "%s", first->problem));
-        if (sound && first->header.kind != FM_PAGE_DICTIONARY && first->header.count > 0) {
+        if (sound && first->header.count > 0 &&
+            (first->header.kind != FM_PAGE_DICTIONARY || stream->shared->wants_distinct)) {
             *page = first;
             return FM_NEXT_ITEM;
         }

@@ -11,7 +11,8 @@
 typedef struct {
     fm_parquet_file file;
     const fm_parquet_footer *footer;
-    bool keeps_plain; /* as a page has it */
+    bool keeps_plain;    /* as a page has it */
+    bool wants_distinct; /* so dictionaries are given, in place of the pages that use them */
     uint64_t bytes_ahead;
 } fm_parquet_pages;
 

@@ -10,9 +10,10 @@ static bool check_value(fm_assembler *state, const fm_parquet_node *node, const 
 {
     const fm_parquet_type *type = &node->type;
     const fm_span value = fm_parquet_value_at(type, plain);
-    const bool is_doubtful = type->meaning == FM_MEANS_STRING
-                                 ? fm_utf8_valid_size(value) < value.size
-                                 : type->meaning != FM_MEANS_BINARY;
+    const bool is_doubtful =
+        type->meaning == FM_MEANS_STRING
+            ? fm_utf8_valid_size(value) < value.size
+            : type->meaning == FM_MEANS_JSON || type->meaning == FM_MEANS_DECIMAL;
     state->culprit = node;
     fm_buffer_clear(&state->scratch);
     return !is_doubtful ||
@@ -136,7 +137,7 @@ bool fm_parquet_add_raw_row(fm_assembler *state, const fm_parquet_node *root)
     const size_t start = out->size;
     fm_buffer_add(out, (char[FM_RAW_ROW_HEAD]){FM_RAW_ROW}, FM_RAW_ROW_HEAD);
     const bool sound = add_children(state, root, (fm_expectation){0}) &&
-                       fm_assembler_check_size(state, root->last);
+                       (root->last == NULL || fm_assembler_check_size(state, root->last));
     if (!out->failed) {
         fm_store32(out->data + start + 1, (uint32_t)(out->size - start));
     }

@@ -2,28 +2,39 @@
 
 #include "format/parquet/read/assembler.h"
 
-/* No column may have more of a row than the others. */
-static bool check_used_up(fm_assembler *state, const fm_parquet_node *node)
+/* No column may have more of a row than the others. Only one in a list could. */
+static bool check_row_ends(fm_assembler *state, const fm_parquet_schema *schema, size_t first,
+                           size_t end)
 {
-    for (const fm_parquet_node *child = node->first; child != NULL; child = child->next) {
-        if (!check_used_up(state, child)) {
-            return false;
+    for (size_t i = first; i < end; i++) {
+        const fm_parquet_slice *slice = &state->slices[i];
+        if (slice->levels < slice->end && slice->levels->repetition != 0) {
+            return fm_assembler_fail_levels(state, schema->columns[i]);
         }
     }
-    const fm_parquet_slice *slice = &state->slices[node->first_column];
-    return slice->levels == slice->end || fm_assembler_fail_levels(state, node);
+    return true;
 }
 
 bool fm_parquet_add_rows(const fm_parquet_rows *rows, fm_buffer *out, fm_error *error)
 {
-    fm_assembler state = {.slices = rows->slices, .out = out, .error = error};
+    const fm_parquet_schema *schema = rows->schema;
+    fm_assembler state = {.slices = rows->slices,
+                          .out = out,
+                          .keeps_bad_strings = rows->keeps_bad_strings,
+                          .error = error};
+    size_t first = schema->column_count;
+    size_t end = 0;
+    for (size_t i = 0; i < schema->column_count; i++) {
+        first = schema->columns[i]->depth > 0 ? FM_MIN(first, i) : first;
+        end = schema->columns[i]->depth > 0 ? i + 1 : end;
+    }
     bool sound = true;
     for (size_t row = 1; sound && row <= rows->row_count; row++) {
         const size_t start = out->size;
         state.most_size = start + rows->max_record;
         sound = (rows->are_raw ? fm_parquet_add_raw_row : fm_parquet_add_json_row)(&state,
-                                                                                   rows->root) &&
-                (row < rows->row_count || check_used_up(&state, rows->root));
+                                                                                   schema->root) &&
+                check_row_ends(&state, schema, first, end);
         if (!sound || out->failed) {
             out->size = start;
             sound = fm_buffer_check(out, error) &&

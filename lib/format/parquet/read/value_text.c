@@ -17,8 +17,8 @@ static bool add_string(fm_buffer *out, fm_span value, fm_error *error)
     const size_t valid = fm_utf8_valid_size(value);
     if (valid < value.size) {
         return fm_fail(error,
-                       "the string has the byte 0x%02x, which is not UTF-8; write the column as "
-                       "binary, or get the file again",
+                       "the string has the byte 0x%02x, which is not UTF-8; set such rows "
+                       "aside with --bad-records FILE, or write the column as binary",
                        (uint8_t)value.data[valid]);
     }
     fm_json_add_string(out, value);
@@ -54,9 +54,8 @@ static char *write_uuid(char *to, const char *value)
     return to;
 }
 
-static char *write_signed(char *to, const fm_parquet_type *type, const char *value)
+static char *write_signed(char *to, int64_t number)
 {
-    const int64_t number = type->width == 4 ? (int32_t)fm_load32(value) : (int64_t)fm_load64(value);
     *to = '-';
     return fm_write_unsigned(to + (number < 0),
                              number < 0 ? 0 - (uint64_t)number : (uint64_t)number);
@@ -70,9 +69,18 @@ static bool add_short(fm_buffer *out, const fm_parquet_type *type, const char *v
         return fm_fail_memory(error);
     }
     if (type->meaning == FM_MEANS_SIGNED) {
-        to = write_signed(to, type, value);
+        int64_t number = type->width == 4 ? (int32_t)fm_load32(value) : (int64_t)fm_load64(value);
+        if (type->factor > 0 && __builtin_mul_overflow(number, (int64_t)type->factor, &number)) {
+            return fm_fail(error, "the duration is too long for the finer unit of another input; "
+                                  "take the files one at a time");
+        }
+        to = write_signed(to, number);
     } else if (type->meaning == FM_MEANS_FLOAT) {
-        to = fm_float_write(to, fm_load(value, type->width), type->width);
+        const uint64_t bits = fm_load(value, type->width);
+        const size_t shown = type->shown_width;
+        to = shown == 0 ? fm_float_write(to, bits, type->width)
+                        : fm_float_write(
+                              to, fm_float_narrow(fm_float_widen(bits, type->width), shown), shown);
     } else if (type->meaning == FM_MEANS_UNSIGNED) {
         to = fm_write_unsigned(to, fm_load(value, type->width));
     } else if (type->meaning == FM_MEANS_BOOLEAN) {
@@ -82,9 +90,6 @@ static bool add_short(fm_buffer *out, const fm_parquet_type *type, const char *v
         *to++ = '"';
         to = type->meaning == FM_MEANS_UUID ? write_uuid(to, value)
                                             : fm_calendar_write(to, type, value);
-        if (to == NULL) {
-            return fm_fail(error, "the time is not within a day" FM_PARQUET_DAMAGED);
-        }
         *to++ = '"';
     }
     out->size = (size_t)(to - out->data);

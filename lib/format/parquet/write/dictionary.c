@@ -126,6 +126,23 @@ static strip_outcome add_strip(builder *build, const fm_parquet_type *type, fm_s
                               : add_values(build, type->width, values);
 }
 
+static strip_outcome add_categories(builder *build, const fm_parquet_type *type,
+                                    const fm_table *categories)
+{
+    fm_buffer plain = {0};
+    strip_outcome outcome = STRIP_ADDED;
+    for (size_t i = 0; outcome == STRIP_ADDED && i < categories->count; i++) {
+        fm_buffer_clear(&plain);
+        fm_add_little_endian(&plain, categories->keys[i].size,
+                             type->width == 0 ? FM_PARQUET_LENGTH_SIZE : 0);
+        fm_buffer_add_span(&plain, categories->keys[i]);
+        outcome = plain.failed ? STRIP_FAILED : add_strip(build, type, fm_buffer_span(&plain));
+        build->value_count = 0;
+    }
+    fm_buffer_free(&plain);
+    return outcome;
+}
+
 bool fm_parquet_dictionary_build(fm_parquet_dictionary *dictionary, const fm_parquet_node *column,
                                  const fm_parquet_strip *strips, size_t strip_count)
 {
@@ -136,14 +153,21 @@ bool fm_parquet_dictionary_build(fm_parquet_dictionary *dictionary, const fm_par
         count += strips[i].value_count;
         plain_size += strips[i].values.size;
     }
-    if (count == 0 || type->physical == FM_PHYSICAL_BOOLEAN) {
+    const bool is_category = column->claims.code_bits > 0;
+    const fm_table *categories = column->claims.categories;
+    if ((count == 0 && categories == NULL) || type->physical == FM_PHYSICAL_BOOLEAN) {
         return true;
     }
     builder build = {.dictionary = dictionary,
-                     .most_bytes = column->is_category ? MOST_CATEGORY_BYTES : MOST_BYTES};
-    dictionary->indexes = malloc((size_t)count * sizeof *dictionary->indexes);
+                     .most_bytes = categories != NULL ? INT32_MAX / 4 * 3
+                                   : is_category      ? MOST_CATEGORY_BYTES
+                                                      : MOST_BYTES};
+    dictionary->indexes = malloc((size_t)(count + 1) * sizeof *dictionary->indexes);
     strip_outcome outcome =
         dictionary->indexes != NULL && grow(&build, 0) ? STRIP_ADDED : STRIP_FAILED;
+    if (outcome == STRIP_ADDED && categories != NULL) {
+        outcome = add_categories(&build, type, categories);
+    }
     for (size_t i = 0; outcome == STRIP_ADDED && i < strip_count; i++) {
         outcome = add_strip(&build, type, strips[i].values);
     }
@@ -151,7 +175,7 @@ bool fm_parquet_dictionary_build(fm_parquet_dictionary *dictionary, const fm_par
     free(build.keys);
     free(build.offsets);
     const uint64_t size = dictionary->entries.size + count * fm_parquet_index_width(dictionary) / 8;
-    if (outcome != STRIP_ADDED || (size >= plain_size / 8 * 7 && !column->is_category)) {
+    if (outcome != STRIP_ADDED || (size >= plain_size / 8 * 7 && !is_category)) {
         fm_parquet_dictionary_free(dictionary);
     }
     return outcome != STRIP_FAILED;

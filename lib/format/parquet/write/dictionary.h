@@ -14,7 +14,8 @@ typedef struct {
 
 /*
  * Leaves a zeroed dictionary empty where it would be large, or would not save space. A category
- * has one all the same, since Polars reads its enumerations in no other way.
+ * has one all the same, since Polars reads its enumerations in no other way. It starts with all
+ * the categories, in their order.
  */
 bool fm_parquet_dictionary_build(fm_parquet_dictionary *dictionary, const fm_parquet_node *column,
                                  const fm_parquet_strip *strips, size_t strip_count);

@@ -5,41 +5,24 @@
 #define BIT(kind) (1U << (kind))
 #define ADVICE "; store such values as JSON with --json-column '%s'"
 
-/* The new annotations, as Thrift's bytes. */
-#define ANNOTATION(bytes) .logical = {bytes, sizeof(bytes)}
-
-static const fm_parquet_type null_type = {.physical = FM_PHYSICAL_INT32,
-                                          .meaning = FM_MEANS_NULL,
-                                          .width = 4,
-                                          .converted = FM_CONVERTED_NONE,
-                                          ANNOTATION("\xbc\0")};
 static const fm_parquet_type boolean_type = {.physical = FM_PHYSICAL_BOOLEAN,
                                              .meaning = FM_MEANS_BOOLEAN,
                                              .width = 1,
                                              .converted = FM_CONVERTED_NONE};
-static const fm_parquet_type signed_type = {.physical = FM_PHYSICAL_INT64,
-                                            .meaning = FM_MEANS_SIGNED,
-                                            .width = 8,
-                                            .precision = 64,
-                                            .converted = FM_CONVERTED_NONE};
 static const fm_parquet_type unsigned_type = {.physical = FM_PHYSICAL_INT64,
                                               .meaning = FM_MEANS_UNSIGNED,
                                               .width = 8,
                                               .precision = 64,
                                               .converted = FM_CONVERTED_UINT_64,
-                                              ANNOTATION("\xac\x13\x40\x12\0")};
+                                              FM_PARQUET_ANNOTATION("\xac\x13\x40\x12\0")};
 static const fm_parquet_type double_type = {.physical = FM_PHYSICAL_DOUBLE,
                                             .meaning = FM_MEANS_FLOAT,
                                             .width = 8,
                                             .converted = FM_CONVERTED_NONE};
-static const fm_parquet_type string_type = {.physical = FM_PHYSICAL_BYTES,
-                                            .meaning = FM_MEANS_STRING,
-                                            .converted = FM_CONVERTED_UTF8,
-                                            ANNOTATION("\x1c\0")};
 static const fm_parquet_type json_type = {.physical = FM_PHYSICAL_BYTES,
                                           .meaning = FM_MEANS_JSON,
                                           .converted = FM_CONVERTED_JSON,
-                                          ANNOTATION("\xcc\0")};
+                                          FM_PARQUET_ANNOTATION("\xcc\0")};
 
 typedef struct {
     fm_parquet_schema *schema;
@@ -76,8 +59,18 @@ static bool fits_given(const fm_survey_node *node)
     return node->given != NULL && !fm_has_seen(node, FM_SEEN_MISFIT);
 }
 
-static bool check_node(const fm_survey_node *node, fm_error *error)
+static bool is_tool_input(const fm_survey_node *node)
 {
+    return fm_span_is(node->name, "arguments") || fm_span_is(node->name, "parameters");
+}
+
+/* Until the `end`, what is in an object may yet be stored as JSON. */
+static bool check_node(const fm_survey_node *node, bool end, fm_error *error)
+{
+    if (!end && fm_may_become_json(node) &&
+        (fm_has_seen(node, FM_SEEN_OBJECT) || is_tool_input(node))) {
+        return true;
+    }
     if (node->is_json || (fits_given(node) && node->given->shape == FM_SHAPE_VALUE)) {
         return true;
     }
@@ -102,16 +95,16 @@ static bool check_node(const fm_survey_node *node, fm_error *error)
         return fail_pair(node, FM_SEEN_NEGATIVE, FM_SEEN_UNSIGNED, error);
     }
     for (const fm_survey_node *child = node->first; child != NULL; child = child->next) {
-        if (!check_node(child, error)) {
+        if (!check_node(child, end, error)) {
             return false;
         }
     }
-    return node->element == NULL || check_node(node->element, error);
+    return node->element == NULL || check_node(node->element, end, error);
 }
 
 bool fm_parquet_check_survey(const fm_survey *survey, fm_error *error)
 {
-    return check_node(survey->root, error);
+    return check_node(survey->root, false, error);
 }
 
 static const fm_parquet_type *plain_type(const fm_survey_node *node)
@@ -119,16 +112,40 @@ static const fm_parquet_type *plain_type(const fm_survey_node *node)
     if (fm_has_seen(node, FM_SEEN_NUMBER)) {
         return fm_has_seen(node, FM_SEEN_FRACTION)   ? &double_type
                : fm_has_seen(node, FM_SEEN_UNSIGNED) ? &unsigned_type
-                                                     : &signed_type;
+                                                     : &fm_parquet_int64;
     }
-    return fm_has_seen(node, FM_SEEN_BOOLEAN)                                    ? &boolean_type
-           : (node->seen & (BIT(FM_SEEN_STRING) | BIT(FM_SEEN_EMPTY_CELL))) != 0 ? &string_type
-                                                                                 : &null_type;
+    return fm_has_seen(node, FM_SEEN_BOOLEAN) ? &boolean_type
+           : (node->seen & (BIT(FM_SEEN_STRING) | BIT(FM_SEEN_EMPTY_CELL))) != 0
+               ? &fm_parquet_string
+               : &fm_parquet_null;
 }
 
 static bool is_present(const fm_survey_node *node)
 {
     return node->name.data == NULL || node->count == node->parent->object_count;
+}
+
+static bool varies(const fm_survey_node *node)
+{
+    bool found = node->is_json || (node->element != NULL && varies(node->element));
+    for (node = node->first; !found && node != NULL; node = node->next) {
+        found = !is_present(node) || varies(node);
+    }
+    return found;
+}
+
+/* A model learns from a tool's arguments as they are, so they may not gain each other's keys. */
+static void keep_tool_inputs_whole(fm_survey_node *node, fm_error *scratch)
+{
+    node->is_json |= is_tool_input(node) && fm_may_become_json(node) &&
+                     fm_has_seen(node, FM_SEEN_OBJECT) &&
+                     (varies(node) || !check_node(node, true, scratch));
+    if (node->element != NULL) {
+        keep_tool_inputs_whole(node->element, scratch);
+    }
+    for (node = node->first; node != NULL; node = node->next) {
+        keep_tool_inputs_whole(node, scratch);
+    }
 }
 
 static bool is_never_null(const fm_survey_node *node)
@@ -181,14 +198,17 @@ static bool add_members(inferrer *state, fm_parquet_node *node, const fm_survey_
                         state->error);
     }
     const fm_parquet_node *expected = seen->given == NULL ? NULL : seen->given->first;
+    bool differs = false;
     for (const fm_survey_node *child = seen->first; child != NULL; child = child->next) {
-        node->changed |= expected == NULL || child->given != expected;
+        differs |= expected == NULL || child->given != expected;
         expected = expected == NULL ? NULL : expected->next;
         if (!add_node(state, node, child, child->name)) {
             return false;
         }
     }
-    node->changed |= expected != NULL;
+    if (differs || expected != NULL) {
+        fm_parquet_retract(node);
+    }
     return true;
 }
 
@@ -204,8 +224,10 @@ static bool add_children(inferrer *state, fm_parquet_node *node, const fm_survey
         return add_node(state, node, element, fm_span_of("element"));
     }
     if (node->shape == FM_SHAPE_LIST) {
-        node->changed |= node->fixed_length > 0 && (seen->shortest != node->fixed_length ||
-                                                    seen->longest != node->fixed_length);
+        const uint32_t length = node->claims.length;
+        if (length > 0 && (seen->shortest != length || seen->longest != length)) {
+            fm_parquet_free_length(node);
+        }
         return add_node(state, node, element, given->first->name);
     }
     if (element->is_entry) {
@@ -220,7 +242,7 @@ static bool add_node(inferrer *state, fm_parquet_node *parent, const fm_survey_n
                      fm_span name)
 {
     const bool keeps = keeps_given(state, seen);
-    fm_parquet_node like = {.optional = parent != NULL, .changed = true};
+    fm_parquet_node like = {.optional = parent != NULL};
     if (keeps) {
         like = *seen->given;
         const bool may_be_null = seen->is_json ? !is_present(seen) : !is_never_null(seen);
@@ -236,6 +258,7 @@ static bool add_node(inferrer *state, fm_parquet_node *parent, const fm_survey_n
         like.type = seen->is_json ? json_type : *plain_type(seen);
     }
     like.name = name;
+    like.claims.index_level = seen->given == NULL ? 0 : seen->given->claims.index_level;
     /* Where there was never anything inside, what was given stands. */
     const bool is_hollow =
         like.shape == FM_SHAPE_VALUE ||
@@ -243,19 +266,20 @@ static bool add_node(inferrer *state, fm_parquet_node *parent, const fm_survey_n
         (keeps && like.shape == FM_SHAPE_MAP && seen->element->count == 0);
     fm_parquet_node *node = (is_hollow ? fm_parquet_add_tree : fm_parquet_add_node)(
         state->schema, parent, &like, state->error);
-    if (node == NULL || (!is_hollow && !add_children(state, node, seen, keeps))) {
-        return false;
+    if (node != NULL && !keeps) {
+        fm_parquet_retract(node);
+    } else if (node != NULL && like.changed) {
+        fm_parquet_touch(node);
     }
-    if (parent != NULL) {
-        parent->changed |= node->changed;
-    }
-    return true;
+    return node != NULL && (is_hollow || add_children(state, node, seen, keeps));
 }
 
-bool fm_parquet_infer(const fm_survey *survey, bool keeps_spelling, fm_parquet_schema *schema,
+bool fm_parquet_infer(fm_survey *survey, bool keeps_spelling, fm_parquet_schema *schema,
                       fm_error *error)
 {
     inferrer state = {schema, keeps_spelling, error};
     const fm_parquet_node *given = survey->root->given;
-    return add_node(&state, NULL, survey->root, given != NULL ? given->name : fm_span_of("schema"));
+    keep_tool_inputs_whole(survey->root, error);
+    return check_node(survey->root, true, error) &&
+           add_node(&state, NULL, survey->root, given != NULL ? given->name : fm_span_of("schema"));
 }

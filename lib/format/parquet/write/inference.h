@@ -1,7 +1,7 @@
 /*
  * From a survey to a schema. A path keeps the type that it was given if every value fits that.
  * Otherwise it gets the plain type that holds all its values exactly, and it is an error if none
- * does.
+ * does. Objects that share no key are stored as JSON, and so are a tool's arguments that vary.
  */
 #ifndef FM_FORMAT_PARQUET_WRITE_INFERENCE_H
 #define FM_FORMAT_PARQUET_WRITE_INFERENCE_H
@@ -12,11 +12,10 @@
 bool fm_parquet_check_survey(const fm_survey *survey, fm_error *error);
 
 /*
- * Adds the nodes to an empty schema. The survey has a record and has passed the check.
- * `keeps_spelling` says that no other program has touched the values, so that 1 where a float was
- * given cannot be a respelled 1.0.
+ * Adds the nodes to an empty schema. The survey has a record. `keeps_spelling` says that no other
+ * program has touched the values, so that 1 where a float was given cannot be a respelled 1.0.
  */
-bool fm_parquet_infer(const fm_survey *survey, bool keeps_spelling, fm_parquet_schema *schema,
+bool fm_parquet_infer(fm_survey *survey, bool keeps_spelling, fm_parquet_schema *schema,
                       fm_error *error);
 
 #endif

@@ -113,7 +113,7 @@ static void add_annotations(fm_thrift_writer *element, const fm_parquet_node *no
             fm_thrift_add_struct(&logical, is_list ? FM_LOGICAL_LIST : FM_LOGICAL_MAP);
         fm_thrift_end(&kind);
         fm_thrift_end(&logical);
-    } else if (type->logical.size > 0 && (node->shape == FM_SHAPE_VALUE || !node->changed)) {
+    } else if (type->logical.size > 0) {
         fm_thrift_add_field(element, 10, FM_THRIFT_STRUCT);
         fm_buffer_add_span(element->out, type->logical);
     }

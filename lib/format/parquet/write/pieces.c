@@ -98,6 +98,7 @@ static inline size_t first_row_size(const fm_text_pieces *pieces, fm_span lines)
 bool fm_text_pieces_add(fm_text_pieces *pieces, fm_span lines, fm_record_place place,
                         fm_error *error)
 {
+    pieces->is_sound = false;
     if (pieces->ring == NULL) {
         pieces->ring = calloc(2 * fm_pool_size() + 1, sizeof *pieces->ring);
         if (pieces->ring == NULL) {
@@ -134,6 +135,7 @@ bool fm_text_pieces_add(fm_text_pieces *pieces, fm_span lines, fm_record_place p
             return false;
         }
     }
+    pieces->is_sound = true;
     return true;
 }
 
@@ -146,7 +148,13 @@ bool fm_text_pieces_drain(fm_text_pieces *pieces, fm_error *error)
     while (done && pieces->started > 0) {
         done = commit_first(pieces, error);
     }
+    pieces->is_sound = done;
     return done;
+}
+
+bool fm_text_pieces_catch_up(fm_text_pieces *pieces, fm_error *error)
+{
+    return !pieces->is_sound || fm_text_pieces_drain(pieces, error);
 }
 
 void fm_text_pieces_free(fm_text_pieces *pieces)

@@ -44,6 +44,7 @@ typedef struct fm_text_pieces {
     size_t first;
     size_t started;
     uint64_t row_count;
+    bool is_sound; /* no call has failed, and there was one */
 } fm_text_pieces;
 
 /* Whole lines, of which the last may lack its end. `place` is that of the first, or zero. */
@@ -52,6 +53,9 @@ bool fm_text_pieces_add(fm_text_pieces *pieces, fm_span lines, fm_record_place p
 
 /* Works on and commits all that has been added. */
 bool fm_text_pieces_drain(fm_text_pieces *pieces, fm_error *error);
+
+/* The same, but it does nothing once a call has failed. */
+bool fm_text_pieces_catch_up(fm_text_pieces *pieces, fm_error *error);
 
 void fm_text_pieces_free(fm_text_pieces *pieces);
 

@@ -1,5 +1,7 @@
 #include "format/parquet/write/row_group.h"
 
+#include "format/parquet/write/categories.h"
+
 #include <stdlib.h>
 
 enum {
@@ -33,10 +35,35 @@ static void prepare(void *context, size_t thread)
     fm_written_chunk *chunk = column->chunk;
     column->failed = !fm_parquet_dictionary_build(&column->dictionary, column->node, column->strips,
                                                   column->strip_count);
-    fm_parquet_bounds_see(&chunk->bounds, type, fm_buffer_span(&column->dictionary.entries));
-    for (size_t i = 0; column->dictionary.count == 0 && i < column->strip_count; i++) {
+    const bool has_only_used =
+        column->dictionary.count > 0 && column->node->claims.categories == NULL;
+    if (has_only_used) {
+        fm_parquet_bounds_see(&chunk->bounds, type, fm_buffer_span(&column->dictionary.entries));
+    }
+    for (size_t i = 0; !has_only_used && i < column->strip_count; i++) {
         fm_parquet_bounds_see(&chunk->bounds, type, column->strips[i].values);
     }
+    for (size_t i = 0; chunk->bounds.has_nan && i < column->strip_count; i++) {
+        fm_parquet_count_nans(&chunk->bounds, type, column->strips[i].values);
+    }
+}
+
+static bool check_claims(const group_column *column, fm_error *error)
+{
+    const fm_parquet_node *node = column->node;
+    const fm_parquet_claims *claims = &node->claims;
+    const fm_parquet_bounds *bounds = &column->chunk->bounds;
+    const size_t count = column->dictionary.count;
+    const bool holds = (claims->class_count == 0 || bounds->least.data == NULL ||
+                        (fm_parquet_is_class(node, bounds->least.data) &&
+                         fm_parquet_is_class(node, bounds->most.data))) &&
+                       (claims->categories == NULL || count == claims->categories->count ||
+                        (!claims->is_ordered && fm_codes_suffice(claims, count)));
+    return holds || fm_fail(error,
+                            "%s has a value that is not among its %s in the file of --types-from; "
+                            "name a file that has them all",
+                            fm_parquet_show_path(node).text,
+                            claims->class_count > 0 ? "classes" : "categories");
 }
 
 static bool allocate(fm_row_group *group)
@@ -97,6 +124,9 @@ static bool start_pages(fm_row_group *group, group_column *column, fm_error *err
                                    .level = group->level};
     if (column->failed) {
         return fm_fail_memory(error);
+    }
+    if (group->checks_claims && !check_claims(column, error)) {
+        return false;
     }
     if (column->dictionary.count > 0 && !start_page(group, &order, error)) {
         return false;

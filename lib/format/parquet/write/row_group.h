@@ -10,12 +10,14 @@
 #include "format/parquet/write/shredder.h"
 #include "io/sink.h"
 
-/* Set the first four fields, and leave the rest zero. It must not move. */
+/* Set the first five fields, and leave the rest zero. It must not move. */
 typedef struct {
     fm_parquet_metadata *metadata;
     fm_sink *sink;
     int level;
     uint64_t most_bytes;
+    bool checks_claims; /* nothing else has seen whether the values are their classes or categories
+                         */
 
     struct fm_group_column *columns;
     fm_written_chunk *chunks;

@@ -306,7 +306,8 @@ static __attribute__((noinline)) const char *shred_repeated(shred_state *state,
         fm_strips_add_nothing(&state->strips, node, repetition, false);
     }
     at = fm_tokens_leave(&state->tokens, at, closer);
-    return at != NULL && node->fixed_length > 0 && !node->changed && count != node->fixed_length
+    return at != NULL && !state->shared->is_known && node->claims.length > 0 &&
+                   count != node->claims.length
                ? fail_misfit(state, node, start)
                : at;
 }

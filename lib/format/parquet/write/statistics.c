@@ -1,6 +1,9 @@
 #include "format/parquet/write/statistics.h"
 
+#include "text/binary_float.h"
 #include "text/utf8.h"
+
+#include <math.h>
 
 enum {
     LONGEST_BOUND = 64,
@@ -49,6 +52,14 @@ static void see_numbers(fm_parquet_bounds *bounds, const fm_parquet_type *type, 
                                                   : type->width == 4 ? 23
                                                                      : 10);
         bounds->has_nan = least < fraction - 1 || most > sign + (sign - fraction);
+    }
+}
+
+void fm_parquet_count_nans(fm_parquet_bounds *bounds, const fm_parquet_type *type, fm_span plain)
+{
+    for (size_t at = 0; at < plain.size; at += type->width) {
+        bounds->nan_count +=
+            isnan(fm_float_widen(fm_load(plain.data + at, type->width), type->width)) != 0;
     }
 }
 
@@ -133,5 +144,8 @@ void fm_parquet_add_statistics(fm_thrift_writer *writer, const fm_parquet_type *
         fm_thrift_add_binary(writer, 6, (fm_span){least.bytes, least.size});
         fm_thrift_add_boolean(writer, 7, most.is_exact);
         fm_thrift_add_boolean(writer, 8, least.is_exact);
+    }
+    if (type->meaning == FM_MEANS_FLOAT) {
+        fm_thrift_add_i64(writer, 9, bounds->nan_count);
     }
 }

@@ -8,6 +8,7 @@
 
 enum {
     MOST_PATHS = 20000, /* beyond those that were given; every row pays for each */
+    LEAST_GEOMETRY = 9, /* its byte order, its kind, and a count of 0 */
 };
 
 typedef struct {
@@ -188,11 +189,20 @@ static bool fits(surveyor *state, const fm_survey_node *node, const fm_json *val
                                (given->shape == FM_SHAPE_MAP && fm_parquet_map_is_object(given));
         return value->type == (is_object ? FM_JSON_OBJECT : FM_JSON_ARRAY);
     }
-    if (given->type.meaning == FM_MEANS_STRING && given->type.width == 0) {
+    const fm_parquet_claims *claims = &given->claims;
+    if (given->type.meaning == FM_MEANS_STRING && given->type.width == 0 &&
+        claims->categories == NULL) {
         return value->type == FM_JSON_STRING;
     }
     fm_buffer_clear(&state->bytes);
-    return fm_parquet_add_value_bytes(&state->bytes, &given->type, value, false, &state->name);
+    if (!fm_parquet_add_value_bytes(&state->bytes, &given->type, value, false, &state->name) ||
+        state->bytes.failed || state->name.failed) {
+        return false;
+    }
+    const fm_span bytes = fm_parquet_value_at(&given->type, state->bytes.data);
+    return (claims->class_count == 0 || fm_parquet_is_class(given, bytes.data)) &&
+           (claims->categories == NULL || fm_table_find(claims->categories, bytes) != FM_NONE) &&
+           (!claims->is_geometry || (bytes.size >= LEAST_GEOMETRY && (uint8_t)bytes.data[0] <= 1));
 }
 
 static const char *see_any(surveyor *state, fm_survey_node *node, const char *at);
@@ -239,6 +249,7 @@ static const char *find_member(surveyor *state, fm_survey_node *node, const char
 static const char *see_members(surveyor *state, fm_survey_node *node, const char *at)
 {
     fm_survey_node *child = node->first;
+    bool shares_key = false;
     node->object_count++;
     at = fm_tokens_enter(&state->tokens, at);
     for (bool more = at != NULL && *at != '}'; more; more = fm_tokens_go_on(&at)) {
@@ -258,8 +269,10 @@ static const char *see_members(surveyor *state, fm_survey_node *node, const char
         }
         child->last_object = node->object_count;
         at = see(state, child, value);
+        shares_key |= child->count == node->object_count;
         child = child->next;
     }
+    node->is_json |= !shares_key && fm_may_become_json(node);
     return fm_tokens_leave(&state->tokens, at, '}');
 }
 
@@ -340,11 +353,12 @@ bool fm_survey_piece(fm_survey *survey, const fm_text_piece *piece, fm_error *er
 static bool merge_node(fm_survey *survey, fm_survey_node *node, const fm_survey_node *later,
                        uint64_t records_before, fm_error *error);
 
-static bool merge_child(fm_survey *survey, fm_survey_node *parent, const fm_survey_node *later,
-                        uint64_t records_before, fm_error *error)
+static const fm_survey_node *merge_child(fm_survey *survey, fm_survey_node *parent,
+                                         const fm_survey_node *later, uint64_t records_before,
+                                         fm_error *error)
 {
     fm_survey_node *child = child_of(survey, parent, later->name, error);
-    return child != NULL && merge_node(survey, child, later, records_before, error);
+    return child != NULL && merge_node(survey, child, later, records_before, error) ? child : NULL;
 }
 
 static bool merge_node(fm_survey *survey, fm_survey_node *node, const fm_survey_node *later,
@@ -361,13 +375,21 @@ static bool merge_node(fm_survey *survey, fm_survey_node *node, const fm_survey_
     node->object_count += later->object_count;
     node->shortest = FM_MIN(node->shortest, later->shortest);
     node->longest = FM_MAX(node->longest, later->longest);
+    node->is_json |= later->is_json;
+    if (node->is_json) {
+        return true;
+    }
+    bool shares_key = later->object_count == 0;
     for (const fm_survey_node *child = later->first; child != NULL; child = child->next) {
-        if (!merge_child(survey, node, child, records_before, error)) {
+        const fm_survey_node *merged = merge_child(survey, node, child, records_before, error);
+        if (merged == NULL) {
             return false;
         }
+        shares_key |= merged->count == node->object_count;
     }
+    node->is_json = !shares_key && fm_may_become_json(node);
     return later->element == NULL ||
-           merge_child(survey, node, later->element, records_before, error);
+           merge_child(survey, node, later->element, records_before, error) != NULL;
 }
 
 bool fm_survey_merge(fm_survey *survey, const fm_survey *later, fm_error *error)

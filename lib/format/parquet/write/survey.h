@@ -85,6 +85,13 @@ bool fm_survey_merge(fm_survey *survey, const fm_survey *later, fm_error *error)
 
 void fm_survey_free(fm_survey *survey);
 
+/* Whether its objects are stored whole if they turn out to have little in common. */
+static inline bool fm_may_become_json(const fm_survey_node *node)
+{
+    return node->parent != NULL && (node->given == NULL || node->given->shape == FM_SHAPE_VALUE ||
+                                    node->given->shape == FM_SHAPE_LIST);
+}
+
 /* Whether a path of keys and [] leads to the node. */
 bool fm_survey_node_is_at(const fm_survey_node *node, const fm_path *path);
 

@@ -1,0 +1,186 @@
+#include "deepmap/engine/typing.h"
+
+#include "deepmap/engine/routes.h"
+#include "text/base64.h"
+#include "text/utf8.h"
+
+#include <stdlib.h>
+
+bool fm_passes_over(const fm_job *job, const fm_json *node)
+{
+    const bool takes_any = job->options->type == NULL &&
+                           (job->effect == FM_DROPS_PICKS || job->effect == FM_OVERWRITES_PICKS);
+    return (node->type == FM_JSON_NUMBER || !takes_any) &&
+           (fm_is_binary(job, node) || fm_json_list_has(&job->disguised, node));
+}
+
+static const fm_step *last_step(const fm_path *path)
+{
+    return path->count > 0 ? &path->steps[path->count - 1] : NULL;
+}
+
+static bool names_key(const fm_step *step)
+{
+    return step != NULL && (step->kind == FM_STEP_KEY || step->kind == FM_STEP_DESCEND);
+}
+
+bool fm_is_named_outright(const fm_job *job, fm_place place)
+{
+    bool found = place.parent == NULL || place.parent->type == FM_JSON_ARRAY;
+    for (size_t i = 0; !found && i < job->selector_count; i++) {
+        const fm_step *step = last_step(&job->selectors[i].path);
+        found = names_key(step) && fm_json_string_is(place.key, step->key);
+    }
+    return found;
+}
+
+bool fm_job_text(fm_job *job, const fm_json *string, fm_span *text, fm_error *error)
+{
+    if (!fm_is_binary(job, string)) {
+        *text = fm_json_string(string, &job->decoded);
+        return true;
+    }
+    fm_buffer_clear(&job->decoded);
+    const bool is_base64 = fm_base64_decode(&job->decoded, fm_json_string(string, &job->scratch));
+    *text = is_base64 ? fm_buffer_span(&job->decoded) : fm_json_string(string, &job->decoded);
+    return fm_utf8_valid_size(*text) == text->size ||
+           fm_fail(error,
+                   "at %s: the binary value is not UTF-8, so it is no text; name another with --at",
+                   fm_job_path(job, string).text);
+}
+
+void fm_fit_path_to_specimen(fm_path *path)
+{
+    for (size_t i = 0; i < path->count; i++) {
+        path->steps[i].index = 0;
+    }
+}
+
+typedef struct {
+    fm_outlet outlet;
+    fm_buffer first;
+} catcher;
+
+static bool catch_first(fm_outlet *outlet, fm_put_kind kind, fm_span text, const fm_json *node,
+                        fm_error *error)
+{
+    (void)kind;
+    (void)node;
+    fm_buffer *first = &((catcher *)outlet)->first;
+    fm_buffer_add(first, text.data, first->size == 0 ? text.size : 0);
+    return fm_buffer_check(first, error);
+}
+
+static bool call(fm_job_step *method, fm_job *job, fm_error *error)
+{
+    return method == NULL || method(job, error);
+}
+
+/* A job of its own takes the one record, so that the others know nothing of it. */
+static bool try_verb(const fm_job *model, fm_span line, catcher *results, fm_error *error)
+{
+    fm_reporter silent = {0};
+    fm_routes routes = {.outlets = {&results->outlet}};
+    const fm_stretch stretch = {&fm_json_lines_format, .facts.input = model->input};
+    const fm_record record = {line, 1};
+    fm_decoder decoder = {.reporter = &silent};
+    fm_job job = *model;
+    job.routes = &routes;
+    job.reporter = &silent;
+    job.header = NULL;
+    job.finds_hidden = false;
+    job.takes_specimen = true;
+    fm_decoder_set(&decoder, &stretch, &record);
+    bool ok = fm_job_open(&job, error);
+    for (size_t i = 0; i < job.selector_count; i++) {
+        fm_fit_path_to_specimen(&job.selectors[i].path);
+    }
+    ok = ok && call(job.verb->start, &job, error) && call(job.verb->begin, &job, error) &&
+         fm_job_take_record(&job, &decoder, error) &&
+         (job.kind != FM_VERB_SERIAL || call(job.verb->finish, &job, error));
+    fm_job_close(&job);
+    fm_decoder_free(&decoder);
+    return ok;
+}
+
+static bool follow_specimen(const fm_job *model, const fm_column_types *types,
+                            fm_column_types **own, fm_error *error)
+{
+    fm_buffer line = {0};
+    catcher results = {.outlet.put = catch_first};
+    bool ok = true;
+    if (fm_column_types_add_specimen(types, &line)) {
+        fm_buffer_add_byte(&line, '\n');
+        ok =
+            fm_buffer_check(&line, error) &&
+            (try_verb(model, fm_buffer_span(&line), &results, error) || !fm_error_is_memory(error));
+    }
+    ok = ok && fm_column_types_of_specimen(types, fm_buffer_span(&results.first), own, error);
+    fm_buffer_free(&line);
+    fm_buffer_free(&results.first);
+    return ok;
+}
+
+/* Under --as and --into, the result stands beside the pick, under another key. */
+static bool follow_pick(const fm_job *lead, const fm_path *at, fm_column_types *types,
+                        fm_error *error)
+{
+    const fm_deepmap_options *options = lead->options;
+    const char *name = options->as != NULL ? options->as : options->into;
+    fm_path result = {.steps = calloc(at->count + 1, sizeof *at->steps), .count = at->count};
+    if (result.steps == NULL) {
+        return fm_fail_memory(error);
+    }
+    for (size_t i = 0; i < at->count; i++) {
+        result.steps[i] = at->steps[i];
+        if (name != NULL && i + 1 == at->count && names_key(&at->steps[i])) {
+            result.steps[i].key = fm_span_of(name);
+        }
+    }
+    const bool ok = name == NULL ||
+                    fm_column_types_name(types, at, fm_span_of(name), options->as == NULL, error);
+    if (lead->effect == FM_DROPS_PICKS && options->type == NULL) {
+        fm_column_types_drop(types, &result);
+    } else if (lead->effect == FM_OVERWRITES_PICKS || lead->effect == FM_DROPS_PICKS) {
+        if ((lead->types & FM_TYPES_STRING) != 0) {
+            fm_column_types_overwrite(types, &result);
+        }
+    } else if (lead->effect == FM_READS_TEXT &&
+               (lead->types == 0 || (lead->types & FM_TYPES_STRING) != 0)) {
+        fm_column_types_decode(types, &result);
+    }
+    free(result.steps);
+    return ok;
+}
+
+static bool follow_picks(const fm_job *lead, fm_column_types *types, fm_error *error)
+{
+    const size_t count = FM_MAX(lead->selector_count, (size_t)1);
+    fm_path *paths = calloc(count, sizeof *paths);
+    bool ok = paths != NULL || fm_fail_memory(error);
+    for (size_t i = 0; ok && i < count; i++) {
+        paths[i] = lead->selectors[i].path;
+        ok = follow_pick(lead, &paths[i], types, error);
+    }
+    if (ok && lead->effect == FM_KEEPS_PICKS) {
+        fm_column_types_keep(types, paths, count);
+    }
+    free(paths);
+    return ok;
+}
+
+bool fm_follow_types(const fm_job *lead, const fm_job *model, fm_record_origin *origin,
+                     fm_column_types **own, fm_error *error)
+{
+    const fm_column_types *types = origin->types;
+    if (types == NULL || lead->verb->keeps_records) {
+        return true;
+    }
+    const bool is_new = lead->kind == FM_VERB_SUMMARY || lead->effect == FM_MAKES_RECORDS;
+    const bool ok =
+        is_new || (lead->effect == FM_MOVES_VALUES ? follow_specimen(model, types, own, error)
+                                                   : fm_column_types_copy(types, own, error) &&
+                                                         follow_picks(lead, *own, error));
+    origin->types = *own;
+    return ok;
+}
