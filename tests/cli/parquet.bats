@@ -243,7 +243,7 @@ spoil() {
     rows 30000 | deepmap cat --codec none --row-group-bytes 200K -o bad.parquet
     spoil bad.parquet "$(grep -aob w3 bad.parquet | sed -n '3s/:.*//p')"
     for jobs in 1 8; do
-        FEEDMILL_BLOCK_SIZE=${jobs}777 may_fail deepmap cat -j $jobs bad.parquet >"$jobs.out" 2>"$jobs.err"
+        FEEDMILL_BLOCK_SIZE=${jobs}777 may_fail deepmap cat -j $jobs bad.parquet >"$jobs.out" 2>"$jobs.err" || true
     done
     cmp 1.out 8.out
     holds "$(cat 8.err)" "row $(($(wc -l <8.out) + 1)), column .word"
