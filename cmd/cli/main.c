@@ -113,7 +113,8 @@ static bool set_up_input(fm_cli *cli, fm_path_list *list, fm_output *bad_records
     }
     cli->operands = cli->first->operands;
     cli->operand_count = cli->first->operand_count;
-    ok = ok && (cli->files_from == NULL || list_files(cli, list, error)) && open_folders(cli, list, error);
+    ok = ok && (cli->files_from == NULL || list_files(cli, list, error)) &&
+         open_folders(cli, list, error);
     cli->input.paths = cli->operands;
     cli->input.path_count = cli->operand_count;
     cli->input.reporter = &cli->reporter;
