@@ -308,6 +308,7 @@ static bool begin(fm_chain_step *step, fm_stream *given, fm_error *error)
         (has_splits(job) && !fm_plan_begin(&run->plan, given, error))) {
         return false;
     }
+    step->files_format = &run->format;
     run->only_cuts = job->by == NULL && !job->stable && job->parts == 0 && !job->pad_last &&
                      run->limits.budget_count == 0 && run->format.packs == NULL &&
                      fm_output_format_takes_joined(&run->format);

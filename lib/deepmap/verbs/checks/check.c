@@ -187,14 +187,14 @@ static const fm_option filter_options[] = {
     {0},
 };
 
-#define JUDGING_VERB                                                                        \
-    sizeof(checker), start,                                                                 \
-        .record = take_record, .stop = stop, .judges_records = true, .keeps_records = true, \
-        .picks_itself = true, .settings_size = sizeof(fm_check_settings),                   \
-        .more_options = fm_test_options, .rules = fm_test_rules,                            \
-        .note_option = fm_condition_list_note, .prepare = prepare, .release = release,      \
+#define JUDGING_VERB                                                                               \
+    sizeof(checker), start,                                                                        \
+        .record = take_record, .stop = stop, .judges_records = true, .keeps_records = true,        \
+        .picks_itself = true, .effect = FM_READS_TEXT, .settings_size = sizeof(fm_check_settings), \
+        .more_options = fm_test_options, .rules = fm_test_rules,                                   \
+        .note_option = fm_condition_list_note, .prepare = prepare, .release = release,             \
         .decide = decide
 
 const fm_deepmap_verb fm_verb_check = {JUDGING_VERB, .options = check_options, .merge = merge,
-                                       .finish = finish_check};
+                                       .finish = finish_check, .keeps_order = true};
 const fm_deepmap_verb fm_verb_filter = {JUDGING_VERB, .options = filter_options};

@@ -2,6 +2,7 @@
 #include "deepmap/verbs/checks/criteria.h"
 
 #include "deepmap/engine/cell_number.h"
+#include "deepmap/engine/typing.h"
 #include "deepmap/verbs/checks/dates.h"
 
 static const fm_json *first_not_positive(const fm_json *list)
@@ -111,7 +112,10 @@ static bool judge_string(const fm_criteria *criteria, fm_tester *tester, fm_job 
         *verdict = (fm_verdict){node, FM_TEST_STRING};
         return true;
     }
-    const fm_span text = fm_json_string(node, &job->decoded);
+    fm_span text;
+    if (!fm_job_text(job, node, &text, error)) {
+        return false;
+    }
     fm_doubt_dates(job, tests, text);
     if (tests->since != NULL && fm_span_compare(text, fm_span_of(tests->since)) < 0) {
         *verdict = (fm_verdict){node, FM_TEST_SINCE};
