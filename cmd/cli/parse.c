@@ -86,8 +86,33 @@ static void note_given(fm_cli *cli, const fm_catalog_entry *entry, void *target)
     cli->given[cli->given_count++] = (fm_given_option){entry->option, entry->scope, target};
 }
 
-static bool take_option(fm_cli *cli, const fm_catalog *catalog, int code, fm_error *error)
+static bool differ_only_in_digits(const char *a, const char *b)
 {
+    static const char digits[] = "0123456789";
+    const bool differ = strcmp(a, b) != 0;
+    while (*a != '\0' && (*a == *b || (fm_is_digit(*a) && fm_is_digit(*b)))) {
+        a += FM_MAX(strspn(a, digits), (size_t)1);
+        b += FM_MAX(strspn(b, digits), (size_t)1);
+    }
+    return differ && *a == *b;
+}
+
+/* The shell gives an option the first file of a pattern, and makes inputs of the others. */
+static bool check_pattern(const parser *self, const fm_option *option, fm_error *error)
+{
+    const char *next = self->argv[optind];
+    return option->parse != fm_option_inputs || next == NULL || optarg != self->argv[optind - 1] ||
+           !differ_only_in_digits(optarg, next) ||
+           fm_fail_usage(error,
+                         "'%s' would be read as input, though it looks like another file for --%s; "
+                         "put a pattern in quotes or repeat the option, or else put -- before the "
+                         "input",
+                         FM_SHOW(fm_span_of(next)), option->name);
+}
+
+static bool take_option(const parser *self, fm_cli *cli, int code, fm_error *error)
+{
+    const fm_catalog *catalog = &self->catalog;
     const fm_catalog_entry *entry = entry_for(catalog, code == '?' || code == ':' ? optopt : code);
     if (entry == NULL) {
         return fm_fail_usage(error, "unknown option '-%c'", optopt);
@@ -116,7 +141,7 @@ static bool take_option(fm_cli *cli, const fm_catalog *catalog, int code, fm_err
     }
     const fm_verb_options own =
         cli->verb_settings != NULL ? cli->command->options_of(cli->verb) : (fm_verb_options){0};
-    return option->parse(option, optarg, target, error) &&
+    return check_pattern(self, option, error) && option->parse(option, optarg, target, error) &&
            fm_cli_note_file(cli->whole, option, optarg, target, error) &&
            (own.note_option == NULL || own.note_option(cli->verb_settings, option->name, error));
 }
@@ -226,7 +251,7 @@ static bool take_words(parser *self, fm_cli *cli, int verb_place, bool *goes_on,
             only_operands = true;
             optind++;
         } else if (!check_name(cli, &self->catalog, word, error) ||
-                   !take_option(cli, &self->catalog,
+                   !take_option(self, cli,
                                 getopt_long(self->argc, self->argv, self->tables.letters,
                                             self->tables.longs, NULL),
                                 error)) {

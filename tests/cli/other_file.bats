@@ -32,7 +32,6 @@ kept() {
     fails 1 "--their . takes each line whole" deepmap filter --at user --in users.txt in.jsonl
     printf 'c\ra b\r' >old-mac.txt
     fails 1 "old-mac.txt:1: the lines seem to end in CR" deepmap check --at user --their . --not-in old-mac.txt in.jsonl
-    fails 1 "can match nothing" deepmap filter --at user --not-in in.jsonl --ngram 13 in.jsonl
     fails 1 "every picked value is null" deepmap filter --at user --in <(echo '{"user":null}') in.jsonl
     fails 2 "a file of its own" deepmap filter --at user --in header.csv --report header.csv in.jsonl
     fails 2 "only once" deepmap filter --at user --in - <in.jsonl
@@ -40,33 +39,46 @@ kept() {
     fails 2 "--report needs" deepmap check --at user --report r.jsonl in.jsonl
 }
 
-@test "a pattern in quotes gives all its files, and one without quotes a warning" {
+@test "a pattern in quotes gives all its files, and one without quotes is refused" {
     printf '{"id":%d}\n' 1 2 3 >in.jsonl
     echo '{"id":1}' >val-00000.jsonl
     echo '{"id":3}' >val-00001.jsonl
     same "$(kept --at id --not-in 'val-*.jsonl' 2>&1)" 2
-    holds "$(kept --at id --not-in val-*.jsonl 2>&1)" "val-00001.jsonl: warning: is read as input"
+    fails 2 "'val-00001.jsonl' would be read as input" deepmap filter --at id --not-in val-*.jsonl in.jsonl
+    fails 2 "in quotes" deepmap filter in.jsonl --at id --in part1.jsonl part10.jsonl
+    gives '{"id":3}\n' deepmap filter --at id --not-in val-00000.jsonl -- val-00001.jsonl
+    gives '{"id":3}\n' deepmap filter --not-in val-00000.jsonl --at id val-00001.jsonl
     fails 1 "--in: no file matches 'test-*'" deepmap filter --in 'test-*' in.jsonl
     fails 2 "a file of its own" deepmap filter --in 'val-*' --report val-00001.jsonl in.jsonl
 }
 
-@test "a value that nearly matches, or is of a kind that cannot, gets a warning" {
-    printf 'user\n1001\nann\n5.50\n9\n' >train.csv
-    printf 'user\n1001.0\nann \n5.5\n8\n' >test.csv
-    holds "$(deepmap check --at user --not-in test.csv train.csv 2>&1 >out)" \
-        "3 values are in the other file but for outer spaces or a number's spelling"
-    fails 1 "train.csv:2:" deepmap check --numbers --at user --not-in test.csv train.csv
-    holds "$(deepmap check --at user --not-in train.csv --their . train.csv 2>&1 >out)" \
-        "4 values cannot match, as the other file gives only objects"
-    holds "$(deepmap check --not-in train.csv --their user train.csv 2>&1 >out)" "a field with --at"
+@test "outer spaces and a fraction of zeros hide no match, and a kind that cannot match is refused" {
+    printf 'user\n1001\nann\n-8.00\n1.10\n007\n' >train.csv
+    printf 'user\n1001.0\nann \n-8\n1.1\n7\n' >test.csv
+    gives 'user\n1.10\n007\n' deepmap filter --at user --not-in test.csv --to csv train.csv
+    gives '{"user":1001}\n' deepmap filter --at user --in test.csv <<<'{"user":1001} {"user":10010}'
+    fails 1 'train.csv:2: at .user: "1001" cannot match, as the other file gives only objects' \
+        deepmap filter --at user --not-in test.csv --their . train.csv
+    fails 1 "name a value in it with --at" deepmap check --not-in test.csv --their user train.csv
+}
+
+@test "under --ngram, a short item matches a string of just its words" {
+    printf '{"q":"%s"}\n' 'What is 2+3?' Paris >test.jsonl
+    printf '{"id":%d,"q":%s}\n' 1 '"what  is 2+3"' 2 '"What is 2*3?"' 3 '"So what is 2+3"' 4 '"PARIS."' \
+        5 '["a b c d e f","paris"]' 6 '"Paris is big and old"' >in.jsonl
+    same "$(kept --at q --not-in test.jsonl --ngram 13 --report report.jsonl 2>&1)" "2 3 6"
+    same "$(head -1 report.jsonl)" '{"record":0,"file":"test.jsonl","item":0,"words":"what is 2 + 3"}'
+    printf '{"id":%d,"m":[{"role":"user","content":"%s"}]}\n' 1 'Why?' 2 'a b c d e' 3 'How?' >in.jsonl
+    head -2 in.jsonl >test.jsonl
+    same "$(kept --at m --not-in test.jsonl --ngram 13 2>note)" 3
+    holds "$(<note)" "is left out (1 in all)"
 }
 
 @test "--ngram finds runs of words, and short items whole" {
     printf '{"q":"%s"}\n' 'a b c d e f g h i' 'p q r s t' 'w x y z' >test.jsonl
     printf '{"id":%d,"t":%s}\n' 1 '"so: B, C-d e f g h!"' 2 '"a b c d e f x"' 3 '"o p q r s t u"' \
         4 '"w x y z"' 5 '"f g h i p q r"' 6 '[{"m":"c d e f g h i"}]' 7 '["p q r","s t"]' >in.jsonl
-    same "$(kept --at t --their q --in test.jsonl --ngram 7 --report report.jsonl 2>note)" "1 3 6"
-    holds "$(cat note)" "1 item has fewer than 5 words"
+    same "$(kept --at t --their q --in test.jsonl --ngram 7 --report report.jsonl 2>&1)" "1 3 4 6"
     same "$(head -2 report.jsonl)" '{"record":0,"file":"test.jsonl","item":0,"words":"b c d e f g h"}
 {"record":2,"file":"test.jsonl","item":1,"words":"p q r s t"}'
     same "$(kept --at t --their q --not-in test.jsonl --ngram 4 2>&1)" 7

@@ -3,7 +3,7 @@
 #include "flow/reader.h"
 #include "io/file_kind.h"
 #include "io/output.h"
-#include "text/decimal.h"
+#include "text/label.h"
 #include "text/letter_case.h"
 #include "text/signs.h"
 
@@ -14,39 +14,36 @@ enum {
     ITEM_BITS = 40, /* of a tag; the file's number stands above them */
 };
 
-/* `words` is the label again if it is made of words, and otherwise empty. */
-static bool find_label(const fm_item_set *set, fm_identity *scratch, fm_job *job,
-                       const fm_json *node, fm_span *label, fm_span *words, fm_error *error)
+static bool compares_words(const fm_item_set *set)
 {
-    *words = (fm_span){0};
-    if (set->tests->words && fm_json_is_container(node)) {
+    return set->tests->words || set->tests->ngram != 0;
+}
+
+/* The label is made of words if `words` is left with any. */
+static bool label_text(const fm_item_set *set, fm_word_list *words, fm_span *text, fm_error *error)
+{
+    *text = fm_plain_label(fm_span_trim(*text));
+    if (compares_words(set) && !fm_word_list_set_whole(words, *text, error)) {
+        return false;
+    }
+    *text = words->count > 0 ? fm_word_run(words, 0, words->count) : *text;
+    return true;
+}
+
+static bool find_label(const fm_item_set *set, fm_identity *scratch, fm_job *job,
+                       const fm_json *node, fm_span *label, fm_error *error)
+{
+    if (compares_words(set) && fm_json_is_container(node)) {
         const bool ok = fm_identify_node(scratch, job, node, true, error);
         *label = fm_buffer_span(&scratch->text);
+        fm_word_list_clear(&scratch->words);
         return ok;
     }
     *label = node->type == FM_JSON_STRING ? fm_json_string(node, &job->decoded)
                                           : fm_job_canonical(job, node);
     fm_word_list_clear(&scratch->words);
-    if (set->tests->words && !fm_word_list_set_whole(&scratch->words, *label, error)) {
-        return false;
-    }
-    if (scratch->words.count > 0) {
-        *label = *words = fm_word_run(&scratch->words, 0, scratch->words.count);
-    }
-    return fm_buffer_check(&job->decoded, error) && fm_buffer_check(&job->scratch, error);
-}
-
-/* The label without its outer spaces, and a number in its standard spelling. */
-static fm_span loosen(fm_span label, fm_buffer *room)
-{
-    fm_decimal number;
-    label = fm_span_trim(label);
-    if (!fm_decimal_parse(label, '.', &number)) {
-        return label;
-    }
-    fm_buffer_clear(room);
-    fm_add_decimal(room, &number);
-    return fm_buffer_span(room);
+    return fm_buffer_check(&job->decoded, error) && fm_buffer_check(&job->scratch, error) &&
+           label_text(set, &scratch->words, label, error);
 }
 
 typedef bool string_visitor(void *context, fm_span text, fm_error *error);
@@ -105,23 +102,26 @@ static bool add_node(file_reading *self, const fm_json *node, fm_error *error)
                sign(set, &self->scratch, self->lead, node, &prints, error) &&
                fm_seen_add(&set->prints, self->scratch.prints, prints, self->tag, &earlier, error);
     }
-    if (set->tests->ngram != 0) {
-        return visit_strings(self->lead, node, add_runs, self, error);
+    /* A short string beside a long one, such as a message's role, would match every record. */
+    const fm_word_runs before = set->runs;
+    if (set->tests->ngram != 0 && !visit_strings(self->lead, node, add_runs, self, error)) {
+        return false;
     }
+    if (set->runs.text_count > before.text_count) {
+        return true;
+    }
+    set->runs.left_out = before.left_out;
     fm_span label;
-    fm_span words;
     size_t number = 0;
     const size_t count = set->labels.count;
     if (!(FM_RESERVE(set->tags, set->tag_capacity, count + 1) || fm_fail_memory(error)) ||
-        !find_label(set, &self->scratch, self->lead, node, &label, &words, error) ||
+        !find_label(set, &self->scratch, self->lead, node, &label, error) ||
         !fm_table_add(&set->labels, label, &number, error)) {
         return false;
     }
     set->tags[number] = number == count ? self->tag : set->tags[number];
     set->has_kind[fm_json_is_container(node)] = true;
-    const fm_span loose = fm_json_is_container(node) ? label : loosen(label, &self->scratch.text);
-    return fm_buffer_check(&self->scratch.text, error) &&
-           (fm_span_equal(loose, label) || fm_table_add(&set->loose_labels, loose, &number, error));
+    return true;
 }
 
 static bool add_item(file_reading *self, fm_error *error)
@@ -154,8 +154,6 @@ static bool check_line_end(const fm_reader *reader, fm_error *error)
 /* A file that gives nothing would let every record pass --not-in. */
 static bool read_items(file_reading *self, const char *source, fm_error *error)
 {
-    const fm_word_runs *runs = &self->set->runs;
-    const size_t texts_before = runs->text_count;
     uint64_t first_line = 0;
     fm_next next = FM_NEXT_FAILED;
     for (; (next = fm_reader_next(&self->reader, error)) == FM_NEXT_ITEM; self->tag++) {
@@ -179,15 +177,9 @@ static bool read_items(file_reading *self, const char *source, fm_error *error)
             return false;
         }
     }
-    if (!self->has_value) {
-        return fm_fail_at(error, source, 0,
-                          "every picked value is null, so there is nothing to compare with");
-    }
-    return runs->length == 0 || runs->text_count > texts_before ||
+    return self->has_value ||
            fm_fail_at(error, source, 0,
-                      "no picked string has %zu words or more, so --ngram can match nothing; "
-                      "--words compares whole values",
-                      FM_MIN(runs->length, (size_t)FM_SHORTEST_RUN));
+                      "every picked value is null, so there is nothing to compare with");
 }
 
 static bool is_text_name(const char *path)
@@ -241,10 +233,9 @@ static bool read_file(fm_item_set *set, fm_job *lead, size_t number, fm_error *e
     fm_report_cases(&reporter);
     if (ok && set->runs.left_out > 0) {
         fm_report(&reporter, FM_NOTE, source, 0,
-                  "%" PRIu64 " %s fewer than %zu words, and %s left out", set->runs.left_out,
-                  set->runs.left_out == 1 ? "item has" : "items have",
-                  FM_MIN(set->runs.length, (size_t)FM_SHORTEST_RUN),
-                  set->runs.left_out == 1 ? "is" : "are");
+                  "a string of fewer than %zu words beside a longer one is left out (%" PRIu64
+                  " in all); --their can pick it",
+                  FM_MIN(set->runs.length, (size_t)FM_SHORTEST_RUN), set->runs.left_out);
     }
     for (size_t i = 0; i < self.selector_count; i++) {
         fm_selector_free(&self.selectors[i]);
@@ -253,28 +244,6 @@ static bool read_file(fm_item_set *set, fm_job *lead, size_t number, fm_error *e
     free(self.picks.items);
     fm_identity_close(&self.scratch);
     return ok;
-}
-
-static bool differ_only_in_digits(const char *a, const char *b)
-{
-    const bool differ = strcmp(a, b) != 0;
-    for (; *a != '\0' && (*a == *b || (fm_is_digit(*a) && fm_is_digit(*b))); a++) {
-        b++;
-    }
-    return differ && *a == *b;
-}
-
-/* The shell gives the option the first file of a pattern, and makes inputs of the others. */
-static void doubt_pattern(const fm_job *lead, const char *option, const char *path)
-{
-    const fm_input *input = lead->input;
-    if (input->path_count > 0 && strstr(path, "00") != NULL &&
-        differ_only_in_digits(path, input->paths[0])) {
-        fm_report(lead->reporter, FM_WARNING, input->paths[0], 0,
-                  "is read as input, though it looks like another shard of '%s'; to give %s all "
-                  "the shards, put their pattern in quotes",
-                  FM_SHOW(fm_span_of(path)), option);
-    }
 }
 
 bool fm_item_set_read(fm_item_set *set, fm_job *lead, const fm_tests *tests, fm_test_list files,
@@ -295,7 +264,6 @@ bool fm_item_set_read(fm_item_set *set, fm_job *lead, const fm_tests *tests, fm_
     bool ok = true;
     for (size_t i = 0; ok && i < given.count; i++) {
         ok = fm_path_list_find(&set->files, option, given.items[i], error);
-        doubt_pattern(lead, option, given.items[i]);
     }
     for (size_t i = 0; ok && i < set->files.count; i++) {
         ok = (report == NULL ||
@@ -311,6 +279,14 @@ static fm_item_match match_of(const fm_item_set *set, uint64_t tag, fm_span word
                            tag & ((UINT64_C(1) << ITEM_BITS) - 1), words};
 }
 
+static fm_item_match look_up(const fm_item_set *set, fm_span label, const fm_word_list *words)
+{
+    const size_t number = fm_table_find(&set->labels, label);
+    return number == FM_NONE
+               ? (fm_item_match){0}
+               : match_of(set, set->tags[number], words->count > 0 ? label : (fm_span){0});
+}
+
 typedef struct {
     const fm_item_set *set;
     fm_word_list *words;
@@ -320,44 +296,22 @@ typedef struct {
 static bool find_run(void *context, fm_span text, fm_error *error)
 {
     const run_search *search = context;
+    const fm_item_set *set = search->set;
     if (search->match->path != NULL) {
         return true;
     }
     fm_span run;
     uint64_t tag = 0;
     fm_word_list_clear(search->words);
-    const bool ok = fm_word_list_add(search->words, text, error);
-    if (ok && fm_word_runs_find(&search->set->runs, search->words, &run, &tag)) {
-        *search->match = match_of(search->set, tag, run);
+    bool ok = fm_word_list_add(search->words, text, error);
+    if (ok && set->runs.text_count > 0 &&
+        fm_word_runs_find(&set->runs, search->words, &run, &tag)) {
+        *search->match = match_of(set, tag, run);
+    } else if (ok && set->has_kind[false] && search->words->count < FM_SHORTEST_RUN) {
+        ok = label_text(set, search->words, &text, error);
+        *search->match = look_up(set, text, search->words);
     }
     return ok;
-}
-
-/* A leak that only looks a little different would pass --not-in without a word. */
-static void doubt_miss(const fm_item_set *set, fm_buffer *room, fm_job *job, const fm_json *node,
-                       fm_span label)
-{
-    static const fm_notice other_kind = {FM_WARNING, "value", "values"};
-    static const fm_notice nearly = {FM_WARNING, "value is", "values are"};
-    const bool is_container = fm_json_is_container(node);
-    if (!set->has_kind[is_container]) {
-        fm_report_case(
-            job->reporter, &other_kind, NULL, fm_job_line(job), 1, " cannot match, as %s",
-            is_container ? "the other file gives no object or array; name a field with --at"
-                         : "the other file gives only objects or arrays; name a field or "
-                           "column with --their");
-    } else if (!is_container) {
-        const fm_span loose = loosen(label, room);
-        if (fm_table_find(&set->loose_labels, loose) != FM_NONE ||
-            (!fm_span_equal(loose, label) && fm_table_find(&set->labels, loose) != FM_NONE)) {
-            fm_report_case(
-                job->reporter, &nearly, NULL, fm_job_line(job), 1,
-                " in the other file but for outer spaces or a number's spelling, which is "
-                "no match; the first is '%s'; --words ignores spaces, and --numbers reads "
-                "cells as numbers",
-                FM_SHOW(label));
-        }
-    }
 }
 
 static bool find_near(const fm_item_set *set, fm_identity *scratch, fm_job *job,
@@ -382,29 +336,33 @@ bool fm_item_set_find(const fm_item_set *set, fm_identity *scratch, fm_job *job,
     if (set->tests->near) {
         return find_near(set, scratch, job, node, match, error);
     }
-    if (set->tests->ngram != 0) {
-        return visit_strings(job, node, find_run, &(run_search){set, &scratch->words, match},
-                             error);
-    }
-    fm_span label;
-    fm_span words;
-    if (!find_label(set, scratch, job, node, &label, &words, error)) {
+    const bool is_container = fm_json_is_container(node);
+    if (set->tests->ngram != 0 &&
+        !visit_strings(job, node, find_run, &(run_search){set, &scratch->words, match}, error)) {
         return false;
     }
-    const size_t number = fm_table_find(&set->labels, label);
-    if (number != FM_NONE) {
-        *match = match_of(set, set->tags[number], words);
-    } else {
-        doubt_miss(set, &scratch->text, job, node, label);
+    if (set->tests->ngram != 0 &&
+        (match->path != NULL || node->type == FM_JSON_STRING || !set->has_kind[is_container])) {
+        return true;
     }
-    return fm_buffer_check(&scratch->text, error);
+    if (!set->has_kind[is_container]) {
+        return fm_fail(
+            error, "%s cannot match, as the other file gives %s", fm_show_value(node).text,
+            is_container ? "no object or array; name a value in it with --at"
+                         : "only objects or arrays; name a field or column with --their");
+    }
+    fm_span label;
+    if (!find_label(set, scratch, job, node, &label, error)) {
+        return false;
+    }
+    *match = look_up(set, label, &scratch->words);
+    return true;
 }
 
 void fm_item_set_free(fm_item_set *set)
 {
     fm_path_list_free(&set->files);
     fm_table_free(&set->labels);
-    fm_table_free(&set->loose_labels);
     free(set->tags);
     fm_word_runs_free(&set->runs);
     fm_seen_free(&set->prints);

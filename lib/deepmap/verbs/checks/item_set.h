@@ -15,11 +15,9 @@
 typedef struct {
     const fm_tests *tests;
     fm_path_list files;
-    fm_table labels; /* without --ngram */
+    fm_table labels; /* with --ngram, of the values that are too short for a run */
     uint64_t *tags;  /* the first item with each label */
     size_t tag_capacity;
-    fm_table
-        loose_labels;  /* for a warning: those that change without outer spaces, or as numbers */
     bool has_kind[2];  /* by whether it is a container */
     fm_word_runs runs; /* with --ngram */
     fm_identity_settings near;
