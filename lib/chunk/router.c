@@ -49,7 +49,7 @@ bool fm_router_start(fm_router *router, fm_error *error)
     for (size_t lane = 0; ok && router->keys == NULL && lane < router->lanes; lane++) {
         ok = make_stream(router, 0, lane, error);
     }
-    return ok;
+    return ok && fm_file_set_look_ahead(&router->files, error);
 }
 
 static bool start_group(fm_router *router, fm_route *stream, fm_error *error)

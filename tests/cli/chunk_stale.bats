@@ -16,6 +16,8 @@ STALE='fits the template but is not from this run'
     seq 20 >all.jsonl
     chunk --split train=8,val=1,test=1 all.jsonl -o '{split}.jsonl'
     refused 1 "test.jsonl: $STALE" chunk --force --split train=8,val=2 all.jsonl -o '{split}.jsonl'
+    # That comes before the records are read.
+    refused 1 "test.jsonl: $STALE" chunk --force --expect 1 --split train=8,val=2 all.jsonl -o '{split}.jsonl'
     for name in train val valid validation dev eval Test; do
         touch "x-$name.csv"
         refused 1 "move or delete it" chunk -f lines --split a=1,b=1 all.jsonl -o 'x-{split}.csv'

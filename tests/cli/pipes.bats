@@ -78,6 +78,7 @@ FAILED='an earlier command in the pipe failed'
     for jobs in 1 4; do
         same "$(in_shell "deepmap cat b.jsonl 2>&- | chunk -j $jobs -l 9 --take 2")" '[{"label":1},{"label":2}]'
     done
+    same "$(sed -n '490,$p' b.jsonl | in_shell 'deepmap cat --to csv 2>&- | chunk -l 9 --take 1')" '[{"label":"490"}]'
     in_shell 'deepmap cat b.jsonl | cat | shuffle -o half'
     same "$(wc -l <half)" 500
     mkfifo -m 644 named
@@ -195,4 +196,20 @@ FAILED='an earlier command in the pipe failed'
     same "$(cat out) $(echo *)" "1 in.jsonl out"
     echo 2 >>in.jsonl
     gives '2\n' deepmap cat --bad-records bad in.jsonl
+}
+
+@test "a chain is guarded as one command is" {
+    data
+    fails 1 "$FAILED" in_shell 'deepmap cat b.jsonl | deepmap cat then shuffle -o t.jsonl'
+    fails 1 "$FAILED" in_shell 'deepmap cat b.jsonl then upper | shuffle --allow-empty -o t.jsonl'
+    fails 1 "--allow-empty" in_shell 'true | deepmap dedupe --rejects t.jsonl then shuffle -o new'
+    fails 1 "--allow-empty" in_shell 'true | shuffle then stats -o t.jsonl'
+    fails 1 "-f csv" in_shell 'cat a.csv | shuffle then shuffle'
+    fails 2 "needs a file of its own" deepmap cat t.jsonl 'then' dedupe --report t.jsonl 'then' shuffle
+    fails 2 "needs a file of its own" deepmap dedupe --rejects r t.jsonl 'then' dedupe --rejects ./r
+    fails 2 "read for --in" deepmap cat t.jsonl 'then' filter --at label --in before -o before
+    fails 2 "one of several" deepmap cat t.jsonl before 'then' shuffle -o before
+    fails 2 "chunk --tensor" deepmap cat t.jsonl 'then' chunk -l 4 -o '{n}.bin'
+    cmp t.jsonl before
+    shuffle -s 1 a.csv 'then' shuffle -s 2 | chunk -l 2 | cmp - <(shuffle -s 1 a.csv | shuffle -s 2 | chunk -f csv -l 2)
 }

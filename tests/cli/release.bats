@@ -54,7 +54,7 @@ job() {
 
 @test "every example in the release's manual gives what the release gives" {
     use_release $LAST
-    may_fail "$ROOT/tests/release/compare" "$RELEASE"
+    "$ROOT/tests/release/compare" "$RELEASE"
 }
 
 @test "the comparison notices another output, status or file, but not another message" {

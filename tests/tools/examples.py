@@ -35,10 +35,10 @@ class Example:
             return {1} if at_a_line else {2} if "--help'" in printed else {1, 2}
         return {0, 141} if re.search(r"\bhead\b", self.command) else {0}
 
-    def run(self, stderr: int, folder: Path = Path(), first_on_path: Path | None = None
-            ) -> subprocess.CompletedProcess[bytes]:
+    def run(self, stderr: int, folder: Path = Path(), first_on_path: Path | None = None,
+            may_fail: bool = False) -> subprocess.CompletedProcess[bytes]:
         """Tells tests/tools/watch.c which failures are meant."""
-        may_fail = self.tests_a_status() or 0 not in self.statuses("")
+        may_fail |= self.tests_a_status() or 0 not in self.statuses("")
         env = os.environ | {"WATCH_EXPECTED": " 1 2 " if may_fail else ""}
         if first_on_path:
             env["PATH"] = f"{first_on_path}:{env['PATH']}"

@@ -136,6 +136,22 @@ fm_set_file *fm_file_set_add_file(fm_file_set *set, fm_series *series, fm_error 
     return set->open_count == set->most_open || open_file(set, file, error) ? file : NULL;
 }
 
+bool fm_file_set_look_ahead(const fm_file_set *set, fm_error *error)
+{
+    const fm_template *template = &set->options.template;
+    if (template->has[FM_SLOT_NUMBER] || template->has[FM_SLOT_KEY]) {
+        return true;
+    }
+    fm_stale stale = {.input = set->options.input};
+    bool ok = true;
+    for (size_t i = 0; ok && i < set->paths.count; i++) {
+        ok = fm_stale_keep(&stale, set->paths.keys[i], error);
+    }
+    ok = ok && fm_stale_check(&stale, template, error);
+    fm_stale_free(&stale);
+    return ok;
+}
+
 static bool settle(fm_set_file *file, fm_error *error)
 {
     fm_index_file *index = file != NULL ? file->shard.index : NULL;

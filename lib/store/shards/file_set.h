@@ -97,6 +97,9 @@ bool fm_file_set_open(fm_file_set *set, const fm_file_set_options *options, fm_e
 fm_series *fm_file_set_add_series(fm_file_set *set, const fm_slot_values *values, fm_span key_json,
                                   fm_error *error);
 
+/* Once every series is known: if their names are too, this refuses stale files before the work. */
+bool fm_file_set_look_ahead(const fm_file_set *set, fm_error *error);
+
 /* The series' next file, or NULL. */
 fm_set_file *fm_file_set_add_file(fm_file_set *set, fm_series *series, fm_error *error);
 
