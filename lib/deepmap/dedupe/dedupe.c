@@ -2,29 +2,22 @@
 #include "deepmap/dedupe/dedupe.h"
 
 #include "deepmap/dedupe/finder.h"
-#include "deepmap/dedupe/identity.h"
-#include "store/spool.h"
+#include "deepmap/dedupe/line_list.h"
+#include "deepmap/dedupe/waiting_list.h"
 
-/*
- * A record that waits for its verdict comes after its size in 4 bytes, if it is from the line after
- * the one before. Any other comes after ELSEWHERE and all of this.
- */
-typedef struct {
-    const char *source;
-    uint64_t line;
-    size_t size;
-} waiting_record;
-
-#define ELSEWHERE UINT32_MAX
+enum {
+    LINES_AHEAD = 8, /* whose places in the table are being fetched */
+};
 
 typedef struct {
     fm_identity identity;
+    fm_line_list lines;
 
     /* For the lead alone. */
     uint64_t count;
+    uint64_t line_count;
     fm_finder finder;
-    fm_spool waiting;
-    waiting_record last; /* to be added, or later taken */
+    fm_waiting_list waiting;
 } deduper;
 
 bool fm_dedupe_put(fm_job *lead, fm_span record, uint64_t number, uint64_t earlier, fm_error *error)
@@ -59,11 +52,12 @@ static bool prepare(fm_job *lead, void *settings, fm_error *error)
 static bool start(fm_job *job, fm_error *error)
 {
     const fm_deepmap_options *options = job->options;
+    const fm_identity_settings *own = job->settings;
     deduper *self = job->state;
     self->finder.memory = options->memory;
-    self->finder.scratch_folder = self->waiting.scratch.folder = options->scratch_folder;
-    self->finder.seen.keeps_records = options->report != NULL;
-    return fm_identity_open(&self->identity, job->settings, error);
+    self->finder.scratch_folder = self->waiting.spool.scratch.folder = options->scratch_folder;
+    self->finder.seen.keeps_records = options->report != NULL && !own->lines;
+    return fm_identity_open(&self->identity, own, error);
 }
 
 static bool hand_over(fm_job *job, fm_error *error)
@@ -88,60 +82,74 @@ static void expect(const fm_job *lead, fm_span key)
     }
 }
 
-static bool add_waiting(deduper *self, waiting_record head, const char *bytes, fm_error *error)
-{
-    const bool follows = head.source == self->last.source && head.line == self->last.line + 1;
-    const uint32_t size = follows && head.size < ELSEWHERE ? (uint32_t)head.size : ELSEWHERE;
-    self->last = head;
-    return fm_spool_add(&self->waiting, &size, sizeof size, error) &&
-           (size != ELSEWHERE || fm_spool_add(&self->waiting, &head, sizeof head, error)) &&
-           fm_spool_add(&self->waiting, bytes, head.size, error);
-}
-
-/* Leaves the record's place and size in `last`. */
-static const char *take_waiting(deduper *self, fm_spool_cursor *cursor, fm_error *error)
-{
-    uint32_t size = 0;
-    if (!fm_spool_take(&self->waiting, cursor, &size, sizeof size, error)) {
-        return NULL;
-    }
-    self->last.line++;
-    self->last.size = size;
-    return size != ELSEWHERE ||
-                   fm_spool_take(&self->waiting, cursor, &self->last, sizeof self->last, error)
-               ? fm_spool_next(&self->waiting, cursor, self->last.size, error)
-               : NULL;
-}
-
 static bool decide(fm_job *lead, fm_span key, fm_span record, fm_error *error)
 {
     deduper *self = lead->state;
-    const size_t count = fm_identity_load(&self->identity, key);
     const uint64_t number = self->count++;
     uint64_t earlier = FM_NO_RECORD;
-    if (!fm_finder_add(&self->finder, self->identity.prints, count, number, &earlier, error)) {
-        return false;
-    }
-    if (!self->finder.has_overflowed) {
-        return fm_dedupe_put(lead, record, number, earlier, error);
-    }
-    return add_waiting(self, (waiting_record){lead->place.source, lead->place.line, record.size},
-                       record.data, error);
+    return fm_finder_make_room(&self->finder, number, error) &&
+           fm_finder_add(&self->finder, key, number, &earlier, error) &&
+           (self->finder.has_overflowed
+                ? fm_waiting_list_add(&self->waiting, lead->place, (fm_span){0}, record, error)
+                : fm_dedupe_put(lead, record, number, earlier, error));
 }
 
-static bool put_next_waiting(fm_job *lead, fm_spool_cursor *cursor, uint64_t number,
-                             fm_error *error)
+static bool hand_over_lines(fm_job *job, fm_error *error)
 {
-    deduper *self = lead->state;
-    uint64_t earlier = FM_NO_RECORD;
-    const char *bytes = take_waiting(self, cursor, error);
-    if (bytes == NULL || !fm_verdicts_get(&self->finder.verdicts, number, &earlier, error)) {
+    deduper *self = job->state;
+    fm_buffer_clear(&job->out);
+    if (!fm_line_list_find(&self->lines, &self->identity, job, true, &job->out, error)) {
         return false;
     }
-    lead->place = (fm_record_place){self->last.source, self->last.line};
-    const bool ok = fm_dedupe_put(lead, (fm_span){bytes, self->last.size}, number, earlier, error);
+    fm_job_hand_over(job, fm_buffer_span(&job->out));
+    return true;
+}
+
+/* The finder overflows only between records, so a record's lines all wait, or none does. */
+static bool decide_on_lines(fm_job *lead, fm_span key, fm_span record, fm_error *error)
+{
+    const size_t size = sizeof(fm_fingerprint);
+    deduper *self = lead->state;
+    const uint64_t number = self->count++;
+    fm_span prints = key;
+    bool ok = fm_line_list_load(&self->lines, &prints, error) &&
+              fm_finder_make_room(&self->finder, self->line_count, error);
+    const size_t count = self->lines.head.count;
+    for (size_t i = 0; ok && i < count; i++) {
+        if (i % LINES_AHEAD == 0) {
+            expect(lead, (fm_span){prints.data + i * size,
+                                   FM_MIN(count - i, (size_t)2 * LINES_AHEAD) * size});
+        }
+        uint64_t earlier = FM_NO_RECORD;
+        ok = fm_finder_add(&self->finder, (fm_span){prints.data + i * size, size},
+                           self->line_count++, &earlier, error);
+        self->lines.items[i].is_repeat = earlier != FM_NO_RECORD;
+    }
+    return ok && (self->finder.has_overflowed
+                      ? fm_waiting_list_add(&self->waiting, lead->place,
+                                            fm_span_between(key.data, prints.data), record, error)
+                      : fm_line_list_put(&self->lines, lead, record, number, error));
+}
+
+static bool put_next_waiting(fm_job *lead, uint64_t number, fm_error *error)
+{
+    deduper *self = lead->state;
+    fm_verdicts *verdicts = &self->finder.verdicts;
+    fm_span text;
+    if (!fm_waiting_list_take(&self->waiting, &text, error)) {
+        return false;
+    }
+    lead->place = self->waiting.taken.place;
+    uint64_t earlier = FM_NO_RECORD;
+    const bool ok =
+        self->identity.settings->lines
+            ? fm_line_list_load(&self->lines, &text, error) &&
+                  fm_line_list_judge(&self->lines, verdicts, &self->line_count, error) &&
+                  fm_line_list_put(&self->lines, lead, text, number, error)
+            : fm_verdicts_get(verdicts, number, &earlier, error) &&
+                  fm_dedupe_put(lead, text, number, earlier, error);
     if (!ok && error->kind != FM_ERROR_USAGE) {
-        fm_error_locate(error, self->last.source, self->last.line);
+        fm_error_locate(error, lead->place.source, lead->place.line);
     }
     return ok;
 }
@@ -152,18 +160,16 @@ static bool put_waiting(fm_job *lead, fm_error *error)
         REPORT_EVERY = 1024
     };
     deduper *self = lead->state;
-    fm_finder *finder = &self->finder;
-    fm_spool_cursor cursor = {0};
-    self->last = (waiting_record){0};
-    bool ok = !finder->has_overflowed || fm_finder_settle(finder, error);
-    for (uint64_t number = finder->first_waiting; ok && number < finder->end_waiting; number++) {
+    const fm_waiting_list *waiting = &self->waiting;
+    bool ok = !self->finder.has_overflowed || fm_finder_settle(&self->finder, error);
+    self->line_count = self->finder.first_waiting;
+    for (uint64_t number = self->count - waiting->count; ok && number < self->count; number++) {
         if (number % REPORT_EVERY == 0) {
-            fm_report_progress(lead->reporter, "writing", cursor.next,
-                               fm_spool_size(&self->waiting));
+            fm_report_progress(lead->reporter, "writing", waiting->cursor.next,
+                               fm_spool_size(&waiting->spool));
         }
-        ok = put_next_waiting(lead, &cursor, number, error);
+        ok = put_next_waiting(lead, number, error);
     }
-    fm_buffer_free(&cursor.bytes);
     return ok;
 }
 
@@ -172,7 +178,8 @@ static void stop(void *state)
     deduper *self = state;
     fm_identity_close(&self->identity);
     fm_finder_close(&self->finder);
-    fm_spool_free(&self->waiting);
+    fm_line_list_free(&self->lines);
+    fm_waiting_list_free(&self->waiting);
 }
 
 static const fm_option own_options[] = {
@@ -190,10 +197,16 @@ static const fm_option own_options[] = {
      "more bands find less similar texts (default 14)", NULL},
     {"band-size", 0, "N", fm_option_positive, offsetof(fm_identity_settings, band_size),
      "larger bands need more similar texts (default 8)", NULL},
+    {"lines", 0, NULL, fm_option_flag, offsetof(fm_identity_settings, lines),
+     "remove from each text the lines that came earlier", NULL},
+    {"min-length", 0, "N", fm_option_count, offsetof(fm_identity_settings, min_length),
+     "spare the lines of fewer than N characters", NULL},
     {0},
 };
 
 static const fm_option_rule rules[] = {
+    {"lines", .excludes = "near verbatim"},
+    {"min-length", .needs = "lines"},
     {"by", .excludes = "at"},
     {"ngram", .needs = "near"},
     {"bands", .needs = "near"},
@@ -221,3 +234,25 @@ const fm_deepmap_verb fm_verb_dedupe = {
     .rules = rules,
     .prepare = prepare,
 };
+
+/* It changes records, so the engine must know it for another verb. */
+static const fm_deepmap_verb dedupe_lines = {
+    .state_size = sizeof(deduper),
+    .start = start,
+    .record = hand_over_lines,
+    .decide = decide_on_lines,
+    .finish = put_waiting,
+    .stop = stop,
+    .judges_records = true,
+    .uses_memory = true,
+    .kind = FM_VERB_KEYED,
+};
+
+const fm_deepmap_verb *fm_dedupe_choose(fm_deepmap_options *options,
+                                        const fm_identity_settings *settings)
+{
+    if (settings->lines && settings->by.count > 0) {
+        options->at = settings->by;
+    }
+    return settings->lines ? &dedupe_lines : &fm_verb_dedupe;
+}

@@ -17,12 +17,12 @@ static bool put_aside(void *context, fm_fingerprint print, uint64_t record, fm_e
 
 /* What was seen goes by way of the disk, so that it and the matcher can each have all the memory.
  */
-static bool overflow(fm_finder *finder, uint64_t record, fm_error *error)
+bool fm_finder_overflow(fm_finder *finder, uint64_t record, fm_error *error)
 {
     fm_spool aside = {.scratch.folder = finder->scratch_folder};
     fm_spool_cursor cursor = {0};
     finder->has_overflowed = true;
-    finder->first_waiting = record;
+    finder->first_waiting = finder->end_waiting = record;
     bool ok = fm_seen_each(&finder->seen, put_aside, &aside, error);
     fm_seen_free(&finder->seen);
     malloc_trim(0); /* the matcher takes one block, which the holes in the heap cannot serve */
@@ -38,15 +38,18 @@ static bool overflow(fm_finder *finder, uint64_t record, fm_error *error)
     return ok;
 }
 
-bool fm_finder_add(fm_finder *finder, const fm_fingerprint *prints, size_t count, uint64_t record,
-                   uint64_t *earlier, fm_error *error)
+bool fm_finder_add(fm_finder *finder, fm_span prints, uint64_t record, uint64_t *earlier,
+                   fm_error *error)
 {
-    if (!finder->has_overflowed && finder->seen.memory <= finder->memory) {
-        return fm_seen_add(&finder->seen, prints, count, record, earlier, error);
-    }
-    bool ok = finder->has_overflowed || overflow(finder, record, error);
-    for (size_t i = 0; ok && i < count; i++) {
-        ok = fm_matcher_add(&finder->matcher, prints[i], record, error);
+    bool ok = true;
+    *earlier = FM_NO_RECORD;
+    for (size_t at = 0; ok && at < prints.size; at += sizeof(fm_fingerprint)) {
+        fm_fingerprint print;
+        uint64_t first = FM_NO_RECORD;
+        memcpy(&print, prints.data + at, sizeof print);
+        ok = finder->has_overflowed ? fm_matcher_add(&finder->matcher, print, record, error)
+                                    : fm_seen_add_one(&finder->seen, print, record, &first, error);
+        *earlier = FM_MIN(*earlier, first);
     }
     finder->end_waiting = record + 1;
     return ok;

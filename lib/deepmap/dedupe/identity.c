@@ -351,10 +351,12 @@ bool fm_identify_node(fm_identity *identity, fm_job *job, const fm_json *node, b
            fm_buffer_check(&job->scratch, error);
 }
 
-size_t fm_identity_load(fm_identity *identity, fm_span bytes)
+bool fm_identify_text(fm_identity *identity, fm_span text, fm_fingerprint *print, fm_error *error)
 {
-    memcpy(identity->prints, bytes.data, bytes.size);
-    return bytes.size / sizeof *identity->prints;
+    fm_buffer_clear(&identity->text);
+    const bool ok = add_string(identity, text, identity->settings->words, error);
+    *print = fm_fingerprint_of(fm_buffer_span(&identity->text), 0);
+    return ok && fm_buffer_check(&identity->text, error);
 }
 
 void fm_identity_close(fm_identity *identity)

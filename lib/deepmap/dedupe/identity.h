@@ -16,6 +16,8 @@ typedef struct {
     uint64_t ngram; /* 0 if it is not used */
     uint64_t bands;
     uint64_t band_size;
+    bool lines;
+    uint64_t min_length;
 } fm_identity_settings;
 
 /* Gives --near its defaults, which are FineWeb's. */
@@ -47,15 +49,15 @@ bool fm_identify(fm_identity *identity, fm_job *job, size_t *count, fm_error *er
 bool fm_identify_alone(fm_identity *identity, fm_job *job, const fm_json *node, size_t *count,
                        fm_error *error);
 
+/* The fingerprint of a string that is compared whole. */
+bool fm_identify_text(fm_identity *identity, fm_span text, fm_fingerprint *print, fm_error *error);
+
 /* Refuses --near for a record in which nothing is named, if it has several values. */
 bool fm_check_one_text(const fm_json *record, const char *advice, fm_error *error);
 
 /* Leaves in `text` what dedupe would hash if this node were all that --at picks. */
 bool fm_identify_node(fm_identity *identity, fm_job *job, const fm_json *node, bool by_words,
                       fm_error *error);
-
-/* The other way, on the lead: fills `prints` from their bytes, and returns how many there are. */
-size_t fm_identity_load(fm_identity *identity, fm_span bytes);
 
 void fm_identity_close(fm_identity *identity);
 

@@ -1,13 +1,13 @@
 /*
  * dedupe across machines. hash sends each fingerprint to the task that owns its range, match sends
  * each duplicate to the task that owns the record, and write reads the share again and drops those.
+ * Under --lines, the lines of a share are numbered in place of its records.
  */
 #include "deepmap/dedupe/dedupe.h"
 
 #include "base/binary.h"
-#include "deepmap/dedupe/identity.h"
+#include "deepmap/dedupe/line_list.h"
 #include "deepmap/dedupe/matcher.h"
-#include "deepmap/dedupe/verdicts.h"
 #include "flow/chain.h"
 #include "random/random.h"
 
@@ -15,22 +15,15 @@
 
 enum {
     SHARE_BITS = 44, /* a position is a task's number, and below it a record's within the share */
-    REJECTS = 1,     /* among the job's outputs */
-    REPORT = 2,
 };
 
 #define SHARE_MASK ((UINT64_C(1) << SHARE_BITS) - 1)
-
-typedef struct {
-    const fm_deepmap_options *options;
-    const fm_identity_settings *settings;
-    const fm_destination *destination;
-} dedupe_job;
 
 /* One reading of a task's share. The settings of the verbs below are a pointer to it. */
 typedef struct {
     fm_stage_run *run;
     fm_tally tally;
+    uint64_t line_count;
     fm_exchange_writer *next; /* for hash */
     fm_verdicts verdicts;     /* for write */
     uint64_t *firsts;         /* for write: the number of each task's first record */
@@ -41,26 +34,42 @@ static share_pass *pass_of(const fm_job *job)
     return *(share_pass *const *)job->settings;
 }
 
-static bool start_identity(fm_job *job, fm_error *error)
+typedef struct {
+    fm_identity identity;
+    fm_line_list lines;
+} share_state;
+
+static bool start(fm_job *job, fm_error *error)
 {
-    const dedupe_job *whole = pass_of(job)->run->job->context;
-    return fm_identity_open(job->state, whole->settings, error);
+    const fm_dedupe_job *whole = pass_of(job)->run->job->context;
+    return fm_identity_open(&((share_state *)job->state)->identity, whole->settings, error);
 }
 
-static void stop_identity(void *state)
+static void stop(void *state)
 {
-    fm_identity_close(state);
+    share_state *self = state;
+    fm_identity_close(&self->identity);
+    fm_line_list_free(&self->lines);
 }
 
-/* A key starts with what the record adds to the tally. */
-static bool hand_over(fm_job *job, const fm_fingerprint *prints, size_t count, fm_error *error)
+/* A key is what the record adds to the tally, any list of its lines, and for hash its prints. */
+static bool hand_over(fm_job *job, fm_error *error)
 {
+    share_state *self = job->state;
+    const bool hashes = pass_of(job)->next != NULL;
     const uint64_t hash = fm_tally_hash(job->decoder->record->bytes);
-    fm_buffer_clear(&job->scratch);
-    fm_buffer_add(&job->scratch, &hash, sizeof hash);
-    fm_buffer_add(&job->scratch, prints, count * sizeof *prints);
-    fm_job_hand_over(job, fm_buffer_span(&job->scratch));
-    return fm_buffer_check(&job->scratch, error);
+    size_t count = 0;
+    fm_buffer *key = &job->out;
+    fm_buffer_clear(key);
+    fm_buffer_add(key, &hash, sizeof hash);
+    if (self->identity.settings->lines
+            ? !fm_line_list_find(&self->lines, &self->identity, job, hashes, key, error)
+            : hashes && !fm_identify(&self->identity, job, &count, error)) {
+        return false;
+    }
+    fm_buffer_add(key, self->identity.prints, count * sizeof *self->identity.prints);
+    fm_job_hand_over(job, fm_buffer_span(key));
+    return fm_buffer_check(key, error);
 }
 
 /* Returns the record's number within the share. */
@@ -72,25 +81,20 @@ static uint64_t take_from_key(share_pass *pass, fm_span *key)
     return pass->tally.records - 1;
 }
 
-static bool hand_over_prints(fm_job *job, fm_error *error)
-{
-    fm_identity *identity = job->state;
-    size_t count = 0;
-    return fm_identify(identity, job, &count, error) &&
-           hand_over(job, identity->prints, count, error);
-}
-
 static bool send_prints(fm_job *lead, fm_span key, fm_span record, fm_error *error)
 {
     (void)record;
     share_pass *pass = pass_of(lead);
     const fm_stage_task *task = &pass->run->task;
-    fm_identity *identity = lead->state;
-    const uint64_t position = task->task << SHARE_BITS | take_from_key(pass, &key);
-    const size_t count = fm_identity_load(identity, key);
-    bool ok = true;
-    for (size_t i = 0; ok && i < count; i++) {
-        const fm_fingerprint print = identity->prints[i];
+    share_state *self = lead->state;
+    const bool by_lines = self->identity.settings->lines;
+    const uint64_t number = take_from_key(pass, &key);
+    bool ok = !by_lines || fm_line_list_load(&self->lines, &key, error);
+    while (ok && key.size > 0) {
+        fm_fingerprint print;
+        fm_result_take(&key, &print, sizeof print);
+        const uint64_t position =
+            task->task << SHARE_BITS | (by_lines ? pass->line_count++ : number);
         const uint64_t item[] = {htole64(print.low), htole64(position)};
         ok = fm_exchange_writer_add(pass->next, fm_bits_below(print.high, task->tasks), print.high,
                                     (fm_span){(const char *)item, sizeof item}, error);
@@ -132,16 +136,16 @@ static bool read_share(const fm_deepmap_verb *verb, share_pass *pass, fm_deepmap
 static bool hash_share(fm_stage_run *run, fm_exchange_writer *next, fm_error *error)
 {
     static const fm_deepmap_verb verb = {
-        .state_size = sizeof(fm_identity),
-        .start = start_identity,
-        .record = hand_over_prints,
+        .state_size = sizeof(share_state),
+        .start = start,
+        .record = hand_over,
         .decide = send_prints,
         .finish = finish_hashing,
-        .stop = stop_identity,
+        .stop = stop,
         .judges_records = true,
         .kind = FM_VERB_KEYED,
     };
-    const dedupe_job *job = run->job->context;
+    const fm_dedupe_job *job = run->job->context;
     const fm_destination nowhere = {.path = "/dev/null",
                                     .format = job->options->verbatim ? run->reader.format
                                                                      : FM_FORMAT_JSONL,
@@ -185,7 +189,7 @@ static bool send_match(void *context, uint64_t record, uint64_t earlier, fm_erro
 
 static bool match_range(fm_stage_run *run, fm_exchange_writer *next, fm_error *error)
 {
-    const fm_deepmap_options *options = ((const dedupe_job *)run->job->context)->options;
+    const fm_deepmap_options *options = ((const fm_dedupe_job *)run->job->context)->options;
     matching self = {.paths = calloc(options->at.count + 1, sizeof *self.paths),
                      .path_count = options->at.count};
     bool ok =
@@ -209,15 +213,27 @@ static bool receive_match(void *context, uint64_t key, fm_span item, fm_error *e
     return fm_verdicts_add(context, key, fm_load64(item.data), error);
 }
 
-static bool hand_over_record(fm_job *job, fm_error *error)
+/* Nothing records how many lines a share has, but only those up to the last repeat matter. */
+static bool note_last_match(void *context, uint64_t key, fm_span item, fm_error *error)
 {
-    return hand_over(job, NULL, 0, error);
+    (void)item;
+    (void)error;
+    uint64_t *count = context;
+    *count = FM_MAX(*count, key + 1);
+    return true;
 }
 
 static bool put_by_verdict(fm_job *lead, fm_span key, fm_span record, fm_error *error)
 {
     share_pass *pass = pass_of(lead);
     const uint64_t number = take_from_key(pass, &key);
+    const uint64_t first = pass->firsts[pass->run->task.task];
+    share_state *self = lead->state;
+    if (self->identity.settings->lines) {
+        return fm_line_list_load(&self->lines, &key, error) &&
+               fm_line_list_judge(&self->lines, &pass->verdicts, &pass->line_count, error) &&
+               fm_line_list_put(&self->lines, lead, record, first + number, error);
+    }
     uint64_t earlier = FM_NO_RECORD;
     if (!fm_verdicts_get(&pass->verdicts, number, &earlier, error)) {
         return false;
@@ -225,7 +241,7 @@ static bool put_by_verdict(fm_job *lead, fm_span key, fm_span record, fm_error *
     if (earlier != FM_NO_RECORD) {
         earlier = pass->firsts[earlier >> SHARE_BITS] + (earlier & SHARE_MASK);
     }
-    return fm_dedupe_put(lead, record, pass->firsts[pass->run->task.task] + number, earlier, error);
+    return fm_dedupe_put(lead, record, first + number, earlier, error);
 }
 
 /* Only a report needs to know how many records the other tasks have. */
@@ -233,6 +249,7 @@ static bool load_verdicts(share_pass *pass, const fm_deepmap_options *options, f
 {
     fm_stage_run *run = pass->run;
     const uint64_t task = run->task.task;
+    const bool by_lines = ((const fm_dedupe_job *)run->job->context)->settings->lines;
     uint64_t records = 0;
     pass->firsts = calloc(task + 1, sizeof *pass->firsts);
     bool ok = pass->firsts != NULL || fm_fail_memory(error);
@@ -240,10 +257,13 @@ static bool load_verdicts(share_pass *pass, const fm_deepmap_options *options, f
         ok = fm_stage_records_of(run, i, &records, error);
         pass->firsts[i + 1] = pass->firsts[i] + records;
     }
-    fm_verdict_options verdicts = {.wants_earlier = options->report != NULL,
+    fm_verdict_options verdicts = {.wants_earlier = options->report != NULL && !by_lines,
                                    .memory = options->memory / 4 * 3,
                                    .scratch_folder = options->scratch_folder};
-    return ok && fm_stage_records_of(run, task, &verdicts.count, error) &&
+    const fm_exchange_receiver counter = {note_last_match, &verdicts.count};
+    return ok &&
+           (by_lines ? fm_stage_receive(run, task, counter, error)
+                     : fm_stage_records_of(run, task, &verdicts.count, error)) &&
            fm_verdicts_open(&pass->verdicts, &verdicts, error) &&
            fm_stage_receive(run, task, (fm_exchange_receiver){receive_match, &pass->verdicts},
                             error);
@@ -280,19 +300,22 @@ static bool choose_columns(const fm_stage_run *run, fm_destination *destination,
 static bool write_share(fm_stage_run *run, uint64_t part, const char *const *paths,
                         fm_buffer *manifest, fm_error *error)
 {
-    static const fm_deepmap_verb verb = {
-        .record = hand_over_record,
+    const fm_dedupe_job *job = run->job->context;
+    const fm_deepmap_verb verb = {
+        .state_size = sizeof(share_state),
+        .start = start,
+        .record = hand_over,
         .decide = put_by_verdict,
         .finish = settle_tally,
-        .keeps_records = true,
+        .stop = stop,
+        .keeps_records = !job->settings->lines,
         .uses_memory = true,
         .kind = FM_VERB_KEYED,
     };
     (void)part;
-    const dedupe_job *job = run->job->context;
     fm_deepmap_options options = *job->options;
-    options.rejects = paths[REJECTS];
-    options.report = paths[REPORT];
+    options.rejects = paths[FM_DEDUPE_REJECTS];
+    options.report = paths[FM_DEDUPE_REPORT];
     fm_receipt receipt = {0};
     fm_destination destination = *job->destination;
     destination.path = paths[0];
@@ -317,98 +340,3 @@ const fm_stage_table fm_dedupe_stages = {
     .send = {hash_share, match_range},
     .write = write_share,
 };
-
-static json_t *describe_texts(const char *const *texts, size_t count)
-{
-    json_t *array = count == 0 ? json_null() : json_array();
-    for (size_t i = 0; array != NULL && i < count; i++) {
-        if (json_array_append_new(array, fm_stage_text(texts[i])) != 0) {
-            json_decref(array);
-            array = NULL;
-        }
-    }
-    return array;
-}
-
-static json_t *describe_options(const fm_deepmap_options *options, const fm_identity_settings *own,
-                                const fm_table_settings *table, const fm_destination *destination)
-{
-    const fm_parquet_settings *parquet = &destination->parquet;
-    const struct {
-        const char *name;
-        json_t *value;
-    } members[] = {
-        {"by", describe_texts(own->by.items, own->by.count)},
-        {"at", describe_texts(options->at.items, options->at.count)},
-        {"words", json_boolean(own->words)},
-        {"near", json_boolean(own->near)},
-        {"fold-digits", json_boolean(own->fold_digits)},
-        {"ngram", json_integer((json_int_t)own->ngram)},
-        {"bands", json_integer((json_int_t)own->bands)},
-        {"band-size", json_integer((json_int_t)own->band_size)},
-        {"rejects", fm_stage_text(options->rejects)},
-        {"report", fm_stage_text(options->report)},
-        {"verbatim", json_boolean(options->verbatim)},
-        {"numbers", json_boolean(table->numbers)},
-        {"decimal-comma", json_boolean(table->decimal_comma)},
-        {"null", describe_texts(table->nulls, table->null_count)},
-        {"columns", fm_stage_text(destination->columns)},
-        {"types-from", fm_stage_text(parquet->types_from)},
-        {"json-column", describe_texts(parquet->json_columns, parquet->json_column_count)},
-        {"pretty", json_boolean(destination->pretty)},
-        {"spreadsheet", json_boolean(destination->spreadsheet)},
-    };
-    json_t *object = json_object();
-    bool ok = true;
-    for (size_t i = 0; i < FM_COUNT(members); i++) {
-        ok &= json_object_set_new(object, members[i].name, members[i].value) == 0;
-    }
-    if (!ok) {
-        json_decref(object);
-    }
-    return ok ? object : NULL;
-}
-
-/* What a later stage would refuse is refused by every task, and before the job is recorded. */
-static bool check_options(const fm_deepmap_options *options, const fm_identity_settings *own,
-                          const fm_destination *destination, fm_error *error)
-{
-    fm_identity identity = {0};
-    fm_encoder encoder = {0};
-    bool ok = fm_identity_open(&identity, own, error) &&
-              (destination->path == NULL || fm_encoder_open(&encoder, destination, error));
-    for (size_t i = 0; ok && i < options->at.count; i++) {
-        fm_selector selector = {0};
-        ok = fm_selector_parse(&selector, "--at", options->at.items[i], error);
-        fm_selector_free(&selector);
-    }
-    fm_identity_close(&identity);
-    fm_encoder_free(&encoder);
-    return ok;
-}
-
-bool fm_dedupe_stage(const fm_deepmap_options *options, fm_identity_settings *own,
-                     const fm_input *input, const fm_destination *destination,
-                     const fm_stage_task *task, fm_error *error)
-{
-    fm_identity_settle(own);
-    const dedupe_job job = {options, own, destination};
-    fm_staged_job staged = {
-        .input = *input,
-        .outputs = {{"-o", destination->path},
-                    [REJECTS] = {"--rejects", options->rejects},
-                    [REPORT] = {"--report", options->report}},
-        .output_format = destination->format,
-        .options = describe_options(options, own, &input->table, destination),
-        /* Only whole records, compared exactly, have the fingerprints of the first release. */
-        .is_revised = own->near || own->words || own->by.count + options->at.count > 0,
-        .exchange_memory = options->memory / 4,
-        .context = &job,
-    };
-    const bool ok =
-        fm_deepmap_shape_input(&fm_verb_dedupe, options, destination, &staged.input, error) &&
-        check_options(options, own, destination, error) &&
-        fm_run_task(&fm_dedupe_stages, &staged, task, error);
-    json_decref(staged.options);
-    return ok;
-}

@@ -44,7 +44,8 @@ bool fm_verdicts_get(fm_verdicts *verdicts, uint64_t record, uint64_t *earlier, 
         verdicts->has_started = true;
         verdicts->next = fm_sorter_next(&verdicts->sorter, &verdicts->item, error);
     }
-    while (verdicts->next == FM_NEXT_ITEM && verdicts->item.key == place * verdicts->spread) {
+    while (verdicts->next == FM_NEXT_ITEM && place < verdicts->count &&
+           verdicts->item.key == place * verdicts->spread) {
         uint64_t found = 0;
         memcpy(&found, verdicts->item.bytes.data, sizeof found);
         *earlier = FM_MIN(*earlier, found);

@@ -1,0 +1,36 @@
+/*
+ * The records that wait for their verdicts, in a scratch file, each with its place.
+ *
+ *     fm_waiting_list_add...; fm_waiting_list_take for each, in the same order;
+ * fm_waiting_list_free.
+ */
+#ifndef FM_DEEPMAP_DEDUPE_WAITING_LIST_H
+#define FM_DEEPMAP_DEDUPE_WAITING_LIST_H
+
+#include "format/packing.h"
+#include "store/spool.h"
+
+typedef struct {
+    fm_record_place place;
+    size_t size;
+} fm_waiting_record;
+
+/* Set `spool.scratch.folder` and leave the rest zero. */
+typedef struct {
+    fm_spool spool;
+    uint64_t count;
+    fm_waiting_record added; /* the last */
+    fm_waiting_record taken;
+    fm_spool_cursor cursor;
+} fm_waiting_list;
+
+/* It is given back as one text: the note, which may be empty, and then the record. */
+bool fm_waiting_list_add(fm_waiting_list *list, fm_record_place place, fm_span note, fm_span record,
+                         fm_error *error);
+
+/* The text lasts until the next call, and its place is left in `taken`. */
+bool fm_waiting_list_take(fm_waiting_list *list, fm_span *text, fm_error *error);
+
+void fm_waiting_list_free(fm_waiting_list *list);
+
+#endif
