@@ -214,8 +214,11 @@ static bool prepare(fm_cli *cli, fm_error *error)
 static bool add_steps(fm_cli *cli, fm_error *error)
 {
     (void)error;
-    cli->steps[0] =
-        fm_deepmap_step(cli->verb->data, &((settings *)cli)->options, cli->verb_settings);
+    fm_deepmap_options options = ((settings *)cli)->options;
+    const fm_deepmap_verb *verb = cli->verb->data == &fm_verb_dedupe
+                                      ? fm_dedupe_choose(&options, cli->verb_settings)
+                                      : cli->verb->data;
+    cli->steps[0] = fm_deepmap_step(verb, &options, cli->verb_settings);
     return true;
 }
 
