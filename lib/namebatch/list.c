@@ -165,7 +165,7 @@ static bool pass_on(void *scratch, fm_block *block, fm_error *error)
             fm_result_add_span(&block->outputs[0], spellings[i]);
         }
     }
-    return true;
+    return fm_buffer_check(&block->outputs[0], error);
 }
 
 static inline fm_list_entry *start_entry(row_reader *self, const fm_decoder *decoder)
