@@ -158,6 +158,7 @@ static void hand_stream_to(fm_chain_step *step, fm_stream stream)
             fm_format_is_json(fm_input_default_format(&step->input))) {
             stream.format = FM_FORMAT_JSONL;
         }
+        step->input.types = stream.origin.types;
         stream.facts.input = &step->input;
         stream.was_array = false;
     }

@@ -27,9 +27,12 @@ static bool open_whole(fm_reader *reader, const fm_input *input, fm_error *error
     reader->layout = files->file.layout;
     reader->starts_with_array = files->file.stream.opened_array;
     const fm_format_methods *typed = fm_format_methods_of(FM_FORMAT_PARQUET);
-    reader->owns_types = input->types == NULL && typed->describe != NULL;
-    return !reader->owns_types ||
-           typed->describe(&reader->input, &files->file, &reader->input.types, error);
+    if (input->types != NULL || typed->describe == NULL) {
+        return true;
+    }
+    const bool ok = typed->describe(&reader->input, &files->file, &reader->types, error);
+    reader->input.types = reader->types;
+    return ok;
 }
 
 bool fm_reader_open(fm_reader *reader, const fm_input *input, fm_error *error)
@@ -61,7 +64,7 @@ fm_stream fm_reader_stream(const fm_reader *reader)
                        {&reader->input, &reader->header, reader->layout.framer.dialect},
                        .was_array = reader->starts_with_array,
                        .origin = {&reader->input, &reader->files.file, true, FM_SHOWS_NONE,
-                                  reader->input.types, true}};
+                                  reader->types, reader->types, true}};
 }
 
 /* Lines that pass through are not parsed, but a download that broke off shows in the last. */
@@ -199,8 +202,8 @@ void fm_reader_close(fm_reader *reader)
 {
     fm_reader_end(reader);
     fm_files_close(&reader->files);
-    if (reader->owns_types) {
-        fm_format_methods_of(FM_FORMAT_PARQUET)->forget(reader->input.types);
+    if (reader->types != NULL) {
+        fm_format_methods_of(FM_FORMAT_PARQUET)->forget(reader->types);
     }
     fm_header_free(&reader->header);
     fm_decoder_free(&reader->decoder);

@@ -39,8 +39,8 @@ typedef struct {
     const fm_record *last;   /* of the block */
     fm_span results;         /* what has not been taken of the block's first output */
 
-    bool has_records; /* so far */
-    bool owns_types;
+    bool has_records;       /* so far */
+    fm_column_types *types; /* unless `input` came with some */
     fm_files files;
     fm_pipeline *pipeline;
     fm_decoder decoder;

@@ -35,12 +35,8 @@ bool fm_column_types_hide_values(const fm_column_types *types);
 bool fm_column_types_find(const fm_column_types *types, const fm_json *record, fm_json_list *binary,
                           fm_json_list *others, fm_error *error);
 
-/*
- * For comparing whole records, since such a label is no part of what one says. It gives the record,
- * or a copy of its nodes in `room` that lacks the label. The copy's own text still has it.
- */
-const fm_json *fm_column_types_unlabel(const fm_column_types *types, const fm_json *record,
-                                       fm_buffer *room);
+/* As fm_json_canonical for a whole record, but without such labels: they are not what it says. */
+void fm_column_types_canonical(const fm_column_types *types, const fm_json *record, fm_buffer *out);
 
 /* What is at the path is now called `name`, or with `copies` has a copy of that name after it. */
 bool fm_column_types_name(fm_column_types *types, const fm_path *at, fm_span name, bool copies,

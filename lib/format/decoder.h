@@ -71,6 +71,14 @@ static inline const fm_json *fm_decode_value(fm_decoder *decoder, fm_error *erro
 /* Appends the compact text of that value, which for lines and rows is quicker than scanning it. */
 bool fm_decode_into(fm_decoder *decoder, fm_buffer *out, fm_error *error);
 
+/* Appends the text that all values equal to this one, which is in the record, share. */
+static inline void fm_decode_canonical(const fm_decoder *decoder, const fm_json *node,
+                                       fm_buffer *out)
+{
+    fm_column_types_canonical(node == decoder->value ? fm_decoder_input(decoder)->types : NULL,
+                              node, out);
+}
+
 /* Whether the record can be decoded, at the least cost. */
 bool fm_decode_check(fm_decoder *decoder, fm_error *error);
 

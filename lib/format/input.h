@@ -61,8 +61,8 @@ struct fm_input {
     const char *not_json_advice; /* in place of the usual word on -f; may be NULL */
     const fm_path *wanted_paths; /* if there are any, a format may leave out what is on none */
     size_t wanted_path_count;
-    bool needs_all_types;   /* an output stores types, so even other tasks' files count */
-    fm_column_types *types; /* if NULL, the reader finds them for its own copy */
+    bool needs_all_types;         /* an output stores types, so even other tasks' files count */
+    const fm_column_types *types; /* if NULL, the reader finds them for its own copy */
     const struct fm_parquet_node *raw_rows_for; /* see `ask_for_raw` in packing.h */
     fm_wait_hook before_wait;
     fm_reporter *reporter;

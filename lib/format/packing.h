@@ -37,7 +37,8 @@ typedef struct {
     const fm_input_file *first; /* as the reader has just opened it */
     bool keeps_records;         /* each is a record of the input, unchanged */
     fm_showing showing;
-    const fm_column_types *types; /* of these records; the input has those that it began with */
+    const fm_column_types *types; /* of these records */
+    fm_column_types *first_types; /* of the input's, which a writer may tell what it needs */
     bool keeps_order;             /* there is one for each record of the input, in its order */
 } fm_record_origin;
 

@@ -56,8 +56,8 @@ static bool round_trip(fm_span lines, const fm_parquet_schema *model, bool trust
     fm_column_types types = {.schema = model == NULL ? (fm_parquet_schema){0} : *model,
                              .cover_all = true};
     const fm_input input = {.types = &types};
-    const fm_record_origin origin = {&input, &(fm_input_file){0}, trusts, .types = &types,
-                                     .keeps_order = true};
+    const fm_record_origin origin = {&input,          &(fm_input_file){0},   trusts,
+                                     .types = &types, .first_types = &types, .keeps_order = true};
     expect(fm_parquet_plan_learn(plan, &origin, &error));
     fm_parquet_writer *writer =
         trusts || fm_parquet_plan_see(plan, lines, (fm_record_place){0}, &error)

@@ -204,7 +204,7 @@ bool fm_job_allow(const fm_job *job, uint64_t count, uint64_t size, fm_error *er
 static inline fm_span fm_job_canonical(fm_job *job, const fm_json *node)
 {
     fm_buffer_clear(&job->scratch);
-    fm_json_canonical(node, &job->scratch);
+    fm_column_types_canonical(node == job->root ? job->column_types : NULL, node, &job->scratch);
     return fm_buffer_span(&job->scratch);
 }
 

@@ -141,7 +141,7 @@ static void place_labels(fm_parquet_plan *plan, const fm_record_origin *origin)
     fm_parquet_node *root = plan->model.root;
     for (fm_parquet_node *node = root->first; node != NULL; node = node->next) {
         if (!plan->rows.keep_places && fm_is_label(origin->types, node->name)) {
-            origin->input->types->gives_labels = true;
+            origin->first_types->gives_labels = true;
             fm_parquet_touch(root);
         } else if (fm_parquet_is_range(node)) {
             fm_parquet_remove_node(node);
@@ -166,7 +166,7 @@ static bool take_types(fm_parquet_plan *plan, const fm_record_origin *origin, fm
         return true;
     }
     plan->rows = (fm_row_history){origin->keeps_order && fm_input_count(origin->input) == 1,
-                                  origin->keeps_records && origin->input->types->cover_all};
+                                  origin->keeps_records && origin->first_types->cover_all};
     return fm_parquet_check_agreed(types->schema.root, error) &&
            fm_parquet_schema_copy(&plan->model, &types->schema, error) &&
            fm_categories_gather(&plan->categories, &plan->model, origin->input, origin->first,
@@ -202,7 +202,7 @@ static bool check_tasks(fm_parquet_plan *plan, const fm_record_origin *origin, f
     const fm_parquet_settings *settings = &plan->settings;
     const fm_input *input = origin->input;
     const bool is_stage = origin->showing == FM_SHOWS_NEVER;
-    const bool is_from_parquet = input->types != NULL && input->types->cover_all;
+    const bool is_from_parquet = origin->first_types != NULL && origin->first_types->cover_all;
     plan->are_unseen =
         is_stage || (input->is_task && settings->types_from != NULL && !settings->infers_types);
     if (plan->are_unseen ? (settings->types_from != NULL || plan->rows.keep_values) &&
@@ -230,8 +230,8 @@ bool fm_parquet_plan_learn(fm_parquet_plan *plan, const fm_record_origin *origin
         !check_tasks(plan, origin, error)) {
         return false;
     }
-    if (input->types != NULL) {
-        input->types->widens_floats = true;
+    if (origin->first_types != NULL) {
+        origin->first_types->widens_floats = true;
     }
     if (plan->model.root != NULL) {
         place_labels(plan, origin);

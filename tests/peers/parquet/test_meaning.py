@@ -61,6 +61,16 @@ class Index(harness.Case):
         pd.DataFrame({"n": [7, 7, 8]}, index=pd.RangeIndex(1, 4)).to_parquet("t.parquet")
         self.shell("deepmap dedupe t.parquet -o out.parquet")
         self.assertEqual(pd.read_parquet("out.parquet")["n"].to_dict(), {1: 7, 3: 8})
+        Path("seen.jsonl").write_text('{"n":7}\n')
+        self.shell("deepmap filter --not-in seen.jsonl t.parquet -o out.parquet")
+        self.assertEqual(pd.read_parquet("out.parquet")["n"].to_dict(), {3: 8})
+        pd.DataFrame({"n": np.arange(100) % 90}, index=pd.RangeIndex(1, 101)).to_parquet("t.parquet")
+        for start, how in (("chunk t.parquet", "-s 1"), ("deepmap trim t.parquet then chunk", "--stable --group .")):
+            for kind in ("jsonl", "parquet"):
+                self.shell(f"{start} --force --split a=1,b=1 {how} -o '{kind}/{{split}}.{kind}'")
+            ours = pd.read_parquet("parquet/a.parquet")["n"]
+            self.assertEqual(list(ours), list(pd.read_json("jsonl/a.jsonl", lines=True)["n"]))
+            self.assertEqual(list((ours.index - 1) % 90), list(ours))
 
     def test_slices_of_one_frame_join_again(self):
         frame = pd.DataFrame({"n": range(3000)})

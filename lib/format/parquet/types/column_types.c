@@ -93,15 +93,16 @@ static bool is_label_key(const fm_column_types *types, const fm_json *key)
     return node != NULL;
 }
 
-const fm_json *fm_column_types_unlabel(const fm_column_types *types, const fm_json *record,
-                                       fm_buffer *room)
+void fm_column_types_canonical(const fm_column_types *types, const fm_json *record, fm_buffer *out)
 {
-    fm_buffer_clear(room);
-    fm_json *copy = types != NULL && types->has_label && record->type == FM_JSON_OBJECT
-                        ? (void *)fm_buffer_reserve(room, record->extent * sizeof *record)
-                        : NULL;
+    if (types == NULL || !types->has_label || record->type != FM_JSON_OBJECT) {
+        fm_json_canonical(record, out);
+        return;
+    }
+    fm_json *copy = malloc(record->extent * sizeof *record);
     if (copy == NULL) {
-        return record;
+        out->failed = true;
+        return;
     }
     *copy = (fm_json){record->text, record->size, 1, .type = FM_JSON_OBJECT};
     FM_JSON_EACH_KEY(key, record) {
@@ -111,7 +112,8 @@ const fm_json *fm_column_types_unlabel(const fm_column_types *types, const fm_js
             copy->count++;
         }
     }
-    return copy->count < record->count ? copy : record;
+    fm_json_canonical(copy, out);
+    free(copy);
 }
 
 typedef struct {
