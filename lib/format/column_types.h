@@ -38,6 +38,11 @@ bool fm_column_types_find(const fm_column_types *types, const fm_json *record, f
 /* As fm_json_canonical for a whole record, but without such labels: they are not what it says. */
 void fm_column_types_canonical(const fm_column_types *types, const fm_json *record, fm_buffer *out);
 
+/* A row's line as the reader gives it when nothing asks for the labels. It may be made in `room`.
+ */
+fm_span fm_column_types_unlabel(const fm_column_types *types, const fm_json *row, fm_span line,
+                                fm_buffer *room);
+
 /* What is at the path is now called `name`, or with `copies` has a copy of that name after it. */
 bool fm_column_types_name(fm_column_types *types, const fm_path *at, fm_span name, bool copies,
                           fm_error *error);

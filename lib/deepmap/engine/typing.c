@@ -45,8 +45,7 @@ bool fm_job_text(fm_job *job, const fm_json *string, fm_span *text, fm_error *er
     *text = is_base64 ? fm_buffer_span(&job->decoded) : fm_json_string(string, &job->decoded);
     return fm_utf8_valid_size(*text) == text->size ||
            fm_fail(error,
-                   "at %s: the binary value is not UTF-8, so it is no text; name another with --at",
-                   fm_job_path(job, string).text);
+                   "the binary value is not UTF-8, so it is no text; name another with --at");
 }
 
 void fm_fit_path_to_specimen(fm_path *path)

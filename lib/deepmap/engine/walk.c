@@ -192,7 +192,8 @@ static bool make_from_binary(fm_job *job, const fm_json *node, fm_error *error)
 {
     fm_span text;
     if (!fm_job_text(job, node, &text, error)) {
-        return false;
+        const fm_error cause = *error;
+        return fm_fail(error, "at %s: %s", fm_job_path(job, node).text, cause.text);
     }
     fm_buffer_clear(&job->inner_text);
     fm_json_add_string(&job->inner_text, text);

@@ -135,12 +135,14 @@ fm_parquet_plan *fm_parquet_plan_open(const fm_parquet_settings *settings, fm_er
     return plan;
 }
 
-/* pandas' range of labels stays in the footer while that is true, and else becomes a column. */
+/* pandas' range of labels stays in the footer while that is true, and else becomes a column. A
+ * side output cannot ask for that, since the main one would get the column too. */
 static void place_labels(fm_parquet_plan *plan, const fm_record_origin *origin)
 {
     fm_parquet_node *root = plan->model.root;
     for (fm_parquet_node *node = root->first; node != NULL; node = node->next) {
-        if (!plan->rows.keep_places && fm_is_label(origin->types, node->name)) {
+        if (!plan->rows.keep_places && origin->input->needs_all_types &&
+            fm_is_label(origin->types, node->name)) {
             origin->first_types->gives_labels = true;
             fm_parquet_touch(root);
         } else if (fm_parquet_is_range(node)) {
@@ -229,9 +231,6 @@ bool fm_parquet_plan_learn(fm_parquet_plan *plan, const fm_record_origin *origin
     if (!take_types(plan, origin, error) || !take_header(plan, origin, error) ||
         !check_tasks(plan, origin, error)) {
         return false;
-    }
-    if (origin->first_types != NULL) {
-        origin->first_types->widens_floats = true;
     }
     if (plan->model.root != NULL) {
         place_labels(plan, origin);

@@ -72,6 +72,16 @@ class Index(harness.Case):
             self.assertEqual(list(ours), list(pd.read_json("jsonl/a.jsonl", lines=True)["n"]))
             self.assertEqual(list((ours.index - 1) % 90), list(ours))
 
+    def test_stages_keep_them(self):
+        frame = pd.DataFrame({"n": [7, 7, 8, 9]}, index=pd.RangeIndex(1, 5))
+        frame[:2].to_parquet("a.parquet")
+        frame[2:].to_parquet("b.parquet")
+        for name, command, stages, kept in (("s", "shuffle -s 1", "count scatter gather", frame),
+                                            ("d", "deepmap dedupe", "hash match write", frame.drop_duplicates())):
+            self.shell(f"set -e; for stage in {stages}; do for task in 0 1; do {command} --stage $stage --task $task/2 "
+                       f"--work {name}-work ?.parquet -o '{name}/{{n}}.parquet'; done; done")
+            assert_frame_equal(pd.read_parquet(name).sort_index(), kept)
+
     def test_slices_of_one_frame_join_again(self):
         frame = pd.DataFrame({"n": range(3000)})
         parts = [frame.iloc[:1500], frame.iloc[1500:2990], frame.iloc[[2990, 2991, 2999]]]
@@ -349,6 +359,17 @@ class Verbs(harness.Case):
         self.shell("deepmap lower --at b t.parquet then replace T.* '' --at t -o out.parquet")
         self.assertEqual(pl.read_parquet("out.parquet").rows(), [("éa", b"ok", "2020-01-01"), ("abcd", b"\xff", "2020-01-01")])
         self.assertRegex(self.shell("deepmap lower --at bad t.parquet", 1), r"t.parquet:2: .*\.bad.*not UTF-8")
+
+    def test_binary_text_is_tokenised_and_matched_as_text(self):
+        words = {"[UNK]": 0, "hello": 1, "world": 2}
+        Path("tokenizer.json").write_text(json.dumps({
+            "model": {"type": "WordPiece", "vocab": words, "unk_token": "[UNK]", "continuing_subword_prefix": "##",
+                      "max_input_chars_per_word": 100}, "pre_tokenizer": {"type": "Whitespace"}}))
+        pq.write_table(pa.table({"b": [b"hello world"], "s": ["world"]}), "t.parquet")
+        self.shell("deepmap filter --at b --match ^hello t.parquet then tokenize tokenizer.json --at b --into ids "
+                   "then truncate 4 --at b --into start -o out.parquet")
+        self.assertEqual(load("out.parquet")[0], {"b": b"hello world", "start": "hell", "ids": [1, 2], "s": "world"})
+        self.assertEqual(self.shell("deepmap tokenize tokenizer.json t.parquet"), '{"b":"aGVsbG8gd29ybGQ=","s":[2]}\n')
 
     def test_a_pipe_that_lost_types(self):
         for line in ("deepmap cat p.parquet | shuffle", "shuffle p.parquet | deepmap trim | shuffle | deepmap cat",

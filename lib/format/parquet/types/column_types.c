@@ -93,6 +93,23 @@ static bool is_label_key(const fm_column_types *types, const fm_json *key)
     return node != NULL;
 }
 
+fm_span fm_column_types_unlabel(const fm_column_types *types, const fm_json *row, fm_span line,
+                                fm_buffer *room)
+{
+    if (types == NULL || !types->has_label || row->type != FM_JSON_OBJECT) {
+        return line;
+    }
+    FM_JSON_EACH_KEY(key, row) {
+        if (is_label_key(types, key)) {
+            fm_buffer_clear(room);
+            fm_buffer_add_span(room, fm_span_between(row->text, key->text - (key > row + 1)));
+            fm_buffer_add_text(room, "}\n");
+            return fm_buffer_span(room);
+        }
+    }
+    return line;
+}
+
 void fm_column_types_canonical(const fm_column_types *types, const fm_json *record, fm_buffer *out)
 {
     if (types == NULL || !types->has_label || record->type != FM_JSON_OBJECT) {

@@ -153,7 +153,7 @@ static bool may_have_parquet(const fm_input *input, const fm_input_file *first)
 bool fm_parquet_describe(const fm_input *input, const fm_input_file *first, fm_column_types **types,
                          fm_error *error)
 {
-    fm_column_types made = {0};
+    fm_column_types made = {.widens_floats = input->needs_all_types};
     for (size_t i = 0; first != NULL && i < fm_input_count(input); i++) {
         const char *path = fm_input_path(input, i);
         made.are_lost |= fm_pipe_marks_of(fm_is_standard_stream(path) ? NULL : path).lost_types;

@@ -14,7 +14,7 @@ struct fm_column_types {
     bool are_lost;            /* the records had types that cannot be known here */
     bool has_label;
 
-    /* Of the inputs' own. A writer sets the last two, before any row is read. */
+    /* Of the inputs' own. A writer sets the last, before any row is read. */
     bool cover_all; /* every input is a Parquet file that they tell of */
     bool widens_floats;
     bool gives_labels;
