@@ -34,7 +34,7 @@ bool fm_field_takes_lists(const char *text)
     return can;
 }
 
-/* The column that flattening would give this path; false if it can match several. */
+/* The column that flattening would give this path; false if it goes to several elements. */
 static bool flat_name(const fm_path *path, fm_buffer *name)
 {
     fm_buffer_clear(name);
@@ -43,75 +43,140 @@ static bool flat_name(const fm_path *path, fm_buffer *name)
         fm_buffer_add(name, ".", i > 0);
         if (step->kind == FM_STEP_INDEX) {
             fm_add_signed(name, step->index);
-        } else {
+        } else if (fm_step_names_key(step)) {
             fm_buffer_add_span(name, step->key);
-        }
-        if (step->kind == FM_STEP_EACH) {
+        } else {
             return false;
         }
     }
-    return path->count > 0 && !name->failed;
-}
-
-static bool find_column(fm_field *field, const fm_header *header, fm_error *error)
-{
-    const fm_columns *columns = &header->columns;
-    if (fm_columns_find(columns, fm_span_of(field->text), &field->column, error) ||
-        (flat_name(&field->path, &field->scratch) &&
-         fm_columns_find(columns, fm_buffer_span(&field->scratch), &field->column, error))) {
-        return true;
-    }
-    field->column = FM_NONE;
-    fm_error_locate(error, header->source, header->line);
-    return false;
-}
-
-static bool find_cell(fm_field *field, fm_decoder *decoder, fm_span *cell, fm_error *error)
-{
-    const fm_cells *cells = fm_decode_cells(decoder, error);
-    if (cells == NULL ||
-        (field->column == FM_NONE && !find_column(field, fm_decoder_header(decoder), error))) {
-        return false;
-    }
-    *cell = cells->items[field->column];
     return true;
 }
 
-static const fm_json *find_node(fm_field *field, fm_decoder *decoder, fm_error *error)
+/* A path that names no one column is left to the row as an object. */
+static bool look_up_column(fm_field *field, const fm_header *header, fm_error *error)
 {
-    if (!fm_decoder_holds_json(decoder)) {
-        fm_fail_usage(error, "lines have no field '%s'; use -f jsonl, -f csv or -f tsv",
-                      field->text);
-        return NULL;
+    const fm_columns *columns = &header->columns;
+    const fm_path *path = &field->path;
+    const bool is_flat = flat_name(path, &field->scratch);
+    if (!fm_buffer_check(&field->scratch, error)) {
+        return false;
     }
-    fm_json_list *matches = &field->matches;
+    size_t column = FM_NONE;
+    if (path->count > 0 &&
+        (fm_columns_find(columns, fm_span_of(field->text), &column, error) ||
+         (is_flat && fm_columns_find(columns, fm_buffer_span(&field->scratch), &column, error)))) {
+        field->column = column;
+    } else if (path->count > 0 && is_flat && path->steps->kind != FM_STEP_DESCEND &&
+               (field->fallback == NULL || column != FM_NONE)) {
+        fm_error_locate(error, header->source, header->line);
+        return false;
+    }
+    field->knows_column = true;
+    return true;
+}
+
+static bool know_column(fm_field *field, const fm_header *header, fm_error *error)
+{
+    return header == NULL || field->knows_column || look_up_column(field, header, error);
+}
+
+static bool add_matches(fm_field *field, const fm_header *header, const fm_json *value,
+                        fm_json_list *matches, fm_error *error)
+{
+    if (!know_column(field, header, error)) {
+        return false;
+    }
+    const size_t before = matches->count;
+    /* A row is a flat object, with a key and a value for each named column. */
+    const bool ok = header != NULL && field->column < header->columns.named_count
+                        ? fm_json_list_add(matches, value + 2 * (field->column + 1), error)
+                        : fm_path_select(&field->path, value, matches, error);
+    field->found = matches->count - before;
+    field->tried = true;
+    field->used |= field->found > 0;
+    field->cell = field->column != FM_NONE && field->found == 1 ? matches->items[before] : NULL;
+    return ok;
+}
+
+bool fm_field_pick(fm_field *field, const fm_decoder *decoder, uint64_t position,
+                   const fm_json *value, fm_json_list *matches, fm_error *error)
+{
+    const bool is_earliest = !field->tried || position < field->tried_at;
+    if (!add_matches(field, decoder == NULL ? NULL : fm_decoder_header(decoder), value, matches,
+                     error)) {
+        return false;
+    }
+    if (!field->used && is_earliest) {
+        field->tried_at = position;
+        fm_fail(&field->miss, "matches nothing here or in any later %s",
+                decoder != NULL ? "record" : "row");
+        fm_path_explain_miss(&field->path, value, &field->miss);
+    }
+    return true;
+}
+
+void fm_field_merge(fm_field *field, const fm_field *other)
+{
+    if (other->tried && !other->used && (!field->tried || other->tried_at < field->tried_at)) {
+        field->miss = other->miss;
+        field->tried_at = other->tried_at;
+    }
+    field->tried |= other->tried;
+    field->used |= other->used;
+}
+
+bool fm_field_check_used(const fm_field *field, const char *option, fm_error *error)
+{
+    return !field->tried || field->used ||
+           fm_fail(error, "%s '%s' %s", option, FM_SHOW(fm_span_of(field->text)), field->miss.text);
+}
+
+const fm_json *fm_field_node(fm_field *field, fm_decoder *decoder, fm_error *error)
+{
+    const fm_header *header = fm_decoder_header(decoder);
     const fm_json *root = fm_decode_value(decoder, error);
+    fm_json_list *matches = &field->matches;
     matches->count = 0;
-    if (root == NULL || !fm_path_select(&field->path, root, matches, error)) {
+    if (root == NULL || !add_matches(field, header, root, matches, error)) {
         return NULL;
     }
-    if (matches->count == 1) {
-        return matches->items[0];
+    if (matches->count == 1 || (matches->count == 0 && field->fallback != NULL)) {
+        return matches->count == 1 ? matches->items[0] : field->fallback;
     }
-    if (matches->count == 0) {
-        fm_fail(error, "no field '%s'", field->text);
-        fm_path_explain_miss(&field->path, root, error);
-    } else {
-        fm_fail(error, "'%s' must be one value but matches %zu, at %s, %s%s", field->text,
+    const fm_shown name = fm_show(fm_span_of(field->text));
+    if (matches->count > 1) {
+        fm_fail(error, "'%s' must be one value but matches %zu, at %s, %s%s", name.text,
                 matches->count, fm_path_show(root, matches->items[0]).text,
                 fm_path_show(root, matches->items[1]).text, matches->count > 2 ? " and on" : "");
+    } else if (header == NULL && !fm_decoder_holds_json(decoder)) {
+        fm_fail_usage(error,
+                      "lines have no field '%s'; a whole line is the field '.'; for others, use "
+                      "-f jsonl, -f csv or -f tsv",
+                      name.text);
+    } else {
+        fm_fail(error, "no field '%s'", name.text);
+        fm_path_explain_miss(&field->path, root, error);
+        fm_error_append(error, "%s", field->advice != NULL ? field->advice : "");
     }
     return NULL;
 }
 
+/* A cell is taken as it stands, with no object made of its row. */
 static bool find_value(fm_field *field, fm_decoder *decoder, fm_field_value *value, fm_error *error)
 {
+    const fm_header *header = fm_decoder_header(decoder);
     *value = (fm_field_value){0};
-    const bool is_row = fm_decoder_header(decoder) != NULL;
-    if (is_row && strcmp(field->text, ".") != 0) {
-        return find_cell(field, decoder, &value->label, error);
+    if (header != NULL) {
+        const fm_cells *cells = fm_decode_cells(decoder, error);
+        if (cells == NULL || !know_column(field, header, error)) {
+            return false;
+        }
+        if (field->column != FM_NONE) {
+            value->label = cells->items[field->column];
+            return true;
+        }
     }
-    value->json = is_row ? fm_decode_value(decoder, error) : find_node(field, decoder, error);
+    value->json = fm_field_node(field, decoder, error);
     if (value->json == NULL) {
         return false;
     }
@@ -182,10 +247,8 @@ bool fm_field_amount(fm_field *field, fm_decoder *decoder, bool arrays_count, do
 const fm_json *fm_field_array(fm_field *field, fm_decoder *decoder, fm_error *error)
 {
     fm_field_value value;
+    field->advice = " (if 'deepmap tokenize' should make it, check its --at)";
     if (!find_value(field, decoder, &value, error)) {
-        if (decoder->value != NULL && field->matches.count == 0 && !fm_error_is_memory(error)) {
-            fm_error_append(error, " (if 'deepmap tokenize' should make it, check its --at)");
-        }
         return NULL;
     }
     if (value.json != NULL && value.json->type == FM_JSON_ARRAY) {

@@ -22,6 +22,11 @@ typedef struct {
     int64_t index; /* from the end if negative */
 } fm_step;
 
+static inline bool fm_step_names_key(const fm_step *step)
+{
+    return step->kind == FM_STEP_KEY || step->kind == FM_STEP_DESCEND;
+}
+
 typedef struct {
     const char *text; /* borrowed */
     fm_step *steps;
@@ -40,6 +45,9 @@ bool fm_path_select(const fm_path *path, const fm_json *root, fm_json_list *matc
 
 /* Sorts the nodes of one value from position `start` on into text order, and drops repeats. */
 void fm_json_list_settle(fm_json_list *list, size_t start);
+
+/* Whether a list in the order of the text has this node. */
+bool fm_json_list_has(const fm_json_list *list, const fm_json *node);
 
 /* Appends the step to a key's value. `first` says that the path is empty so far. */
 void fm_path_add_key(const fm_json *key, bool first, fm_buffer *out);

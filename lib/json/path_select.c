@@ -77,6 +77,20 @@ void fm_json_list_settle(fm_json_list *list, size_t start)
     list->count = kept;
 }
 
+bool fm_json_list_has(const fm_json_list *list, const fm_json *node)
+{
+    size_t low = 0;
+    for (size_t high = list->count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (list->items[middle] < node) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low < list->count && list->items[low] == node;
+}
+
 /* The end of the list holds the nodes reached so far; each step puts theirs in their place. */
 bool fm_path_select(const fm_path *path, const fm_json *root, fm_json_list *matches,
                     fm_error *error)

@@ -1,6 +1,6 @@
 /*
- * The FIELDs that a verb takes from each record, as nodes. Each must match one node. If it matches
- * none, --default stands in for it. Each job has its own, and a zeroed one is ready.
+ * A verb's list of FIELDs, with its --default: see flow/field.h. Each job has its own, and a zeroed
+ * one is ready.
  */
 #ifndef FM_DEEPMAP_ENGINE_FIELDS_H
 #define FM_DEEPMAP_ENGINE_FIELDS_H
@@ -8,11 +8,10 @@
 #include "deepmap/engine/job.h"
 
 typedef struct {
-    fm_selector *selectors;
+    fm_field *items;
     size_t count;
     fm_json_list nodes; /* of the current record, one for each field */
-    fm_scanner scanner;
-    const fm_json *fallback;
+    fm_scanner scanner; /* of --default */
 } fm_fields;
 
 /* Borrows the names, and the text of --default, which may be NULL. Free the fields after a failure

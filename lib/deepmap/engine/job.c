@@ -63,8 +63,7 @@ bool fm_job_open(fm_job *job, fm_error *error)
         return fm_fail_memory(error);
     }
     for (size_t i = 0; i < at.count; i++) {
-        if (!fm_selector_parse(&job->selectors[job->selector_count++], "--at", at.items[i],
-                               error)) {
+        if (!fm_field_parse(&job->selectors[job->selector_count++], at.items[i], error)) {
             return false;
         }
     }
@@ -78,8 +77,8 @@ static bool pick(fm_job *job, fm_error *error)
         return fm_json_list_add(&job->picks, job->root, error);
     }
     for (size_t i = 0; i < job->selector_count; i++) {
-        if (!fm_selector_pick(&job->selectors[i], job->decoder, job->position, job->root,
-                              &job->picks, error)) {
+        if (!fm_field_pick(&job->selectors[i], job->decoder, job->position, job->root, &job->picks,
+                           error)) {
             return false;
         }
     }
@@ -113,7 +112,7 @@ void fm_job_merge(fm_job *lead, const fm_job *other)
     lead->found_leaf |= other->found_leaf;
     lead->met_text |= other->met_text;
     for (size_t i = 0; i < lead->selector_count; i++) {
-        fm_selector_merge(&lead->selectors[i], &other->selectors[i]);
+        fm_field_merge(&lead->selectors[i], &other->selectors[i]);
     }
 }
 
@@ -125,7 +124,7 @@ void fm_job_close(fm_job *job)
     fm_exec_free(job->exec);
     fm_renamer_free(job->renamer);
     for (size_t i = 0; i < job->selector_count; i++) {
-        fm_selector_free(&job->selectors[i]);
+        fm_field_free(&job->selectors[i]);
     }
     free(job->selectors);
     free(job->state);

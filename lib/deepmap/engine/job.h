@@ -18,11 +18,20 @@
 #define FM_DEEPMAP_ENGINE_JOB_H
 
 #include "deepmap/deepmap.h"
-#include "deepmap/engine/selector.h"
+#include "flow/field.h"
 #include "text/number.h"
 #include "json/types.h"
 #include "json/value.h"
 #include "json/write.h"
+
+/* Former names, which go as soon as nothing uses them. */
+#define fm_selector fm_field
+#define fm_selector_parse(field, name, text, error) \
+    (fm_field_parse(field, text, error) && ((field)->option = (name)) != NULL)
+#define fm_selector_check_used(field, error) fm_field_check_used(field, (field)->option, error)
+#define fm_selector_pick fm_field_pick
+#define fm_selector_merge fm_field_merge
+#define fm_selector_free fm_field_free
 
 typedef struct fm_job fm_job;
 
@@ -133,7 +142,7 @@ struct fm_job {
     bool must_finish;      /* set by `start`: see fm_chain_step */
     bool report_stands;    /* set before a failure: the file of --report is kept all the same */
 
-    fm_selector *selectors; /* one for each --at */
+    fm_field *selectors; /* one for each --at */
     size_t selector_count;
     const fm_json *root;
     fm_json_list picks;  /* in the order of the text */

@@ -72,14 +72,14 @@ static bool tally(fm_job *job, size_t path, const fm_json *node, fm_error *error
     return true;
 }
 
-static bool tally_picks(fm_job *job, fm_selector *selector, fm_error *error)
+static bool tally_picks(fm_job *job, fm_field *selector, fm_error *error)
 {
     summary *self = job->state;
     size_t path = 0;
     self->matches.count = 0;
     bool ok =
         fm_tree_pick(&self->tree, job, FM_NONE, &selector->path, &path, error) &&
-        fm_selector_pick(selector, job->decoder, job->position, job->root, &self->matches, error);
+        fm_field_pick(selector, job->decoder, job->position, job->root, &self->matches, error);
     for (size_t i = 0; ok && i < self->matches.count; i++) {
         ok = tally(job, path, self->matches.items[i], error);
     }
