@@ -22,7 +22,6 @@ typedef struct {
     bool is_pair;      /* for fm_token_encode_pair, and only for that */
     fm_token_list
         guarded; /* added tokens that stay text in a plain range though they are not special */
-    size_t cache_size; /* in bytes; 0 for the usual size */
 } fm_token_encoding;
 
 /* What was met in one text. */

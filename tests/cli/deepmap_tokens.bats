@@ -42,6 +42,9 @@ for line in open("decoded", encoding="utf-8", newline="\n"):
         tokenize "$CORPUS/tokenizers/gpt2/" --append $'\n' --append '<|endoftext|>'
     maps '"Héllo, wörld"' '[101,7592,1010,2088,102]' tokenize "$CORPUS/tokenizers/bert"
     maps '"Hello ﬁne world"' '[8774,1399,296,1]' tokenize "$CORPUS/tokenizers/t5"
+    maps '"one two three four"' '[101,2028,2048,102]' tokenize "$CORPUS/tokenizers/bert" --max-length 4 -q
+    maps '{"a":"one two","b":"three"}' '{"a":[101,2028,2048,102,2093,102],"token_type_ids":[0,0,0,0,1,1],"b":"three"}' \
+        tokenize "$CORPUS/tokenizers/bert" --at a --pair b
 }
 
 @test "--bare, --prepend and --append say what goes around the ids" {
@@ -49,8 +52,8 @@ for line in open("decoded", encoding="utf-8", newline="\n"):
     maps '"aba" ""' "$(lines '[4,2,0]' '[4]')" tokenize .
     maps '"aba" ""' "$(lines '[2,0]' '[]')" tokenize . --bare
     maps '"a"' '[1,2,4,0,5,3]' tokenize . --prepend 1 --prepend ab --append '</s>' --append 03
-    run deepmap tokenize . --prepend '<s>' <<<'"a"'
-    holds "$output" "adds '<s>' itself, so with --prepend it comes twice"
+    misused "adds '<s>' itself, so with --prepend it would come twice" tokenize . --prepend '<s>'
+    maps '"a"' '[4,4,0]' tokenize . --bare --prepend '<s>' --prepend '<s>'
     misused "tokens are '<s>', '</s>'; did you mean '</s>'?" tokenize . --append '</S>'
     misused "--prepend 6 is not an id" tokenize . --prepend 6
     echo '{"eos_token":"</s>","add_eos_token":true}' >tokenizer_config.json
@@ -72,8 +75,90 @@ for line in open("decoded", encoding="utf-8", newline="\n"):
     same "$(deepmap tokenize . --bare --special text in.jsonl 2>&1)" "$(<out)"
     same "$(deepmap tokenize . --bare --special token in.jsonl 2>&1 | sed -n 2p)" '[0,5,4]'
     small lossy.json 'del(.model.unk_token)'
-    maps '"a" "xax" "xax"' "$(lines '[0]' '[0]' '[0]')" tokenize lossy.json --bare 2>messages
-    holds "$(<messages)" "warning: 4 characters are left out"
+    refuses "$(lines '"a"' '"xax"')" ":2: the tokeniser has no id for a character" tokenize lossy.json
+    maps '"a" "xax" "xax"' "$(lines '[0]' '[0]' '[0]')" tokenize lossy.json --bare --drop-unknown 2>messages
+    holds "$(<messages)" "note: 4 characters are left out"
+}
+
+@test "text from a chat template is refused until --special is given, under any -j" {
+    small tokenizer.json
+    for text in '"<s>ab"' '"ab</s>\n"'; do
+        refuses "$text" ":1: the first text starts or ends with a special token" tokenize .
+    done
+    maps '"a</s>b" "<s>"' "$(lines '[0,3,3,3,3,1]' '[3,3,3]')" tokenize . --bare -q
+    maps '"<s>a"' '[4,3,3,3,0]' tokenize . --special text
+    # The first text need not be in the first record.
+    jq -nc '{t: ((range(40) | null), "<s>a", (range(40) | "a"))}' >late.jsonl
+    jq -nc '{t: (null, "a", (range(80) | "<s>a"))}' >later.jsonl
+    for jobs in 1 3; do
+        export FEEDMILL_BLOCK_SIZE=20
+        refuses '' "give --special token" tokenize . --at t -j $jobs late.jsonl -o out.jsonl
+        [ ! -e out.jsonl ]
+        deepmap tokenize . --at t -j $jobs -q later.jsonl >/dev/null
+    done
+}
+
+@test "with --special token, a start token that the text has is not added again" {
+    small tokenizer.json
+    maps '"<s>ab" "<s>" "<s><s>a" "a<s>" "</s>a"' "$(lines '[4,2]' '[4]' '[4,4,0]' '[4,0,4]' '[4,5,0]')" \
+        tokenize . --special token
+    maps '"<s>ab"' '[4,2]' tokenize . --special token --bare
+    maps '"<s>aaa"' '[4,0,0]' tokenize . --special token --max-length 3 -q
+    maps '"</s>b" "ab"' "$(lines '[5,1]' '[5,2]')" tokenize . --special token --bare --prepend '</s>'
+    maps '"a"' '[0,0]' tokenize . --special token --bare --prepend a
+}
+
+@test "Unigram takes the best sum of scores, and never finds a special token in plain text" {
+    small tokenizer.json 'del(.post_processor) | .model={unk_id:3, vocab:
+        [["a",-1],["b",-1],["ab",-2],["?",0],["<s>",0],["</s>",0],["ba",-1.5],["<",-1],["s>",-1],["<0x63>",0]]}'
+    maps '"ab" "aba" "abab" "acdb"' "$(lines '[2]' '[0,6]' '[0,6,1]' '[0,3,1]')" tokenize .
+    maps '"a<s>b"' '[0,7,8,1]' tokenize . -q
+    maps '"a<s>b"' '[0,4,1]' tokenize . --special token
+    jq '.model.byte_fallback=true' tokenizer.json >bytes.json
+    maps '"accb" "acdb"' "$(lines '[0,9,9,1]' '[0,3,1]')" tokenize bytes.json
+    jq 'del(.model.unk_id)' tokenizer.json >strict.json
+    refuses '"ac"' "the tokeniser has no unk_id" tokenize strict.json
+    # The reference reads these two scores as one, so the longer token wins.
+    echo '{"model":{"vocab":[["a",0],["b",-2.0122928619384766],["ab",-2.012292861938477]]}}' >tie.json
+    maps '"ab"' '[2]' tokenize tie.json
+    small words.json 'del(.post_processor) | .pre_tokenizer.type="WhitespaceSplit" |
+        .model={vocab:{a:0,b:1,ab:2,"?":3,"<s>":4,"</s>":5},unk_token:"?"}'
+    maps '"ab <s> ba a"' '[2,3,3,0]' tokenize words.json -q
+}
+
+@test "with --max-length, only the text is cut, not the tokens around it" {
+    small tokenizer.json
+    maps '"aaaaa" "aa" "baaa"' "$(lines '[4,0,0,5]' '[4,0,0,5]' '[4,1,0,5]')" \
+        tokenize . --max-length 4 --append '</s>' 2>notes
+    same "$(<notes)" "deepmap: note: cut 5 ids from 2 texts"
+    maps '"aaa"' '[0]' tokenize . --max-length 1 --bare -q
+    misused "leaves no room for text" tokenize . --max-length 2 --append a
+    misused "--max-length" tokenize . --max-length 0
+}
+
+@test "a pair follows the tokeniser's template, and the longer text is cut first" {
+    small tokenizer.json '.post_processor={type:"BertProcessing",cls:["<s>",4],sep:["</s>",5]}'
+    maps '{"p":"aa","y":1,"h":"\u0062"}' '{"i":[4,0,0,5,1,5],"token_type_ids":[0,0,0,0,1,1],"y":1,"h":"\u0062"}' \
+        tokenize . --at p --pair h --as i
+    printf 'h,p\nbbbbb,a\nbbb,aaaa\nbbb,aaa\n,a\n' >in.csv
+    deepmap tokenize . --at p --pair h --into i --max-length 6 in.csv 2>notes | jq -c '[.i, .token_type_ids]' >out
+    same "$(<out)" "$(lines '[[4,0,5,1,1,5],[0,0,0,1,1,1]]' '[[4,0,0,5,1,5],[0,0,0,0,1,1]]' \
+        '[[4,0,5,1,1,5],[0,0,0,1,1,1]]' '[[4,0,5,5],[0,0,0,1]]')"
+    same "$(<notes)" "deepmap: note: cut 10 ids from 3 pairs"
+    deepmap tokenize . --at p --pair h in.csv 'then' chunk --tensor token_type_ids --dtype uint8 -o types.bin
+    same "$(od -An -v -tu1 types.bin | tr -d ' \n')" 00011111100000011110000011110001
+    maps '{"p":"a","h":"b"}' '{"p":[0,1,3],"token_type_ids":[0,1,1],"h":"b"}' \
+        tokenize . --at p --pair h --bare --append '?'
+    refuses '{"p":"a","h":null}' "at .h: null is not text" tokenize . --at p --pair h
+    refuses '{"p":["a"],"h":"b"}' 'at .p: ["a"] is not text' tokenize . --at p --pair h
+    refuses '{"p":"a","hh":"b"}' "--pair 'h' must match one text, but matches 0" tokenize . --at p --pair h
+    refuses '{"p":"a","h":"b","token_type_ids":1}' "the name that --pair adds" tokenize . --at p --pair h
+    refuses '{"p":"a","h":"b"}' "a second pick" tokenize . --at p --at h --pair h
+    refuses '["a","b"]' "not a member of an object" tokenize . --at '.[0]' --pair '.[1]'
+    misused "--pair needs --at" tokenize . --pair h
+    misused "give the ids another name" tokenize . --at p --pair h --as token_type_ids
+    small single.json
+    misused "no template for a pair" tokenize single.json --at p --pair h
 }
 
 @test "--as renames the picked member, and --into adds one after it" {

@@ -28,7 +28,7 @@ Faults = Iterator[str]
 MOST_MEMORY = 4 << 30
 
 
-def deepmap(values: Sequence[Any], *arguments: str | Path) -> list[Any]:
+def deepmap(values: Sequence[Any], *arguments: str | int | Path) -> list[Any]:
     lines = "".join(json.dumps(value) + "\n" for value in values)
     command = ["deepmap", *map(str, arguments), "--from", "jsonl", "--quiet"]
     done = subprocess.run(command, input=lines.encode(), capture_output=True, check=True)
@@ -46,8 +46,35 @@ def differences(name: str, given: Sequence[Any], ours: list[Any], theirs: list[A
 
 def encoding(path: Path, texts: Sequence[str], special: str = "token", bare: bool = False) -> Faults:
     theirs = reference.encode(path, texts, special, bare)
-    ours = deepmap(texts, "tokenize", path, "--special", special, *["--bare"] * bare)
+    ours = deepmap(texts, "tokenize", path, "--special", special, "--drop-unknown", *["--bare"] * bare)
     yield from differences(f"{path}, --special {special}", texts, ours, theirs)
+
+
+def cutting(path: Path, texts: Sequence[str], chance: random.Random) -> Faults:
+    """--pair and --max-length, on texts with no special token."""
+    tokenizer = reference.load(path)
+    tokenizer.encode_special_tokens = False
+    added = tokenizer.get_added_tokens_decoder()
+    specials = {id for id, token in added.items() if token.special and token.content != "<unk>"}
+    found = tokenizer.encode_batch_fast(texts, add_special_tokens=False)
+    texts = [text for text, each in zip(texts, found) if specials.isdisjoint(each.ids)]
+    pairs = [(text, chance.choice(texts)) for text in texts]
+    bare = chance.random() < 0.25
+    length = chance.randrange(6, 40)
+    common = ["tokenize", path, "--special", "token", "--drop-unknown", *["--bare"] * bare]
+    common += ["--max-length", length]
+    tokenizer.enable_truncation(length)
+    try:
+        singles = tokenizer.encode_batch_fast(texts, add_special_tokens=not bare)
+        # The fast form gives no types where there is no post_processor.
+        doubles = tokenizer.encode_batch(pairs, add_special_tokens=not bare)
+    finally:
+        tokenizer.no_truncation()
+    name = " ".join(map(str, common))
+    yield from differences(name, texts, deepmap(texts, *common), [each.ids for each in singles])
+    ours = deepmap([{"a": a, "b": b} for a, b in pairs], *common, "--at", "a", "--pair", "b")
+    ours = [(record["a"], record["token_type_ids"]) for record in ours]
+    yield from differences(f"{name} --pair", pairs, ours, [(e.ids, e.type_ids) for e in doubles])
 
 
 def both_ways(path: Path, seed: int, count: int, avoided: str = "") -> Faults:
@@ -58,6 +85,7 @@ def both_ways(path: Path, seed: int, count: int, avoided: str = "") -> Faults:
     texts = [text for text in texts if not avoided or max(text, default="") < avoided]
     yield from encoding(path, texts)
     yield from encoding(path, texts[: count // 3], "text", bare=True)
+    yield from cutting(path, texts[: count // 3], chance)
     known = sorted(tokenizer.get_vocab().values())
     lists = [found.ids for found in tokenizer.encode_batch_fast(texts[: count // 3])]
     lists += [chance.choices(known[: chance.choice([300, None])], k=6) for _ in range(count // 3)]

@@ -256,6 +256,8 @@ def by_lot(seed: int, corpus: Sequence[str]) -> Tokenizer:
         parts["settings"] |= pick([{}, {}, {"continuing_subword_prefix": "##"}])
     if flag():
         parts["added"] = [added() for _ in range(chance.randrange(6))]
+    if chance.random() < 0.2:
+        parts["post_processor"] = pick([None, template("$A:1 </s>", "$B <s>:3 $A:1 </s>")])
     if chance.random() < 0.3:
         others = [None, decoders.WordPiece(cleanup=False), decoders.Metaspace(MARK, "never")]
         parts["decoder"] = pick([*others, decoders.ByteLevel(), SENTENCE_PIECE])

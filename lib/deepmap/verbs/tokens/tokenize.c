@@ -1,18 +1,14 @@
 /* tokenize: each string to its ids. */
 #include "deepmap/engine/walk.h"
-#include "text/spelling.h"
-#include "token/decoder.h"
 #include "token/encoder.h"
+#include "token/name.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
-
-enum {
-    SPECIALS_SHOWN = 4,
-};
 
 /* What becomes of a special token's text in the data. */
 typedef enum {
-    SPECIAL_UNSAID, /* text, with a warning */
+    SPECIAL_UNSAID, /* text, with a warning; refused at an end of the first text */
     SPECIAL_TOKEN,
     SPECIAL_TEXT,
 } special_rule;
@@ -24,6 +20,9 @@ typedef struct {
     fm_texts prepend;
     fm_texts append;
     special_rule special;
+    const char *pair;
+    uint64_t max_length;
+    bool drop_unknown;
 
     fm_tokenizer *tokenizer;
     uint32_t *ids; /* of --prepend, and then of --append */
@@ -32,63 +31,33 @@ typedef struct {
 
 typedef struct {
     fm_token_encoder *encoder;
+    fm_selector pair;
+    fm_json_list seconds;
+    fm_buffer second_text;
+    uint64_t ids_cut;
+    uint64_t texts_cut;
+
+    /* Of the earliest text that this job has had. */
+    bool has_text;
+    uint64_t first_position;
+    fm_span first_special; /* if one stands at an end of it; else empty */
 } state;
 
-static bool refuse_token(const fm_tokenizer *tokenizer, const char *option, fm_span token,
-                         fm_error *error)
-{
-    fm_fail_usage(error, "%s '%s' is not a token of this tokeniser", option, FM_SHOW(token));
-    fm_spelling spelling = {.word = token};
-    size_t count = 0;
-    size_t place = 0;
-    for (fm_span special; fm_tokenizer_next_special(tokenizer, &place, &special); count++) {
-        fm_spelling_offer(&spelling, special);
-        if (count < SPECIALS_SHOWN) {
-            fm_error_append(error, "%s'%s'", count == 0 ? ", whose special tokens are " : ", ",
-                            FM_SHOW(special));
-        }
-    }
-    if (count > SPECIALS_SHOWN) {
-        fm_error_append(error, " and %zu more", count - SPECIALS_SHOWN);
-    }
-    fm_spelling_suggest(&spelling, error);
-    return false;
-}
-
-static bool read_token(const fm_tokenizer *tokenizer, const char *option, const char *text,
-                       uint32_t *id, fm_error *error)
-{
-    const fm_span token = fm_span_of(text);
-    if (token.size > 0 && strspn(text, "0123456789") == token.size) {
-        uint64_t number = 0;
-        if (!fm_parse_unsigned(token, &number) || !fm_tokenizer_has_id(tokenizer, number)) {
-            return fm_fail_usage(error, "%s %s is not an id of this tokeniser", option,
-                                 FM_SHOW(token));
-        }
-        *id = (uint32_t)number;
-        return true;
-    }
-    if (fm_tokenizer_find(tokenizer, token, id)) {
-        return true;
-    }
-    const fm_next found = fm_tokenizer_find_decoded(tokenizer, token, id, error);
-    return found == FM_NEXT_END ? refuse_token(tokenizer, option, token, error)
-                                : found == FM_NEXT_ITEM;
-}
+static const char types_name[] = "token_type_ids";
 
 static bool read_tokens(fm_job *job, const char *option, fm_texts tokens, fm_text_end end,
                         uint32_t *ids, fm_error *error)
 {
     const settings *self = job->settings;
     for (size_t i = 0; i < tokens.count; i++) {
-        if (!read_token(self->tokenizer, option, tokens.items[i], &ids[i], error)) {
+        if (!fm_token_read_name(self->tokenizer, option, tokens.items[i], &ids[i], error)) {
             return false;
         }
         if (!self->bare && fm_tokenizer_adds(self->tokenizer, end, ids[i])) {
-            fm_report(job->reporter, FM_WARNING, NULL, 0,
-                      "the tokeniser adds '%s' itself, so with %s it comes twice; --bare leaves "
-                      "out the tokeniser's own",
-                      FM_SHOW(fm_span_of(tokens.items[i])), option);
+            return fm_fail_usage(error,
+                                 "the tokeniser adds '%s' itself, so with %s it would come twice; "
+                                 "leave that out, or give --bare to leave out the tokeniser's own",
+                                 FM_SHOW(fm_span_of(tokens.items[i])), option);
         }
     }
     return true;
@@ -113,52 +82,176 @@ static bool prepare(fm_job *job, void *room, fm_error *error)
         .first_count = self->prepend.count,
         .last = last,
         .last_count = self->append.count,
+        .max_length = (size_t)FM_MIN(self->max_length, (uint64_t)INT32_MAX),
+        .is_pair = self->pair != NULL,
     };
     return read_tokens(job, "--prepend", self->prepend, FM_TEXT_START, self->ids, error) &&
-           read_tokens(job, "--append", self->append, FM_TEXT_END, last, error);
+           read_tokens(job, "--append", self->append, FM_TEXT_END, last, error) &&
+           fm_token_encoding_check(self->tokenizer, &self->encoding, error);
 }
 
-static void report_findings(fm_job *job, const fm_token_findings *findings)
+static bool start(fm_job *job, fm_error *error)
+{
+    const settings *shared = job->settings;
+    const char *name = job->options->as != NULL ? job->options->as : job->options->into;
+    if (shared->pair != NULL && name != NULL && strcmp(name, types_name) == 0) {
+        return fm_fail_usage(error, "--pair adds %s itself; give the ids another name", types_name);
+    }
+    return shared->pair == NULL ||
+           fm_selector_parse(&((state *)job->state)->pair, "--pair", shared->pair, error);
+}
+
+static bool check_first_text(const state *self, fm_error *error)
+{
+    return self->first_special.size == 0 ||
+           fm_fail(error,
+                   "the first text starts or ends with a special token, and holds '%s', as if it "
+                   "came from a chat "
+                   "template; give --special token to make such text tokens, or --special text to "
+                   "keep it as text",
+                   FM_SHOW(self->first_special));
+}
+
+/* A text that is known to be the first is refused at once. Any other must wait for `finish`. */
+static bool take_findings(fm_job *job, const fm_token_findings *findings, fm_error *error)
 {
     static const fm_notice specials = {FM_WARNING, "special token in the data stays text",
                                        "special tokens in the data stay text"};
-    static const fm_notice dropped = {FM_WARNING, "character is", "characters are"};
-    if (findings->specials > 0 && ((const settings *)job->settings)->special == SPECIAL_UNSAID) {
+    static const fm_notice dropped = {FM_NOTE, "character is", "characters are"};
+    const settings *shared = job->settings;
+    state *self = job->state;
+    const bool is_unsaid = shared->special == SPECIAL_UNSAID;
+    if (!self->has_text || job->position < self->first_position) {
+        self->has_text = true;
+        self->first_position = job->position;
+        self->first_special =
+            is_unsaid && findings->special_at_end ? findings->special : (fm_span){0};
+        if (job->position == 0 && !check_first_text(self, error)) {
+            return false;
+        }
+    }
+    if (findings->specials > 0 && is_unsaid) {
         fm_report_case(job->reporter, &specials, NULL, fm_job_line(job), findings->specials,
                        ", starting with '%s'; --special token makes them tokens, and --special "
                        "text hides this warning",
                        FM_SHOW(findings->special));
     }
+    if (findings->dropped > 0 && !shared->drop_unknown) {
+        return fm_fail(error,
+                       "the tokeniser has no id for a character of this text, and no unk_token; "
+                       "--drop-unknown leaves such characters out, as the tokenizers library does");
+    }
     if (findings->dropped > 0) {
         fm_report_case(job->reporter, &dropped, NULL, fm_job_line(job), findings->dropped,
-                       " left out, starting here, because the tokeniser has no id for them and no "
-                       "unk_token");
+                       " left out, starting here, because the tokeniser has no id for them");
     }
+    self->ids_cut += findings->cut;
+    self->texts_cut += findings->cut > 0;
+    return true;
+}
+
+static bool open_encoder(const fm_job *job, fm_error *error)
+{
+    const settings *shared = job->settings;
+    state *self = job->state;
+    return self->encoder != NULL ||
+           (self->encoder = fm_token_encoder_open(shared->tokenizer, &shared->encoding)) != NULL ||
+           fm_fail_memory(error);
 }
 
 static bool tokenize(fm_job *job, const fm_json *node, fm_error *error)
 {
-    const settings *shared = job->settings;
-    state *self = job->state;
-    if (self->encoder == NULL &&
-        (self->encoder = fm_token_encoder_open(shared->tokenizer, &shared->encoding)) == NULL) {
-        return fm_fail_memory(error);
-    }
+    const state *self = job->state;
     const fm_span text = fm_json_string(node, &job->decoded);
     fm_token_findings findings;
     fm_token_list ids;
-    if (!fm_buffer_check(&job->decoded, error) ||
+    if (!open_encoder(job, error) || !fm_buffer_check(&job->decoded, error) ||
         !fm_token_encode(self->encoder, text, &ids, &findings, error)) {
         return false;
     }
     fm_job_add_list(job, (const int32_t *)ids.items, ids.count);
-    report_findings(job, &findings);
+    return take_findings(job, &findings, error);
+}
+
+static const fm_json *find_second(fm_job *job, fm_error *error)
+{
+    state *self = job->state;
+    self->seconds.count = 0;
+    if (!fm_selector_pick(&self->pair, job->decoder, job->position, job->root, &self->seconds,
+                          error)) {
+        return NULL;
+    }
+    if (self->seconds.count != 1) {
+        fm_fail(error, "--pair '%s' must match one text, but matches %zu",
+                FM_SHOW(fm_span_of(self->pair.path.text)), self->seconds.count);
+        if (self->seconds.count == 0) {
+            fm_path_explain_miss(&self->pair.path, job->root, error);
+        }
+        return NULL;
+    }
+    return self->seconds.items[0];
+}
+
+static bool check_room_for_types(fm_job *job, const fm_json *node, const fm_json *object,
+                                 fm_error *error)
+{
+    if (object == NULL || object->type != FM_JSON_OBJECT) {
+        return fm_refuse(job, node, error,
+                         "is not a member of an object, which --pair needs for %s", types_name);
+    }
+    FM_JSON_EACH_KEY(key, object) {
+        const fm_json *value = fm_json_value_of(key);
+        if (fm_json_string_is(key, fm_span_of(types_name))) {
+            return fm_refuse(job, value, error,
+                             "has the name that --pair adds; rename or drop it first");
+        }
+        if (value != node && fm_json_list_has(&job->picks, value)) {
+            return fm_refuse(job, value, error,
+                             "is a second pick in one object, which has room for one %s",
+                             types_name);
+        }
+    }
     return true;
+}
+
+static bool visit_pair(fm_job *job, const fm_json *node, fm_place place, fm_error *error)
+{
+    state *self = job->state;
+    const fm_json *second = find_second(job, error);
+    if (second == NULL || !check_room_for_types(job, node, place.parent, error)) {
+        return false;
+    }
+    if (node->type != FM_JSON_STRING || second->type != FM_JSON_STRING) {
+        return fm_refuse(job, node->type != FM_JSON_STRING ? node : second, error,
+                         "is not text, and a pair needs two; filter such records out first, or use "
+                         "'deepmap cast string'");
+    }
+    const fm_span texts[] = {fm_json_string(node, &job->decoded),
+                             fm_json_string(second, &self->second_text)};
+    fm_token_findings findings;
+    fm_token_list ids;
+    fm_token_list types;
+    if (!open_encoder(job, error) || !fm_buffer_check(&job->decoded, error) ||
+        !fm_buffer_check(&self->second_text, error) ||
+        !fm_token_encode_pair(self->encoder, texts, &ids, &types, &findings, error)) {
+        return false;
+    }
+    job->found_leaf = true;
+    fm_buffer *out = fm_replace(job, node);
+    fm_job_add_list(job, (const int32_t *)ids.items, ids.count);
+    fm_buffer_add_text(out, ",\"");
+    fm_buffer_add_text(out, types_name);
+    fm_buffer_add_text(out, "\":");
+    fm_job_add_list(job, (const int32_t *)types.items, types.count);
+    return take_findings(job, &findings, error) && fm_job_allow(job, 0, 0, error);
 }
 
 /* Only a pick comes here as a number or a boolean, and it must not pass for ids. */
 static bool visit(fm_job *job, const fm_json *node, fm_place place, fm_error *error)
 {
+    if (((const settings *)job->settings)->pair != NULL) {
+        return visit_pair(job, node, place, error);
+    }
     if (node->type == FM_JSON_NUMBER || node->type == FM_JSON_BOOLEAN) {
         return fm_refuse(
             job, node, error,
@@ -167,9 +260,40 @@ static bool visit(fm_job *job, const fm_json *node, fm_place place, fm_error *er
     return fm_visit_leaves(job, node, place, error);
 }
 
+static bool merge(fm_job *lead, fm_job *job, fm_error *error)
+{
+    (void)error;
+    state *all = lead->state;
+    const state *other = job->state;
+    if (other->has_text && (!all->has_text || other->first_position < all->first_position)) {
+        all->has_text = true;
+        all->first_position = other->first_position;
+        all->first_special = other->first_special;
+    }
+    all->ids_cut += other->ids_cut;
+    all->texts_cut += other->texts_cut;
+    return true;
+}
+
+static bool finish(fm_job *lead, fm_error *error)
+{
+    const state *self = lead->state;
+    if (self->texts_cut > 0) {
+        fm_report(lead->reporter, FM_NOTE, NULL, 0, "cut %" PRIu64 " id%s from %" PRIu64 " %s%s",
+                  self->ids_cut, self->ids_cut == 1 ? "" : "s", self->texts_cut,
+                  ((const settings *)lead->settings)->pair != NULL ? "pair" : "text",
+                  self->texts_cut == 1 ? "" : "s");
+    }
+    return check_first_text(self, error) && fm_warn_if_no_leaf(lead, error);
+}
+
 static void stop(void *room)
 {
-    fm_token_encoder_close(((state *)room)->encoder);
+    state *self = room;
+    fm_token_encoder_close(self->encoder);
+    fm_selector_free(&self->pair);
+    free(self->seconds.items);
+    fm_buffer_free(&self->second_text);
 }
 
 static void release(void *room)
@@ -188,19 +312,31 @@ static const fm_option options[] = {
      "put this token, or id, last; may repeat", NULL},
     {"special", 0, "HOW", fm_option_choice, offsetof(settings, special),
      "what a special token's text in the data becomes", special_names},
+    {"pair", 0, "FIELD", fm_option_text, offsetof(settings, pair),
+     "encode each text with this second one, and add token_type_ids", NULL},
+    {"max-length", 0, "N", fm_option_positive, offsetof(settings, max_length),
+     "cut the text so that there are at most N ids in all", NULL},
+    {"drop-unknown", 0, NULL, fm_option_flag, offsetof(settings, drop_unknown),
+     "leave out a character that the tokeniser has no id for", NULL},
     {0},
 };
+
+static const fm_option_rule rules[] = {{"pair", "at", NULL, "it says which text is the first"},
+                                       {0}};
 
 const fm_deepmap_verb fm_verb_tokenize = {
     .state_size = sizeof(state),
     .visit = visit,
     .make = tokenize,
-    .finish = fm_warn_if_no_leaf,
+    .start = start,
+    .merge = merge,
+    .finish = finish,
     .stop = stop,
     .types = FM_TYPES_STRING,
     .makes_lists = true,
     .settings_size = sizeof(settings),
     .options = options,
+    .rules = rules,
     .prepare = prepare,
     .release = release,
 };
