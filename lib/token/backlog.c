@@ -62,7 +62,7 @@ void fm_backlog_add_piece(fm_token_backlog *backlog, fm_span text)
     }
     piece->text = keep_text(backlog, text);
     piece->key = fm_any_text_key(text);
-    piece->key.high &= ~WORD_BIT;
+    piece->key.high &= backlog->pieces_are_words ? UINT64_MAX : ~WORD_BIT;
     piece->is_cached = fm_cache_takes(text);
     __builtin_prefetch(fm_cache_pair(&backlog->cache.view, piece->key));
 }

@@ -11,9 +11,10 @@
 #include "token/cache.h"
 #include "token/model/model.h"
 
-/* Set `model` in a zeroed one, and join the cache. */
+/* Set the first two members in a zeroed one, and join the cache. */
 typedef struct {
     const fm_token_model *model;
+    bool pieces_are_words; /* see fm_cuts */
     fm_cache_user cache;
     fm_buffer ids; /* those that have been flushed */
     fm_buffer ready;

@@ -53,7 +53,7 @@ static table *make_table(fm_token_cache *cache, size_t size)
         free(self);
         return NULL;
     }
-    madvise(room, size + size / 2, MADV_HUGEPAGE);
+    madvise(room, size, MADV_HUGEPAGE);
     self->size = size;
     self->spill = (void *)(room + size);
     self->view = (fm_cache_view){(void *)room, 65 - (unsigned)__builtin_ctzll(entry_count(self)),

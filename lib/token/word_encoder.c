@@ -164,6 +164,7 @@ bool fm_word_encoder_start(fm_word_encoder *encoder, const fm_tokenizer *tokeniz
 {
     encoder->tokenizer = tokenizer;
     encoder->backlog.model = &tokenizer->model;
+    encoder->backlog.pieces_are_words = tokenizer->cuts.pieces_are_words;
     return fm_cache_join(&encoder->backlog.cache, tokenizer->cache);
 }
 

@@ -47,6 +47,40 @@ static void check_encoding(fm_tokenizer *tokenizer, fm_span text)
     fm_buffer_free(&without);
 }
 
+/* A pair is never longer than was asked, and places among the ids stay within them. */
+static void check_framing(const fm_tokenizer *tokenizer)
+{
+    const fm_span texts[] = {fm_span_of(sample), fm_span_of("<s>low")};
+    const fm_token_encoding options[] = {{.is_pair = true, .max_length = 9},
+                                         {.bare = true, .special_tokens = true}};
+    size_t places[] = {0, 3, 7, 21, 23, 28, sizeof sample - 1};
+    const fm_token_marks marks = {&(fm_byte_range){18, 22}, 1, places, FM_COUNT(places)};
+    for (const fm_token_encoding *how = options; how < options + FM_COUNT(options); how++) {
+        fm_error error;
+        if (!fm_token_encoding_check(tokenizer, how, &error)) {
+            expect_message(&error);
+            continue;
+        }
+        fm_token_encoder *encoder = fm_token_encoder_open(tokenizer, how);
+        expect(encoder != NULL);
+        fm_token_findings findings;
+        fm_token_list ids;
+        fm_token_list types;
+        if (how->is_pair && fm_token_encode_pair(encoder, texts, &ids, &types, &findings, &error)) {
+            expect(ids.count == types.count && ids.count <= how->max_length);
+            expect(findings.cut == 0 || ids.count == how->max_length);
+        }
+        if (!how->is_pair &&
+            fm_token_encode_marked(encoder, texts[0], &marks, &ids, &findings, &error)) {
+            for (size_t i = 0; i < FM_COUNT(places); i++) {
+                expect(places[i] <= ids.count);
+            }
+            expect(places[0] == 0 && places[FM_COUNT(places) - 1] == ids.count);
+        }
+        fm_token_encoder_close(encoder);
+    }
+}
+
 static void check_decoding(const fm_tokenizer *tokenizer)
 {
     fm_error error;
@@ -80,6 +114,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     tokenizer->cache->largest = 16384;
     check_encoding(tokenizer, fm_span_of(sample));
     check_encoding(tokenizer, text);
+    check_framing(tokenizer);
     check_decoding(tokenizer);
     fm_tokenizer_close(tokenizer);
     return 0;

@@ -94,12 +94,14 @@ static void weigh_candidates(cutting *self)
     self->count = 0;
 }
 
-static void offer(cutting *self, size_t start, size_t size, bool is_character)
+static inline void offer(cutting *self, size_t start, size_t size, bool is_character)
 {
     const fm_span text = {self->piece + start, size};
-    self->waiting[self->count++] =
-        (candidate){fm_token_vocabulary_start(self->vocabulary, text, sizeof(fm_text_key)), start,
-                    (uint32_t)size, is_character};
+    candidate *next = &self->waiting[self->count++];
+    next->search = fm_token_vocabulary_start(self->vocabulary, text, sizeof(fm_text_key));
+    next->start = start;
+    next->size = (uint32_t)size;
+    next->is_character = is_character;
     if (self->count == AT_ONCE) {
         weigh_candidates(self);
     }

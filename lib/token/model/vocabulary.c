@@ -8,12 +8,6 @@ enum {
     LOOK_AHEAD = 16,
 };
 
-struct fm_vocabulary_slot {
-    fm_text_key key; /* zeros if it is free */
-    uint32_t id;
-    uint32_t number; /* in `tokens` */
-};
-
 bool fm_token_vocabulary_name(fm_token_vocabulary *vocabulary, uint32_t id, fm_span text)
 {
     if (!FM_RESERVE(vocabulary->by_id, vocabulary->by_id_capacity, (size_t)id + 1)) {
@@ -24,37 +18,6 @@ bool fm_token_vocabulary_name(fm_token_vocabulary *vocabulary, uint32_t id, fm_s
     }
     vocabulary->by_id[id] = text;
     return true;
-}
-
-fm_vocabulary_search fm_token_vocabulary_start(const fm_token_vocabulary *vocabulary, fm_span text,
-                                               size_t readable)
-{
-    const fm_text_key key = fm_text_key_of(text, readable);
-    const size_t slot = (size_t)((fm_text_key_hash(key) >> 32) * vocabulary->slot_count >> 32);
-    __builtin_prefetch(&vocabulary->slots[slot]);
-    __builtin_prefetch(&vocabulary->slots[slot + 2].id);
-    return (fm_vocabulary_search){key, slot};
-}
-
-/* The text's slot, or the free one where it belongs. */
-static struct fm_vocabulary_slot *find_slot(const fm_token_vocabulary *vocabulary,
-                                            const fm_vocabulary_search *search, fm_span text)
-{
-    for (size_t at = search->slot;; at = at + 1 == vocabulary->slot_count ? 0 : at + 1) {
-        struct fm_vocabulary_slot *slot = &vocabulary->slots[at];
-        if (slot->key.high == 0 || (fm_text_keys_equal(slot->key, search->key) &&
-                                    (text.size <= FM_KEY_WHOLE ||
-                                     fm_span_equal(vocabulary->tokens[slot->number].text, text)))) {
-            return slot;
-        }
-    }
-}
-
-uint32_t fm_token_vocabulary_finish(const fm_token_vocabulary *vocabulary,
-                                    const fm_vocabulary_search *search, fm_span text)
-{
-    const struct fm_vocabulary_slot *slot = find_slot(vocabulary, search, text);
-    return slot->key.high == 0 ? FM_NO_TOKEN : slot->id;
 }
 
 static bool list_tokens(fm_vocabulary_token *tokens, fm_token_file *file, const fm_json *object)
@@ -105,7 +68,8 @@ static void index_tokens(fm_token_vocabulary *vocabulary, size_t listed)
         fm_vocabulary_search *search = &searches[i % LOOK_AHEAD];
         if (i >= LOOK_AHEAD) {
             const fm_vocabulary_token token = vocabulary->tokens[i - LOOK_AHEAD];
-            struct fm_vocabulary_slot *slot = find_slot(vocabulary, search, token.text);
+            struct fm_vocabulary_slot *slot =
+                fm_token_vocabulary_slot(vocabulary, search, token.text);
             const uint32_t number =
                 slot->key.high == 0 ? (uint32_t)vocabulary->count++ : slot->number;
             *slot = (struct fm_vocabulary_slot){search->key, token.id, number};

@@ -14,6 +14,12 @@ typedef struct {
     uint32_t id;
 } fm_vocabulary_token;
 
+struct fm_vocabulary_slot {
+    fm_text_key key; /* zeros if it is free */
+    uint32_t id;
+    uint32_t number; /* in `tokens` */
+};
+
 typedef struct {
     fm_vocabulary_token *tokens; /* in the file's order */
     size_t count;
@@ -43,12 +49,38 @@ bool fm_token_vocabulary_read(fm_token_vocabulary *vocabulary, fm_token_file *fi
 bool fm_token_vocabulary_name(fm_token_vocabulary *vocabulary, uint32_t id, fm_span text);
 
 /* `readable` is as for fm_text_key_of. */
-fm_vocabulary_search fm_token_vocabulary_start(const fm_token_vocabulary *vocabulary, fm_span text,
-                                               size_t readable);
+static inline fm_vocabulary_search fm_token_vocabulary_start(const fm_token_vocabulary *vocabulary,
+                                                             fm_span text, size_t readable)
+{
+    const fm_text_key key = fm_text_key_of(text, readable);
+    const size_t slot = (size_t)((fm_text_key_hash(key) >> 32) * vocabulary->slot_count >> 32);
+    __builtin_prefetch(&vocabulary->slots[slot]);
+    __builtin_prefetch(&vocabulary->slots[slot + 2].id);
+    return (fm_vocabulary_search){key, slot};
+}
+
+/* The text's slot, or the free one where it belongs. */
+static inline struct fm_vocabulary_slot *
+fm_token_vocabulary_slot(const fm_token_vocabulary *vocabulary, const fm_vocabulary_search *search,
+                         fm_span text)
+{
+    for (size_t at = search->slot;; at = at + 1 == vocabulary->slot_count ? 0 : at + 1) {
+        struct fm_vocabulary_slot *slot = &vocabulary->slots[at];
+        if (slot->key.high == 0 || (fm_text_keys_equal(slot->key, search->key) &&
+                                    (text.size <= FM_KEY_WHOLE ||
+                                     fm_span_equal(vocabulary->tokens[slot->number].text, text)))) {
+            return slot;
+        }
+    }
+}
 
 /* The id of the same text, or FM_NO_TOKEN. */
-uint32_t fm_token_vocabulary_finish(const fm_token_vocabulary *vocabulary,
-                                    const fm_vocabulary_search *search, fm_span text);
+static inline uint32_t fm_token_vocabulary_finish(const fm_token_vocabulary *vocabulary,
+                                                  const fm_vocabulary_search *search, fm_span text)
+{
+    const struct fm_vocabulary_slot *slot = fm_token_vocabulary_slot(vocabulary, search, text);
+    return slot->key.high == 0 ? FM_NO_TOKEN : slot->id;
+}
 
 static inline uint32_t fm_token_vocabulary_find(const fm_token_vocabulary *vocabulary, fm_span text)
 {

@@ -244,6 +244,10 @@ void fm_cuts_plan(fm_cuts *cuts, const fm_splitter *splitter, const fm_token_mod
         splitting how = {0};
         recognize(splitter->steps + cuts->step, end, &how);
         plan_from_splitting(cuts, &how);
+        const size_t known_steps = how.punctuation_apart ? 2 : 1;
+        cuts->pieces_are_words =
+            cuts->step + known_steps == splitter->count &&
+            (how.pattern == FM_KNOWN_NONE || fm_known_pattern_covers(how.pattern));
         if (how.pattern == FM_KNOWN_GPT2 && cuts->step + 1 == splitter->count &&
             model->reads_bytes && !model->ignore_merges && !model->vocabulary.shares_ids) {
             plan_within_words(cuts, &how, &model->vocabulary);

@@ -16,8 +16,9 @@ CASES = [
     ("qwen3", "qwen3", "<|endoftext|>", "uint32", 20),
     ("llama2", "llama2", "</s>", "uint16", 12),
     ("bert", "bert", "[PAD]", "uint16", 15),
+    ("t5", "t5", "<pad>", "uint16", 8),
 ]
-IN_CORPUS = ("gpt2", "bert")
+IN_CORPUS = ("gpt2", "bert", "t5")
 
 
 def to_bin(name: str, folder: str, end: str, dtype: str, target: int) -> Row:
