@@ -183,7 +183,7 @@ test-sanitized:
 test-threads:
 	SANITIZED=1 CLI_FILTER='thread|(^| )-j' $(MAKE) BUILD=$(BUILD)/threads test \
 		CFLAGS='-O1 -g -fsanitize=thread' \
-		TESTS='tests/cli/*.bats $(wildcard tests/unit/os/*.c tests/unit/io/*.c tests/unit/flow/*.c)'
+		TESTS='tests/cli/*.bats $(wildcard tests/unit/os/*.c tests/unit/io/*.c tests/unit/flow/*.c tests/unit/token/encoder.c)'
 
 test-slurm: all
 	@tests/tools/install-packages $(SLURM_PACKAGES)

@@ -165,18 +165,21 @@ static const uint32_t three_digits[] = {HUNDRED(0),   HUNDRED(100), HUNDRED(200)
                                         HUNDRED(400), HUNDRED(500), HUNDRED(600), HUNDRED(700),
                                         HUNDRED(800), HUNDRED(900)};
 
-void fm_add_uint32_list(fm_buffer *buffer, const uint32_t *items, size_t count)
+void fm_add_int32_list(fm_buffer *buffer, const void *items, size_t count)
 {
     const size_t at_once = 1024;
     for (size_t from = 0; from < count; from += at_once) {
-        char *to = fm_buffer_reserve(buffer, at_once * sizeof "4294967295" + FM_UNSIGNED_ROOM);
+        char *to = fm_buffer_reserve(buffer, at_once * sizeof "-2147483648" + FM_UNSIGNED_ROOM);
         if (to == NULL) {
             return;
         }
         for (size_t i = from, end = FM_MIN(from + at_once, count); i < end; i++) {
-            const uint32_t item = items[i];
+            uint32_t item = 0;
+            memcpy(&item, (const char *)items + i * sizeof item, sizeof item);
             if (__builtin_expect(item >= 1000000, false)) {
-                to = fm_write_unsigned(to, item);
+                const bool is_negative = item > INT32_MAX;
+                *to = '-';
+                to = fm_write_unsigned(to + is_negative, is_negative ? 0 - item : item);
                 *to++ = ',';
                 continue;
             }

@@ -32,8 +32,11 @@ char *fm_write_unsigned(char *to, uint64_t value);
 void fm_add_unsigned(fm_buffer *buffer, uint64_t value);
 void fm_add_signed(fm_buffer *buffer, int64_t value);
 
-/* With a comma between each two and no brackets. Fastest for numbers below a million. */
-void fm_add_uint32_list(fm_buffer *buffer, const uint32_t *items, size_t count);
+/*
+ * `items` are int32_t, which need not be aligned. They get a comma between each two, and no
+ * brackets. It is fastest from 0 to a million.
+ */
+void fm_add_int32_list(fm_buffer *buffer, const void *items, size_t count);
 
 /*
  * With the fewest of 15, 16 or 17 digits that read back equal; NaN, Infinity and -Infinity as

@@ -149,6 +149,9 @@ for line in open("decoded", encoding="utf-8", newline="\n"):
     same "$(od -An -v -tu1 types.bin | tr -d ' \n')" 00011111100000011110000011110001
     maps '{"p":"a","h":"b"}' '{"p":[0,1,3],"token_type_ids":[0,1,1],"h":"b"}' \
         tokenize . --at p --pair h --bare --append '?'
+    maps '{"h":"b","q":[{"x":[1],"p":"a"},{"p":""}]}' \
+        '{"h":"b","q":[{"x":[1],"p":[0,1],"token_type_ids":[0,1]},{"p":[1],"token_type_ids":[1]}]}' \
+        tokenize . --bare --at '.q[].p' --pair h
     refuses '{"p":"a","h":null}' "at .h: null is not text" tokenize . --at p --pair h
     refuses '{"p":["a"],"h":"b"}' 'at .p: ["a"] is not text' tokenize . --at p --pair h
     refuses '{"p":"a","hh":"b"}' "--pair 'h' must match one text, but matches 0" tokenize . --at p --pair h

@@ -74,7 +74,7 @@ FILES = {
     "graph.json": b'{"node":[{"name":"a","op":"NoOp"},{"name":"b","op":"NoOp","input":["^a"]}]}\n',
     "words.txt": "length (cm)\nGröße\nlength (cm)\n".encode(),
     **{f"{name}.json": (SAMPLE.parent / "tokens" / f"{name}.json").read_bytes()
-       for name in ("bert", "clip", "llama2", "roberta")},
+       for name in ("bert", "clip", "llama2", "roberta", "t5")},
     "texts.jsonl": json.dumps({"t": "The \u00c9e\u0301 <s> don't " + "l" * 300}).encode() + b"\n",
     "ids.jsonl": b"[13,1,18,25,0]\n",
     "vocab.json": json.dumps({"characters": ["", *"abcdefghijklmnopqrstuvwxyzë"]}).encode(),
@@ -240,6 +240,7 @@ JOBS = [
     file_set("--folds 2 -o {fold}/{split}.jsonl tokens.jsonl"),
     *deepmap("texts.jsonl", *(f"tokenize {name}.json --at t --into ids --special token --append 1"
                               for name in ("bert", "clip", "llama2", "roberta"))),
+    *deepmap("texts.jsonl", "tokenize t5.json --at t --pair t --max-length 9 --special text"),
     *deepmap("ids.jsonl", "detokenize bert.json", "detokenize llama2.json"),
     *deepmap("latin.csv", "cat --encoding latin1 --to csv --spreadsheet"),
     *deepmap("nested.json", "cat --pretty --to json", "pick --at '.[0][\"\\u00e9\"]'"),

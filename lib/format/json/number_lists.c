@@ -27,24 +27,7 @@ bool fm_decode_number_list(const fm_decoder *decoder, const fm_json *node, fm_sp
     return false;
 }
 
-/* Runs of values that are not negative go through the quick function. */
 void fm_number_list_spell(fm_buffer *out, fm_span values)
 {
-    uint32_t run[256];
-    const size_t count = fm_number_list_count(values);
-    for (size_t done = 0; done < count;) {
-        size_t size = 0;
-        for (; size < FM_MIN(FM_COUNT(run), count - done) &&
-               fm_number_list_at(values, done + size) >= 0;
-             size++) {
-            run[size] = (uint32_t)fm_number_list_at(values, done + size);
-        }
-        fm_buffer_add(out, ",", done > 0);
-        if (size > 0) {
-            fm_add_uint32_list(out, run, size);
-        } else {
-            fm_add_signed(out, fm_number_list_at(values, done + size++));
-        }
-        done += size;
-    }
+    fm_add_int32_list(out, values.data, fm_number_list_count(values));
 }

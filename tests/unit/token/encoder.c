@@ -32,7 +32,7 @@ static const char *encode(fm_token_encoder *encoder, fm_span text, fm_buffer *ou
     fm_buffer_clear(out);
     fm_token_list ids;
     require(fm_token_encode(encoder, text, &ids, &findings, &error));
-    fm_add_uint32_list(out, ids.items, ids.count);
+    fm_add_int32_list(out, ids.items, ids.count);
     return fm_buffer_text(out);
 }
 
@@ -181,7 +181,7 @@ static void a_special_token_stays_text_in_a_plain_range(void **state)
         require(fm_token_encode_marked(encoder, fm_span_of("\uff41<s><s><s>aaa"), &marks, &ids,
                                        &findings, &error));
         fm_buffer_clear(&text);
-        fm_add_uint32_list(&text, ids.items, ids.count);
+        fm_add_int32_list(&text, ids.items, ids.count);
         assert_string_equal(fm_buffer_text(&text), "3,4,0,1,2,4,3,3,3");
         assert_memory_equal(places, ((size_t[]){1, 1, 2, 5, 6, 9}), sizeof places);
         assert_int_equal(findings.specials, 1);
@@ -203,11 +203,11 @@ static void every_id_is_spelt_in_decimal(void **state)
     fm_buffer expected = {0};
     for (uint64_t id = 0; id <= UINT32_MAX; id += id < FM_TOKEN_ID_LIMIT ? 1 : 99991) {
         require(fm_token_ids_add(&ids, (uint32_t)id));
-        fm_buffer_add_format(&expected, "%s%u", id == 0 ? "" : ",", (unsigned)id);
+        fm_buffer_add_format(&expected, "%s%d", id == 0 ? "" : ",", (int32_t)id);
     }
     fm_buffer actual = {0};
-    fm_add_uint32_list(&actual, ids.items, 0);
-    fm_add_uint32_list(&actual, ids.items, ids.count);
+    fm_add_int32_list(&actual, ids.items, 0);
+    fm_add_int32_list(&actual, ids.items, ids.count);
     assert_true(fm_span_equal(fm_buffer_span(&actual), fm_buffer_span(&expected)));
     fm_buffer_free(&actual);
     fm_buffer_free(&expected);

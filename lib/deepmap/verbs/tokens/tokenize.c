@@ -1,4 +1,5 @@
 /* tokenize: each string to its ids. */
+#include "deepmap/engine/typing.h"
 #include "deepmap/engine/walk.h"
 #include "token/encoder.h"
 #include "token/name.h"
@@ -150,29 +151,6 @@ static bool take_findings(fm_job *job, const fm_token_findings *findings, fm_err
     return true;
 }
 
-static bool open_encoder(const fm_job *job, fm_error *error)
-{
-    const settings *shared = job->settings;
-    state *self = job->state;
-    return self->encoder != NULL ||
-           (self->encoder = fm_token_encoder_open(shared->tokenizer, &shared->encoding)) != NULL ||
-           fm_fail_memory(error);
-}
-
-static bool tokenize(fm_job *job, const fm_json *node, fm_error *error)
-{
-    const state *self = job->state;
-    const fm_span text = fm_json_string(node, &job->decoded);
-    fm_token_findings findings;
-    fm_token_list ids;
-    if (!open_encoder(job, error) || !fm_buffer_check(&job->decoded, error) ||
-        !fm_token_encode(self->encoder, text, &ids, &findings, error)) {
-        return false;
-    }
-    fm_job_add_list(job, (const int32_t *)ids.items, ids.count);
-    return take_findings(job, &findings, error);
-}
-
 static const fm_json *find_second(fm_job *job, fm_error *error)
 {
     state *self = job->state;
@@ -192,9 +170,13 @@ static const fm_json *find_second(fm_job *job, fm_error *error)
     return self->seconds.items[0];
 }
 
-static bool check_room_for_types(fm_job *job, const fm_json *node, const fm_json *object,
-                                 fm_error *error)
+static bool check_room_for_types(fm_job *job, const fm_json *node, fm_error *error)
 {
+    const fm_json *object = NULL;
+    for (const fm_json *at = job->root; at != node;) {
+        object = node < fm_json_after(at) ? at : object;
+        at = object == at ? at + 1 : fm_json_after(at);
+    }
     if (object == NULL || object->type != FM_JSON_OBJECT) {
         return fm_refuse(job, node, error,
                          "is not a member of an object, which --pair needs for %s", types_name);
@@ -214,43 +196,65 @@ static bool check_room_for_types(fm_job *job, const fm_json *node, const fm_json
     return true;
 }
 
-static bool visit_pair(fm_job *job, const fm_json *node, fm_place place, fm_error *error)
+static bool refuse_half(fm_job *job, const fm_json *node, fm_error *error)
+{
+    return fm_refuse(job, node, error,
+                     "is not text, and a pair needs two; filter such records out first, or use "
+                     "'deepmap cast string'");
+}
+
+static bool take_second(fm_job *job, fm_error *error)
 {
     state *self = job->state;
     const fm_json *second = find_second(job, error);
-    if (second == NULL || !check_room_for_types(job, node, place.parent, error)) {
+    fm_span text = {0};
+    if (second == NULL || !(second->type == FM_JSON_STRING ? fm_job_text(job, second, &text, error)
+                                                           : refuse_half(job, second, error))) {
         return false;
     }
-    if (node->type != FM_JSON_STRING || second->type != FM_JSON_STRING) {
-        return fm_refuse(job, node->type != FM_JSON_STRING ? node : second, error,
-                         "is not text, and a pair needs two; filter such records out first, or use "
-                         "'deepmap cast string'");
+    fm_buffer_clear(&self->second_text);
+    fm_buffer_add_span(&self->second_text, text);
+    return fm_buffer_check(&self->second_text, error);
+}
+
+static bool tokenize(fm_job *job, const fm_json *node, fm_error *error)
+{
+    const settings *shared = job->settings;
+    state *self = job->state;
+    const bool is_pair = shared->pair != NULL;
+    if (self->encoder == NULL &&
+        (self->encoder = fm_token_encoder_open(shared->tokenizer, &shared->encoding)) == NULL) {
+        return fm_fail_memory(error);
+    }
+    if (is_pair && !(check_room_for_types(job, job->remade != NULL ? job->remade : node, error) &&
+                     take_second(job, error))) {
+        return false;
     }
     const fm_span texts[] = {fm_json_string(node, &job->decoded),
-                             fm_json_string(second, &self->second_text)};
+                             fm_buffer_span(&self->second_text)};
     fm_token_findings findings;
     fm_token_list ids;
-    fm_token_list types;
-    if (!open_encoder(job, error) || !fm_buffer_check(&job->decoded, error) ||
-        !fm_buffer_check(&self->second_text, error) ||
-        !fm_token_encode_pair(self->encoder, texts, &ids, &types, &findings, error)) {
+    fm_token_list types = {0};
+    if (!fm_buffer_check(&job->decoded, error) ||
+        !(is_pair ? fm_token_encode_pair(self->encoder, texts, &ids, &types, &findings, error)
+                  : fm_token_encode(self->encoder, texts[0], &ids, &findings, error))) {
         return false;
     }
-    job->found_leaf = true;
-    fm_buffer *out = fm_replace(job, node);
     fm_job_add_list(job, (const int32_t *)ids.items, ids.count);
-    fm_buffer_add_text(out, ",\"");
-    fm_buffer_add_text(out, types_name);
-    fm_buffer_add_text(out, "\":");
-    fm_job_add_list(job, (const int32_t *)types.items, types.count);
-    return take_findings(job, &findings, error) && fm_job_allow(job, 0, 0, error);
+    if (is_pair) {
+        fm_buffer_add_byte(&job->out, ',');
+        fm_json_add_string(&job->out, fm_span_of(types_name));
+        fm_buffer_add_byte(&job->out, ':');
+        fm_job_add_list(job, (const int32_t *)types.items, types.count);
+    }
+    return take_findings(job, &findings, error);
 }
 
 /* Only a pick comes here as a number or a boolean, and it must not pass for ids. */
 static bool visit(fm_job *job, const fm_json *node, fm_place place, fm_error *error)
 {
-    if (((const settings *)job->settings)->pair != NULL) {
-        return visit_pair(job, node, place, error);
+    if (((const settings *)job->settings)->pair != NULL && node->type != FM_JSON_STRING) {
+        return refuse_half(job, node, error);
     }
     if (node->type == FM_JSON_NUMBER || node->type == FM_JSON_BOOLEAN) {
         return fm_refuse(
@@ -334,6 +338,7 @@ const fm_deepmap_verb fm_verb_tokenize = {
     .stop = stop,
     .types = FM_TYPES_STRING,
     .makes_lists = true,
+    .effect = FM_READS_TEXT,
     .settings_size = sizeof(settings),
     .options = options,
     .rules = rules,

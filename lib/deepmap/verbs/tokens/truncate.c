@@ -107,5 +107,5 @@ static bool finish(fm_job *job, fm_error *error)
     return true;
 }
 
-const fm_deepmap_verb fm_verb_truncate = {sizeof(state), start, .make = make, .finish = finish,
-                                          .merge = merge};
+const fm_deepmap_verb fm_verb_truncate = {
+    sizeof(state), start, .make = make, .finish = finish, .merge = merge, .effect = FM_READS_TEXT};
