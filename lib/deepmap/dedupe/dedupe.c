@@ -229,6 +229,7 @@ const fm_deepmap_verb fm_verb_dedupe = {
     .keeps_records = true,
     .uses_memory = true,
     .kind = FM_VERB_KEYED,
+    .effect = FM_READS_TEXT,
     .settings_size = sizeof(fm_identity_settings),
     .options = own_options,
     .rules = rules,
@@ -246,6 +247,7 @@ static const fm_deepmap_verb dedupe_lines = {
     .judges_records = true,
     .uses_memory = true,
     .kind = FM_VERB_KEYED,
+    .effect = FM_READS_TEXT,
 };
 
 const fm_deepmap_verb *fm_dedupe_choose(fm_deepmap_options *options,

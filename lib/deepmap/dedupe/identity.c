@@ -1,5 +1,6 @@
 #include "deepmap/dedupe/identity.h"
 
+#include "deepmap/engine/typing.h"
 #include "format/table/value.h"
 #include "text/digits.h"
 #include "text/label.h"
@@ -79,10 +80,16 @@ static bool is_string(const fm_job *job, const fm_field_value *value)
                                : !(job->input->table.numbers && fm_json_is_number(value->label));
 }
 
-static fm_span string_of(fm_job *job, const fm_field_value *value)
+/* A binary value is read as text only where its words or digits are wanted. */
+static bool string_of(fm_job *job, const fm_field_value *value, bool as_text, fm_span *string,
+                      fm_error *error)
 {
-    return value->label.data != NULL ? fm_plain_label(value->label)
-                                     : fm_json_string(value->json, &job->decoded);
+    if (as_text && value->json != NULL && fm_is_binary(job, value->json)) {
+        return fm_job_text(job, value->json, string, error);
+    }
+    *string = value->label.data != NULL ? fm_plain_label(value->label)
+                                        : fm_json_string(value->json, &job->decoded);
+    return true;
 }
 
 static bool folds_digits(const fm_identity *identity)
@@ -190,7 +197,8 @@ static bool add_value(fm_identity *identity, fm_job *job, const fm_field_value *
                       bool by_words, fm_error *error)
 {
     if (is_string(job, value)) {
-        return add_string(identity, string_of(job, value), by_words, error);
+        fm_span string;
+return string_of(job, value, by_words || folds_digits(identity), &string, error) && add_string(identity, string, by_words, error);
     }
     if ((by_words || folds_digits(identity)) && is_container(value)) {
         return add_container_in_pieces(identity, job, value, by_words, error);
@@ -245,7 +253,8 @@ static bool add_value_near(fm_identity *identity, fm_job *job, const fm_field_va
                            near_parts *parts, fm_error *error)
 {
     if (is_string(job, value)) {
-        return add_string_near(identity, string_of(job, value), parts, error);
+        fm_span string;
+return string_of(job, value, true, &string, error) && add_string_near(identity, string, parts, error);
     }
     if (!is_container(value)) {
         parts->pieces++;

@@ -1,5 +1,6 @@
 #include "deepmap/dedupe/line_list.h"
 
+#include "deepmap/engine/typing.h"
 #include "quality/characters.h"
 #include "text/utf8.h"
 
@@ -111,6 +112,9 @@ bool fm_line_list_find(fm_line_list *list, fm_identity *identity, fm_job *job, b
         if (pick->type != FM_JSON_STRING) {
             return fm_refuse(job, pick, error,
                              "is not text; pick the strings for --lines with --at");
+        }
+        if (fm_is_binary(job, pick)) {
+            return fm_refuse(job, pick, error, "is binary; make it text first, with 'deepmap cast string'");
         }
         const fm_span text = fm_json_string(pick, &job->decoded);
         if (!fm_buffer_check(&job->decoded, error) ||

@@ -144,6 +144,7 @@ static bool hash_share(fm_stage_run *run, fm_exchange_writer *next, fm_error *er
         .stop = stop,
         .judges_records = true,
         .kind = FM_VERB_KEYED,
+    .effect = FM_READS_TEXT,
     };
     const fm_dedupe_job *job = run->job->context;
     const fm_destination nowhere = {.path = "/dev/null",
@@ -311,6 +312,7 @@ static bool write_share(fm_stage_run *run, uint64_t part, const char *const *pat
         .keeps_records = !job->settings->lines,
         .uses_memory = true,
         .kind = FM_VERB_KEYED,
+    .effect = FM_READS_TEXT,
     };
     (void)part;
     fm_deepmap_options options = *job->options;
