@@ -20,6 +20,7 @@
 #define FM_CLI_CLI_H
 
 #include "flow/chain.h"
+#include "flow/provenance.h"
 #include "random/random.h"
 #include "stage/task.h"
 #include "text/option.h"
@@ -53,6 +54,7 @@ typedef struct {
 extern const fm_option fm_input_options[];      /* -f --encoding --max-record */
 extern const fm_option fm_list_options[];       /* --files-from */
 extern const fm_option fm_bad_record_options[]; /* --bad-records */
+extern const fm_option fm_provenance_options[]; /* --source --number */
 extern const fm_option fm_line_options[];       /* -z */
 extern const fm_option fm_table_options[];      /* -d --header-row --no-header --quoted and so on */
 extern const fm_option fm_object_options[];     /* --numbers --null */
@@ -170,6 +172,7 @@ struct fm_cli {
     uint64_t jobs;
     const char *files_from;
     const char *bad_records;
+    fm_provenance provenance;
     fm_stage_task task;
     fm_texts json_columns;
     bool quiet;

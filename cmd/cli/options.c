@@ -27,6 +27,14 @@ const fm_option fm_bad_record_options[] = {
     {0},
 };
 
+const fm_option fm_provenance_options[] = {
+    {"source", 0, "NAME", fm_option_text, AT(provenance.source),
+     "add its file's path to each record, under this name", NULL},
+    {"number", 0, "NAME", fm_option_text, AT(provenance.number),
+     "add its number in that file, from 0", NULL},
+    {0},
+};
+
 const fm_option fm_line_options[] = {
     {"zero-terminated", 'z', NULL, fm_option_flag, AT(input.zero_terminated), "lines end in NUL",
      NULL},

@@ -10,6 +10,13 @@ bool fm_run_steps(fm_cli *whole, fm_output *bad_records, fm_error *error)
                       .memory = fm_cli_memory(whole),
                       .is_timed = whole->stats,
                       .bad_records = bad_records};
+    const fm_provenance added = whole->provenance;
+    if (added.source != NULL || added.number != NULL) {
+        whole->steps[0] = steps[chain.count++] = fm_provenance_step(added);
+        if (steps[0] == NULL) {
+            return fm_fail_memory(error);
+        }
+    }
     size_t number = 0;
     for (fm_cli *cli = whole->first; cli != NULL; cli = cli->next) {
         if (!cli->command->add_steps(cli, error)) {

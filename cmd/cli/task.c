@@ -58,6 +58,11 @@ bool fm_cli_take_share(fm_cli *cli, fm_error *error)
 {
     fm_input *input = &cli->input;
     input->is_task = cli->task.tasks != 0;
+    if (cli->task.stage != 0 &&
+        (cli->provenance.source != NULL || cli->provenance.number != NULL)) {
+        return fm_fail_usage(error, "--stage cannot be used with --source or --number; add those "
+                                    "first, with 'deepmap cat --task I/N'");
+    }
     if (cli->task.stage != 0) {
         return cli->bad_records == NULL ||
                fm_fail_usage(error, "--stage cannot be used with --bad-records; set those aside "

@@ -47,7 +47,7 @@ static const fm_option limit_options[] = {
     {"drop-last", 0, NULL, fm_option_flag, AT(job.drop_last), "drop a short last group", NULL},
     {"pad-last", 0, NULL, fm_option_flag, AT(job.pad_last),
      "fill a short last group with repeats; adds no batches", NULL},
-    {"number", 'n', NULL, refuse_number, 0, NULL, NULL},
+    {"chunks", 'n', NULL, refuse_number, 0, NULL, NULL},
     {0},
 };
 
@@ -300,6 +300,7 @@ static const fm_option_group groups[] = {
     {NULL, fm_input_options, FM_OF_INPUT},
     {NULL, fm_list_options, FM_OF_INPUT},
     {NULL, fm_bad_record_options, FM_OF_INPUT},
+    {NULL, fm_provenance_options, FM_OF_INPUT},
     {NULL, fm_line_options, FM_OF_INPUT},
     {NULL, fm_table_options, FM_OF_INPUT},
     {NULL, fm_object_options, FM_OF_INPUT},

@@ -82,6 +82,8 @@ typedef struct {
         "echo '{\"text\":\"  Hi there \"}' | deepmap trim") \
     ROW(replace, "replace", "PATTERN TEXT ", "replace every match in strings; $1 is a group", "at as into", NULL, \
         "echo '{\"text\":\"Call 555 0100\"}' | deepmap replace '[0-9]' X") \
+    ROW(measure, "measure", "", "add measures of a text's quality and repetition", "at into", NULL, \
+        "echo '{\"t\":\"To be, or not\"}' | deepmap measure --at t --only words") \
     ROW(lookup, "lookup", "FILE ", "replace leaves through the JSON object in FILE", "at type", NULL, \
         "echo '{\"label\":\"good\"}' | deepmap lookup labels.json --at label") \
     ROW(exec, "exec", "COMMAND ", "replace nodes through a program, a line each way", "at as into type", NULL, \
@@ -166,6 +168,7 @@ static const fm_option_group groups[] = {
     {"Input", fm_input_options, FM_OF_INPUT},
     {NULL, fm_list_options, FM_OF_INPUT},
     {NULL, fm_bad_record_options, FM_OF_INPUT},
+    {NULL, fm_provenance_options, FM_OF_INPUT},
     {NULL, fm_line_options, FM_OF_INPUT},
     {NULL, fm_table_options, FM_OF_INPUT},
     {NULL, fm_object_options, FM_OF_INPUT},

@@ -173,6 +173,7 @@ static const fm_option_group groups[] = {
     {"Input", fm_input_options, FM_OF_INPUT},
     {NULL, fm_list_options, FM_OF_INPUT},
     {NULL, fm_bad_record_options, FM_OF_INPUT},
+    {NULL, fm_provenance_options, FM_OF_INPUT},
     {NULL, fm_line_options, FM_OF_INPUT},
     {NULL, fm_table_options, FM_OF_INPUT},
     {NULL, fm_object_options, FM_OF_INPUT},

@@ -109,3 +109,40 @@ END
     fails 1 "c.csv.gz: this record is longer" deepmap cat -f text --max-record 1K c.csv.gz
     fails 1 "is Parquet" deepmap cat -f text "$DATA/parquet/types.parquet"
 }
+
+@test "--source and --number tell where each record came from, in any format and at any -j" {
+    seq -f '{"a": %.0f}' 300 | sed '7s/^/\n/' >1.jsonl
+    printf 'a\nx\n"y\nz"\n' >2.csv
+    echo '[{}, {"a":[]}]' >3.json
+    {
+        seq 300 | jq -c '{a: ., file: "1.jsonl", n: (. - 1)}'
+        printf '%s\n' '{"a":"x","file":"./2.csv","n":0}' '{"a":"y\nz","file":"./2.csv","n":1}' \
+            '{"file":"3.json","n":0}' '{"a":[],"file":"3.json","n":1}' '{"a":0,"file":"-","n":0}'
+    } >expected
+    for size in 1 100000; do
+        export FEEDMILL_BLOCK_SIZE=$size
+        deepmap cat -j 3 --source file --number n 1.jsonl ./2.csv 3.json - <<<'{"a":0}' | cmp - expected
+        deepmap cat -j 3 --source file 1.jsonl ./2.csv 3.json - <<<'{"a":0}' | cmp - <(jq -c 'del(.n)' expected)
+        fails 1 "1.jsonl:201: " deepmap check -j 3 --number n --at n --max 198 1.jsonl
+    done
+    shuffle -s 1 --number n --source file 1.jsonl | cmp - <(head -n 300 expected | shuffle -s 1)
+    chunk --by file --source file --number n -o 'out/{key}.jsonl' 1.jsonl 3.json >/dev/null
+    same "$(cat out/3*)" "$(grep 3.json expected)"
+    gives '{"file":"3.json"}\n{"a":[],"file":"3.json"}\n' deepmap cat --source file --task 1/2 1.jsonl 3.json
+}
+
+@test "--source keeps Parquet's columns, and refuses what it cannot add to" {
+    cp "$DATA/parquet/types.parquet" in.parquet
+    deepmap cat --source from --number row in.parquet -o out.parquet
+    deepmap drop --at from --at row out.parquet -o back.parquet
+    deepmap cat in.parquet | cmp - <(deepmap cat back.parquet)
+    same "$(deepmap cat out.parquet | tail -n 1 | jq -c '[.from, .row + 1]')" "[\"in.parquet\",$(deepmap cat in.parquet | wc -l)]"
+    fails 1 "out.parquet:1: this record has a member 'row' already" deepmap cat --number row out.parquet
+    fails 1 "adds a member to an object" deepmap cat --source from <<<7
+    fails 2 "different names" deepmap cat --source a --number a in.parquet
+    fails 2 "--number needs a name" chunk --number 4 -l 2 in.parquet
+    fails 2 "--stage cannot be used with --source" \
+        deepmap dedupe --source from --stage hash --task 0/1 --work work in.parquet
+    : >$'\xff.txt'
+    fails 1 "name is not UTF-8" deepmap cat -f text --source from ./*.txt
+}

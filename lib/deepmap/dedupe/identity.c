@@ -198,7 +198,8 @@ static bool add_value(fm_identity *identity, fm_job *job, const fm_field_value *
 {
     if (is_string(job, value)) {
         fm_span string;
-return string_of(job, value, by_words || folds_digits(identity), &string, error) && add_string(identity, string, by_words, error);
+        return string_of(job, value, by_words || folds_digits(identity), &string, error) &&
+               add_string(identity, string, by_words, error);
     }
     if ((by_words || folds_digits(identity)) && is_container(value)) {
         return add_container_in_pieces(identity, job, value, by_words, error);
@@ -254,7 +255,8 @@ static bool add_value_near(fm_identity *identity, fm_job *job, const fm_field_va
 {
     if (is_string(job, value)) {
         fm_span string;
-return string_of(job, value, true, &string, error) && add_string_near(identity, string, parts, error);
+        return string_of(job, value, true, &string, error) &&
+               add_string_near(identity, string, parts, error);
     }
     if (!is_container(value)) {
         parts->pieces++;

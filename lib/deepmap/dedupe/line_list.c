@@ -114,7 +114,8 @@ bool fm_line_list_find(fm_line_list *list, fm_identity *identity, fm_job *job, b
                              "is not text; pick the strings for --lines with --at");
         }
         if (fm_is_binary(job, pick)) {
-            return fm_refuse(job, pick, error, "is binary; make it text first, with 'deepmap cast string'");
+            return fm_refuse(job, pick, error,
+                             "is binary; make it text first, with 'deepmap cast string'");
         }
         const fm_span text = fm_json_string(pick, &job->decoded);
         if (!fm_buffer_check(&job->decoded, error) ||

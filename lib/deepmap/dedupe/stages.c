@@ -57,7 +57,8 @@ static bool hand_over(fm_job *job, fm_error *error)
 {
     share_state *self = job->state;
     const bool hashes = pass_of(job)->next != NULL;
-    const uint64_t hash = fm_tally_hash(job->decoder->record->bytes);
+    const uint64_t hash = fm_tally_hash(fm_column_types_unlabel(
+        job->column_types, job->root, job->decoder->record->bytes, &job->decoded));
     size_t count = 0;
     fm_buffer *key = &job->out;
     fm_buffer_clear(key);
@@ -144,7 +145,7 @@ static bool hash_share(fm_stage_run *run, fm_exchange_writer *next, fm_error *er
         .stop = stop,
         .judges_records = true,
         .kind = FM_VERB_KEYED,
-    .effect = FM_READS_TEXT,
+        .effect = FM_READS_TEXT,
     };
     const fm_dedupe_job *job = run->job->context;
     const fm_destination nowhere = {.path = "/dev/null",
@@ -312,7 +313,7 @@ static bool write_share(fm_stage_run *run, uint64_t part, const char *const *pat
         .keeps_records = !job->settings->lines,
         .uses_memory = true,
         .kind = FM_VERB_KEYED,
-    .effect = FM_READS_TEXT,
+        .effect = FM_READS_TEXT,
     };
     (void)part;
     fm_deepmap_options options = *job->options;

@@ -92,6 +92,8 @@ struct fm_deepmap_verb {
     fm_verb_kind kind;     /* the lead's `prepare` or `start` may change job->kind */
     fm_verb_effect effect; /* and job->effect */
 
+    const char *into; /* what --into is if --at is given alone */
+
     /* Its options, and what is made once from them, such as a file's contents. */
     size_t settings_size;
     const fm_option *options;      /* with their offsets in the settings */

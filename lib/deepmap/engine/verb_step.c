@@ -339,6 +339,9 @@ fm_chain_step *fm_deepmap_step(const fm_deepmap_verb *verb, const fm_deepmap_opt
     }
     self->step = (fm_chain_step){&methods, options->verb, .uses_memory = verb->uses_memory};
     self->options = *options;
+    if (options->into == NULL && options->at.count > 0) {
+        self->options.into = verb->into;
+    }
     self->settings = settings;
     self->model.job = (fm_job){verb,
                                &self->options,
