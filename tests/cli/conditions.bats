@@ -12,7 +12,8 @@ kept() {
     same "$(kept --at t --match '^\w{3}\s\d+$')" 1
     same "$(kept --at t --match 'éTÉ' --match LOREM --ignore-case)" "1 2"
     same "$(kept --at t --match '^a.b$')" 3
-    holds "$(kept --match lorem 2>&1)" "--at picks the strings inside it"
+    same "$(kept --at t --not --match '^7$' 2>&1)" "1 2 3"
+    fails 1 "name a field with --at" deepmap filter --match lorem in.jsonl
     fails 1 "in.jsonl:2: at .t: expected a string that matches 'É' or 'x', not \"lorem\"" \
         deepmap check --at t --match É --match x in.jsonl
     fails 2 "the pattern 'a(' is wrong after 2 bytes" deepmap filter --match 'a(' in.jsonl
@@ -32,22 +33,65 @@ kept() {
     same "$(kept --at t --contains-any list.txt --contains-any <(echo XB) --ignore-case)" "1 2 3"
     fails 1 "has no phrases" deepmap filter --contains-any <(echo) in.jsonl
     fails 1 ":2: the phrase is not UTF-8" deepmap filter --contains-any <(printf 'a\n\xe9\n') in.jsonl
-    same "$(kept --at t --since 2024-01-01 --before 2024-02-01)" "4 6"
+    same "$(kept --at t --match ^2 --since 2024-01-01 --before 2024-02-01)" "4 6"
+    same "$(kept --at t --since Die --before ab)" "1 2"
     fails 2 "nothing could pass" deepmap filter --since b --before b in.jsonl
 }
 
-@test "dates that code points do not put in order get a warning" {
-    printf '{"t":"%s"}\n' 2025 2026-02 2026-03-09T08:00 >iso.jsonl
-    same "$(deepmap filter --at t --since 2025 --before 2026-03-10 iso.jsonl 2>&1)" "$(cat iso.jsonl)"
-    holds "$(deepmap filter --at t --since 2026-3-1 iso.jsonl 2>&1)" "2 values are compared as text"
-    printf '{"t":"%s"}\n' 20.02.2026 3/1/2026 2026-3-1 2026/03/01 '' >in.jsonl
-    holds "$(deepmap filter --at t --since 2026-03-10 in.jsonl 2>&1)" \
-        "5 values are compared as text, such as '20.02.2026' with '2026-03-10'"
-    holds "$(deepmap filter --at t --before 1/3/2026 in.jsonl 2>&1)" "5 values are"
-    same "$(deepmap filter --at t --since 3 in.jsonl 2>&1)" '{"t":"3/1/2026"}'
+@test "ISO dates and times compare as times" {
+    printf '{"id":%d,"t":"%s"}\n' 1 2024-01-01T23:30:00-05:00 2 2024-01-02T00:30+0100 \
+        3 '2024-01-02 00:00:00.000 UTC' 4 2024-01-01T23:59:59,9z 5 N/A 6 '' >in.jsonl
+    same "$(kept --at t --since 2024-01-02T00:00:00Z 2>&1)" "1 3"
+    same "$(kept --at t --before 2024-01-02T05:30+05:30)" "2 4"
+    same "$(kept --at t --since 2024-01-02 --nullable)" "2 3 5 6"
+    same "$(kept --at t --since 2024-01-01T23:59:59.85Z --before 2024-01-01T23:59:59.90001Z)" 4
+    fails 2 "nothing could pass" deepmap filter --since 2024-02-29T23:00-02 --before 2024-03-01T01:00Z in.jsonl
+    printf '{"id":%d,"t":"%s"}\n' 1 '2024-01-02 10:00' 2 2024-01-02 3 2024-02 4 2024 >in.jsonl
+    same "$(kept --at t --since 2024-01-02T09:00)" "1 3"
+    same "$(kept --at t --since 2024-01-01T00:00:00 --before '2024-01-02 10:00:00')" "2 4"
+    fails 1 "in.jsonl:1: at .t: expected a time with a zone" deepmap filter --at t --since 2024-01-02T09:00Z in.jsonl
 }
 
-@test "--and, --not and --any make conditions, and paths and tests by turns get a warning" {
+@test "times in any zones are ordered as Python orders them" {
+    python3 -c 'import datetime as d, json, random
+random.seed(1)
+for year in (4, 1900, 2000, 2023, 2024):
+    for month in (1, 3):
+        for _ in range(40):
+            zone = d.timezone(d.timedelta(minutes=15 * random.randrange(-48, 56)))
+            bound = d.datetime(year, month, 1, tzinfo=d.timezone.utc)
+            time = (bound + d.timedelta(seconds=random.uniform(-9e4, 9e4))).astimezone(zone)
+            print(json.dumps({"t": time.isoformat(), "utc": time.astimezone(bound.tzinfo).isoformat()}))' >in.jsonl
+    for bound in {0004,1900,2000,2023,2024}-0{1,3}-01T00:00; do
+        deepmap filter --at t --since "${bound}Z" in.jsonl | cmp - <(jq -c "select(.utc >= \"$bound\")" in.jsonl)
+    done
+}
+
+@test "a date in another spelling is refused, unless the bound is spelt so and starts with its year" {
+    for date in '"31.12.2023"' '"3/1/2026"' '"2026-3-1"' '"2026/03/01"' '"2023-02-29"' '"soon"' 1700000000; do
+        fails 1 "expected a string spelt like '2024-01-01', not $date" deepmap filter --since 2024-01-01 <<<"$date"
+    done
+    for bound in 31.12.2023 1/3/26 'Jan 5, 2024'; do
+        fails 2 "needs a date written as 2024-01-31" deepmap filter --before "$bound" <<<'"2024"'
+    done
+    fails 1 "spelt like" deepmap filter --since 2024 <<<'"31.12.2023"'
+    fails 1 "spelt like" deepmap filter --since 20240101 <<<'"2024-03-01"'
+    fails 1 "spelt like" deepmap filter --since 2024/02/01 <<<'"2024/1/5"'
+    gives '"2024/03/01"\n' deepmap filter --since 2024/02/01 <<<'"2024/01/05" "2024/03/01"'
+    gives '"2024-03-01_b"\n' deepmap filter --since 2024-03-01 <<<'"2024-02-29_a" "2024-03-01_b"'
+}
+
+@test "a test of strings or numbers on a container is an error that gives the path" {
+    echo '{"id":1,"tags":["spam"]}' >in.jsonl
+    for test in --match=spam --one-of=spam --since=a --min=1; do
+        for verb in filter check; do
+            fails 1 "--at '.tags[]' tests each value" deepmap $verb --at tags --not $test in.jsonl
+        done
+    done
+    same "$(kept --at tags --type string --match spam 2>&1)" ""
+}
+
+@test "--and, --not and --any make conditions, and paths and tests by turns are refused" {
     printf '{"id":%d,"lang":"%s","text":"%s","tags":%s}\n' 1 en hello '["a","b"]' 2 en hi '["b"]' \
         3 fr salut '[]' >in.jsonl
     same "$(kept --at lang --one-of en --and --at text --min-length 5 2>&1)" 1
@@ -57,8 +101,8 @@ kept() {
     same "$(kept --at '.tags[]' --one-of a --any --optional)" "1 3"
     same "$(kept --at '.tags[]' --one-of a --any --not)" "2 3"
     same "$(kept --at '.tags[]' --one-of b --not)" "1 3"
-    same "$(kept --at lang --one-of en --at text --min-length 5 2>warning)" ""
-    holds "$(cat warning)" "put --and before it"
+    fails 2 "put --and before it" deepmap filter --at lang --one-of en --at text --min-length 5 in.jsonl
+    fails 2 "put --and before it" deepmap check --not-empty --at text --min-length 5 in.jsonl
     same "$(kept --at lang --not-empty --at text 2>&1)" "1 2 3"
     fails 1 'in.jsonl:3: at .lang: "fr" passes the tests' \
         deepmap check --at lang --not --one-of fr in.jsonl

@@ -47,7 +47,8 @@ load deepmap
     refuses 1e39 'does not fit float32' cast float32
     for bad in 2147483648 1.5 NaN; do refuses "$bad" 'does not fit int32' cast int32; done
     refuses 2 'does not fit bool' cast bool
-    for bad in '""' '"1,000"' '"0x10"'; do refuses "$bad" 'is not a number' cast number; done
+    maps '["","NA","NaN"]' '[null,null,NaN]' cast number
+    for bad in '"1,000"' '"0x10"'; do refuses "$bad" 'is not a number' cast number; done
     misused 'float32, int32, bool, number, string' cast float64
 }
 

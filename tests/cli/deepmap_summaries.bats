@@ -5,11 +5,18 @@
 load setup
 load deepmap
 
-# figures INPUT EXPECTED ARGUMENT...: the rows that stats writes below its header.
+# figures INPUT EXPECTED ARGUMENT...: the rows that stats writes below its header, up to p99.
 figures() {
-    local input=$1 expected=$2
+    local input=$1 expected=$2 columns=12
     shift 2
-    same "$(deepmap stats --to csv "$@" <<<"$input" 2>messages | tail -n +2)" "$expected"
+    [[ $* != *--by* ]] || columns=13
+    same "$(deepmap stats --to csv "$@" <<<"$input" 2>messages | tee table | tail -n +2 | cut -d, -f-"$columns")" "$expected"
+}
+
+# left_out EXPECTED: the members of and other in those rows.
+left_out() {
+    same "$(tail -n +2 table | cut -d, -f13- | xargs)" "$1"
+    same "$(<messages)" ''
 }
 
 @test "stats has a line for each leaf and array, or each path asked for" {
@@ -31,11 +38,13 @@ figures() {
     holds "$(deepmap stats <<<'18446744073709551615 18446744073709551613')" \
         '"sd":1,"p50":18446744073709551613,"p90":18446744073709551615'
     figures '1 NaN -Infinity 1e999' .,4,0,0,1,1,1,1,0,1,1,1
-    holds "$(<messages)" '3 numbers are not finite'
-    figures '5 5 "n/a"' .,3,0,0,5,5,10,5,0,5,5,5
-    holds "$(<messages)" '1 value is not a number'
+    left_out value,3
+    figures '5 5 "5 kg"' .,3,0,0,5,5,10,5,0,5,5,5
+    left_out value,1
     figures '5 "ab" [1,2]' .,3,0,0,2,2,4,2,0,2,2,2 --at .
-    holds "$(<messages)" '1 number has no length'
+    left_out length,1
+    figures '"5" 5 "NA" "" "52,50" "twelve" true null' .,8,0,3,5,5,10,5,0,5,5,5
+    left_out value,3
 }
 
 @test "stats reads a column of numbers as numbers, and any other as text" {
@@ -43,12 +52,12 @@ figures() {
     rows=$(lines .n,3,0,1,0.5,1.5,2,1,0.5,0.5,1.5,1.5 .t,3,0,0,2,2,6,2,0,2,2,2)
     figures "$table" "$rows" -f csv
     figures "$table" "$rows" -f csv --numbers
-    same "$(<messages)" ''
+    left_out 'value,0 length,0'
     figures $'n;t\n0,5;42\nn/a;ab\n1,5;cd' "$rows" -f csv --decimal-comma --null n/a
     figures $'n;t\n0,5;a' .n,1,0,0,3,3,3,3,0,3,3,3 -f csv --at n
     holds "$(<messages)" 'without --decimal-comma'
     figures $'n\n€5\n12 kg' .n,2,0,0,2,5,7,3.5,1.5,2,5,5 -f csv
-    holds "$(<messages)" 'first .n; the figures there are of lengths'
+    left_out length,0
 }
 
 @test "stats agrees with exact arithmetic on hard distributions, in any order and with any -j" {
@@ -60,7 +69,7 @@ figures() {
     seq 2000000 >numbers
     within 30000 deepmap stats -j 2 numbers >result
     holds "$(<result)" '"sum":2000001000000,"mean":1000000.5,'
-    holds "$(<result)" '"p50":1000000,"p90":1800000,"p99":1980000}'
+    holds "$(<result)" '"p50":1000000,"p90":1800000,"p99":1980000,"of":"value","other":0}'
     fails 1 'choose another folder with -T' deepmap stats -j 1 -T nowhere numbers
 }
 

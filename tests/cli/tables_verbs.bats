@@ -22,43 +22,73 @@ ids() {
     fails 1 'in.csv:3: at .fare: expected a number of at least 1, not ".5"' deepmap check --at fare --min 1 in.csv
     [[ $message != *--n* ]]
     gives '"+7"\n' deepmap filter -f lines --min 5 <<<$'+7\n3'
-    gives '' deepmap filter --min 5 <<<'"7"'
 }
 
-@test "cells that are no numbers are counted in a warning that names the option to use" {
-    printf 'id;fare\na;9\nb;23,50\nc;n/a\nd;61,00\ne;NA\nf;1.234\n' >in.csv
-    fails 0 'in.csv:3: warning: 2 cells are not numbers: here .fare is "23,50", so it fails the test; if the comma is a decimal mark, use --decimal-comma' \
-        deepmap filter --at fare --min 20 in.csv
-    holds "$message" 'in.csv:4: warning: 2 cells are not numbers: here .fare is "n/a"'
-    holds "$message" '--null TEXT'
-    fails 1 --decimal-comma deepmap check --at fare --min 1 in.csv
-    fails 0 'in.csv:7: warning: 1 cell is not a number: here .fare is "1.234"' \
-        deepmap filter --at fare --min 20 --decimal-comma --null n/a --null NA in.csv
-    sed -i '$d' in.csv
-    same "$(ids deepmap filter --at fare --min 20 --decimal-comma --null n/a --null NA in.csv)" "b d"
+@test "a string that holds a number is that number, as a cell is, but not to check" {
+    local reviews=$DATA/sample/reviews.csv
+    deepmap cat "$reviews" >reviews.jsonl
+    same "$(deepmap filter --at price --min 10 <reviews.jsonl 2>&1 | wc -l)" 28
+    for step in 'filter --at price --min 10' 'filter --at price --equals 16' stats 'scale 2 --at price'; do
+        # shellcheck disable=SC2086 # it has several words
+        deepmap $step reviews.jsonl 2>&1 | cmp - <(deepmap $step "$reviews")
+    done
+    holds "$(deepmap stats --at price reviews.jsonl)" '"mean":15.4875,'
+    gives '"7"\n7\n"7.0"\n' deepmap filter --equals 7 <<<'"7" 7 "7.0" "8" "x"'
+    gives '"7.0"\n' deepmap filter --one-of 7,9 <<<'"7.0" "07"'
+    gives '["1",2]\n' deepmap filter --positive-int <<<'["1",2] ["0"]'
+    gives '"1,5"\n' deepmap filter --min 1 --decimal-comma --null x <<<'"1,5" "0,5" "x"'
+    gives '7\n' deepmap filter --type number <<<'"7" 7'
+    gives '{"a":"7"}\n' deepmap filter -f csv --at a --type integer <<<$'a\n7\n007\n1.5\nx'
+    for test in --min=5 --equals=7 --positive-int --type=number; do
+        fails 1 'not "7"' deepmap check $test <<<'"7"'
+    done
+    echo '{"properties":{"a":{"type":"number"}}}' >schema.json
+    fails 1 'without --numbers' deepmap filter -f csv --schema schema.json <<<$'a\n7'
 }
 
-@test "the count and first line of such cells do not depend on -j" {
-    { echo id,fare && seq -f '%.0f,5' 200000 && seq -f '%.0f,n/a' 200000; } >in.csv
+@test "where a number is needed, a mark of a missing value is null, and other text is refused" {
+    printf 'id;fare\na;60\nb;NA\nc;n/a\nd;NaN\ne;NULL\nf;None\ng;?\nh; - \ni;\nj;inf\n' >in.csv
+    for option in -j1 --numbers; do
+        same "$(ids deepmap filter $option --at fare --min 50 in.csv)" "a j"
+        same "$(ids deepmap filter $option --at fare --max 50 --nullable in.csv)" "b c d e f g h i"
+    done
+    same "$(deepmap offset 1 --at fare in.csv | cut -d : -f 3 | uniq | xargs)" "61} null} Infinity}"
+    while read -r cell advice; do
+        for step in 'filter --min 50' 'filter --not --max 50' 'check --min 50' 'scale 2' 'cast number'; do
+            # shellcheck disable=SC2086 # it has several words
+            fails 1 "$advice" deepmap $step --at fare -f csv <<<$'id;fare\na;60\nb;'"$cell"
+            holds "$message" "input:3: at .fare: "
+        done
+    done <<'EOT'
+52,50 --decimal-comma
+1,200 replace
+$60 replace
+twelve --null
+EOT
+    fails 1 "has no point" deepmap filter --min 1 --decimal-comma <<<'"1.234"'
+    gives '"60"\n' deepmap filter --min 50 --match '^\d+$' <<<'"60" "twelve" "9"'
+}
+
+@test "the first such cell does not depend on -j" {
+    { echo id,fare && seq -f '%.0f,5' 200000 && seq -f '%.0f,x' 200000; } >in.csv
     for jobs in 1 4; do
-        fails 0 "in.csv:200002: warning: 200000 cells" deepmap filter -j $jobs --at fare --min 9 in.csv
+        fails 1 "in.csv:200002: at .fare" deepmap filter -j $jobs --at fare --min 9 in.csv
     done
 }
 
-@test "under --numbers, arithmetic reads typed numbers in a column that --at names" {
+@test "arithmetic reads a cell or string that --at names outright" {
     printf 'id,x\n007,.5\n008,+7\n009,007\n010,\n011,2\n' >in.csv
     for column in x 2; do
-        gives 'id,x\n007,1\n008,14\n009,14\n010,\n011,4\n' deepmap scale 2 --numbers --at $column --to csv in.csv 2>said
+        gives 'id,x\n007,1\n008,14\n009,14\n010,\n011,4\n' deepmap scale 2 --at $column --to csv in.csv 2>said
         same "$(cat said)" ""
     done
     gives 'id,x\n007,.5\n008,8\n009,8\n010,\n011,3\n' deepmap offset 1 --numbers --at x --type integer --to csv in.csv
     for at in . '.[]'; do
         gives 'id,x\n007,.5\n008,+7\n009,007\n010,\n011,4\n' deepmap scale 2 --numbers --at "$at" --to csv in.csv
     done
-    fails 0 "without --numbers" deepmap scale 2 --at x in.csv
+    gives '{"id":"007","x":[3,4],"o":{"id":"5","n":2}}\n' deepmap scale 2 --at '.x[]' --at o <<<'{"id":"007","x":["1.5",2],"o":{"id":"5","n":1}}'
     fails 1 ":2: at .x: -0.5 has no nearest power" deepmap pow2 --numbers --at x -f csv <<<$'id,x\n1,-.5'
     printf 'id;x\n1;23,50\n2;,5\n3;n/a\n' >in.csv
-    fails 0 'in.csv:2: warning: 2 cells are not numbers: here .x is "23,50", so it is left' deepmap round 0 --numbers --at x in.csv
     gives '{"id":1,"x":47}\n{"id":2,"x":1}\n{"id":3,"x":null}\n' \
         deepmap scale 2 --numbers --decimal-comma --null n/a --at x in.csv
 }

@@ -1,11 +1,11 @@
 /*
- * Cells and lines as numbers, for the verbs and tests that work on nothing else. Such a verb need
- * not wait for --numbers to spell a cell as JSON does: it can read .5, +7 and 007 too.
+ * Cells, lines and strings as numbers, for the verbs and tests that need one. See number_text.h.
  */
 #ifndef FM_DEEPMAP_ENGINE_CELL_NUMBER_H
 #define FM_DEEPMAP_ENGINE_CELL_NUMBER_H
 
 #include "deepmap/engine/job.h"
+#include "format/number_text.h"
 
 /* Whether a node of the current record is a cell or a line that is still text. */
 static inline bool fm_is_text_cell(const fm_job *job, const fm_json *node)
@@ -13,19 +13,16 @@ static inline bool fm_is_text_cell(const fm_job *job, const fm_json *node)
     return node->type == FM_JSON_STRING && !fm_decoder_holds_json(job->decoder);
 }
 
-/* Whether such a cell holds only spaces, or nothing. */
-bool fm_is_empty_cell(fm_job *job, const fm_json *cell);
+/*
+ * The number or null that a string holds, which is made in `room` and lasts until the next call.
+ * Any other node is given back.
+ */
+const fm_json *fm_job_as_number(fm_job *job, const fm_json *node, fm_json *room);
 
-/* Whether an --at picks it by its column's name or number. */
-bool fm_is_named_cell(const fm_job *job, const fm_json *cell);
-
-/* Makes a node of its number, if it holds one. The text is in `text`, which the caller checks. */
-bool fm_read_cell_number(fm_job *job, const fm_json *cell, fm_buffer *text, fm_json *number);
-
-/* For one that holds none: what to do about that, starting with "; ". */
-const char *fm_cell_advice(fm_job *job, const fm_json *cell);
-
-/* Counts such a cell in a warning. `outcome` is what became of it, as in "it fails the test". */
-void fm_warn_of_cell(fm_job *job, const fm_json *cell, const char *outcome);
+/* For a string that holds neither: what to do about that, starting with "; ". */
+static inline const char *fm_job_number_advice(fm_job *job, const fm_json *string)
+{
+    return fm_number_advice(fm_json_string(string, &job->decoded), &job->input->table);
+}
 
 #endif

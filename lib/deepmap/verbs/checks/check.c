@@ -33,7 +33,7 @@ static bool prepare(fm_job *lead, void *settings, fm_error *error)
 {
     fm_check_settings *self = settings;
     fm_condition_list *conditions = &self->conditions;
-    if (!fm_condition_list_finish(conditions, lead->options->at, lead->reporter, error)) {
+    if (!fm_condition_list_finish(conditions, lead->options->at, error)) {
         return false;
     }
     self->criteria = calloc(conditions->count, sizeof *self->criteria);
@@ -41,6 +41,7 @@ static bool prepare(fm_job *lead, void *settings, fm_error *error)
     bool ok = (self->criteria != NULL || fm_fail_memory(error)) && choose_report(lead, self, error);
     for (size_t i = 0; ok && i < conditions->count; i++) {
         self->needs_order |= conditions->items[i].unique;
+        self->criteria[i].is_strict = lead->verb->finish == finish_check;
         ok = fm_criteria_prepare(&self->criteria[i], lead, &conditions->items[i], error);
     }
     return ok;

@@ -3,15 +3,26 @@
 
 #include "deepmap/engine/cell_number.h"
 #include "deepmap/engine/typing.h"
-#include "deepmap/verbs/checks/dates.h"
+#include "format/table/value.h"
+#include "text/label.h"
 
-static const fm_json *first_not_positive(const fm_json *list)
+/* Whether strings may stand for numbers and for missing values. */
+static bool reads_text(const fm_criteria *criteria, const fm_job *job)
+{
+    return !criteria->is_strict || !fm_decoder_holds_json(job->decoder);
+}
+
+static const fm_json *first_not_positive(const fm_criteria *criteria, fm_job *job,
+                                         const fm_json *list)
 {
     for (const fm_json *node = list; node < fm_json_after(list); node++) {
-        const fm_span text = fm_json_text(node);
+        fm_json room;
+        const fm_json *number =
+            reads_text(criteria, job) ? fm_job_as_number(job, node, &room) : node;
+        const fm_span text = fm_json_text(number);
         const bool passes = node->type == FM_JSON_ARRAY
                                 ? node->count > 0
-                                : node->type == FM_JSON_NUMBER && fm_is_integer(text) &&
+                                : number->type == FM_JSON_NUMBER && fm_is_integer(text) &&
                                       fm_compare_numbers(text, fm_span_of("0")) > 0;
         if (!passes) {
             return node;
@@ -27,7 +38,9 @@ static bool is_choice(const fm_criteria *criteria, fm_job *job, const fm_json *n
     }
     const fm_span text =
         node->type == FM_JSON_STRING ? fm_json_string(node, &job->decoded) : fm_json_text(node);
-    return !fm_json_is_container(node) && fm_table_find(&criteria->choices, text) != FM_NONE;
+    return fm_table_find(&criteria->choices, text) != FM_NONE ||
+           (criteria->number_choices.count > 0 && reads_text(criteria, job) &&
+            fm_table_find(&criteria->number_choices, fm_plain_label(text)) != FM_NONE);
 }
 
 static bool is_within(const fm_json *node, const char *bound, int side)
@@ -57,34 +70,46 @@ static fm_verdict judge_size(const fm_criteria *criteria, fm_job *job, const fm_
     return (fm_verdict){0};
 }
 
-static bool reads_number(const fm_tests *tests, fm_job *job, const fm_json *node)
+/* A cell has no type of its own. It is a number if --numbers would make it one, as 007 is not. */
+static bool has_type(const fm_criteria *criteria, const fm_job *job, const fm_json *node,
+                     const fm_json *number)
 {
-    return (tests->min != NULL || tests->max != NULL || tests->positive_int) &&
-           fm_is_text_cell(job, node);
+    return criteria->tests->type == NULL || fm_types_hold(criteria->types, node) ||
+           (fm_is_text_cell(job, node) && number->type == FM_JSON_NUMBER &&
+            number->size + 2 == node->size && fm_types_hold(criteria->types, number));
 }
 
-static fm_verdict judge_value(const fm_criteria *criteria, fm_tester *tester, fm_job *job,
-                              const fm_json *node)
+static fm_verdict judge_number(const fm_criteria *criteria, fm_job *job, const fm_json *node,
+                               const fm_json *number)
 {
     const fm_tests *tests = criteria->tests;
-    if (tests->type != NULL && !fm_types_hold(criteria->types, node)) {
+    if (number->type == FM_JSON_STRING && reads_text(criteria, job)) {
+        return (fm_verdict){node, FM_TEST_NUMBER};
+    }
+    if (!is_within(number, tests->min, 1) || !is_within(number, tests->max, -1)) {
+        return (fm_verdict){node, is_within(number, tests->min, 1) ? FM_TEST_MAX : FM_TEST_MIN};
+    }
+    return (fm_verdict){tests->positive_int ? first_not_positive(criteria, job, node) : NULL,
+                        FM_TEST_POSITIVE_INT};
+}
+
+static fm_verdict judge_value(const fm_criteria *criteria, fm_job *job, const fm_json *node,
+                              const fm_json *number)
+{
+    const fm_tests *tests = criteria->tests;
+    if (!has_type(criteria, job, node, number)) {
         return (fm_verdict){node, FM_TEST_TYPE};
     }
-    fm_json read;
-    const fm_json *number =
-        reads_number(tests, job, node) && fm_read_cell_number(job, node, &tester->cell, &read)
-            ? &read
-            : node;
-    job->scratch.failed |= tester->cell.failed;
-    const fm_json *unfit = tests->positive_int ? first_not_positive(number) : NULL;
-    if (unfit != NULL) {
-        return (fm_verdict){unfit == number ? node : unfit, FM_TEST_POSITIVE_INT};
+    if (fm_json_is_container(node) && (criteria->needs_string || tests->one_of != NULL ||
+                                       tests->min != NULL || tests->max != NULL)) {
+        return (fm_verdict){node, FM_TEST_LEAF};
     }
     if (tests->one_of != NULL && !is_choice(criteria, job, node)) {
         return (fm_verdict){node, FM_TEST_ONE_OF};
     }
-    if (tests->equals != NULL &&
-        !fm_span_equal(fm_job_canonical(job, node), fm_buffer_span(&criteria->equal))) {
+    const fm_span equal = fm_buffer_span(&criteria->equal);
+    if (tests->equals != NULL && !fm_span_equal(fm_job_canonical(job, node), equal) &&
+        (number->type != FM_JSON_NUMBER || !fm_span_equal(fm_job_canonical(job, number), equal))) {
         return (fm_verdict){node, FM_TEST_EQUALS};
     }
     if (tests->array_of != NULL) {
@@ -97,31 +122,46 @@ static fm_verdict judge_value(const fm_criteria *criteria, fm_tester *tester, fm
             }
         }
     }
-    if (!is_within(number, tests->min, 1)) {
-        return (fm_verdict){node, FM_TEST_MIN};
+    return judge_size(criteria, job, node);
+}
+
+static fm_verdict judge_bound(const fm_bound *bound, fm_test test, fm_job *job, const fm_json *node)
+{
+    if (bound->text.data == NULL) {
+        return (fm_verdict){0};
     }
-    return is_within(number, tests->max, -1) ? judge_size(criteria, job, node)
-                                             : (fm_verdict){node, FM_TEST_MAX};
+    const fm_side side = node->type == FM_JSON_STRING
+                             ? fm_bound_side_of(bound, fm_json_string(node, &job->decoded))
+                             : FM_SIDE_OTHER_SPELLING;
+    if (side == FM_SIDE_OTHER_SPELLING || side == FM_SIDE_LACKS_ZONE) {
+        return (fm_verdict){node, side == FM_SIDE_LACKS_ZONE ? FM_TEST_ZONE : FM_TEST_SPELLING};
+    }
+    return (fm_verdict){(side == FM_SIDE_SINCE) == (test == FM_TEST_SINCE) ? NULL : node, test};
+}
+
+/* These come last, so that the other tests can keep out the values that they would doubt. */
+static fm_verdict judge_ranges(const fm_criteria *criteria, fm_job *job, const fm_json *node,
+                               const fm_json *number)
+{
+    fm_verdict verdict =
+        criteria->needs_number ? judge_number(criteria, job, node, number) : (fm_verdict){0};
+    if (verdict.node == NULL) {
+        verdict = judge_bound(&criteria->since, FM_TEST_SINCE, job, node);
+    }
+    return verdict.node != NULL ? verdict
+                                : judge_bound(&criteria->before, FM_TEST_BEFORE, job, node);
 }
 
 static bool judge_string(const fm_criteria *criteria, fm_tester *tester, fm_job *job,
                          const fm_json *node, fm_verdict *verdict, fm_error *error)
 {
-    const fm_tests *tests = criteria->tests;
-    if (node->type != FM_JSON_STRING) {
-        *verdict = (fm_verdict){node, FM_TEST_STRING};
-        return true;
-    }
-    fm_span text;
-    if (!fm_job_text(job, node, &text, error)) {
+    fm_span text = fm_json_text(node);
+    if (node->type == FM_JSON_STRING && !fm_job_text(job, node, &text, error)) {
         return false;
     }
-    fm_doubt_dates(job, tests, text);
-    if (tests->since != NULL && fm_span_compare(text, fm_span_of(tests->since)) < 0) {
-        *verdict = (fm_verdict){node, FM_TEST_SINCE};
-    } else if (tests->before != NULL && fm_span_compare(text, fm_span_of(tests->before)) >= 0) {
-        *verdict = (fm_verdict){node, FM_TEST_BEFORE};
-    } else if (tests->lists[FM_LIST_CONTAINS_ANY].count > 0 &&
+    if (node->type != FM_JSON_STRING && !reads_text(criteria, job)) {
+        *verdict = (fm_verdict){node, FM_TEST_STRING};
+    } else if (criteria->tests->lists[FM_LIST_CONTAINS_ANY].count > 0 &&
                !fm_phrase_list_finds(&criteria->phrases, text, &job->scratch)) {
         *verdict = (fm_verdict){node, FM_TEST_CONTAINS_ANY};
     } else if (criteria->hosts.count > 0 && !fm_hosts_has(&criteria->hosts, text, &job->scratch)) {
@@ -137,11 +177,15 @@ static bool judge_string(const fm_criteria *criteria, fm_tester *tester, fm_job 
     return true;
 }
 
-static bool judge_by_schema(const fm_criteria *criteria, fm_tester *tester, const fm_json *node,
-                            fm_verdict *verdict, fm_error *error)
+static bool judge_by_schema(const fm_criteria *criteria, fm_tester *tester, const fm_job *job,
+                            const fm_json *node, fm_verdict *verdict, fm_error *error)
 {
     const bool ok = fm_schema_validate(&criteria->schema, &tester->validator, node, error);
-    *verdict = (fm_verdict){tester->validator.miss.node, FM_TEST_SCHEMA};
+    const fm_json *miss = tester->validator.miss.node;
+    const bool wants_number = ok && miss != NULL && fm_is_text_cell(job, miss) &&
+                              fm_schema_wanted_number(&criteria->schema, &tester->validator) &&
+                              fm_json_is_number(fm_json_raw_string(miss));
+    *verdict = (fm_verdict){miss, wants_number ? FM_TEST_CELL_TYPE : FM_TEST_SCHEMA};
     return ok;
 }
 
@@ -182,21 +226,38 @@ static bool judge_by_items(const fm_item_set *set, fm_test test, fm_tester *test
     return fm_buffer_check(&tester->finding, error);
 }
 
+static bool is_missing(const fm_criteria *criteria, fm_job *job, const fm_json *node,
+                       const fm_json *number)
+{
+    if (node->type != FM_JSON_STRING || !(criteria->since.is_date || criteria->before.is_date)) {
+        return (criteria->needs_number ? number : node)->type == FM_JSON_NULL;
+    }
+    const fm_span text = fm_json_string(node, &job->decoded);
+    return reads_text(criteria, job) &&
+           (fm_is_missing_mark(text) || fm_cell_is_null(text, &job->input->table));
+}
+
 static bool judge(const fm_criteria *criteria, fm_tester *tester, fm_job *job, const fm_json *node,
                   fm_verdict *verdict, fm_error *error)
 {
     const fm_tests *tests = criteria->tests;
-    if (node->type == FM_JSON_NULL ||
-        (reads_number(tests, job, node) && fm_is_empty_cell(job, node))) {
+    fm_json room;
+    const fm_json *number = criteria->takes_number && reads_text(criteria, job)
+                                ? fm_job_as_number(job, node, &room)
+                                : node;
+    if (is_missing(criteria, job, node, number)) {
         *verdict = (fm_verdict){criteria->allows_null ? NULL : node, FM_TEST_NOT_NULL};
         return criteria->allows_null || tests->schema == NULL || node->type != FM_JSON_NULL ||
-               judge_by_schema(criteria, tester, node, verdict, error);
+               judge_by_schema(criteria, tester, job, node, verdict, error);
     }
-    *verdict = judge_value(criteria, tester, job, node);
-    return (verdict->node != NULL || !criteria->needs_string ||
-            judge_string(criteria, tester, job, node, verdict, error)) &&
-           (verdict->node != NULL || tests->schema == NULL ||
-            judge_by_schema(criteria, tester, node, verdict, error)) &&
+    *verdict = judge_value(criteria, job, node, number);
+    if (verdict->node == NULL && criteria->needs_string &&
+        !judge_string(criteria, tester, job, node, verdict, error)) {
+        return false;
+    }
+    *verdict = verdict->node != NULL ? *verdict : judge_ranges(criteria, job, node, number);
+    return (verdict->node != NULL || tests->schema == NULL ||
+            judge_by_schema(criteria, tester, job, node, verdict, error)) &&
            (criteria->wanted.files.count == 0 ||
             judge_by_items(&criteria->wanted, FM_TEST_IN, tester, job, node, verdict, error)) &&
            (criteria->unwanted.files.count == 0 ||
@@ -218,7 +279,6 @@ bool fm_criteria_judge(const fm_criteria *criteria, fm_tester *tester, fm_job *j
 
 void fm_tester_free(fm_tester *tester)
 {
-    fm_buffer_free(&tester->cell);
     fm_pattern_matcher_free(&tester->matcher);
     fm_schema_validator_free(&tester->validator);
     fm_identity_close(&tester->identity);

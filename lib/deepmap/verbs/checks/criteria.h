@@ -5,6 +5,7 @@
 #ifndef FM_DEEPMAP_VERBS_CHECKS_CRITERIA_H
 #define FM_DEEPMAP_VERBS_CHECKS_CRITERIA_H
 
+#include "deepmap/verbs/checks/dates.h"
 #include "deepmap/verbs/checks/files.h"
 #include "deepmap/verbs/checks/item_set.h"
 #include "deepmap/verbs/checks/phrase_list.h"
@@ -32,12 +33,24 @@ typedef enum {
     FM_TEST_SCHEMA,
     FM_TEST_IN,
     FM_TEST_NOT_IN,
+
+    /* The rest are doubts: a test cannot be put to the node, which so neither passes nor fails. */
+    FM_TEST_LEAF,
+    FM_TEST_NUMBER,
+    FM_TEST_SPELLING,
+    FM_TEST_ZONE,
+    FM_TEST_CELL_TYPE, /* the schema wants a number, which the cell would be under --numbers */
 } fm_test;
 
 typedef struct {
     const fm_json *node; /* the one tested or one inside it; NULL if all tests pass */
     fm_test test;
 } fm_verdict;
+
+static inline bool fm_is_doubt(fm_verdict verdict)
+{
+    return verdict.test >= FM_TEST_LEAF;
+}
 
 typedef struct {
     const fm_tests *tests;
@@ -46,7 +59,12 @@ typedef struct {
     fm_table choices;
     fm_table number_choices; /* canonical */
     fm_buffer equal;         /* canonical */
+    fm_bound since;
+    fm_bound before;
+    bool is_strict; /* about JSON's types, as check is; set before the rest is prepared */
     bool allows_null;
+    bool needs_number;
+    bool takes_number; /* it needs one, or one may pass --type or --equals */
     bool needs_string;
     fm_pattern *patterns;
     size_t pattern_count;
@@ -60,7 +78,6 @@ typedef struct {
 
 /* A zeroed one is ready. */
 typedef struct {
-    fm_buffer cell; /* the number in the cell being judged */
     fm_pattern_matcher matcher;
     fm_schema_validator validator;
     fm_identity identity;
@@ -80,10 +97,6 @@ bool fm_criteria_judge(const fm_criteria *criteria, fm_tester *tester, fm_job *j
 /* For the tester's last verdict: the path, what was expected and what is there. */
 void fm_criteria_explain(const fm_criteria *criteria, const fm_tester *tester, fm_job *job,
                          fm_verdict verdict, fm_error *message);
-
-/* For a verdict that is not reported: warns if the node's type alone is likely to have decided. */
-void fm_criteria_warn(const fm_criteria *criteria, const fm_tester *tester, fm_job *job,
-                      fm_verdict verdict);
 
 void fm_criteria_free(fm_criteria *criteria);
 void fm_tester_free(fm_tester *tester);

@@ -1,51 +1,101 @@
 #include "deepmap/verbs/checks/dates.h"
 
+#include "text/letter_case.h"
+
 enum {
     YEAR_SIZE = 4,
+    MONTH_NAME_SIZE = 3,
 };
 
-/* Whether they agree as far as both go. In a shape, 0 is any digit and / a slash or a point. */
-static bool has_shape(fm_span text, const char *shape)
+static size_t count_digits(fm_span text)
 {
-    bool fits = text.size >= YEAR_SIZE;
-    for (size_t i = 0; fits && i < text.size && shape[i] != '\0'; i++) {
-        const char byte = text.data[i];
-        fits = shape[i] == '0' ? fm_is_digit(byte)
-                               : byte == shape[i] || (shape[i] == '/' && byte == '.');
+    size_t count = 0;
+    while (count < text.size && fm_is_digit(text.data[count])) {
+        count++;
     }
-    return fits;
+    return count;
 }
 
-static bool is_iso(fm_span text)
+static bool is_among(fm_span text, size_t at, const char *bytes)
 {
-    return has_shape(text, "0000-00-00");
+    return at < text.size && fm_span_find(fm_span_of(bytes), text.data[at]) != FM_NONE;
 }
 
+static bool starts_with_month(fm_span text)
+{
+    bool does = false;
+    for (const char *name = "janfebmaraprmayjunjulaugsepoctnovdec";
+         *name != '\0' && text.size > MONTH_NAME_SIZE; name += MONTH_NAME_SIZE) {
+        does |=
+            fm_same_name((fm_span){text.data, MONTH_NAME_SIZE}, (fm_span){name, MONTH_NAME_SIZE});
+    }
+    return does;
+}
+
+/* As 31.12.2023, 12/31/23, 5 Jan 2024 and January 5, 2024 have. */
 static bool has_year_last(fm_span text)
 {
-    return text.size >= strlen("0/0/0000") &&
-           (has_shape(text, "00/00/0000") || has_shape(text, "0/00/0000") ||
-            has_shape(text, "00/0/0000") || has_shape(text, "0/0/0000"));
-}
-
-static bool is_in_doubt(fm_span bound, fm_span text)
-{
-    const fm_span iso = is_iso(bound) ? bound : text;
-    return is_iso(bound) != is_iso(text) ? iso.size > YEAR_SIZE || has_year_last(text)
-                                         : has_year_last(bound);
-}
-
-void fm_doubt_dates(fm_job *job, const fm_tests *tests, fm_span text)
-{
-    static const fm_notice misordered = {FM_WARNING, "value is", "values are"};
-    const char *const bounds[] = {tests->since, tests->before};
-    for (size_t i = 0; i < FM_COUNT(bounds); i++) {
-        if (bounds[i] != NULL && is_in_doubt(fm_span_of(bounds[i]), text)) {
-            fm_report_case(job->reporter, &misordered, NULL, fm_job_line(job), 1,
-                           " compared as text, such as '%s' with '%s', but dates are in order only "
-                           "if both are written as 2024-01-31; 'deepmap replace' can rewrite them",
-                           FM_SHOW(text), FM_SHOW(fm_span_of(bounds[i])));
-            return;
-        }
+    text.size = FM_MIN(text.size, strlen("September 30th, 2024."));
+    const size_t first = count_digits(text);
+    if (first == 0 ? !starts_with_month(text) : first > 2 || !is_among(text, first, "./- ")) {
+        return false;
     }
+    size_t run = 0;
+    for (size_t at = first; at < text.size && run != YEAR_SIZE; at += run + 1) {
+        run = count_digits(fm_span_after(text, at));
+    }
+    return run == YEAR_SIZE || (first > 0 && fm_span_count(text, '/') == 2);
+}
+
+bool fm_bound_parse(fm_bound *bound, const char *option, const char *text, fm_error *error)
+{
+    if (text == NULL) {
+        return true;
+    }
+    const fm_span span = bound->text = fm_span_of(text);
+    bound->is_date = count_digits(span) == YEAR_SIZE && is_among(span, YEAR_SIZE, "-/.");
+    bound->is_iso = bound->is_date && fm_iso_time_parse(span, &bound->time) == FM_ISO_WHOLE;
+    return !has_year_last(span) ||
+           fm_fail_usage(error, "%s needs a date written as 2024-01-31, not '%s'", option,
+                         FM_SHOW(span));
+}
+
+/* Whether they have digits in the same places, and the same between them, as far as both go. */
+static bool is_spelt_alike(fm_span a, fm_span b)
+{
+    bool is_alike = true;
+    for (size_t i = 0; is_alike && i < FM_MIN(a.size, b.size); i++) {
+        is_alike = fm_is_digit(a.data[i]) ? fm_is_digit(b.data[i]) : a.data[i] == b.data[i];
+    }
+    return is_alike;
+}
+
+static fm_side side_as_time(const fm_bound *bound, fm_span text)
+{
+    fm_iso_time time;
+    const fm_iso_extent extent = fm_iso_time_parse(fm_span_trim(text), &time);
+    if (extent == FM_ISO_NONE || (extent == FM_ISO_DATE_FIRST && bound->time.has_time)) {
+        return FM_SIDE_OTHER_SPELLING;
+    }
+    if (bound->time.has_zone && !time.has_zone) {
+        return FM_SIDE_LACKS_ZONE;
+    }
+    return fm_iso_time_compare(&time, &bound->time) < 0 ? FM_SIDE_BEFORE : FM_SIDE_SINCE;
+}
+
+fm_side fm_bound_side_of(const fm_bound *bound, fm_span text)
+{
+    if (bound->is_iso) {
+        return side_as_time(bound, text);
+    }
+    fm_iso_time time;
+    const size_t digits = count_digits(bound->text);
+    const bool is_in_doubt =
+        bound->is_date ? !is_spelt_alike(bound->text, text)
+                       : digits >= YEAR_SIZE && (has_year_last(text) ||
+                                                 (digits > YEAR_SIZE && text.size > YEAR_SIZE &&
+                                                  fm_iso_time_parse(text, &time) != FM_ISO_NONE));
+    return is_in_doubt                              ? FM_SIDE_OTHER_SPELLING
+           : fm_span_compare(text, bound->text) < 0 ? FM_SIDE_BEFORE
+                                                    : FM_SIDE_SINCE;
 }

@@ -22,6 +22,19 @@ static void add_expected(const fm_criteria *criteria, fm_test test, fm_error *er
                         tests->type == NULL ? "a value"
                                             : fm_types_describe(criteria->types, " or ").text);
         break;
+    case FM_TEST_LEAF:
+        fm_error_append(error, "a %s", criteria->needs_string ? "string" : "single value");
+        break;
+    case FM_TEST_NUMBER:
+        fm_error_append(error, "a number");
+        break;
+    case FM_TEST_SPELLING:
+    case FM_TEST_ZONE:
+        fm_error_append(error, "%s '%s'",
+                        test == FM_TEST_ZONE ? "a time with a zone, to compare with"
+                                             : "a string spelt like",
+                        FM_SHOW(fm_span_of(tests->since != NULL ? tests->since : tests->before)));
+        break;
     case FM_TEST_POSITIVE_INT:
         fm_error_append(error, "a positive integer or a non-empty list of them");
         break;
@@ -77,33 +90,10 @@ static void add_expected(const fm_criteria *criteria, fm_test test, fm_error *er
         add_list("a value that is in", tests->lists[FM_LIST_IN], error);
         break;
     case FM_TEST_SCHEMA:
+    case FM_TEST_CELL_TYPE:
     case FM_TEST_NOT_IN:
         break;
     }
-}
-
-/* Whether a cell or line failed a test of numbers by holding none. */
-static bool met_text(fm_job *job, fm_verdict verdict)
-{
-    fm_json number;
-    return (verdict.test == FM_TEST_MIN || verdict.test == FM_TEST_MAX ||
-            verdict.test == FM_TEST_POSITIVE_INT) &&
-           fm_is_text_cell(job, verdict.node) &&
-           !fm_read_cell_number(job, verdict.node, &job->scratch, &number);
-}
-
-/* Whether the test asks for a number, and this is one in a cell or line that was left a string. */
-static bool wants_numbers(const fm_criteria *criteria, const fm_tester *tester, const fm_job *job,
-                          fm_verdict verdict)
-{
-    const bool wants_number = verdict.test == FM_TEST_TYPE
-                                  ? (criteria->types & FM_TYPES_NUMBER) != 0
-                              : verdict.test == FM_TEST_SCHEMA
-                                  ? fm_schema_wanted_number(&criteria->schema, &tester->validator)
-                                  : verdict.test == FM_TEST_EQUALS &&
-                                        fm_json_is_number(fm_span_of(criteria->tests->equals));
-    return wants_number && fm_is_text_cell(job, verdict.node) &&
-           fm_json_is_number(fm_json_raw_string(verdict.node));
 }
 
 static void explain_match(fm_item_match match, const fm_json *node, fm_error *message)
@@ -122,7 +112,7 @@ void fm_criteria_explain(const fm_criteria *criteria, const fm_tester *tester, f
 {
     const fm_json *node = verdict.node;
     fm_fail(message, "at %s: ", fm_job_path(job, node).text);
-    if (verdict.test == FM_TEST_SCHEMA) {
+    if (verdict.test == FM_TEST_SCHEMA || verdict.test == FM_TEST_CELL_TYPE) {
         fm_schema_explain(&criteria->schema, &tester->validator, job->root, message);
     } else if (verdict.test == FM_TEST_NOT_IN && criteria->tests->near) {
         fm_error_append(
@@ -140,27 +130,22 @@ void fm_criteria_explain(const fm_criteria *criteria, const fm_tester *tester, f
     } else if ((verdict.test == FM_TEST_MIN_LENGTH || verdict.test == FM_TEST_MAX_LENGTH) &&
                (node->type == FM_JSON_STRING || node->type == FM_JSON_ARRAY)) {
         fm_error_append(message, " of length %" PRIu64, fm_json_length(node, &job->decoded));
-    } else if (verdict.test == FM_TEST_STRING && fm_json_is_container(node)) {
-        fm_error_append(message, "; --at picks the strings inside it");
-    } else if (met_text(job, verdict)) {
-        fm_error_append(message, "%s", fm_cell_advice(job, node));
-    } else if (wants_numbers(criteria, tester, job, verdict)) {
+    } else if (verdict.test == FM_TEST_LEAF && node->type == FM_JSON_OBJECT && node == job->root) {
+        fm_error_append(message, "; name a field with --at");
+    } else if (verdict.test == FM_TEST_LEAF) {
+        fm_error_append(message,
+                        "; --at '%s[]' tests each value in it, and with --any one is enough",
+                        fm_job_path(job, node).text);
+    } else if (verdict.test == FM_TEST_NUMBER) {
+        fm_error_append(message, "%s", fm_job_number_advice(job, node));
+    } else if (verdict.test == FM_TEST_SPELLING) {
+        fm_error_append(message, node->type == FM_JSON_STRING
+                                     ? "; rewrite dates as 2024-01-31 with 'deepmap replace', or "
+                                       "name a missing value with --null TEXT"
+                                     : "; numbers take --min and --max");
+    } else if (verdict.test == FM_TEST_ZONE) {
+        fm_error_append(message, "; leave the zone out of the bound");
+    } else if (verdict.test == FM_TEST_CELL_TYPE) {
         fm_error_append(message, "; cells and lines are strings without --numbers");
-    }
-}
-
-void fm_criteria_warn(const fm_criteria *criteria, const fm_tester *tester, fm_job *job,
-                      fm_verdict verdict)
-{
-    static const fm_notice number_as_text = {FM_WARNING, NULL, NULL};
-    static const fm_notice no_string = {FM_WARNING, NULL, NULL};
-    const bool lacks_string = verdict.test == FM_TEST_STRING;
-    if (met_text(job, verdict)) {
-        fm_warn_of_cell(job, verdict.node, "it fails the test");
-    } else if (lacks_string || wants_numbers(criteria, tester, job, verdict)) {
-        fm_error message;
-        fm_criteria_explain(criteria, tester, job, verdict, &message);
-        fm_report_case(job->reporter, lacks_string ? &no_string : &number_as_text, NULL,
-                       fm_job_line(job), 1, "%s", message.text);
     }
 }

@@ -80,7 +80,7 @@ static bool note_missing(trial *self, const fm_path *path, const fm_json *holder
 }
 
 /* In .messages[].role, each message must have a role: one that has is not enough. */
-static bool require_path(trial *self, const fm_selector *selector, fm_error *error)
+static bool require_path(trial *self, const fm_field *selector, fm_error *error)
 {
     fm_job *job = self->job;
     fm_judge *judge = self->judge;
@@ -114,13 +114,13 @@ static bool require_path(trial *self, const fm_selector *selector, fm_error *err
 }
 
 /* Every path is tried on every record, so that one which never matches is always found out. */
-static bool pick(fm_job *job, fm_selector *selectors, size_t count, fm_error *error)
+static bool pick(fm_job *job, fm_field *selectors, size_t count, fm_error *error)
 {
     job->picks.count = 0;
     bool ok = count > 0 || fm_json_list_add(&job->picks, job->root, error);
     for (size_t i = 0; ok && i < count; i++) {
-        ok = fm_selector_pick(&selectors[i], job->decoder, job->position, job->root, &job->picks,
-                              error);
+        ok = fm_field_pick(&selectors[i], job->decoder, job->position, job->root, &job->picks,
+                           error);
     }
     fm_json_list_settle(&job->picks, 0);
     return ok;
@@ -160,20 +160,18 @@ static bool try_node(trial *self, const fm_json *node, fm_error *error)
     if (verdict.node == NULL) {
         self->tally.passed++;
         self->first_passed = self->first_passed != NULL ? self->first_passed : node;
-    } else if (self->explains_each) {
+    } else if (self->explains_each || (fm_is_doubt(verdict) && !self->judge->failed)) {
         fm_criteria_explain(self->criteria, tester, self->job, verdict, error);
-        if (!report(self, error)) {
+        if (!self->explains_each || !report(self, error)) {
             return false;
         }
-    } else {
-        fm_criteria_warn(self->criteria, tester, self->job, verdict);
     }
     return !self->criteria->tests->unique || node->type == FM_JSON_NULL ||
            hand_over_value(self, node, verdict.node == NULL, error);
 }
 
 /* For a condition with --not or --any, which fails as a whole. */
-static bool explain_whole(trial *self, const fm_selector *selectors, fm_error *error)
+static bool explain_whole(trial *self, const fm_field *selectors, fm_error *error)
 {
     fm_job *job = self->job;
     fm_tester *tester = &self->judge->tester;
@@ -196,7 +194,7 @@ static bool explain_whole(trial *self, const fm_selector *selectors, fm_error *e
 }
 
 /* For filter's report. A path that the record lacks is given as it was typed, but with its dot. */
-static void blame(trial *self, const fm_selector *selectors)
+static void blame(trial *self, const fm_field *selectors)
 {
     fm_job *job = self->job;
     const fm_json *node = self->criteria->tests->negated ? self->first_passed : self->first_failed;
@@ -220,7 +218,7 @@ static bool is_decided(const trial *self)
                                       : tally.lacks_path || tally.passed < tally.count;
 }
 
-static bool try_condition(trial *self, size_t number, const fm_selector *selectors, fm_error *error)
+static bool try_condition(trial *self, size_t number, const fm_field *selectors, fm_error *error)
 {
     fm_job *job = self->job;
     fm_judge *judge = self->judge;
@@ -262,7 +260,7 @@ bool fm_judge_record(fm_judge *judge, fm_job *job, fm_error *error)
     judge->failed = false;
     fm_buffer_clear(&judge->entries);
     fm_buffer_clear(&judge->tester.finding);
-    fm_selector *selectors = job->selectors;
+    fm_field *selectors = job->selectors;
     for (size_t i = 0; i < fm_conditions_of(job)->count; i++) {
         const size_t count = conditions[i].tests->lists[FM_LIST_AT].count;
         trial self = {judge, job, .criteria = &conditions[i]};

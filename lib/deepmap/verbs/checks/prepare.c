@@ -37,11 +37,23 @@ static bool check_bounds(const fm_tests *tests, fm_error *error)
         fm_compare_numbers(fm_span_of(tests->min), fm_span_of(tests->max)) > 0) {
         return fm_fail_usage(error, "--min is above --max, so nothing could pass");
     }
-    if (tests->since != NULL && tests->before != NULL && strcmp(tests->since, tests->before) >= 0) {
-        return fm_fail_usage(error, "--since is not before --before, so nothing could pass");
-    }
     return tests->min_length <= tests->max_length ||
            fm_fail_usage(error, "--min-length is above --max-length, so nothing could pass");
+}
+
+static bool read_bounds(fm_criteria *criteria, fm_error *error)
+{
+    const fm_tests *tests = criteria->tests;
+    if ((tests->since != NULL && !fm_check_argument("--since", tests->since, error)) ||
+        (tests->before != NULL && !fm_check_argument("--before", tests->before, error)) ||
+        !fm_bound_parse(&criteria->since, "--since", tests->since, error) ||
+        !fm_bound_parse(&criteria->before, "--before", tests->before, error)) {
+        return false;
+    }
+    return tests->since == NULL || tests->before == NULL ||
+           criteria->since.time.has_zone != criteria->before.time.has_zone ||
+           fm_bound_side_of(&criteria->before, criteria->since.text) != FM_SIDE_SINCE ||
+           fm_fail_usage(error, "--since is not before --before, so nothing could pass");
 }
 
 static bool check_partners(const fm_tests *tests, fm_error *error)
@@ -111,11 +123,14 @@ bool fm_criteria_prepare(fm_criteria *criteria, fm_job *lead, const fm_tests *te
          fm_types_parse("--array-of", tests->array_of, &criteria->element_types, error)) &&
         (tests->equals == NULL ||
          fm_canonical_argument("--equals", tests->equals, &criteria->equal, error)) &&
-        (tests->since == NULL || fm_check_argument("--since", tests->since, error)) &&
-        (tests->before == NULL || fm_check_argument("--before", tests->before, error)) &&
-        compile_patterns(criteria, error) && read_files(criteria, lead, error);
+        read_bounds(criteria, error) && compile_patterns(criteria, error) &&
+        read_files(criteria, lead, error);
     criteria->allows_null = tests->nullable || (criteria->types & FM_TYPES_NULL) != 0 ||
                             fm_span_is(fm_buffer_span(&criteria->equal), "null");
+    criteria->needs_number = tests->min != NULL || tests->max != NULL || tests->positive_int;
+    criteria->takes_number =
+        criteria->needs_number || (criteria->types & FM_TYPES_NUMBER) != 0 ||
+        (criteria->equal.size > 0 && fm_json_is_number(fm_buffer_span(&criteria->equal)));
     criteria->needs_string = tests->since != NULL || tests->before != NULL ||
                              criteria->pattern_count > 0 || criteria->hosts.count > 0 ||
                              tests->lists[FM_LIST_CONTAINS_ANY].count > 0;

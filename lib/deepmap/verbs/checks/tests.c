@@ -77,7 +77,7 @@ static bool is_test(const char *name)
 
 static bool end_condition(fm_condition_list *list, bool is_alone, fm_error *error)
 {
-    if (list->turns == 0 && !is_alone) {
+    if (!list->has_test && list->current.lists[FM_LIST_AT].count == 0 && !is_alone) {
         return fm_fail_usage(error, "--and needs an --at or a test on each side");
     }
     if (!FM_RESERVE(list->items, list->capacity, list->count + 1)) {
@@ -87,29 +87,31 @@ static bool end_condition(fm_condition_list *list, bool is_alone, fm_error *erro
     *tests = list->current;
     tests->max_length = tests->has_max_length ? tests->max_length : UINT64_MAX;
     list->current = (fm_tests){0};
-    list->interleaves |= list->turns >= 4;
-    list->turns = 0;
+    list->has_test = list->has_late_path = false;
     return true;
 }
 
 bool fm_condition_list_note(void *settings, const char *name, fm_error *error)
 {
-    (void)error;
     fm_condition_list *list = settings;
     fm_tests *tests = &list->current;
     const bool is_path = strcmp(name, "at") == 0;
     tests->lists[FM_LIST_AT].count += is_path;
-    if (is_path || is_test(name)) {
-        list->turns += list->turns == 0 || list->after_path != is_path;
-        list->after_path = is_path;
+    if (list->has_late_path && is_test(name)) {
+        return fm_fail_usage(
+            error,
+            "--%s would apply to every --at, and so would the tests before; to give "
+            "a path tests of its own put --and before it, or else give all paths first",
+            name);
     }
+    list->has_late_path |= is_path && list->has_test;
+    list->has_test |= is_test(name);
     tests->has_max_length |= strcmp(name, "max-length") == 0;
     tests->tests_length |= tests->has_max_length || strcmp(name, "min-length") == 0;
     return true;
 }
 
-bool fm_condition_list_finish(fm_condition_list *list, fm_texts paths, fm_reporter *reporter,
-                              fm_error *error)
+bool fm_condition_list_finish(fm_condition_list *list, fm_texts paths, fm_error *error)
 {
     if (!end_condition(list, list->count == 0, error)) {
         return false;
@@ -118,11 +120,6 @@ bool fm_condition_list_finish(fm_condition_list *list, fm_texts paths, fm_report
         fm_texts *own = &list->items[i].lists[FM_LIST_AT];
         own->items = own->count > 0 ? paths.items + used : NULL;
         used += own->count;
-    }
-    if (list->interleaves) {
-        fm_report(reporter, FM_WARNING, NULL, 0,
-                  "every test applies to every --at, whatever their order; to give a path tests of "
-                  "its own, put --and before it");
     }
     return true;
 }

@@ -61,9 +61,8 @@ typedef struct {
     fm_tests *items;
     size_t count;
     size_t capacity;
-    size_t turns; /* in the current condition: runs of --at, and runs of tests */
-    bool after_path;
-    bool interleaves; /* some condition has paths and tests by turns */
+    bool has_test;      /* these two are of the current condition */
+    bool has_late_path; /* after a test */
     bool keep_going;
     bool invert;
 } fm_condition_list;
@@ -76,8 +75,7 @@ extern const fm_option_rule fm_test_rules[];
 bool fm_condition_list_note(void *settings, const char *name, fm_error *error);
 
 /* Ends the last condition, and shares out the paths of --at. */
-bool fm_condition_list_finish(fm_condition_list *list, fm_texts paths, fm_reporter *reporter,
-                              fm_error *error);
+bool fm_condition_list_finish(fm_condition_list *list, fm_texts paths, fm_error *error);
 
 void fm_condition_list_free(fm_condition_list *list);
 

@@ -2,14 +2,8 @@
 #include "deepmap/verbs/inspect/stats.h"
 
 #include "deepmap/engine/cell_number.h"
-#include "format/table/value.h"
 
-#include <ctype.h>
 #include <stdlib.h>
-
-enum {
-    LONGEST_SYMBOL = 4, /* in bytes: the euro sign and a space */
-};
 
 static bool start(fm_job *job, fm_error *error)
 {
@@ -43,41 +37,6 @@ static bool add_length(fm_stats *self, size_t path, uint64_t length, fm_error *e
     return add_figure(self, path, FM_OF_LENGTHS, fm_figure_of_length((uint32_t)length), error);
 }
 
-/* With a digit, perhaps after a sign or a currency's symbol. */
-static bool starts_like_number(fm_span text)
-{
-    size_t at = 0;
-    while (at < FM_MIN(text.size, (size_t)LONGEST_SYMBOL) &&
-           !isalnum((unsigned char)text.data[at])) {
-        at++;
-    }
-    return at < text.size && fm_is_digit(text.data[at]);
-}
-
-/* A cell or a line has a length, and may be a number too. */
-static bool add_cell(fm_job *job, size_t path, const fm_json *cell, fm_error *error)
-{
-    fm_stats *self = job->state;
-    uint64_t *seen = fm_stats_path(self, path)->seen;
-    fm_json number = *cell;
-    const bool is_number = cell->type == FM_JSON_NUMBER;
-    if (!add_length(self, path, is_number ? cell->size : fm_json_length(cell, &job->decoded),
-                    error)) {
-        return false;
-    }
-    if (is_number || fm_read_cell_number(job, cell, &job->scratch, &number)) {
-        return add_number(self, path, &number, error);
-    }
-    const fm_span text = fm_json_string(cell, &job->decoded);
-    seen[fm_cell_is_filled(text) ? FM_SEEN_TEXTS : FM_SEEN_EMPTY_CELLS]++;
-    if (fm_add_cell_number(&job->scratch, text, !job->input->table.decimal_comma)) {
-        seen[FM_SEEN_OTHER_MARKS]++;
-    } else {
-        seen[FM_SEEN_NUMERALS] += starts_like_number(text);
-    }
-    return true;
-}
-
 static bool add_node(fm_job *job, size_t path, const fm_json *node, fm_error *error)
 {
     fm_stats *self = job->state;
@@ -88,14 +47,22 @@ static bool add_node(fm_job *job, size_t path, const fm_json *node, fm_error *er
     if (!fm_types_hold(FM_TYPES_NUMBER | FM_TYPES_STRING | FM_TYPES_ARRAY, node)) {
         return true;
     }
-    if (node->type != FM_JSON_ARRAY && !fm_decoder_holds_json(job->decoder)) {
-        return add_cell(job, path, node, error);
+    /* A string has a length, and may be a number too. So has a cell that --numbers made one. */
+    if ((node->type != FM_JSON_NUMBER || !fm_decoder_holds_json(job->decoder)) &&
+        !add_length(self, path,
+                    node->type == FM_JSON_NUMBER ? node->size : fm_json_length(node, &job->decoded),
+                    error)) {
+        return false;
     }
-    if (node->type == FM_JSON_NUMBER) {
-        return add_number(self, path, node, error);
+    fm_json room;
+    const fm_json *number = fm_job_as_number(job, node, &room);
+    if (number->type == FM_JSON_NUMBER) {
+        return add_number(self, path, number, error);
     }
-    seen[FM_SEEN_TEXTS]++;
-    return add_length(self, path, fm_json_length(node, &job->decoded), error);
+    seen[number->type == FM_JSON_NULL ? FM_SEEN_MARKS : FM_SEEN_TEXTS]++;
+    seen[FM_SEEN_OTHER_MARKS] += number->type == FM_JSON_STRING &&
+                                 fm_has_other_mark(fm_json_raw_string(node), &job->input->table);
+    return true;
 }
 
 static bool add_with_contents(fm_job *job, size_t path, const fm_json *node, fm_error *error)
@@ -130,7 +97,7 @@ static bool count_places(fm_job *job, fm_path path, size_t *count, fm_error *err
     return ok;
 }
 
-static bool add_picks(fm_job *job, size_t group, fm_selector *selector, fm_error *error)
+static bool add_picks(fm_job *job, size_t group, fm_field *selector, fm_error *error)
 {
     fm_stats *self = job->state;
     size_t path = 0;
@@ -146,7 +113,7 @@ static bool add_picks(fm_job *job, size_t group, fm_selector *selector, fm_error
     stats->picked_at = job->position + 1;
     self->matches.count = 0;
     bool ok =
-        fm_selector_pick(selector, job->decoder, job->position, job->root, &self->matches, error);
+        fm_field_pick(selector, job->decoder, job->position, job->root, &self->matches, error);
     stats->seen[FM_SEEN_MISSING] += places - FM_MIN(places, self->matches.count);
     for (size_t i = 0; ok && i < self->matches.count; i++) {
         ok = add_node(job, path, self->matches.items[i], error);

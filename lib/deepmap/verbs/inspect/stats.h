@@ -22,10 +22,9 @@ typedef enum {
     FM_SEEN_MISSING, /* counted only for a path of --at */
     FM_SEEN_NULLS,
     FM_SEEN_OBJECTS,
-    FM_SEEN_TEXTS,       /* arrays, and strings that are neither numbers nor empty cells */
-    FM_SEEN_EMPTY_CELLS, /* which are nulls among numbers */
-    FM_SEEN_OTHER_MARKS, /* cells that would be numbers with the other decimal mark */
-    FM_SEEN_NUMERALS,    /* other cells that start much like a number, as $12 and 12 kg do */
+    FM_SEEN_TEXTS,       /* arrays, and strings that hold neither a number nor a missing value */
+    FM_SEEN_MARKS,       /* of a missing value, which are nulls among numbers */
+    FM_SEEN_OTHER_MARKS, /* strings that would be numbers with the other decimal mark */
     FM_SEEN_NOT_FINITE,
     FM_SEEN_KINDS,
 } fm_seen_kind;

@@ -73,48 +73,23 @@ static bool chain_logs(fm_stats *lead, fm_error *error)
     return true;
 }
 
-static void warn_of_left_out(const report *self, const path_line *line)
+/* The values that are neither nulls nor part of the figures. */
+static uint64_t count_other(const path_line *line)
 {
-    static const fm_notice not_finite = {FM_WARNING, "number is not finite",
-                                         "numbers are not finite"};
-    static const fm_notice among_numbers = {FM_WARNING, "value is not a number",
-                                            "values are not numbers"};
-    static const fm_notice among_texts = {FM_WARNING, "number has no length",
-                                          "numbers have no length"};
-    static const fm_notice other_mark = {FM_WARNING, "cell has", "cells have"};
-    static const fm_notice numerals = {FM_NOTE, "column looks", "columns look"};
-    const fm_job *job = self->job;
     const fm_path_stats *path = line->stats;
-    const uint64_t *seen = path->seen;
-    const fm_shown name = fm_show(line->path);
-    const bool of_numbers = measure_of(path) == FM_OF_NUMBERS;
-    const uint64_t unmeasured =
-        seen[FM_SEEN_TEXTS] == path->moments[FM_OF_LENGTHS].count ? count_numbers(path) : 0;
-    if (of_numbers && seen[FM_SEEN_NOT_FINITE] > 0) {
-        fm_report_case(job->reporter, &not_finite, NULL, 0, seen[FM_SEEN_NOT_FINITE],
-                       ", first at %s; the figures leave out NaN and infinities", name.text);
-    }
-    if (of_numbers && seen[FM_SEEN_TEXTS] > 0) {
-        fm_report_case(job->reporter, &among_numbers, NULL, 0, seen[FM_SEEN_TEXTS],
-                       ", first at %s; the figures there are of the numbers alone%s", name.text,
-                       job->met_text ? "; --null TEXT names a missing value" : "");
-    }
-    if (!of_numbers && unmeasured > 0) {
-        fm_report_case(job->reporter, &among_texts, NULL, 0, unmeasured,
-                       ", first at %s; the figures there are of the strings and arrays alone",
-                       name.text);
-    }
-    if (!of_numbers && seen[FM_SEEN_NUMERALS] * 2 > seen[FM_SEEN_TEXTS]) {
-        fm_report_case(job->reporter, &numerals, NULL, 0, 1,
-                       " like numbers with more text, first %s; the figures there are of lengths",
-                       name.text);
-    }
+    return path->seen[FM_SEEN_PRESENT] - line->nulls - path->moments[measure_of(path)].count;
+}
+
+static void note_other_mark(const fm_job *job, const path_line *line)
+{
+    static const fm_notice other_mark = {FM_NOTE, "value has", "values have"};
+    const uint64_t *seen = line->stats->seen;
     if (seen[FM_SEEN_OTHER_MARKS] * 2 > seen[FM_SEEN_TEXTS]) {
         fm_report_case(job->reporter, &other_mark, NULL, 0, seen[FM_SEEN_OTHER_MARKS],
                        job->input->table.decimal_comma
                            ? " a point, first at %s; under --decimal-comma that is text"
                            : " a comma, first at %s; that is text without --decimal-comma",
-                       name.text);
+                       FM_SHOW(line->path));
     }
 }
 
@@ -175,7 +150,10 @@ static bool write_line(const report *self, const path_line *line, fm_error *erro
             add_column(out, &self->series[line->stats->series], i);
         }
     }
-    fm_buffer_add_byte(out, '}');
+    const bool of_numbers = measure_of(line->stats) == FM_OF_NUMBERS;
+    fm_buffer_add_format(out, ",\"of\":\"%s\",\"other\":%" PRIu64 "}",
+                         of_numbers || line->stats->series == FM_NONE ? "value" : "length",
+                         count_other(line));
     return fm_job_emit(self->job, error);
 }
 
@@ -194,6 +172,9 @@ static bool plot_line(const report *self, const path_line *line, fm_error *error
     fm_buffer_add_span(text, self->group);
     fm_buffer_add_format(text, ": present=%" PRIu64 " missing=%" PRIu64 " nulls=%" PRIu64,
                          line->stats->seen[FM_SEEN_PRESENT], line->missing, line->nulls);
+    if (count_other(line) > 0) {
+        fm_buffer_add_format(text, " other=%" PRIu64, count_other(line));
+    }
     fm_plot_text(job, fm_buffer_span(text));
     if (series != FM_NONE) {
         fm_buffer_clear(text);
@@ -220,11 +201,10 @@ static bool write_children(report *self, const fm_path_stats *parent, uint64_t p
         const uint64_t expected = is_member ? FM_MAX(places, present) : present;
         const path_line line = {path, fm_tree_path(&self->path, prefix, &path->branch),
                                 seen[FM_SEEN_MISSING] + expected - present,
-                                seen[FM_SEEN_NULLS] + (measure_of(path) == FM_OF_NUMBERS
-                                                           ? seen[FM_SEEN_EMPTY_CELLS]
-                                                           : 0)};
+                                seen[FM_SEEN_NULLS] +
+                                    (measure_of(path) == FM_OF_NUMBERS ? seen[FM_SEEN_MARKS] : 0)};
         if (path->branch.first == FM_NONE || seen[FM_SEEN_OBJECTS] < present) {
-            warn_of_left_out(self, &line);
+            note_other_mark(self->job, &line);
             if (!fm_buffer_check(&self->path, error) ||
                 !(self->histograms != NULL ? plot_line : write_line)(self, &line, error)) {
                 return false;

@@ -8,52 +8,14 @@
 /* Half a step above the greatest float32, from where a double rounds to infinity. */
 #define FLOAT32_OVERFLOW 0x1.ffffffp127
 
-typedef struct {
-    fm_make *make;
-    fm_buffer cell; /* a number that was written with a decimal comma */
-} caster;
+/* Each is given a leaf and the text of its number. */
+typedef bool converter(fm_job *job, const fm_json *node, fm_span number, fm_error *error);
 
-/* A leaf as the text of a number: true is 1, and a string may hold one as people type it. */
-static bool read_number(fm_job *job, const fm_json *node, fm_span *number)
+static bool to_number(fm_job *job, const fm_json *node, fm_span number, fm_error *error)
 {
-    if (node->type != FM_JSON_STRING) {
-        *number = node->type == FM_JSON_NUMBER ? fm_json_text(node)
-                                               : fm_span_of(fm_json_is_true(node) ? "1" : "0");
-        return true;
-    }
-    *number = fm_span_trim(fm_json_string(node, &job->decoded));
-    if (job->input->table.decimal_comma && fm_is_text_cell(job, node)) {
-        fm_json read;
-        const bool is_number = fm_read_cell_number(job, node, &((caster *)job->state)->cell, &read);
-        job->scratch.failed |= ((caster *)job->state)->cell.failed;
-        *number = is_number ? fm_json_text(&read) : *number;
-        return is_number;
-    }
-    double value = 0;
-    return fm_json_is_number(*number) || fm_parse_double(*number, &value) ||
-           fm_span_is(*number, "NaN") || fm_span_is(*number, "Infinity") ||
-           fm_span_is(*number, "-Infinity");
-}
-
-static bool need_number(fm_job *job, const fm_json *node, fm_span *number, fm_error *error)
-{
-    if (read_number(job, node, number)) {
-        return true;
-    }
-    const bool is_cell = node->size > 2 && fm_is_text_cell(job, node);
-    return fm_refuse(job, node, error, "is not a number; %s%s",
-                     node->size == 2 ? "leave such records out with 'filter --not-empty'"
-                                     : "mend it, or narrow the cast with --at or --type",
-                     is_cell ? fm_cell_advice(job, node) : "");
-}
-
-static bool to_number(fm_job *job, const fm_json *node, fm_error *error)
-{
-    fm_span number;
-    if (!need_number(job, node, &number, error)) {
-        return false;
-    }
-    if (fm_json_is_number(number) || !fm_is_finite(number)) {
+    (void)error;
+    if (node->type != FM_JSON_STRING || job->input->table.decimal_comma || !fm_is_finite(number) ||
+        fm_json_is_number(fm_span_trim(fm_json_string(node, &job->decoded)))) {
         fm_buffer_add_span(&job->out, number);
     } else {
         fm_add_plain_number(&job->out, number);
@@ -61,13 +23,9 @@ static bool to_number(fm_job *job, const fm_json *node, fm_error *error)
     return true;
 }
 
-static bool to_float32(fm_job *job, const fm_json *node, fm_error *error)
+static bool to_float32(fm_job *job, const fm_json *node, fm_span number, fm_error *error)
 {
-    fm_span number;
     double value = 0;
-    if (!need_number(job, node, &number, error)) {
-        return false;
-    }
     if (!fm_is_finite(number)) {
         fm_buffer_add_span(&job->out, number);
         return true;
@@ -79,13 +37,9 @@ static bool to_float32(fm_job *job, const fm_json *node, fm_error *error)
     return true;
 }
 
-static bool to_int32(fm_job *job, const fm_json *node, fm_error *error)
+static bool to_int32(fm_job *job, const fm_json *node, fm_span number, fm_error *error)
 {
-    fm_span number;
     double value = 0;
-    if (!need_number(job, node, &number, error)) {
-        return false;
-    }
     if (!fm_parse_double(number, &value) || value < INT32_MIN || value > INT32_MAX) {
         return fm_refuse(job, node, error,
                          "does not fit int32, which runs from -2147483648 to 2147483647");
@@ -98,11 +52,12 @@ static bool to_int32(fm_job *job, const fm_json *node, fm_error *error)
     return true;
 }
 
-static bool to_bool(fm_job *job, const fm_json *node, fm_error *error)
+/* The number is empty if a string holds none. */
+static bool to_bool(fm_job *job, const fm_json *node, fm_span number, fm_error *error)
 {
     static const char *const spellings[][2] = {{"0", "false"}, {"1", "true"}};
-    fm_span text;
-    const bool is_number = read_number(job, node, &text);
+    const bool is_number = number.size > 0;
+    const fm_span text = is_number ? number : fm_span_trim(fm_json_string(node, &job->decoded));
     for (size_t i = 0; i < FM_COUNT(spellings); i++) {
         if (is_number ? fm_compare_numbers(text, fm_span_of(spellings[i][0])) == 0
                       : fm_same_name(text, fm_span_of(spellings[i][1]))) {
@@ -114,8 +69,9 @@ static bool to_bool(fm_job *job, const fm_json *node, fm_error *error)
                      "does not fit bool, which takes true, false, 1 and 0; use lookup");
 }
 
-static bool to_string(fm_job *job, const fm_json *node, fm_error *error)
+static bool to_string(fm_job *job, const fm_json *node, fm_span number, fm_error *error)
 {
+    (void)number;
     (void)error;
     if (node->type == FM_JSON_STRING) {
         fm_json_add(&job->out, node);
@@ -127,7 +83,7 @@ static bool to_string(fm_job *job, const fm_json *node, fm_error *error)
 
 static const struct {
     const char *name;
-    fm_make *make;
+    converter *convert;
 } targets[] = {
     {"float32", to_float32}, {"int32", to_int32},   {"bool", to_bool},
     {"number", to_number},   {"string", to_string},
@@ -138,7 +94,7 @@ static bool start(fm_job *job, fm_error *error)
     fm_spelling spelling = {.word = fm_span_of(job->options->argument)};
     for (size_t i = 0; i < FM_COUNT(targets); i++) {
         if (fm_span_is(spelling.word, targets[i].name)) {
-            ((caster *)job->state)->make = targets[i].make;
+            *(converter **)job->state = targets[i].convert;
             return true;
         }
         fm_spelling_offer(&spelling, fm_span_of(targets[i].name));
@@ -151,15 +107,32 @@ static bool start(fm_job *job, fm_error *error)
     return false;
 }
 
+/* True is 1. The string NaN is that number, if the type has it. */
 static bool cast(fm_job *job, const fm_json *node, fm_error *error)
 {
-    return ((const caster *)job->state)->make(job, node, error);
+    converter *convert = *(converter **)job->state;
+    if (node->type != FM_JSON_STRING || convert == to_string) {
+        return convert(job, node,
+                       node->type != FM_JSON_BOOLEAN
+                           ? fm_json_text(node)
+                           : fm_span_of(fm_json_is_true(node) ? "1" : "0"),
+                       error);
+    }
+    if ((convert == to_number || convert == to_float32) &&
+        fm_json_string_is(node, fm_span_of("NaN"))) {
+        return convert(job, node, fm_span_of("NaN"), error);
+    }
+    fm_json room;
+    const fm_json *number = fm_job_as_number(job, node, &room);
+    if (number->type == FM_JSON_NULL) {
+        fm_json_add(&job->out, number);
+        return true;
+    }
+    return number != node || convert == to_bool
+               ? convert(job, node, number != node ? fm_json_text(number) : (fm_span){0}, error)
+               : fm_refuse(job, node, error, "is not a number; --at and --type narrow the cast%s",
+                           fm_job_number_advice(job, node));
 }
 
-static void stop(void *state)
-{
-    fm_buffer_free(&((caster *)state)->cell);
-}
-
-const fm_deepmap_verb fm_verb_cast = {sizeof(caster), start, .stop = stop,
-                                      FM_LEAF_VERB(FM_TYPES_LEAF, cast), .effect = FM_READS_TEXT};
+const fm_deepmap_verb fm_verb_cast = {sizeof(converter *), start, FM_LEAF_VERB(FM_TYPES_LEAF, cast),
+                                      .effect = FM_READS_TEXT};

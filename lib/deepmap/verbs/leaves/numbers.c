@@ -1,6 +1,7 @@
 /* scale, offset, round and pow2. */
 #include "deepmap/engine/arithmetic.h"
 #include "deepmap/engine/cell_number.h"
+#include "deepmap/engine/typing.h"
 #include "deepmap/engine/walk.h"
 
 #include <math.h>
@@ -94,26 +95,37 @@ static bool nearest_power(fm_job *job, const fm_json *node, fm_error *error)
     return fm_amount_write(job, power, node, error);
 }
 
-/* Elsewhere a cell such as 007 is most likely an id, so only a column that is named is read. */
+static bool is_named(const fm_job *job, const fm_json *node, fm_place place)
+{
+    bool is_column = false;
+    for (size_t i = 0; i < job->selector_count; i++) {
+        is_column |= job->selectors[i].cell == node;
+    }
+    return is_column || (job->selector_count > 0 && fm_json_list_has(&job->picks, node) &&
+                         fm_is_named_outright(job, place));
+}
+
+/* Elsewhere a string such as 007 is most likely an id, so only one that --at names is read. */
 static bool visit_numbers(fm_job *job, const fm_json *node, fm_place place, fm_error *error)
 {
-    if (!fm_is_text_cell(job, node) || !job->input->table.numbers || !fm_is_named_cell(job, node)) {
+    if (node->type != FM_JSON_STRING || !is_named(job, node, place)) {
         return fm_visit_leaves(job, node, place, error);
     }
-    fm_json number;
-    if (!fm_read_cell_number(job, node, &job->inner_text, &number)) {
-        if (!fm_is_empty_cell(job, node)) {
-            fm_warn_of_cell(job, node, "it is left as it is");
-        }
-        return fm_buffer_check(&job->inner_text, error);
-    }
-    if (!fm_types_hold(job->types, &number)) {
-        return true;
+    fm_json room;
+    const fm_json *number = fm_job_as_number(job, node, &room);
+    if (number == node) {
+        return fm_refuse(job, node, error, "is not a number%s", fm_job_number_advice(job, node));
     }
     job->found_leaf = true;
+    if (number->type == FM_JSON_NULL) {
+        fm_json_add(fm_replace(job, node), number);
+    }
+    if (!fm_types_hold(job->types, number)) {
+        return true;
+    }
     job->remade = node;
     fm_replace(job, node);
-    const bool ok = job->verb->make(job, &number, error);
+    const bool ok = job->verb->make(job, number, error);
     job->remade = NULL;
     return ok;
 }
