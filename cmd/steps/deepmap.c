@@ -59,28 +59,28 @@ typedef struct {
         "echo '{\"userId\":7}' | deepmap snake") \
     ROW(camel, "camel", "", "rename keys to camelCase", "at", NULL, \
         "echo '{\"user_id\":7}' | deepmap camel") \
-    ROW(rename, "rename", "OLD=NEW,... ", "rename these keys", "at", NULL, \
+    ROW(rename, "rename", "OLD=NEW,... ", "rename these keys", "at optional", NULL, \
         "echo '{\"body\":\"Hi\",\"y\":0}' | deepmap rename body=text,y=label") \
     \
     ROW(set, "set", "JSON ", "replace each leaf, or each --at node", "at type", "Leaves", \
         "echo '{\"id\":1,\"email\":\"a@b.c\"}' | deepmap set null --at email") \
-    ROW(scale, "scale", "X ", "multiply numbers by X, which may be as 1/255", "at type", NULL, \
+    ROW(scale, "scale", "X ", "multiply numbers by X, which may be as 1/255", "at type optional", NULL, \
         "echo '{\"pixels\":[0,51,255]}' | deepmap scale 1/255") \
-    ROW(offset, "offset", "X ", "add X to numbers", "at type", NULL, \
+    ROW(offset, "offset", "X ", "add X to numbers", "at type optional", NULL, \
         "echo '{\"id\":7,\"label\":1}' | deepmap offset -1 --at label") \
-    ROW(round, "round", "DIGITS ", "round numbers to DIGITS places", "at type", NULL, \
+    ROW(round, "round", "DIGITS ", "round numbers to DIGITS places", "at type optional", NULL, \
         "echo '{\"loss\":2.675}' | deepmap round 2") \
-    ROW(pow2, "pow2", "", "the nearest power of two", "at type", NULL, \
+    ROW(pow2, "pow2", "", "the nearest power of two", "at type optional", NULL, \
         "echo '[84,91]' | deepmap pow2") \
     ROW(cast, "cast", "TYPE ", "to float32, int32, bool, number or string", "at type", NULL, \
         "echo '{\"id\":\"007\",\"n\":\"12\"}' | deepmap cast number --at n") \
-    ROW(lower, "lower", "", "strings in lower case", "at type", NULL, \
+    ROW(lower, "lower", "", "strings in lower case", "at type optional", NULL, \
         "echo '{\"Label\":\"GOOD\"}' | deepmap lower") \
-    ROW(upper, "upper", "", "strings in upper case", "at type", NULL, \
+    ROW(upper, "upper", "", "strings in upper case", "at type optional", NULL, \
         "echo '{\"country\":\"de\"}' | deepmap upper") \
-    ROW(trim, "trim", "", "strings without outer white space", "at type", NULL, \
+    ROW(trim, "trim", "", "strings without outer white space", "at type optional", NULL, \
         "echo '{\"text\":\"  Hi there \"}' | deepmap trim") \
-    ROW(replace, "replace", "PATTERN TEXT ", "replace every match in strings; $1 is a group", "at as into", NULL, \
+    ROW(replace, "replace", "PATTERN TEXT ", "replace every match in strings; $1 is a group", "at as into optional", NULL, \
         "echo '{\"text\":\"Call 555 0100\"}' | deepmap replace '[0-9]' X") \
     ROW(measure, "measure", "", "add measures of a text's quality and repetition", "at into", NULL, \
         "echo '{\"t\":\"To be, or not\"}' | deepmap measure --at t --only words") \
@@ -106,7 +106,7 @@ typedef struct {
     ROW(uid, "uid", "", "the absolute ids of a list of objects, as \"1, 2\"", "at", NULL, \
         "echo '[{\"id\":1},{\"id\":-2}]' | deepmap uid") \
     \
-    ROW(tokenize, "tokenize", "TOKENIZER ", "strings to ids, by a Hugging Face tokenizer.json", "at as into", "Tokens", \
+    ROW(tokenize, "tokenize", "TOKENIZER ", "strings to ids, by a Hugging Face tokenizer.json", "at as into optional", "Tokens", \
         "echo '\"the records\"' | deepmap tokenize tokenizer.json") \
     ROW(detokenize, "detokenize", "TOKENIZER ", "lists of ids to text", "at as into", NULL, \
         "echo '[582,436]' | deepmap detokenize tokenizer.json") \
@@ -149,6 +149,7 @@ static const fm_option verb_options[] = {
     {"type", 0, "T,...", fm_option_text, AT(type), "null, boolean, number, integer, string, array, object...", NULL},
     {"rejects", 0, "FILE", fm_option_side_output, AT(rejects), "write the other records here", NULL},
     {"report", 0, "FILE", fm_option_side_output, AT(report), "write here what each such record matched", NULL},
+    {"optional", 0, NULL, fm_option_flag, AT(optional), "it is no error to find nothing to change", NULL},
     {"verbatim", 0, NULL, fm_option_flag, AT(verbatim), "write a table's header and rows with their own bytes", NULL},
     {0},
 };

@@ -20,6 +20,7 @@ typedef struct {
     const char *rejects;
     const char *report;
     bool verbatim;
+    bool optional;
     bool has_colour; /* what it draws goes straight to a terminal */
 
     uint64_t jobs;   /* 0 unless given */

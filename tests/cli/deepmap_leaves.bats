@@ -25,6 +25,26 @@ load deepmap
     misused 'works on the type number' scale 2 --type string
 }
 
+@test "a verb that meets only leaves that it cannot change is an error" {
+    refuses '{"a":[1,true],"b":"X"}' 'lower changed nothing, as it met no string' lower --at a
+    refuses '{"a":{"b":"1"}}' 'scale changed nothing' scale 2 --at a
+    refuses $'a,b\nx,1' 'columns that hold numbers with --at' round 1 -f csv -o out.jsonl
+    [ ! -e out.jsonl ]
+    refuses '{"a":1}' --optional replace 1 2 --at a
+    maps '{"a":1}' '{"a":1}' trim --at a --optional
+    maps '{"a":1} {"a":"X"}' "$(lines '{"a":1}' '{"a":"x"}')" lower --at a
+    for step in 'lower --at n' 'set 0 --type string' 'scale 2 --type integer --at a' upper; do
+        # shellcheck disable=SC2086 # it has several words
+        same "$(deepmap $step <<<'{"a":1.5,"n":[null]}' 2>&1)" '{"a":1.5,"n":[null]}'
+    done
+}
+
+@test "replace refuses a group that is written with a backslash" {
+    misused "write \$1" replace '(a)' '\1x'
+    misused "write \$1" replace '(?<n>a)' '\g<n>'
+    maps '"a"' '"\\1x"' replace '(?:a)' '\1x'
+}
+
 @test "round works on the digits as written" {
     maps '[2.675,-2.675,9.999,0.004,-0.004,0.005,2.50,1e-07,1.5e3,NaN,18446744073709551615]' \
         '[2.68,-2.68,10,0,0,0.01,2.5,0,1.5e3,NaN,18446744073709551615]' round 2
@@ -97,7 +117,8 @@ load deepmap
     maps '{"a":{"a":1,"b":2},"c":[{"\u0061":"a"}]}' '{"b":{"b":1,"a":2},"c":[{"b":"a"}]}' rename a=b,b=a
     maps '{"a":{"a":1}}' '{"a":{"x\"":1}}' rename 'a=x"' --at .a
     maps '{"a,b":1}' '{"c":1}' rename '"a,b=c"'
-    holds "$(deepmap rename x=y <<<'{"a":1}' 2>&1)" "no key is named 'x'"
+    refuses '{"a":1}' "no key is named 'x'" rename a=b,x=y
+    maps '{"a":1}' '{"b":1}' rename a=b,x=y --optional
     misused 'OLD=NEW' rename a
     misused twice rename a=b,a=c
 }

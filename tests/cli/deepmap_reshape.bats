@@ -16,7 +16,9 @@ load deepmap
     maps $'Full Name;Age\nAda;36' '["Ada",36]' build '["{full name}","{2}"]' -f csv --numbers
     printf '{\n  "b": "{a}"\n}\n' >template.json
     maps '{"a":1}' '{"b":1}' build @template.json
-    holds "$(deepmap build '"{z}!"' <<<"$record" 2>&1)" '1 null was put into a string'
+    refuses "$record" 'at .z: null has no text to put into a string; --default' build '"{z}!"'
+    maps "$record" '["-!",null]' build '["{z}!","{z}"]' --default '"-"'
+    maps "$record" '"null!"' build '"{z}!"' --default null
 }
 
 @test "build refuses a missing field unless it has a default, and a bad template" {

@@ -93,7 +93,6 @@ bool fm_job_take_record(fm_job *job, fm_decoder *decoder, fm_error *error)
     job->reporter = decoder->reporter;
     job->root = fm_decode_value(decoder, error);
     job->trail.count = 0;
-    job->met_text |= !fm_decoder_holds_json(decoder);
     if (job->root == NULL) {
         return false;
     }
@@ -110,7 +109,7 @@ bool fm_job_take_record(fm_job *job, fm_decoder *decoder, fm_error *error)
 void fm_job_merge(fm_job *lead, const fm_job *other)
 {
     lead->found_leaf |= other->found_leaf;
-    lead->met_text |= other->met_text;
+    lead->met_other_leaf |= other->met_other_leaf;
     for (size_t i = 0; i < lead->selector_count; i++) {
         fm_field_merge(&lead->selectors[i], &other->selectors[i]);
     }

@@ -131,7 +131,7 @@ struct fm_job {
     void *state;
     fm_reporter *reporter;
     bool found_leaf;
-    bool met_text; /* some records were lines or rows */
+    bool met_other_leaf; /* that the verb was most likely meant for, but cannot change */
 
     fm_decoder *decoder; /* of the current record */
     uint64_t position;   /* of that record: the lower is the earlier */

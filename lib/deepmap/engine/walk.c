@@ -1,6 +1,7 @@
 #include "deepmap/engine/walk.h"
 
 #include "base/vector.h"
+#include "deepmap/engine/cell_number.h"
 #include "deepmap/engine/naming.h"
 #include "deepmap/engine/renamer.h"
 #include "deepmap/engine/typing.h"
@@ -130,18 +131,30 @@ bool fm_visit_leaves(fm_job *job, const fm_json *node, fm_place place, fm_error 
            (job->out.size <= job->limit || fm_job_allow(job, 0, 0, error));
 }
 
-bool fm_warn_if_no_leaf(fm_job *job, fm_error *error)
+/* Without --at, only a string that holds a number shows that the verb was meant for it. */
+static void note_other_leaves(fm_job *job, const fm_json *node)
 {
-    (void)error;
-    if (!job->found_leaf && job->records > 0) {
-        const bool is_text = job->met_text && !job->input->table.numbers;
-        fm_report(job->reporter, FM_WARNING, NULL, 0, "%s changed nothing: it met no %s%s",
-                  job->options->verb, fm_types_describe(job->types, " or ").text,
-                  is_text && (job->types & FM_TYPES_NUMBER) != 0
-                      ? "; cells and lines are strings without --numbers"
-                      : "");
+    const size_t keys = node->type == FM_JSON_OBJECT;
+    for (const fm_json *next = node + 1; next < fm_json_after(node);
+         next = fm_json_after(next + keys)) {
+        note_other_leaves(job, next + keys);
     }
-    return true;
+    fm_json room;
+    job->met_other_leaf |= job->selector_count > 0
+                               ? fm_types_hold(FM_TYPES_LEAF, node)
+                               : node->type == FM_JSON_STRING &&
+                                     fm_job_as_number(job, node, &room)->type == FM_JSON_NUMBER;
+}
+
+bool fm_check_leaves(fm_job *job, fm_error *error)
+{
+    const fm_deepmap_options *options = job->options;
+    return job->found_leaf || !job->met_other_leaf || options->optional || options->type != NULL ||
+           fm_fail(error, "%s changed nothing, as it met no %s; %s, or allow that with --optional",
+                   options->verb, fm_types_describe(job->types, " or ").text,
+                   (job->types & FM_TYPES_NUMBER) != 0
+                       ? "name the strings or columns that hold numbers with --at"
+                       : "convert the values with 'deepmap cast'");
 }
 
 static bool has_pick(const fm_job *job, const fm_json *node)
@@ -253,8 +266,14 @@ static bool end_walk(fm_job *job, fm_error *error)
 bool fm_walk(fm_job *job, fm_error *error)
 {
     start_walk(job);
-    return (job->picks.count == 0 || seek(job, job->root, (fm_place){0}, error)) &&
-           end_walk(job, error);
+    if (job->picks.count > 0 && !seek(job, job->root, (fm_place){0}, error)) {
+        return false;
+    }
+    for (size_t i = 0;
+         !job->found_leaf && !job->met_other_leaf && job->types != 0 && i < job->picks.count; i++) {
+        note_other_leaves(job, job->picks.items[i]);
+    }
+    return end_walk(job, error);
 }
 
 bool fm_walk_whole(fm_job *job, fm_error *error)

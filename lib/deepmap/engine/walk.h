@@ -41,12 +41,12 @@ void fm_drop(fm_job *job, const fm_json *node, fm_place place);
 /* A `visit` that calls the verb's `make` on each node of job->types that it can descend to. */
 fm_visit fm_visit_leaves;
 
-/* A `finish` that warns if the input had no such node. */
-fm_job_step fm_warn_if_no_leaf;
+/* A `finish` that fails if the verb met only leaves that it cannot change. */
+fm_job_step fm_check_leaves;
+#define fm_warn_if_no_leaf fm_check_leaves
 
 /* The members of a verb that replaces each leaf of these types. */
-#define FM_LEAF_VERB(leaf_types, function)                                      \
-    .visit = fm_visit_leaves, .make = (function), .finish = fm_warn_if_no_leaf, \
-    .types = (leaf_types)
+#define FM_LEAF_VERB(leaf_types, function) \
+    .visit = fm_visit_leaves, .make = (function), .finish = fm_check_leaves, .types = (leaf_types)
 
 #endif

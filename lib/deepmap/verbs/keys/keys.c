@@ -153,14 +153,15 @@ static bool merge_uses(fm_job *lead, fm_job *other, fm_error *error)
     return true;
 }
 
-static bool warn_of_unused(fm_job *job, fm_error *error)
+static bool check_used(fm_job *job, fm_error *error)
 {
-    (void)error;
     const name_list *self = job->state;
-    for (size_t i = 0; job->records > 0 && i < self->count; i++) {
+    for (size_t i = 0; job->records > 0 && !job->options->optional && i < self->count; i++) {
         if (!self->pairs[i].used) {
-            fm_report(job->reporter, FM_WARNING, NULL, 0, "no key is named '%s'",
-                      FM_SHOW(self->pairs[i].old));
+            return fm_fail(
+                error,
+                "no key is named '%s'; 'deepmap shape' lists them, and --optional allows that",
+                FM_SHOW(self->pairs[i].old));
         }
     }
     return true;
@@ -183,7 +184,7 @@ const fm_deepmap_verb fm_verb_rename = {
     start_rename,
     match_columns,
     .visit = visit_to_rename,
-    .finish = warn_of_unused,
+    .finish = check_used,
     .stop = stop_rename,
     .settings_size = sizeof(bool),
     .options = rename_options,

@@ -130,9 +130,8 @@ static bool visit_numbers(fm_job *job, const fm_json *node, fm_place place, fm_e
     return ok;
 }
 
-#define ARITHMETIC(function)                                                  \
-    .visit = visit_numbers, .make = (function), .finish = fm_warn_if_no_leaf, \
-    .types = FM_TYPES_NUMBER
+#define ARITHMETIC(function) \
+    .visit = visit_numbers, .make = (function), .finish = fm_check_leaves, .types = FM_TYPES_NUMBER
 
 const fm_deepmap_verb fm_verb_scale = {sizeof(operand), start_scale, ARITHMETIC(scale)};
 const fm_deepmap_verb fm_verb_offset = {sizeof(operand), start_offset, ARITHMETIC(offset)};

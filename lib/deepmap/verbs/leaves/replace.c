@@ -78,9 +78,13 @@ static bool prepare(fm_job *job, void *settings, fm_error *error)
                             self->ignore_case ? FM_PATTERN_IGNORE_CASE : FM_PATTERN_PLAIN, error)) {
         return false;
     }
-    if (self->pattern.group_count > 0 && strstr(rest, "\\1") != NULL) {
-        fm_report(job->reporter, FM_WARNING, NULL, 0,
-                  "\\1 goes in as it stands; write $1 for the first group");
+    for (const char *at = rest; (at = strchr(at, '\\')) != NULL; at++) {
+        if (self->pattern.group_count > 0 &&
+            (fm_is_digit(at[1]) || strncmp(at + 1, "g<", 2) == 0)) {
+            return fm_fail_usage(error,
+                                 "a backslash names no group; write $1 or ${1} for the first, "
+                                 "or if the backslash is meant, write each group as (?:...)");
+        }
     }
     bool ok = true;
     while (ok && *rest != '\0') {

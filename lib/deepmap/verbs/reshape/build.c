@@ -62,22 +62,23 @@ static bool start(fm_job *job, fm_error *error)
                           settings_of(job)->fallback, error);
 }
 
-static void add_text_of(fm_job *job, const fm_json *node, const char *field)
+static bool add_text_of(fm_job *job, const fm_json *node, fm_error *error)
 {
-    static const fm_notice null_text = {FM_WARNING, "null was", "nulls were"};
-    if (node->type == FM_JSON_STRING) {
-        fm_buffer_add_span(&job->out, fm_json_raw_string(node));
-        return;
+    const fm_field *any = ((const builder *)job->state)->fields.items;
+    const fm_json *text = node->type == FM_JSON_NULL ? any->fallback : node;
+    if (text == NULL) {
+        return fm_refuse(job, node, error,
+                         "has no text to put into a string; --default JSON stands in for it, as in "
+                         "--default '\"\"'");
     }
-    if (node->type == FM_JSON_NULL) {
-        fm_report_case(job->reporter, &null_text, NULL, fm_job_line(job), 1,
-                       " put into a string as the word null, here for {%s}; "
-                       "deepmap set '\"\"' --type null makes nulls empty",
-                       FM_SHOW(fm_span_of(field)));
+    if (text->type == FM_JSON_STRING) {
+        fm_buffer_add_span(&job->out, fm_json_raw_string(text));
+        return true;
     }
     fm_buffer_clear(&job->scratch);
-    fm_json_add(&job->scratch, node);
+    fm_json_add(&job->scratch, text);
     fm_add_escaped(&job->out, fm_buffer_span(&job->scratch));
+    return true;
 }
 
 static bool fill_gaps(fm_job *job, const fm_json *const *nodes, fm_error *error)
@@ -89,10 +90,10 @@ static bool fill_gaps(fm_job *job, const fm_json *const *nodes, fm_error *error)
         const fm_gap *gap = &template->gaps[i];
         fm_buffer_add(&job->out, text.data + copied, gap->offset - copied);
         copied = gap->offset;
-        if (gap->is_in_string) {
-            add_text_of(job, nodes[gap->field], template->fields[gap->field]);
-        } else {
+        if (!gap->is_in_string) {
             fm_json_add(&job->out, nodes[gap->field]);
+        } else if (!add_text_of(job, nodes[gap->field], error)) {
+            return false;
         }
     }
     fm_buffer_add_span(&job->out, fm_span_after(text, copied));
