@@ -32,11 +32,13 @@ void fm_part_paths_free(fm_part_paths *paths)
 }
 
 /* A name that the last stage would refuse is refused before the work. */
-static bool check_extension(const char *name, fm_error *error)
+static bool check_extension(const fm_stage_run *run, const char *name, fm_error *error)
 {
+    const bool insists = run->job->output_format != FM_FORMAT_UNKNOWN ||
+                         (run->input.passes_through && run->input.format == FM_FORMAT_LINES);
     const fm_format format = fm_format_of_name(name);
     return (format != FM_FORMAT_UNKNOWN && fm_format_methods_of(format)->packing != NULL) ||
-           fm_check_output_name(name, error);
+           (fm_check_output_name(name, error) && (insists || fm_check_text_name(name, error)));
 }
 
 /* Where each task writes one part, {task} is the same as {n}. */
@@ -49,7 +51,7 @@ static bool parse_template(fm_stage_run *run, fm_stage_output output, fm_templat
         filled.failed ? NULL : fm_arena_copy(&run->template_texts, fm_buffer_span(&filled));
     fm_buffer_free(&filled);
     if (!(text != NULL || fm_fail_memory(error)) || !fm_template_parse(template, text, error) ||
-        !fm_check_shard_template(template, error) || !check_extension(text, error)) {
+        !fm_check_shard_template(template, error) || !check_extension(run, text, error)) {
         return false;
     }
     const char *refused = names_task && run->task.parts != run->task.tasks ? "{task}" : NULL;

@@ -58,8 +58,8 @@ STALE='fits the template but is not from this run'
     seq 4 | chunk -l 1 -o '{n}'
     ln -sf 00000 00003
     chunk -l 9 --force 00001 - -o '{n}' <./00002
-    same "$(echo *) $(xargs <00000)" "00000 00001 00002 00003 2 3"
-    seq 5 >test
+    same "$(echo *) $(xargs <./00000)" "00000 00001 00002 00003 2 3"
+    seq 5 >./test
     chunk -q --split train=4,val=1 test -o '{split}'
     for task in 0 1 10; do seq 3 | chunk -l 1 --force --task $task/11 -o 'out/{task}-{n}'; done
     same "$(find out -type f | wc -l)" 9

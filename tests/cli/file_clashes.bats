@@ -107,6 +107,8 @@ OWN='needs a file of its own'
     refused "binary format" 'deepmap dedupe in.jsonl --rejects y.pt'
     refused "binary format" 'namebatch encode names.txt -o y.pt'
     refused "binary format" 'scopegen build in.jsonl -o y.bin'
+    refused "binary format" 'deepmap dedupe --stage plan --task 0/1 --work w in.jsonl -o y{n}.bin'
+    deepmap dedupe --stage plan --task 0/1 --work w in.jsonl --to jsonl -o 'y{n}.bin'
     refused "plain lines" 'modelname parse -p number 000001-a -o y.jsonl'
     fails 1 "end the names in .txt" shuffle names.txt -o y.jsonl
     fails 1 "end the names in .txt" chunk -l 1 -o 'y{n}.jsonl' <names.txt

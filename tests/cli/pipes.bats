@@ -29,7 +29,7 @@ FAILED='an earlier command in the pipe failed'
         'modelname result' 'shuffle | deepmap cat' 'deepmap exec cat'; do
         fails 1 "$FAILED" in_shell "deepmap cat -f jsonl b.jsonl | $reader -o t.jsonl"
     done
-    same "$(grep -c "$FAILED" <<<"$message")" 1
+    same "$(grep -c "$FAILED" <<<"${message:?}")" 1
     fails 1 "$FAILED" in_shell 'shuffle --no-such-option | shuffle --allow-empty -o t.jsonl'
     fails 1 "$FAILED" in_shell 'shuffle before <(deepmap cat b.jsonl) -o t.jsonl'
     fails 1 "$FAILED" in_shell 'deepmap filter --at label --not-in <(deepmap cat b.jsonl) t.jsonl -o t.jsonl'
@@ -105,6 +105,7 @@ FAILED='an earlier command in the pipe failed'
         deepmap cat --to $format t.jsonl -o "t.$format"
         deepmap cat --to $format t.jsonl | deepmap tally --by label | cmp - <(deepmap tally --by label "t.$format")
     done
+    gives '{"id":"2"}\n' deepmap filter --at id --in <(deepmap cat --to csv a.csv) <<<'{"id":"2"} {"id":"7"}'
     deepmap dedupe --verbatim a.csv | chunk -l 2 | cmp - <(chunk -l 2 a.csv)
     deepmap cat --to json t.jsonl | shuffle -s 1 | cmp - <(shuffle -s 1 t.jsonl)
     shuffle -s 1 --to json t.jsonl | chunk -l 9 | cmp - <(shuffle -s 1 t.jsonl | chunk -l 9)

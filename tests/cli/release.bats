@@ -214,11 +214,11 @@ read_shards() {
             for step in $(printf '%s\n' {hash,match,write}:{0,1} | head -n $count); do
                 old deepmap dedupe --stage "${step%:*}" --task "${step#*:}/2" "${options[@]}" >/dev/null
             done
-            deepmap dedupe --stage plan --task 0/2 "${options[@]}" >plan
-            [ -s plan ]
+            deepmap dedupe --stage plan --task 0/2 "${options[@]}" >to-do
+            [ -s to-do ]
             while read -r stage task; do
                 deepmap dedupe --stage "$stage" --task "$task/2" "${options[@]}" >/dev/null
-            done <plan
+            done <to-do
             deepmap dedupe --stage finish --task 0/2 "${options[@]}" | chunk --verify -
             # shellcheck disable=SC2086 # the rule is words
             deepmap dedupe $rule a.jsonl b.jsonl | cmp - <(cat out/*)

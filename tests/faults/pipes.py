@@ -28,15 +28,10 @@ def run(folder, commands, struck, **variables):
         processes.append(subprocess.Popen(
             words, executable=os.path.join(folder.programs, words[0]), env=folder.environment | own,
             stdin=source, stdout=subprocess.DEVNULL if words is commands[-1] else subprocess.PIPE,
-            stderr=subprocess.DEVNULL, preexec_fn=take_interrupts))
+            stderr=subprocess.DEVNULL))
         if number > 0:
             source.close()
     return [process.wait(SECONDS_UNTIL_HUNG) for process in processes], read(trace).decode().split()
-
-
-def take_interrupts():
-    """A job in the background starts with them ignored."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def judge(statuses, is_last_struck, before, after, now):
@@ -52,6 +47,7 @@ def judge(statuses, is_last_struck, before, after, now):
 
 
 def check(case):
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a job in the background starts with it ignored
     commands = commands_of(case)
     runs, faults = 0, []
     with Folder(case, "tests/faults") as folder:

@@ -139,6 +139,7 @@ static bool visit(sweep *state, const fm_template *names, const char *before, co
     fm_buffer_add_text(&pattern, after);
     const bool ok = fm_buffer_check(&glob, error) && fm_buffer_check(&pattern, error) &&
                     fm_visit_matches(fm_buffer_span(&pattern), visitor, state, error);
+    state->names = NULL;
     fm_buffer_free(&glob);
     fm_buffer_free(&pattern);
     return ok;

@@ -187,12 +187,14 @@ static bool is_text_name(const char *path)
     return fm_same_name(fm_extension_of(path), fm_span_of(".txt"));
 }
 
-/* Its own extension comes before -f, and the options of another format do not apply. */
+/* Its own extension or pipe's mark comes before -f, and the options of another format do not apply.
+ */
 static fm_input input_for(const fm_input *main, const char *const *path, fm_reporter *reporter)
 {
     const fm_format fallback = fm_input_default_format(main);
     const bool is_list = is_text_name(*path) && !is_text_name(fm_input_path(main, 0));
-    const fm_format named = is_list ? FM_FORMAT_LINES : fm_format_of_name(*path);
+    fm_format named = is_list ? FM_FORMAT_LINES : fm_format_of_name(*path);
+    named = named ? named : fm_format_of_pipe(*path);
     fm_input input = {.paths = path,
                       .path_count = 1,
                       .format = named          ? named
