@@ -77,7 +77,7 @@ static bool add_value_hash(fm_labeller *self, fm_decoder *decoder, fm_buffer *re
     if (fm_decoder_holds_json(decoder)) {
         const fm_json *value = fm_decode_value(decoder, error);
         if (value != NULL) {
-            fm_json_canonical(value, &self->plain);
+            fm_decode_canonical(decoder, value, &self->plain);
             text = fm_buffer_span(&self->plain);
         } else if (fm_error_is_memory(error)) {
             return false;
