@@ -94,6 +94,13 @@ silently() {
     [ ! -e a.csv ]
 }
 
+@test "a header that another of the commands wrote into the pipe needs no option" {
+    printf 'a,5\nb,6\n' >in.csv
+    gives '{"a":"b","5":"6"}\n' in_shell 'shuffle --header-row 1 in.csv | deepmap cat'
+    gives '{"a":"b","5":"6"}\n' deepmap cat -f csv <(shuffle --header-row 1 in.csv)
+    fails 1 "looks like data" deepmap cat -f csv <(cat in.csv)
+}
+
 @test "a header of years, of column numbers, or with a name above numbers, is a header" {
     for text in 'name,2019,2020\na,1,1950\nb,2,3\nc,4,5\n' ',0,1,2\n0,5,6,7\n1,5,6,7\n2,5,6,7\n' \
         'n,0.05\n1,0.3\n2,0.4\n3,0.5\n' 'spam,n\nspam,1\nspam,2\nham,3\n' 'a,b\n1,2\na,b\na,b\n'; do

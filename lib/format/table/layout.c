@@ -121,6 +121,12 @@ static void skip_to_row(fm_layout *layout, fm_source *source, const fm_sample *r
     layout->framer.line = rows->rows[row].line;
 }
 
+/* One of the kit's commands marks its pipe as a table only if it writes a header. */
+static bool is_known_header(const fm_source *source)
+{
+    return fm_format_is_table(fm_format_of_pipe(source->owns_descriptor ? source->name : NULL));
+}
+
 /* A first line such as "# x,y" is as wide as the table. It is the header only above data. */
 static bool check_marked_header(const fm_sample *rows, const fm_source *source, fm_error *error)
 {
@@ -133,7 +139,7 @@ static bool check_marked_header(const fm_sample *rows, const fm_source *source, 
         return true;
     }
     return fm_find_likeness(rows, !is_alone, source, &column, error) &&
-           (column != FM_NONE ||
+           (column != FM_NONE || is_known_header(source) ||
             fm_fail_at(error, NULL, is_alone ? rows->top_comment : first->line,
                        "cannot tell whether this line is the header or a comment; say which with "
                        "--header-row N or --comment '#'"));
@@ -156,7 +162,7 @@ static bool find_header(fm_layout *layout, fm_source *source, const fm_sample *r
         !(is_one_column || fm_titles_check(rows, titles, column != FM_NONE, error))) {
         return false;
     }
-    if (column != FM_NONE && titles == 0) {
+    if (column != FM_NONE && titles == 0 && !is_known_header(source)) {
         return fm_fail_at(error, NULL, rows->rows[0].line,
                           "the first row looks like data, as its cell %zu is like those below it; "
                           "use --no-header if it is, or --header-row %" PRIu64
