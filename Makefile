@@ -20,7 +20,7 @@ BUILD_PACKAGES := gcc libc6-dev pkg-config libjansson-dev libcsv-dev zlib1g-dev 
 	libxxhash-dev libutf8proc-dev libisal-dev liblzma-dev libbz2-dev libsnappy-dev liblz4-dev \
 	libbrotli-dev libpcre2-dev
 TEST_PACKAGES := libcmocka-dev bats jq xxhash zstd xz-utils bzip2 time python3 \
-	python3-numpy graphviz parallel strace git dpkg-dev zsh
+	python3-numpy graphviz parallel strace git dpkg-dev zsh fasttext
 SLURM_PACKAGES := slurmctld slurmd slurm-client munge
 LINT_PACKAGES := clang clang-format clang-tidy shellcheck mandoc
 

@@ -106,8 +106,10 @@ static bool detect_format(fm_input_file *file, fm_error *error)
 static bool choose_format(fm_input_file *file, fm_error *error)
 {
     const fm_input *input = file->input;
-    if (!input->format && fm_span_starts_with(file->source->window, "WARC/1.") &&
-        !fm_format_is_table(file->format)) {
+    const fm_span start = file->source->window;
+    if (!input->format && !fm_format_is_table(file->format) &&
+        (fm_span_starts_with(start, "WARC/1.0\r\n") ||
+         fm_span_starts_with(start, "WARC/1.1\r\n"))) {
         file->format = FM_FORMAT_WET;
         return true;
     }

@@ -186,6 +186,9 @@ void fm_stretch_take_changed(fm_stretch *stretch)
 
 size_t fm_stretch_after(const fm_stretch *stretch, const fm_record *record)
 {
+    if (stretch->text.data == stretch->changed.data) {
+        return 0;
+    }
     const size_t offset = (uintptr_t)record->bytes.data - (uintptr_t)stretch->text.data;
     uint32_t end = (uint32_t)(offset + record->bytes.size);
     if (offset >= stretch->text.size) {

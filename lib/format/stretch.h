@@ -106,7 +106,7 @@ const char *fm_stretch_copy(fm_stretch *stretch, fm_span record, size_t end);
 /* For records that were made end to end in `changed`, and added by size: that becomes the text. */
 void fm_stretch_take_changed(fm_stretch *stretch);
 
-/* How much of the text lies after this record. */
+/* How much of the text lies after this record; 0 if the text is no longer the file's. */
 size_t fm_stretch_after(const fm_stretch *stretch, const fm_record *record);
 
 /* Empties it for the next cut, and keeps its memory unless that is large. */

@@ -11,6 +11,8 @@ runs_main_pipeline() {
     local bin=$1/bin
     same "$("$bin/shuffle" -s 1 -n 2 "$1/share/doc/feedmill/sample/tokens.jsonl" | "$bin/chunk" -l 2 |
         "$bin/deepmap" collate)" '{"id":[9,10],"input_ids":[[82],[46,87,46,78]],"label":[1,1]}'
+    same "$("$bin/deepmap" measure --at text "$1/share/doc/feedmill/sample/crawl.warc.wet" \
+        'then' filter --at measures --schema gopher | wc -l)" 5
 }
 
 @test "the tarball installs under DESTDIR and PREFIX, uninstalls, and makes a package" {

@@ -72,6 +72,7 @@ FILES = {
     "classes.json": b'{"Mine":{"units":1}}\n',
     "table.json": b'{"0":"bad","1":"good"}\n',
     "graph.json": b'{"node":[{"name":"a","op":"NoOp"},{"name":"b","op":"NoOp","input":["^a"]}]}\n',
+    "hosts.txt": b"spam.example\n*.Shop.example\n",
     "words.txt": "length (cm)\nGröße\nlength (cm)\n".encode(),
     **{f"{name}.json": (SAMPLE.parent / "tokens" / f"{name}.json").read_bytes()
        for name in ("bert", "clip", "llama2", "roberta", "t5")},
@@ -124,6 +125,7 @@ def deepmap(name, *verbs):
 
 # One plain run of each verb. streams.py fails if --help lists one that is not here.
 VERBS = [
+    Case("deepmap measure --at t texts.jsonl"),
     Case("shuffle -s 1 tokens.jsonl"),
     Case("chunk -l 4 tokens.jsonl"),
     Case("chunk --pack input_ids=8 --pad 0 --positions tokens.jsonl"),
@@ -205,6 +207,11 @@ JOBS = [
     Case("deepmap filter --at label --in reviews.csv --words --not tokens.jsonl"),
     Case("deepmap filter --at ..s --not-in words.txt --their . --ngram 1 --report old.jsonl nested.json"),
     Case("deepmap dedupe --near --at . --ngram 2 --bands 2 --report why.jsonl -o old.jsonl nested.json"),
+    Case("deepmap filter --at url --not --host-in hosts.txt --number n --source file crawl.warc.wet"),
+    Case("deepmap measure --at text -f text words.txt then filter --at measures --schema fineweb "
+         "--report old.jsonl"),
+    Case("deepmap filter --at text --not-in crawl.warc.wet --near --bands 2 small.jsonl.gz"),
+    Case("deepmap dedupe --lines --words --fold-digits --at text -S 1 --report old.jsonl crawl.warc.wet"),
     Case("deepmap dedupe --words --by label --rejects old.jsonl -o kept.csv reviews.csv"),
     Case("deepmap dedupe --by user -S 1 -o old.jsonl large.jsonl", spills=True),
     Case("deepmap cat --task 1/2 -o {task}.jsonl tokens.jsonl small.jsonl.zst"),
