@@ -57,13 +57,14 @@ static bool list_files(fm_cli *cli, fm_path_list *list, fm_error *error)
     return ok;
 }
 
-/* A folder stands for its Parquet files, in the commands that read those. */
+/* A folder stands for its Parquet files, or under -f text all, in the commands that read Parquet.
+ */
 static bool open_folders(fm_cli *cli, fm_path_list *list, fm_error *error)
 {
     if (fm_format_methods_of(FM_FORMAT_PARQUET)->describe == NULL || cli->operand_count == 0) {
         return true;
     }
-    fm_path_list files = {0};
+    fm_path_list files = {.takes_any_file = cli->input.format == FM_FORMAT_TEXT};
     bool ok = true;
     for (size_t i = 0; ok && i < cli->operand_count; i++) {
         ok = fm_path_list_add_input(&files, cli->operands[i], error);

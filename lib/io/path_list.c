@@ -58,9 +58,9 @@ typedef struct open_folder {
 } open_folder;
 
 /* Hive gives its files no extension. */
-static bool add_if_parquet(fm_path_list *list, const char *path, fm_error *error)
+static bool add_if_wanted(fm_path_list *list, const char *path, fm_error *error)
 {
-    if (fm_same_name(fm_extension_of(path), fm_span_of(".parquet"))) {
+    if (list->takes_any_file || fm_same_name(fm_extension_of(path), fm_span_of(".parquet"))) {
         return add_path(list, fm_span_of(path), error);
     }
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
@@ -81,7 +81,7 @@ static bool add_found(fm_path_list *list, fm_buffer *path, const open_folder *ou
         return !path->failed && fm_fail_system(error, text, "open");
     }
     if (!S_ISDIR(here.status.st_mode)) {
-        return !S_ISREG(here.status.st_mode) || add_if_parquet(list, text, error);
+        return !S_ISREG(here.status.st_mode) || add_if_wanted(list, text, error);
     }
     for (; outer != NULL; outer = outer->outer) {
         if (outer->status.st_dev == here.status.st_dev &&
@@ -101,7 +101,8 @@ static bool add_found(fm_path_list *list, fm_buffer *path, const open_folder *ou
         const fm_span name = names.keys[i];
         path->size = size;
         fm_buffer_add_span(path, name);
-        ok = name.data[0] == '.' || (name.data[0] == '_' && fm_span_find(name, '=') == FM_NONE) ||
+        ok = name.data[0] == '.' ||
+             (!list->takes_any_file && name.data[0] == '_' && fm_span_find(name, '=') == FM_NONE) ||
              add_found(list, path, &here, error);
     }
     fm_table_free(&names);
@@ -120,7 +121,8 @@ bool fm_path_list_add_input(fm_path_list *list, const char *path, fm_error *erro
     const bool ok =
         add_found(list, &found, NULL, error) &&
         (list->count > start ||
-         fm_fail_at(error, path, 0, "is a directory with no Parquet files; name the files in it"));
+         fm_fail_at(error, path, 0, "is a directory with no %s",
+                    list->takes_any_file ? "files" : "Parquet files; name the files in it"));
     if (ok) {
         qsort(list->paths + start, list->count - start, sizeof *list->paths, compare_paths);
     }

@@ -11,6 +11,7 @@ typedef struct {
     size_t count;
     size_t capacity;
     fm_arena names;
+    bool takes_any_file; /* in a folder, unless its name starts with a dot */
 } fm_path_list;
 
 /*

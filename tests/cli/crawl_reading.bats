@@ -110,6 +110,14 @@ END
     fails 1 "is Parquet" deepmap cat -f text "$DATA/parquet/types.parquet"
 }
 
+@test "under -f text, a folder stands for its files, but not the hidden ones" {
+    mkdir -p code/sub code/.git none
+    for name in z.c sub/__init__.py .git/HEAD README; do echo "$name" >"code/$name"; done
+    same "$(deepmap cat -f text --source path code | jq -r '"\(.path) \(.text)"' | xargs)" \
+        "code/README README code/sub/__init__.py sub/__init__.py code/z.c z.c"
+    fails 1 "none: is a directory with no files" deepmap cat -f text none
+}
+
 @test "--source and --number tell where each record came from, in any format and at any -j" {
     seq -f '{"a": %.0f}' 300 | sed '7s/^/\n/' >1.jsonl
     printf 'a\nx\n"y\nz"\n' >2.csv

@@ -10,8 +10,11 @@ LEAST_COVERAGE := 95
 test: $(if $(SANITIZED)$(COVERAGE),,$(if $(findstring faults,$(CHOSEN)),$(FAULTY_COMMANDS)))
 
 $(FAULTY_COMMANDS): $(BUILD)/tests/faults/%: $(BUILD)/cmd/%.o $(BUILD)/tests/faults/inject.o \
-		$(CLI) $(LIBRARY)
+		$(CLI) $(LIBRARY) | $(BUILD)/tests/share
 	$(LINK) -o $@ $^ $(FM_LDLIBS) $(LDLIBS)
+
+$(BUILD)/tests/share: | $(SCHEMAS)
+	@mkdir -p $(@D) && ln -sfn ../share $@
 
 coverage:
 	@tests/tools/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)
