@@ -259,9 +259,15 @@ static void copy_entry(fm_cache_user *to, const table *old, fm_text_key key, fm_
 static void copy_entries(table *next, const table *old, bool alone)
 {
     const size_t page_count = HUGE_PAGE / sizeof(fm_cache_entry);
-    const bool grows = next->size > old->size;
+    const size_t growth = next->size / old->size;
+    const bool grows = growth > 1;
     fm_cache_user to = {.table = next, .view = next->view};
-    for (size_t i = 0; i < entry_count(old); i++) {
+    for (size_t i = 0, touched = 0; i < entry_count(old); i++) {
+        /* Some kernels break up a huge page that is read before it is written. */
+        for (; touched < FM_MIN((i + WINDOW) * growth + WINDOW, entry_count(next));
+             touched += page_count) {
+            atomic_store_explicit(&next->view.entries[touched].high, 0, memory_order_relaxed);
+        }
         fm_cache_entry *entry = &old->view.entries[i];
         const uint64_t high = atomic_load_explicit(&entry->high, memory_order_acquire);
         const uint64_t share = (uint64_t)(i + WINDOW) * spill_count(next) / 2;

@@ -1,5 +1,7 @@
 #include "token/word_encoder.h"
 
+#include <stdlib.h>
+
 static bool split(fm_word_encoder *encoder, size_t step, fm_span text);
 
 static bool flush_if_full(fm_word_encoder *encoder)
@@ -23,7 +25,7 @@ static bool encode_word(fm_word_encoder *encoder, fm_span word, fm_text_key key)
 }
 
 /* The words that end within FM_CUTS_AT_ONCE bytes. */
-typedef struct {
+typedef struct fm_word_batch {
     const char *start; /* of the first */
     const char *base;
     size_t count;
@@ -43,7 +45,7 @@ static fm_span word_of(const word_batch *batch, size_t i)
                            batch->base + batch->ends[i]);
 }
 
-/* Makes the keys, and starts to fetch their entries. */
+/* Makes the keys, and starts to fetch their entries. Inlined, these two run out of registers. */
 __attribute__((noinline)) static void list_keys(word_batch *batch, fm_cache_view view,
                                                 const char *text_end)
 {
@@ -104,15 +106,16 @@ static bool encode_batch(fm_word_encoder *encoder, word_batch *batch, const char
 
 static bool encode_words(fm_word_encoder *encoder, fm_span text)
 {
-    word_batch batch;
-    batch.start = text.data;
+    word_batch *batch = encoder->batch;
+    batch->start = text.data;
     for (size_t from = 0; from < text.size; from += FM_CUTS_AT_ONCE) {
-        batch.base = text.data + from;
-        batch.count = fm_cuts_find(&encoder->tokenizer->cuts, text, from, batch.ends);
-        if (!encode_batch(encoder, &batch, text.data + text.size)) {
+        batch->base = text.data + from;
+        batch->count = fm_cuts_find(&encoder->tokenizer->cuts, text, from, batch->ends);
+        if (!encode_batch(encoder, batch, text.data + text.size)) {
             return false;
         }
-        batch.start = batch.count == 0 ? batch.start : batch.base + batch.ends[batch.count - 1];
+        batch->start =
+            batch->count == 0 ? batch->start : batch->base + batch->ends[batch->count - 1];
     }
     return true;
 }
@@ -165,7 +168,8 @@ bool fm_word_encoder_start(fm_word_encoder *encoder, const fm_tokenizer *tokeniz
     encoder->tokenizer = tokenizer;
     encoder->backlog.model = &tokenizer->model;
     encoder->backlog.pieces_are_words = tokenizer->cuts.pieces_are_words;
-    return fm_cache_join(&encoder->backlog.cache, tokenizer->cache);
+    encoder->batch = malloc(sizeof *encoder->batch);
+    return encoder->batch != NULL && fm_cache_join(&encoder->backlog.cache, tokenizer->cache);
 }
 
 bool fm_word_encoder_add(fm_word_encoder *encoder, fm_span text, fm_error *error)
@@ -176,6 +180,7 @@ bool fm_word_encoder_add(fm_word_encoder *encoder, fm_span text, fm_error *error
 
 void fm_word_encoder_free(fm_word_encoder *encoder)
 {
+    free(encoder->batch);
     fm_backlog_free(&encoder->backlog);
     fm_pattern_matcher_free(&encoder->matcher);
     for (size_t i = 0; i < FM_COUNT(encoder->rewritten); i++) {

@@ -11,6 +11,7 @@
 typedef struct {
     const fm_tokenizer *tokenizer;
     fm_token_backlog backlog;
+    struct fm_word_batch *batch;
     fm_pattern_matcher matcher;
     fm_buffer rewritten[FM_TOKEN_MOST_STEPS];
     const char *start; /* a piece that starts before this comes from the text's first character */
