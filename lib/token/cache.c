@@ -252,9 +252,20 @@ static void copy_entry(fm_cache_user *to, const table *old, fm_text_key key, fm_
     to->added++;
 }
 
+/* Whether the entries up to this place have so far taken at most half of their share of the table.
+ */
+static bool has_room(const fm_cache_user *to, const fm_cache_entry *entry, size_t place)
+{
+    const size_t share = (place + WINDOW) / 2;
+    const size_t spill_per_entry = sizeof *entry / 2 / sizeof(uint32_t);
+    return to->added <= share &&
+           (fm_cache_count(entry) < FM_CACHE_ROOM || to->spill_at <= share * spill_per_entry);
+}
+
 /*
  * Entries lie in the order of their hashes, so both tables are gone through once from the start.
- * The new one is left at most half full. A user that is `alone` gives back the old as it goes.
+ * One of the same size is left at most half full. A user that is `alone` gives back the old as it
+ * goes.
  */
 static void copy_entries(table *next, const table *old, bool alone)
 {
@@ -264,17 +275,12 @@ static void copy_entries(table *next, const table *old, bool alone)
     fm_cache_user to = {.table = next, .view = next->view};
     for (size_t i = 0, touched = 0; i < entry_count(old); i++) {
         /* Some kernels break up a huge page that is read before it is written. */
-        for (; touched < FM_MIN((i + WINDOW) * growth + WINDOW, entry_count(next));
-             touched += page_count) {
-            atomic_store_explicit(&next->view.entries[touched].high, 0, memory_order_relaxed);
+        for (; touched <= i * growth; touched += page_count) {
+            atomic_compare_exchange_strong(&next->view.entries[touched].high, &(uint64_t){0}, 0);
         }
         fm_cache_entry *entry = &old->view.entries[i];
         const uint64_t high = atomic_load_explicit(&entry->high, memory_order_acquire);
-        const uint64_t share = (uint64_t)(i + WINDOW) * spill_count(next) / 2;
-        if (high > BEING_WRITTEN &&
-            (grows || ((high & USED) && to.added <= (i + WINDOW) / 2 &&
-                       (fm_cache_count(entry) < FM_CACHE_ROOM ||
-                        (uint64_t)to.spill_at * entry_count(old) <= share)))) {
+        if (high > BEING_WRITTEN && (grows || ((high & USED) && has_room(&to, entry, i)))) {
             const fm_text_key key = {atomic_load_explicit(&entry->low, memory_order_relaxed),
                                      high | USED};
             copy_entry(&to, old, key, entry->ids, grows ? high : high & ~USED);
