@@ -20,6 +20,10 @@ const fm_parquet_type fm_parquet_string = {.physical = FM_PHYSICAL_BYTES,
                                            .meaning = FM_MEANS_STRING,
                                            .converted = FM_CONVERTED_UTF8,
                                            FM_PARQUET_ANNOTATION("\x1c\0")};
+const fm_parquet_type fm_parquet_json = {.physical = FM_PHYSICAL_BYTES,
+                                         .meaning = FM_MEANS_JSON,
+                                         .converted = FM_CONVERTED_JSON,
+                                         FM_PARQUET_ANNOTATION("\xcc\0")};
 
 static bool own(fm_parquet_schema *schema, fm_span *span, fm_error *error)
 {

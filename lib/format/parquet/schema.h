@@ -61,7 +61,7 @@ typedef struct {
     uint32_t factor;      /* of a duration */
 } fm_parquet_type;
 
-extern const fm_parquet_type fm_parquet_null, fm_parquet_int64, fm_parquet_string;
+extern const fm_parquet_type fm_parquet_null, fm_parquet_int64, fm_parquet_string, fm_parquet_json;
 
 /* A column that is in no page of its file. */
 typedef enum {
@@ -213,6 +213,12 @@ static inline bool fm_parquet_is_class(const fm_parquet_node *node, const char *
     const int64_t value =
         node->type.width == 4 ? (int32_t)fm_load32(plain) : (int64_t)fm_load64(plain);
     return value >= -1 && value < (int64_t)node->claims.class_count;
+}
+
+/* A model learns from a tool's arguments as they are, so they may not gain each other's keys. */
+static inline bool fm_names_tool_input(fm_span key)
+{
+    return fm_span_is(key, "arguments") || fm_span_is(key, "parameters");
 }
 
 /* Adds a key to a path, or [] if `data` is NULL. */

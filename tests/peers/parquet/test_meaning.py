@@ -280,6 +280,23 @@ class Objects(harness.Case):
                 self.assertTrue(list(load("t.parquet")) == rows)
                 self.assertEqual((len(pd.read_parquet("t.parquet")), len(pl.read_parquet("t.parquet"))), (len(rows),) * 2)
 
+    def test_files_that_were_converted_one_by_one(self):
+        rows = [{"arguments": {"city": "Oslo"}}, {"arguments": {"n": 2}}, {"arguments": {"n": 2, "unit": "C"}}]
+        for name, part in (("a", rows[:1]), ("b", rows[1:2]), ("c", rows[2:]), ("json", rows)):
+            Path("t.jsonl").write_text("".join(json.dumps(row) + "\n" for row in part))
+            self.shell(f"deepmap cat t.jsonl -o {name}.parquet")
+        for names, expected in (("a,b", rows[:2]), ("b,c", rows[1:]), ("a,json", rows[:1] + rows), ("json,c", rows + rows[2:])):
+            for line in ("shuffle --pool-size 1", "deepmap trim"):
+                with self.subTest(names, line=line):
+                    self.shell(f"{line} {{{names}}}.parquet -o out.parquet")
+                    self.assertEqual(list(load("out.parquet")), expected)
+
+    def test_a_struct_whose_nulls_were_dropped(self):
+        rows = [{"arguments": {"city": "Oslo"}}, {"arguments": {"n": 2}}]
+        pq.write_table(pa.Table.from_pylist(rows), "t.parquet")
+        self.shell("deepmap drop --type null t.parquet -o out.parquet")
+        self.assertEqual(list(load("out.parquet")), rows)
+
     def test_beside_the_columns_of_a_parquet_input(self):
         datasets.Dataset.from_dict({"k": ["a", "b"]}).to_parquet("t.parquet")
         self.shell("""deepmap build --merge '{"arguments":{"{k}":1}}' t.parquet -o out.parquet""")

@@ -68,6 +68,8 @@ static bool adopt(const merger *state, fm_parquet_node *node, const fm_parquet_n
     const uint32_t level = node->claims.index_level;
     fm_parquet_retract(node);
     node->shape = like->shape;
+    node->first = node->last = NULL;
+    node->child_count = 0;
     bool done = fm_parquet_take_type(state->model, node, like, state->error);
     node->claims.index_level = level > 0 ? level : like->claims.index_level;
     for (like = like->first; done && like != NULL; like = like->next) {
@@ -211,6 +213,52 @@ static bool merge_members(const merger *state, fm_parquet_node *node, const fm_p
     return true;
 }
 
+/* Whether JSON shows all that there is to know of its values. */
+static bool is_plain(const fm_parquet_node *node)
+{
+    const fm_parquet_meaning meaning = node->type.meaning;
+    bool plain =
+        (meaning <= FM_MEANS_FLOAT || meaning == FM_MEANS_STRING || meaning == FM_MEANS_JSON) &&
+        !fm_parquet_is_duration(node) && !node->claims.is_special;
+    for (node = node->first; plain && node != NULL; node = node->next) {
+        plain = is_plain(node);
+    }
+    return plain;
+}
+
+/* The members of one that the other has too. With `alike`, those must have just the same keys. */
+static size_t count_shared(const fm_parquet_node *node, const fm_parquet_node *other, bool alike)
+{
+    size_t count = 0;
+    fm_parquet_node *likely = other->first;
+    for (node = node->first; node != NULL; node = node->next) {
+        const fm_parquet_node *match = other->shape == FM_SHAPE_STRUCT
+                                           ? fm_parquet_find_child(other, likely, node->name)
+                                           : likely;
+        likely = match == NULL ? likely : match->next;
+        count +=
+            match != NULL && (!alike || (node->child_count == match->child_count &&
+                                         count_shared(node, match, true) == node->child_count));
+    }
+    return count;
+}
+
+/* As it would have been inferred from the rows of both files together. */
+static bool is_better_as_json(const fm_parquet_node *node, const fm_parquet_node *other)
+{
+    if (node->parent == NULL ||
+        (node->shape != FM_SHAPE_STRUCT && other->shape != FM_SHAPE_STRUCT)) {
+        return false;
+    }
+    const bool differs =
+        node->shape != other->shape
+            ? node->type.meaning == FM_MEANS_JSON || other->type.meaning == FM_MEANS_JSON
+        : fm_names_tool_input(node->name)
+            ? count_shared(node, other, true) < FM_MAX(node->child_count, other->child_count)
+            : count_shared(node, other, false) == 0;
+    return differs && is_plain(node) && is_plain(other);
+}
+
 /* Nulls go with any type, and so do row numbers, which are then left out. */
 static bool yields(const fm_parquet_node *node, const fm_parquet_node *other)
 {
@@ -229,6 +277,10 @@ static bool merge(const merger *state, fm_parquet_node *node, const fm_parquet_n
     if (yields(node, other)) {
         node->made.kind = other->made.kind;
         return adopt(state, node, other);
+    }
+    if (is_better_as_json(node, other)) {
+        return node->type.meaning == FM_MEANS_JSON ||
+               adopt(state, node, &(fm_parquet_node){.type = fm_parquet_json});
     }
     if (node->shape != other->shape) {
         return note_conflict(state, node, other, NULL);

@@ -19,10 +19,6 @@ static const fm_parquet_type double_type = {.physical = FM_PHYSICAL_DOUBLE,
                                             .meaning = FM_MEANS_FLOAT,
                                             .width = 8,
                                             .converted = FM_CONVERTED_NONE};
-static const fm_parquet_type json_type = {.physical = FM_PHYSICAL_BYTES,
-                                          .meaning = FM_MEANS_JSON,
-                                          .converted = FM_CONVERTED_JSON,
-                                          FM_PARQUET_ANNOTATION("\xcc\0")};
 
 typedef struct {
     fm_parquet_schema *schema;
@@ -59,16 +55,11 @@ static bool fits_given(const fm_survey_node *node)
     return node->given != NULL && !fm_has_seen(node, FM_SEEN_MISFIT);
 }
 
-static bool is_tool_input(const fm_survey_node *node)
-{
-    return fm_span_is(node->name, "arguments") || fm_span_is(node->name, "parameters");
-}
-
 /* Until the `end`, what is in an object may yet be stored as JSON. */
 static bool check_node(const fm_survey_node *node, bool end, fm_error *error)
 {
     if (!end && fm_may_become_json(node) &&
-        (fm_has_seen(node, FM_SEEN_OBJECT) || is_tool_input(node))) {
+        (fm_has_seen(node, FM_SEEN_OBJECT) || fm_names_tool_input(node->name))) {
         return true;
     }
     if (node->is_json || (fits_given(node) && node->given->shape == FM_SHAPE_VALUE)) {
@@ -127,24 +118,25 @@ static bool is_present(const fm_survey_node *node)
 
 static bool varies(const fm_survey_node *node)
 {
-    bool found = node->is_json || (node->element != NULL && varies(node->element));
+    bool found =
+        (node->is_json && node->given == NULL) || (node->element != NULL && varies(node->element));
     for (node = node->first; !found && node != NULL; node = node->next) {
         found = !is_present(node) || varies(node);
     }
     return found;
 }
 
-/* A model learns from a tool's arguments as they are, so they may not gain each other's keys. */
-static void keep_tool_inputs_whole(fm_survey_node *node, fm_error *scratch)
+/* A struct that --types-from gave stays one. */
+static void keep_tool_inputs_whole(const inferrer *state, fm_survey_node *node)
 {
-    node->is_json |= is_tool_input(node) && fm_may_become_json(node) &&
-                     fm_has_seen(node, FM_SEEN_OBJECT) &&
-                     (varies(node) || !check_node(node, true, scratch));
+    node->is_json |= fm_names_tool_input(node->name) && fm_has_seen(node, FM_SEEN_OBJECT) &&
+                     (fm_may_become_json(node) || state->keeps_spelling) &&
+                     (varies(node) || !check_node(node, true, state->error));
     if (node->element != NULL) {
-        keep_tool_inputs_whole(node->element, scratch);
+        keep_tool_inputs_whole(state, node->element);
     }
     for (node = node->first; node != NULL; node = node->next) {
-        keep_tool_inputs_whole(node, scratch);
+        keep_tool_inputs_whole(state, node);
     }
 }
 
@@ -255,7 +247,7 @@ static bool add_node(inferrer *state, fm_parquet_node *parent, const fm_survey_n
     } else if (!seen->is_json && fm_has_seen(seen, FM_SEEN_ARRAY)) {
         like.shape = FM_SHAPE_LIST;
     } else {
-        like.type = seen->is_json ? json_type : *plain_type(seen);
+        like.type = seen->is_json ? fm_parquet_json : *plain_type(seen);
     }
     like.name = name;
     like.claims.index_level = seen->given == NULL ? 0 : seen->given->claims.index_level;
@@ -279,7 +271,7 @@ bool fm_parquet_infer(fm_survey *survey, bool keeps_spelling, fm_parquet_schema 
 {
     inferrer state = {schema, keeps_spelling, error};
     const fm_parquet_node *given = survey->root->given;
-    keep_tool_inputs_whole(survey->root, error);
+    keep_tool_inputs_whole(&state, survey->root);
     return check_node(survey->root, true, error) &&
            add_node(&state, NULL, survey->root, given != NULL ? given->name : fm_span_of("schema"));
 }
