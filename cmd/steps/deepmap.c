@@ -40,6 +40,10 @@ typedef struct {
         "echo '{\"user\":{\"id\":7,\"tags\":[\"a\"]}}' | deepmap flatten") \
     ROW(unflatten, "unflatten", "", "from dotted keys", "at", NULL, \
         "echo '{\"user.id\":7,\"user.tags.0\":\"a\"}' | deepmap unflatten") \
+    ROW(parse, "parse", "", "a string that holds JSON to its value", "at as into", NULL, \
+        "echo '{\"tools\":\"[1, 2]\"}' | deepmap parse --at tools") \
+    ROW(stringify, "stringify", "", "a value to a string that holds its JSON", "at as into", NULL, \
+        "echo '{\"tools\":[1,2]}' | deepmap stringify --at tools") \
     \
     ROW(check, "check", "", "pass the input through, or fail where a test does", "at report verbatim", "Records", \
         "echo '{\"y\":1}' | deepmap check --at y --one-of 0,1") \
@@ -95,6 +99,14 @@ typedef struct {
         "echo '\"a\" [\"b\"]' | deepmap wrap") \
     ROW(unwrap, "unwrap", "", "a list of one to its element", "at", NULL, \
         "echo '[\"a\"] [\"b\",\"c\"]' | deepmap unwrap") \
+    ROW(concat, "concat", "", "a list of lists to one list", "at as into", NULL, \
+        "echo '{\"m\":[[1,2],[3]]}' | deepmap concat --at m") \
+    ROW(length, "length", "", "a list or a string to its length", "at as into", NULL, \
+        "echo '{\"ids\":[5,6,7]}' | deepmap length --at ids --into n") \
+    ROW(join, "join", "TEXT ", "a list of strings to one, with TEXT between them", "at as into", NULL, \
+        "echo '{\"tags\":[\"a\",\"b\"]}' | deepmap join ', ' --at tags") \
+    ROW(split, "split", "TEXT ", "a string to a list, cut at each TEXT", "at as into", NULL, \
+        "echo '{\"tags\":\"a|b\"}' | deepmap split '|' --at tags") \
     ROW(count, "count", "JSON ", "how many elements equal JSON", "at", NULL, \
         "echo '{\"mask\":[1,1,0]}' | deepmap count 1 --at mask") \
     ROW(unique, "unique", "", "a list without its repeats", "at", NULL, \

@@ -2,6 +2,8 @@
 #include "chunk/measure.h"
 #include "store/sort/sorter.h"
 
+#include <inttypes.h>
+
 enum {
     /* A shorter batch leaves whole or not at all; a longer one is not kept in memory. */
     LONGEST_HELD = 1 << 20,
@@ -15,6 +17,7 @@ typedef struct {
     fm_measuring measuring;
     fm_sorter window; /* each item is a piece, as it is put aside */
     fm_buffer item;
+    fm_buffer sizes; /* under --step: a size_t for each value in the line */
     fm_column_types *types;
 } batcher;
 
@@ -96,12 +99,64 @@ static bool hold_piece(batcher *batches, const fm_piece *piece, fm_error *error)
             (empty_window(batches, error) && open_window(batches, error)));
 }
 
+/* Under --step the line keeps the values that the next batch shares with the last. */
+static bool slide(batcher *batches, const fm_piece *piece, fm_error *error)
+{
+    const fm_chunk_job *job = &batches->base.job;
+    fm_buffer *line = &batches->line;
+    fm_buffer *sizes = &batches->sizes;
+    if (job->step > job->records && (batches->base.count - 1) % job->step >= job->records) {
+        return true;
+    }
+    const size_t size = piece->bytes.size + 1;
+    fm_buffer_add(sizes, &size, sizeof size);
+    fm_buffer_add_byte(line, ',');
+    fm_buffer_add_span(line, piece->bytes);
+    if (line->size >= batches->base.step.input.max_record) {
+        return fm_refuse_long_record(batches->base.step.input.max_record, error);
+    }
+    if (sizes->size / sizeof size < job->records) {
+        return fm_buffer_check(sizes, error) && fm_buffer_check(line, error);
+    }
+    fm_buffer_add_text(line, "]\n");
+    if (!fm_buffer_check(line, error)) {
+        return false;
+    }
+    line->data[0] = '[';
+    const fm_span text = fm_buffer_span(line);
+    const bool ok = fm_put_record(batches->base.step.out, text, false, error);
+    const size_t count = FM_MIN(job->step, job->records);
+    size_t gone = 0;
+    for (size_t i = 0; i < count; i++) {
+        gone += ((const size_t *)(const void *)sizes->data)[i];
+    }
+    line->size -= gone + 2;
+    memmove(line->data, line->data + gone, line->size);
+    sizes->size -= count * sizeof size;
+    memmove(sizes->data, sizes->data + count * sizeof size, sizes->size);
+    return ok;
+}
+
+static void note_unused(const fm_chunk_step *base)
+{
+    const fm_chunk_job *job = &base->job;
+    const uint64_t left =
+        base->count < job->records ? base->count : (base->count - job->records) % job->step;
+    if (left > 0) {
+        fm_report(base->step.reporter, FM_NOTE, NULL, 0,
+                  "left out %" PRIu64 " record%s at the end, too few for a full batch", left,
+                  left == 1 ? "" : "s");
+    }
+}
+
 static inline bool take_record(fm_chunk_step *base, fm_record_batch *batch, fm_error *error)
 {
     batcher *batches = (batcher *)base;
     fm_measured record;
     return fm_measured_take(&batches->measuring, batch, &record, error) &&
-           (base->job.window != 0 ? hold_piece : take_piece)(batches, &record.piece, error);
+           (base->job.step != 0     ? slide
+            : base->job.window != 0 ? hold_piece
+                                    : take_piece)(batches, &record.piece, error);
 }
 
 static bool take(fm_chain_step *step, fm_record_batch *batch, fm_error *error)
@@ -118,6 +173,9 @@ static bool finish(fm_chain_step *step, fm_error *error)
     }
     if (job->window != 0 && !empty_window(batches, error)) {
         return false;
+    }
+    if (job->step != 0) {
+        note_unused(&batches->base);
     }
     fm_span value;
     for (size_t position = 0; fm_group_pad(&batches->limits, &batches->group, &position, &value);) {
@@ -163,6 +221,7 @@ static void close_step(fm_chain_step *step)
     fm_buffer_free(&batches->line);
     fm_sorter_close(&batches->window);
     fm_buffer_free(&batches->item);
+    fm_buffer_free(&batches->sizes);
 }
 
 fm_chain_step *fm_chunk_batches(const fm_chunk_job *job)

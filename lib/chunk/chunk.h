@@ -64,6 +64,7 @@ typedef struct {
     fm_texts paddeds;
     bool drop_last;
     bool pad_last;
+    uint64_t step;
     uint64_t window;
 
     fm_pack_settings pack;

@@ -1,7 +1,9 @@
 #include "flow/field.h"
 
 #include "format/json/number_lists.h"
+#include "format/number_text.h"
 #include "text/number.h"
+#include "json/slice.h"
 #include "json/value.h"
 
 #include <inttypes.h>
@@ -10,7 +12,9 @@
 bool fm_field_parse(fm_field *field, const char *text, fm_error *error)
 {
     *field = (fm_field){.text = text, .column = FM_NONE};
-    return fm_path_parse(&field->path, text, error);
+    const bool ok = fm_path_parse(&field->path, text, error);
+    field->is_sliced = fm_path_unsliced(&field->path).count < field->path.count;
+    return ok;
 }
 
 void fm_field_free(fm_field *field)
@@ -19,6 +23,8 @@ void fm_field_free(fm_field *field)
     free(field->matches.items);
     fm_scanner_free(&field->scanner);
     fm_buffer_free(&field->scratch);
+    fm_buffer_free(&field->slices);
+    fm_buffer_free(&field->number);
     *field = (fm_field){0};
 }
 
@@ -56,17 +62,20 @@ static bool flat_name(const fm_path *path, fm_buffer *name)
 static bool look_up_column(fm_field *field, const fm_header *header, fm_error *error)
 {
     const fm_columns *columns = &header->columns;
-    const fm_path *path = &field->path;
-    const bool is_flat = flat_name(path, &field->scratch);
+    const fm_path path = fm_path_unsliced(&field->path);
+    const bool is_flat = path.count > 0 && flat_name(&path, &field->scratch);
     if (!fm_buffer_check(&field->scratch, error)) {
         return false;
     }
     size_t column = FM_NONE;
-    if (path->count > 0 &&
-        (fm_columns_find(columns, fm_span_of(field->text), &column, error) ||
-         (is_flat && fm_columns_find(columns, fm_buffer_span(&field->scratch), &column, error)))) {
+    if (field->path.count > 0 &&
+        fm_columns_find(columns, fm_span_of(field->text), &column, error)) {
         field->column = column;
-    } else if (path->count > 0 && is_flat && path->steps->kind != FM_STEP_DESCEND &&
+        field->is_sliced = false;
+    } else if (is_flat &&
+               fm_columns_find(columns, fm_buffer_span(&field->scratch), &column, error)) {
+        field->column = column;
+    } else if (is_flat && path.steps->kind != FM_STEP_DESCEND &&
                (field->fallback == NULL || column != FM_NONE)) {
         fm_error_locate(error, header->source, header->line);
         return false;
@@ -88,9 +97,11 @@ static bool add_matches(fm_field *field, const fm_header *header, const fm_json 
     }
     const size_t before = matches->count;
     /* A row is a flat object, with a key and a value for each named column. */
-    const bool ok = header != NULL && field->column < header->columns.named_count
-                        ? fm_json_list_add(matches, value + 2 * (field->column + 1), error)
-                        : fm_path_select(&field->path, value, matches, error);
+    bool ok = header != NULL && field->column < header->columns.named_count
+                  ? fm_json_list_add(matches, value + 2 * (field->column + 1), error)
+                  : fm_path_select(&field->path, value, matches, error);
+    ok = ok && (!field->is_sliced ||
+                fm_slice_matches(&field->path, matches, before, &field->slices, error));
     field->found = matches->count - before;
     field->tried = true;
     field->used |= field->found > 0;
@@ -171,7 +182,7 @@ static bool find_value(fm_field *field, fm_decoder *decoder, fm_field_value *val
         if (cells == NULL || !know_column(field, header, error)) {
             return false;
         }
-        if (field->column != FM_NONE) {
+        if (field->column != FM_NONE && !field->is_sliced) {
             value->label = cells->items[field->column];
             return true;
         }
@@ -193,7 +204,7 @@ bool fm_field_find(fm_field *field, fm_decoder *decoder, fm_field_value *value, 
     }
     if (value->json != NULL && value->json->type != FM_JSON_STRING) {
         fm_buffer_clear(&field->scratch);
-        fm_json_canonical(value->json, &field->scratch);
+        fm_decode_canonical(decoder, value->json, &field->scratch);
         value->label = fm_buffer_span(&field->scratch);
     }
     return fm_buffer_check(&field->scratch, error);
@@ -220,28 +231,24 @@ bool fm_field_amount(fm_field *field, fm_decoder *decoder, bool arrays_count, do
             return true;
         }
     }
-    const bool has_comma = value.json == NULL && fm_decoder_input(decoder)->table.decimal_comma;
-    if (has_comma) {
-        fm_buffer_clear(&field->scratch);
-        fm_add_cell_number(&field->scratch, text, true);
-    }
-    if (!fm_buffer_check(&field->scratch, error)) {
+    const fm_table_settings *table = &fm_decoder_input(decoder)->table;
+    const bool is_text = value.json == NULL || value.json->type == FM_JSON_STRING;
+    const fm_holding holds =
+        is_text ? fm_read_number_text(text, table, &field->number) : FM_HOLDS_NUMBER;
+    if (!fm_buffer_check(&field->number, error)) {
         return false;
     }
-    if (fm_parse_double(has_comma ? fm_buffer_span(&field->scratch) : text, amount) &&
-        *amount >= 0) {
+    if (holds == FM_HOLDS_NUMBER &&
+        fm_parse_double(is_text ? fm_buffer_span(&field->number) : text, amount) && *amount >= 0) {
         *amount += 0.0; /* -0 becomes 0 */
         return true;
     }
-    fm_fail(error, "'%s' must be a number of 0 or more%s, not '%s'", field->text,
-            arrays_count ? ", or an array" : "", FM_SHOW(value.label));
-    if (has_comma) {
-        fm_error_append(error, "; under --decimal-comma a number has no point");
-    } else if (text.size > 0 && fm_is_digit(text.data[0]) && fm_span_find(text, ',') != FM_NONE) {
-        fm_error_append(error, "; write a decimal point, and no thousands separators%s",
-                        value.json == NULL ? ", or use --decimal-comma" : "");
-    }
-    return false;
+    return fm_fail(error, "'%s' must be a number of 0 or more%s, not '%s'%s", field->text,
+                   arrays_count ? ", or an array" : "", FM_SHOW(value.label),
+                   holds == FM_HOLDS_TEXT &&
+                           fm_span_find(text, table->decimal_comma ? '.' : ',') != FM_NONE
+                       ? fm_number_advice(text, table)
+                       : "");
 }
 
 const fm_json *fm_field_array(fm_field *field, fm_decoder *decoder, fm_error *error)

@@ -22,6 +22,7 @@ typedef struct {
     const fm_json *fallback; /* may be set: the one value of a record that has none */
     const char *advice;      /* may be set: ends the message that a record has none */
 
+    bool is_sliced; /* it gives made-up nodes, which last until its next use: see json/slice.h */
     bool knows_column;
     size_t column;       /* FM_NONE if it names none */
     const fm_json *cell; /* of that column, in the last value; or NULL */
@@ -34,6 +35,8 @@ typedef struct {
     fm_json_list matches;
     fm_scanner scanner;
     fm_buffer scratch;
+    fm_buffer slices;
+    fm_buffer number;
 } fm_field;
 
 /* Lasts until the next record or the field's next use. */

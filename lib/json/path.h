@@ -1,6 +1,7 @@
 /*
  * Paths into a JSON value, in jq's notation: . .a.b .a[0] .a[-1] .a[] .["odd key"] ."odd key" and
- * ..name for a key at any depth. Text that does not start with a dot is one top-level key, as it
+ * .a[1:3]; also ..name for a key at any depth, and .a[key=value] for the elements that have such a
+ * member. Text that does not start with a dot is one top-level key, as it
  * stands. Keys compare decoded. A step that does not apply matches nothing and is no error.
  */
 #ifndef FM_JSON_PATH_H
@@ -14,17 +15,28 @@ typedef enum {
     FM_STEP_INDEX,
     FM_STEP_EACH,    /* every element or member */
     FM_STEP_DESCEND, /* this key at any depth */
+    FM_STEP_WHERE,   /* those of FM_STEP_EACH that have this key with this value */
+    FM_STEP_SLICE,   /* the path's end, or before a step that goes to elements */
 } fm_step_kind;
 
 typedef struct {
     fm_step_kind kind;
     fm_span key;
     int64_t index; /* from the end if negative */
+    int64_t end;   /* of a slice, likewise */
+    fm_span value;
+    bool is_quoted; /* so the value can only be a string */
 } fm_step;
 
 static inline bool fm_step_names_key(const fm_step *step)
 {
     return step->kind == FM_STEP_KEY || step->kind == FM_STEP_DESCEND;
+}
+
+/* Whether it may go to several elements or members. */
+static inline bool fm_step_fans_out(const fm_step *step)
+{
+    return step->kind == FM_STEP_EACH || step->kind == FM_STEP_WHERE;
 }
 
 typedef struct {
@@ -39,11 +51,25 @@ typedef struct {
 bool fm_path_parse(fm_path *path, const char *text, fm_error *error);
 void fm_path_free(fm_path *path);
 
-/* Adds the nodes that match to the list, each once and in the order of the text. */
+/* The path without the slices that it ends in. It borrows the steps. */
+static inline fm_path fm_path_unsliced(const fm_path *path)
+{
+    fm_path whole = {path->text, path->steps, .count = path->count};
+    while (whole.count > 0 && whole.steps[whole.count - 1].kind == FM_STEP_SLICE) {
+        whole.count--;
+    }
+    return whole;
+}
+
+/*
+ * Adds the nodes that match to the list, each once and in the order of the text. Slices at the end
+ * of the path are left to fm_slice_matches.
+ */
 bool fm_path_select(const fm_path *path, const fm_json *root, fm_json_list *matches,
                     fm_error *error);
 
-/* Sorts the nodes of one value from position `start` on into text order, and drops repeats. */
+/* Sorts the nodes of one value from position `start` on into text order, and drops repeats.
+ * A slice comes right after the value that it is of. */
 void fm_json_list_settle(fm_json_list *list, size_t start);
 
 /* Whether a list in the order of the text has this node. */

@@ -1,6 +1,6 @@
 #include "text/letter_case.h"
 #include "text/spelling.h"
-#include "json/path.h"
+#include "json/slice.h"
 #include "json/value.h"
 
 #include <stdlib.h>
@@ -37,22 +37,26 @@ struct fm_path_turn {
 void fm_path_describe_next(fm_path_trail *trail, const fm_json *root, const fm_json *node,
                            fm_buffer *out)
 {
-    if (node == root) {
+    const fm_slice *slice = fm_slice_of(node);
+    /* Nodes are told by their text, which those in a slice share with their originals. */
+    const char *text = (slice != NULL ? slice->whole : node)->text;
+    if (text == root->text) {
         fm_buffer_add_byte(out, '.');
     }
     size_t depth = 0;
-    for (const fm_json *at = root; at < node; depth++) {
+    for (const fm_json *at = root; at->text < text && at->count > 0; depth++) {
         if (!FM_RESERVE(trail->turns, trail->capacity, depth + 1)) {
             out->failed = true;
             return;
         }
         struct fm_path_turn *turn = &trail->turns[depth];
-        if (depth >= trail->count || turn->container != at || turn->child > node) {
+        if (depth >= trail->count || turn->container != at || turn->child->text > text) {
             *turn = (struct fm_path_turn){at, at + 1, 0};
             trail->count = depth + 1;
         }
         const bool object = at->type == FM_JSON_OBJECT;
-        for (; fm_json_after(turn->child + object) <= node; turn->index++) {
+        for (; turn->index + 1 < at->count && fm_json_after(turn->child + object)->text <= text;
+             turn->index++) {
             turn->child = fm_json_after(turn->child + object);
         }
         if (object) {
@@ -61,6 +65,9 @@ void fm_path_describe_next(fm_path_trail *trail, const fm_json *root, const fm_j
             fm_buffer_add_format(out, "%s[%zu]", at == root ? "." : "", turn->index);
         }
         at = turn->child + object;
+    }
+    if (slice != NULL) {
+        fm_buffer_add_format(out, "[%u:%u]", slice->from, slice->to);
     }
 }
 
@@ -110,7 +117,11 @@ void fm_path_explain_miss(const fm_path *path, const fm_json *root, fm_error *er
     const fm_json *node = reached.count == 0 ? root : reached.items[0];
     const fm_span wanted = path->count == 0 ? fm_span_of("") : path->steps[start.count].key;
     fm_error_append(error, "; %s", node == root ? "the record" : fm_path_show(root, node).text);
-    if (node->type == FM_JSON_OBJECT && node->count > 0) {
+    if (path->count > 0 && path->steps[start.count].kind == FM_STEP_WHERE &&
+        fm_json_is_container(node)) {
+        fm_error_append(error, " has no element whose %s is '%s'", FM_SHOW(wanted),
+                        FM_SHOW(path->steps[start.count].value));
+    } else if (node->type == FM_JSON_OBJECT && node->count > 0) {
         fm_error_append(error, " has the fields");
         list_keys(node, wanted, error);
     } else if (node->type == FM_JSON_ARRAY) {

@@ -10,6 +10,7 @@ typedef struct {
     fm_span rest;
     fm_scanner scanner;
     fm_buffer decoded;
+    fm_arena *texts;
 } path_parser;
 
 static bool take(path_parser *parser, const char *text)
@@ -26,25 +27,79 @@ static fm_span take_until(path_parser *parser, const char *stops)
     return taken;
 }
 
-static bool take_key(path_parser *parser, fm_span *key)
+/* A JSON string, or else what comes before one of `stops`. */
+static bool take_text(path_parser *parser, const char *stops, fm_span *text)
 {
     if (!fm_span_starts_with(parser->rest, "\"")) {
-        *key = take_until(parser, ".[]\"");
-        return key->size > 0;
+        *text = take_until(parser, stops);
+        return text->size > 0;
     }
     fm_error fault;
     if (fm_json_scan(&parser->scanner, parser->rest, true, &fault) != FM_SCAN_DONE) {
         parser->decoded.failed |= fault.line == 0;
         return false;
     }
-    *key = fm_json_string(parser->scanner.nodes, &parser->decoded);
+    *text = fm_json_string(parser->scanner.nodes, &parser->decoded);
+    text->data = fm_arena_copy(parser->texts, *text);
+    parser->decoded.failed |= text->data == NULL;
     parser->rest = fm_span_after(parser->rest, parser->scanner.used);
     return true;
 }
 
+static bool take_key(path_parser *parser, fm_span *key)
+{
+    return take_text(parser, ".[]\"", key);
+}
+
+static void skip_spaces(path_parser *parser)
+{
+    parser->rest = fm_span_after(parser->rest, strspn(parser->rest.data, " "));
+}
+
+/* The stops catch other languages' tests, such as .a!=b and a=='b', which would match nothing. */
+static bool take_side(path_parser *parser, const char *stops, fm_span *text, bool *is_quoted)
+{
+    skip_spaces(parser);
+    *is_quoted = fm_span_starts_with(parser->rest, "\"");
+    if (strspn(parser->rest.data, "='") > 0 || !take_text(parser, stops, text)) {
+        return false;
+    }
+    *text = *is_quoted ? *text : fm_span_trim(*text);
+    skip_spaces(parser);
+    return true;
+}
+
+static bool take_bound(path_parser *parser, int64_t *bound)
+{
+    const fm_span digits = fm_span_trim(take_until(parser, ":]"));
+    return digits.size == 0 || fm_parse_signed(digits, bound);
+}
+
+/* What stands between brackets. */
+static bool take_choice(path_parser *parser, fm_step *step)
+{
+    const char *rest = parser->rest.data;
+    if (*rest == '"' || rest[strcspn(rest, "=]")] == '=') {
+        if (!take_side(parser, "=.[!<>\"", &step->key, &step->is_quoted)) {
+            return false;
+        }
+        step->kind = take(parser, "=") ? FM_STEP_WHERE : FM_STEP_KEY;
+        return step->kind == FM_STEP_KEY ||
+               take_side(parser, "[]\"", &step->value, &step->is_quoted);
+    }
+    if (rest[strcspn(rest, ":]")] == ':') {
+        step->kind = FM_STEP_SLICE;
+        step->end = INT64_MAX;
+        return take_bound(parser, &step->index) && take(parser, ":") &&
+               take_bound(parser, &step->end);
+    }
+    step->kind = *rest == ']' ? FM_STEP_EACH : FM_STEP_INDEX;
+    return *rest == ']' || fm_parse_signed(take_until(parser, "]"), &step->index);
+}
+
 static bool take_step(path_parser *parser, fm_step *step)
 {
-    *step = (fm_step){.kind = FM_STEP_KEY};
+    *step = (fm_step){FM_STEP_KEY, .key = fm_span_of("")};
     if (take(parser, "..")) {
         step->kind = FM_STEP_DESCEND;
         return take(parser, "[") ? take_key(parser, &step->key) && take(parser, "]")
@@ -53,22 +108,17 @@ static bool take_step(path_parser *parser, fm_step *step)
     if (!take(parser, "[") && !take(parser, ".[")) {
         return take(parser, ".") && take_key(parser, &step->key);
     }
-    if (take(parser, "]")) {
-        step->kind = FM_STEP_EACH;
-        return true;
-    }
-    if (fm_span_starts_with(parser->rest, "\"")) {
-        return take_key(parser, &step->key) && take(parser, "]");
-    }
-    step->kind = FM_STEP_INDEX;
-    return fm_parse_signed(take_until(parser, "]"), &step->index) && take(parser, "]");
+    return take_choice(parser, step) && take(parser, "]");
 }
 
+/* .a[1:].b is short for .a[1:][].b. */
 static bool add_step(fm_path *path, fm_step step, fm_error *error)
 {
-    step.key.data = fm_arena_copy(&path->keys, step.key);
-    if (step.key.data == NULL || !FM_RESERVE(path->steps, path->capacity, path->count + 1)) {
+    if (!FM_RESERVE(path->steps, path->capacity, path->count + 2)) {
         return fm_fail_memory(error);
+    }
+    if (fm_step_names_key(&step) && fm_path_unsliced(path).count < path->count) {
+        path->steps[path->count++] = (fm_step){FM_STEP_EACH, .key = fm_span_of("")};
     }
     path->steps[path->count++] = step;
     return true;
@@ -80,7 +130,8 @@ bool fm_path_parse(fm_path *path, const char *text, fm_error *error)
     if (text[0] != '.') {
         return add_step(path, (fm_step){.kind = FM_STEP_KEY, .key = fm_span_of(text)}, error);
     }
-    path_parser parser = {.rest = fm_span_of(strcmp(text, ".") == 0 ? "" : text)};
+    path_parser parser = {.rest = fm_span_of(strcmp(text, ".") == 0 ? "" : text),
+                          .texts = &path->keys};
     bool ok = true;
     while (ok && parser.rest.size > 0) {
         const fm_span start = parser.rest;
@@ -92,7 +143,7 @@ bool fm_path_parse(fm_path *path, const char *text, fm_error *error)
                  ? add_step(path, step, error)
                  : fm_fail_usage(error,
                                  "cannot read the path '%s' at '%s'; write steps like .a.b, .a[0], "
-                                 ".a[], .[\"odd key\"] or ..name",
+                                 ".a[], .a[1:3], .a[key=value], .[\"odd key\"] or ..name",
                                  FM_SHOW(fm_span_of(text)), FM_SHOW(start)));
     }
     fm_scanner_free(&parser.scanner);

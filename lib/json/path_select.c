@@ -1,15 +1,30 @@
-#include "json/path.h"
+#include "text/decimal.h"
+#include "json/scan.h"
+#include "json/slice.h"
 #include "json/value.h"
 
 #include <stdlib.h>
 
-static inline bool add_members(const fm_json *object, const fm_step *step, fm_json_list *out,
+/* A value without quotes is also the number, true, false or null that it spells. */
+static bool has_member(const fm_json *object, const fm_step *step)
+{
+    const fm_json *value = fm_json_member(object, step->key);
+    if (value == NULL || value->type == FM_JSON_STRING) {
+        return value != NULL && fm_json_string_is(value, step->value);
+    }
+    if (step->is_quoted || fm_json_is_container(value)) {
+        return false;
+    }
+    return value->type == FM_JSON_NUMBER && fm_json_is_number(step->value)
+               ? fm_compare_numbers(fm_json_text(value), step->value) == 0
+               : fm_span_equal(fm_json_text(value), step->value);
+}
+
+static inline bool add_members(const fm_json *object, fm_span wanted, fm_json_list *out,
                                fm_error *error)
 {
-    const bool takes_all = step->kind == FM_STEP_EACH;
-    const fm_span wanted = step->key;
     FM_JSON_EACH_KEY(key, object) {
-        if ((takes_all || fm_json_string_is(key, wanted)) &&
+        if (fm_json_string_is(key, wanted) &&
             !fm_json_list_add(out, fm_json_value_of(key), error)) {
             return false;
         }
@@ -17,51 +32,71 @@ static inline bool add_members(const fm_json *object, const fm_step *step, fm_js
     return true;
 }
 
-static bool add_elements(const fm_json *array, const fm_step *step, fm_json_list *out,
+/* By position or by content. The step comes after this many slices. */
+static bool add_children(const fm_json *node, const fm_step *step, size_t slices, fm_json_list *out,
                          fm_error *error)
 {
-    int64_t before = step->index < 0 ? step->index + array->count : step->index;
-    FM_JSON_EACH_ELEMENT(element, array) {
-        if (step->kind == FM_STEP_INDEX && before <= 0) {
-            return before < 0 || fm_json_list_add(out, element, error);
+    const bool is_object = node->type == FM_JSON_OBJECT;
+    uint32_t from = 0;
+    uint32_t to = is_object && (slices > 0 || step->kind == FM_STEP_INDEX) ? 0 : node->count;
+    fm_slice_narrow(step - slices, slices, &from, &to);
+    if (step->kind == FM_STEP_INDEX) {
+        const int64_t index = step->index < 0 ? step->index + (to - from) : step->index;
+        if (index < 0 || index >= to - from) {
+            return true;
         }
-        if (step->kind == FM_STEP_EACH && !fm_json_list_add(out, element, error)) {
+        from += (uint32_t)index;
+        to = from + 1;
+    }
+    const fm_json *child = node + 1;
+    for (uint32_t i = 0; i < to; i++, child = fm_json_after(child)) {
+        child += is_object;
+        if (i >= from && (step->kind != FM_STEP_WHERE || has_member(child, step)) &&
+            !fm_json_list_add(out, child, error)) {
             return false;
         }
-        before--;
     }
     return true;
 }
 
-static bool add_matches(const fm_json *node, const fm_step *step, fm_json_list *out,
+static bool add_matches(const fm_json *node, const fm_step *step, size_t slices, fm_json_list *out,
                         fm_error *error)
 {
-    if (step->kind == FM_STEP_DESCEND) {
-        for (const fm_json *inner = node; inner < fm_json_after(node); inner++) {
-            if (inner->type == FM_JSON_OBJECT && !add_members(inner, step, out, error)) {
-                return false;
-            }
+    if (!fm_step_names_key(step)) {
+        return !fm_json_is_container(node) || add_children(node, step, slices, out, error);
+    }
+    const fm_json *end = step->kind == FM_STEP_DESCEND ? fm_json_after(node) : node + 1;
+    for (const fm_json *inner = node; inner < end; inner++) {
+        if (inner->type == FM_JSON_OBJECT && !add_members(inner, step->key, out, error)) {
+            return false;
         }
-        return true;
     }
-    if (node->type == FM_JSON_OBJECT && step->kind != FM_STEP_INDEX) {
-        return add_members(node, step, out, error);
+    return true;
+}
+
+/* By the text, since the nodes in a slice are copies. */
+static inline int compare_places(const fm_json *left, const fm_json *right)
+{
+    const fm_slice *one = fm_slice_of(left);
+    const fm_slice *other = fm_slice_of(right);
+    uintptr_t a = (uintptr_t)(one != NULL ? one->whole : left)->text;
+    uintptr_t b = (uintptr_t)(other != NULL ? other->whole : right)->text;
+    if (a == b) {
+        a = one == NULL ? 0 : ((uintptr_t)one->from << 32) + one->to + 1;
+        b = other == NULL ? 0 : ((uintptr_t)other->from << 32) + other->to + 1;
     }
-    return node->type != FM_JSON_ARRAY || step->kind == FM_STEP_KEY ||
-           add_elements(node, step, out, error);
+    return (a > b) - (a < b);
 }
 
 static int compare_nodes(const void *a, const void *b)
 {
-    const fm_json *left = *(const fm_json *const *)a;
-    const fm_json *right = *(const fm_json *const *)b;
-    return (left > right) - (left < right);
+    return compare_places(*(const fm_json *const *)a, *(const fm_json *const *)b);
 }
 
 void fm_json_list_settle(fm_json_list *list, size_t start)
 {
     size_t kept = start + 1;
-    while (kept < list->count && list->items[kept - 1] < list->items[kept]) {
+    while (kept < list->count && compare_places(list->items[kept - 1], list->items[kept]) < 0) {
         kept++;
     }
     if (kept >= list->count) {
@@ -70,7 +105,7 @@ void fm_json_list_settle(fm_json_list *list, size_t start)
     qsort(list->items + start, list->count - start, sizeof(const fm_json *), compare_nodes);
     kept = start + 1;
     for (size_t i = kept; i < list->count; i++) {
-        if (list->items[i] != list->items[kept - 1]) {
+        if (compare_places(list->items[i], list->items[kept - 1]) != 0) {
             list->items[kept++] = list->items[i];
         }
     }
@@ -79,16 +114,8 @@ void fm_json_list_settle(fm_json_list *list, size_t start)
 
 bool fm_json_list_has(const fm_json_list *list, const fm_json *node)
 {
-    size_t low = 0;
-    for (size_t high = list->count; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        if (list->items[middle] < node) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low < list->count && list->items[low] == node;
+    return list->count > 0 &&
+           bsearch(&node, list->items, list->count, sizeof(const fm_json *), compare_nodes) != NULL;
 }
 
 /* The end of the list holds the nodes reached so far; each step puts theirs in their place. */
@@ -96,14 +123,19 @@ bool fm_path_select(const fm_path *path, const fm_json *root, fm_json_list *matc
                     fm_error *error)
 {
     if (path->count == 1 && path->steps->kind == FM_STEP_KEY) {
-        return root->type != FM_JSON_OBJECT || add_members(root, path->steps, matches, error);
+        return root->type != FM_JSON_OBJECT || add_members(root, path->steps->key, matches, error);
     }
     const size_t start = matches->count;
     if (!fm_json_list_add(matches, root, error)) {
         return false;
     }
-    for (const fm_step *step = path->steps; step != NULL && step < path->steps + path->count;
-         step++) {
+    bool can_nest = false; /* so that matches may come out of order */
+    for (size_t number = 0, slices = 0; number < path->count; number++) {
+        const fm_step *step = &path->steps[number];
+        if (step->kind == FM_STEP_SLICE) {
+            slices++;
+            continue;
+        }
         const size_t end = matches->count;
         const fm_json *searched = root;
         for (size_t i = start; i < end; i++) {
@@ -112,14 +144,18 @@ bool fm_path_select(const fm_path *path, const fm_json *root, fm_json_list *matc
                 continue;
             }
             searched = fm_json_after(node);
-            if (!add_matches(node, step, matches, error)) {
+            if (!add_matches(node, step, slices, matches, error)) {
                 return false;
             }
         }
         const size_t found = matches->count - end;
         memmove(matches->items + start, matches->items + end, found * sizeof(const fm_json *));
         matches->count = start + found;
-        fm_json_list_settle(matches, start);
+        can_nest |= step->kind == FM_STEP_DESCEND;
+        if (can_nest) {
+            fm_json_list_settle(matches, start);
+        }
+        slices = 0;
     }
     return true;
 }

@@ -75,7 +75,7 @@ HOT char skip_space(scan_state *scan)
 
 HOT void add_node(scan_state *scan, const char *start, const char *end, fm_json_type type)
 {
-    *scan->next++ = (fm_json){start, (uint32_t)(end - start), 1, 0, (uint8_t)type, false, false};
+    *scan->next++ = (fm_json){start, (uint32_t)(end - start), 1, .type = (uint8_t)type};
 }
 
 /* How many bytes from here, up to a vector's size, are known to be plain inside a string. */

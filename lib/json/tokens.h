@@ -67,7 +67,7 @@ static inline const char *fm_tokens_take(fm_tokens *tokens, const char *at, fm_j
     if (after == NULL) {
         return fm_tokens_scan(tokens, at, value);
     }
-    *value = (fm_json){at, (uint32_t)(after - at), 1, 0, (uint8_t)type, escaped, false};
+    *value = (fm_json){at, (uint32_t)(after - at), 1, 0, (uint8_t)type, .escaped = escaped};
     return after;
 }
 

@@ -88,6 +88,7 @@ struct fm_deepmap_verb {
     bool uses_memory;      /* up to options->memory */
     bool picks_itself;     /* so job->picks is left to its `record` */
     bool converts;         /* so one record for an output of many is most likely a mistake */
+    bool changes_types;    /* its results do not have the column types of its picks */
     bool keeps_order;      /* its own `record` puts one record for each, as the walk does */
     fm_verb_kind kind;     /* the lead's `prepare` or `start` may change job->kind */
     fm_verb_effect effect; /* and job->effect */
@@ -141,6 +142,7 @@ struct fm_job {
     uint64_t records;      /* all of them, in `finish` */
     fm_record_place place; /* of the record that it takes or decides on, or with no source */
     bool draws;            /* set by `start`: it puts lines of plain text, by fm_job_put_lines */
+    bool needs_rest;       /* set by `start`: so a large object is not opened at its list */
     bool must_finish;      /* set by `start`: see fm_chain_step */
     bool report_stands;    /* set before a failure: the file of --report is kept all the same */
 
@@ -156,6 +158,8 @@ struct fm_job {
     fm_buffer lists;    /* that belong to `out` */
     const char *copied; /* the record's text before this has been dealt with */
     size_t next_pick;
+    fm_json_list slices; /* see slices.h */
+    size_t next_slice;
     const fm_json *remade; /* the pick that `inner` stands for, while `make` has that */
     fm_scanner inner;
     fm_buffer inner_text;

@@ -14,22 +14,17 @@ bool fm_passes_over(const fm_job *job, const fm_json *node)
            (fm_is_binary(job, node) || fm_json_list_has(&job->disguised, node));
 }
 
-static const fm_step *last_step(const fm_path *path)
+static bool ends_in_key(const fm_path *path)
 {
-    return path->count > 0 ? &path->steps[path->count - 1] : NULL;
-}
-
-static bool names_key(const fm_step *step)
-{
-    return step != NULL && (step->kind == FM_STEP_KEY || step->kind == FM_STEP_DESCEND);
+    return path->count > 0 && fm_step_names_key(&path->steps[path->count - 1]);
 }
 
 bool fm_is_named_outright(const fm_job *job, fm_place place)
 {
     bool found = place.parent == NULL || place.parent->type == FM_JSON_ARRAY;
     for (size_t i = 0; !found && i < job->selector_count; i++) {
-        const fm_step *step = last_step(&job->selectors[i].path);
-        found = names_key(step) && fm_json_string_is(place.key, step->key);
+        const fm_path *path = &job->selectors[i].path;
+        found = ends_in_key(path) && fm_json_string_is(place.key, path->steps[path->count - 1].key);
     }
     return found;
 }
@@ -51,7 +46,10 @@ bool fm_job_text(fm_job *job, const fm_json *string, fm_span *text, fm_error *er
 void fm_fit_path_to_specimen(fm_path *path)
 {
     for (size_t i = 0; i < path->count; i++) {
-        path->steps[i].index = 0;
+        fm_step *step = &path->steps[i];
+        step->kind = step->kind == FM_STEP_WHERE ? FM_STEP_EACH : step->kind;
+        step->index = 0;
+        step->end = 1;
     }
 }
 
@@ -126,19 +124,21 @@ static bool follow_pick(const fm_job *lead, const fm_path *at, fm_column_types *
 {
     const fm_deepmap_options *options = lead->options;
     const char *name = options->as != NULL ? options->as : options->into;
+    const fm_path whole = fm_path_unsliced(at);
+    at = name != NULL ? &whole : at;
     fm_path result = {.steps = calloc(at->count + 1, sizeof *at->steps), .count = at->count};
     if (result.steps == NULL) {
         return fm_fail_memory(error);
     }
     for (size_t i = 0; i < at->count; i++) {
         result.steps[i] = at->steps[i];
-        if (name != NULL && i + 1 == at->count && names_key(&at->steps[i])) {
+        if (name != NULL && i + 1 == at->count && ends_in_key(at)) {
             result.steps[i].key = fm_span_of(name);
         }
     }
     const bool ok = name == NULL ||
                     fm_column_types_name(types, at, fm_span_of(name), options->as == NULL, error);
-    if (lead->effect == FM_DROPS_PICKS && options->type == NULL) {
+    if (lead->verb->changes_types || (lead->effect == FM_DROPS_PICKS && options->type == NULL)) {
         fm_column_types_drop(types, &result);
     } else if (lead->effect == FM_OVERWRITES_PICKS || lead->effect == FM_DROPS_PICKS) {
         if ((lead->types & FM_TYPES_STRING) != 0) {

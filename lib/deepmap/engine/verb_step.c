@@ -209,7 +209,7 @@ static bool tell_paths(verb_step *self, fm_error *error)
 {
     const fm_job *lead = &self->lead.job;
     fm_input *input = &self->step.input;
-    if (lead->verb->opens_arrays && lead->selector_count == 1 &&
+    if (lead->verb->opens_arrays && !lead->needs_rest && lead->selector_count == 1 &&
         fm_json_can_descend(&lead->selectors->path)) {
         input->list = &lead->selectors->path;
     }

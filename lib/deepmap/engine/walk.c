@@ -4,6 +4,7 @@
 #include "deepmap/engine/cell_number.h"
 #include "deepmap/engine/naming.h"
 #include "deepmap/engine/renamer.h"
+#include "deepmap/engine/slices.h"
 #include "deepmap/engine/typing.h"
 
 /* The text starts and ends outside any string. */
@@ -224,6 +225,11 @@ static bool seek(fm_job *job, const fm_json *node, fm_place place, fm_error *err
     if (fm_names_results(job) && !fm_name_result(job, node, place, error)) {
         return false;
     }
+    const fm_slice *slice = job->slices.count > 0 ? fm_picked_slice(job, node) : NULL;
+    if (slice != NULL) {
+        return fm_is_opened(job, slice) ? seek_inside(job, node, place, error)
+                                        : fm_walk_slice(job, slice, error);
+    }
     if (job->finds_hidden && fm_passes_over(job, node)) {
         if (!fm_is_named_outright(job, place)) {
             return true;
@@ -247,10 +253,15 @@ static bool seek(fm_job *job, const fm_json *node, fm_place place, fm_error *err
     return job->verb->make(job, node, error);
 }
 
-static void start_walk(fm_job *job)
+static bool start_walk(fm_job *job, fm_error *error)
 {
     job->copied = job->root->text;
     job->next_pick = 0;
+    bool has_slices = false;
+    for (size_t i = 0; i < job->selector_count; i++) {
+        has_slices |= job->selectors[i].is_sliced;
+    }
+    return !has_slices || fm_open_slices(job, error);
 }
 
 static bool end_walk(fm_job *job, fm_error *error)
@@ -265,8 +276,8 @@ static bool end_walk(fm_job *job, fm_error *error)
 
 bool fm_walk(fm_job *job, fm_error *error)
 {
-    start_walk(job);
-    if (job->picks.count > 0 && !seek(job, job->root, (fm_place){0}, error)) {
+    if (!start_walk(job, error) ||
+        (job->picks.count > 0 && !seek(job, job->root, (fm_place){0}, error))) {
         return false;
     }
     for (size_t i = 0;
@@ -278,6 +289,6 @@ bool fm_walk(fm_job *job, fm_error *error)
 
 bool fm_walk_whole(fm_job *job, fm_error *error)
 {
-    start_walk(job);
-    return job->verb->visit(job, job->root, (fm_place){0}, error) && end_walk(job, error);
+    return start_walk(job, error) && job->verb->visit(job, job->root, (fm_place){0}, error) &&
+           end_walk(job, error);
 }

@@ -59,13 +59,12 @@ static void release(void *settings)
 
 static bool start(fm_job *job, fm_error *error)
 {
-    (void)error;
     checker *self = job->state;
     self->judge.explains = self->repeats.explains = job->verb->finish == finish_check;
     job->must_finish = fm_conditions_of(job)->keep_going;
     job->kind =
         ((const fm_check_settings *)job->settings)->needs_order ? FM_VERB_KEYED : FM_VERB_MAP;
-    return true;
+    return fm_judge_start(&self->judge, job, error);
 }
 
 static fm_channel settle(fm_job *job, bool failed)

@@ -237,6 +237,37 @@ static bool is_missing(const fm_criteria *criteria, fm_job *job, const fm_json *
            (fm_is_missing_mark(text) || fm_cell_is_null(text, &job->input->table));
 }
 
+/* Leaves in tester->identity.text what equal values share. */
+static bool find_meaning(const fm_tests *tests, fm_tester *tester, fm_job *job, const fm_json *node,
+                         fm_error *error)
+{
+    if (tests->words || !fm_is_text_cell(job, node)) {
+        return fm_identify_node(&tester->identity, job, node, tests->words, error);
+    }
+    fm_buffer_clear(&tester->identity.text);
+    fm_buffer_add_span(&tester->identity.text, fm_plain_label(fm_json_string(node, &job->decoded)));
+    return fm_buffer_check(&tester->identity.text, error);
+}
+
+static bool judge_by_other(const fm_tests *tests, fm_tester *tester, fm_job *job,
+                           const fm_json *node, fm_verdict *verdict, fm_error *error)
+{
+    if (tester->value == NULL) {
+        tester->value = fm_field_node(tester->other, job->decoder, error);
+        if (tester->value == NULL || !find_meaning(tests, tester, job, tester->value, error)) {
+            return false;
+        }
+        const fm_buffer spare = tester->meaning;
+        tester->meaning = tester->identity.text;
+        tester->identity.text = spare;
+    }
+    const bool ok = find_meaning(tests, tester, job, node, error);
+    const bool is_same =
+        fm_span_equal(fm_buffer_span(&tester->identity.text), fm_buffer_span(&tester->meaning));
+    *verdict = (fm_verdict){is_same ? NULL : node, FM_TEST_SAME_AS};
+    return ok;
+}
+
 static bool judge(const fm_criteria *criteria, fm_tester *tester, fm_job *job, const fm_json *node,
                   fm_verdict *verdict, fm_error *error)
 {
@@ -246,6 +277,9 @@ static bool judge(const fm_criteria *criteria, fm_tester *tester, fm_job *job, c
                                 ? fm_job_as_number(job, node, &room)
                                 : node;
     if (is_missing(criteria, job, node, number)) {
+        if (tests->same_as != NULL && tests->count == 1 && !criteria->allows_null) {
+            return judge_by_other(tests, tester, job, node, verdict, error);
+        }
         *verdict = (fm_verdict){criteria->allows_null ? NULL : node, FM_TEST_NOT_NULL};
         return criteria->allows_null || tests->schema == NULL || node->type != FM_JSON_NULL ||
                judge_by_schema(criteria, tester, job, node, verdict, error);
@@ -256,7 +290,9 @@ static bool judge(const fm_criteria *criteria, fm_tester *tester, fm_job *job, c
         return false;
     }
     *verdict = verdict->node != NULL ? *verdict : judge_ranges(criteria, job, node, number);
-    return (verdict->node != NULL || tests->schema == NULL ||
+    return (verdict->node != NULL || tests->same_as == NULL ||
+            judge_by_other(tests, tester, job, node, verdict, error)) &&
+           (verdict->node != NULL || tests->schema == NULL ||
             judge_by_schema(criteria, tester, job, node, verdict, error)) &&
            (criteria->wanted.files.count == 0 ||
             judge_by_items(&criteria->wanted, FM_TEST_IN, tester, job, node, verdict, error)) &&
@@ -284,4 +320,5 @@ void fm_tester_free(fm_tester *tester)
     fm_identity_close(&tester->identity);
     fm_identity_close(&tester->near);
     fm_buffer_free(&tester->finding);
+    fm_buffer_free(&tester->meaning);
 }

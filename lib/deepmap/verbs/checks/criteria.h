@@ -16,6 +16,7 @@ typedef enum {
     FM_TEST_POSITIVE_INT,
     FM_TEST_ONE_OF,
     FM_TEST_EQUALS,
+    FM_TEST_SAME_AS,
     FM_TEST_ARRAY_OF,
     FM_TEST_ELEMENT_TYPE,
     FM_TEST_MIN,
@@ -82,8 +83,11 @@ typedef struct {
     fm_schema_validator validator;
     fm_identity identity;
     fm_identity near;
-    fm_item_match match; /* of the last search */
-    fm_buffer finding;   /* for --report: the members that tell of the record's first match */
+    fm_field *other;      /* of the current condition's --same-as */
+    const fm_json *value; /* its value in this record, or NULL until that is needed */
+    fm_buffer meaning;    /* of that value */
+    fm_item_match match;  /* of the last search */
+    fm_buffer finding;    /* for --report: the members that tell of the record's first match */
 } fm_tester;
 
 /* The criteria start zeroed. Free them after a failure too. */

@@ -12,7 +12,8 @@ static void add_list(const char *start, fm_texts list, fm_error *error)
     }
 }
 
-static void add_expected(const fm_criteria *criteria, fm_test test, fm_error *error)
+static void add_expected(const fm_criteria *criteria, const fm_tester *tester, fm_test test,
+                         fm_error *error)
 {
     const fm_tests *tests = criteria->tests;
     switch (test) {
@@ -43,6 +44,10 @@ static void add_expected(const fm_criteria *criteria, fm_test test, fm_error *er
         break;
     case FM_TEST_EQUALS:
         fm_error_append(error, "%s", FM_SHOW(fm_span_of(tests->equals)));
+        break;
+    case FM_TEST_SAME_AS:
+        fm_error_append(error, "the value of '%s', %s", FM_SHOW(fm_span_of(tests->same_as)),
+                        fm_show_value(tester->value).text);
         break;
     case FM_TEST_ARRAY_OF:
     case FM_TEST_ELEMENT_TYPE:
@@ -122,7 +127,7 @@ void fm_criteria_explain(const fm_criteria *criteria, const fm_tester *tester, f
         explain_match(tester->match, node, message);
     } else {
         fm_error_append(message, "expected ");
-        add_expected(criteria, verdict.test, message);
+        add_expected(criteria, tester, verdict.test, message);
         fm_error_append(message, ", not %s", fm_show_value(node).text);
     }
     if (verdict.test == FM_TEST_NOT_NULL) {

@@ -89,7 +89,7 @@ static bool require_path(trial *self, const fm_field *selector, fm_error *error)
         return note_missing(self, path, job->root, error);
     }
     for (size_t each = 0; each + 1 < path->count; each++) {
-        if (path->steps[each].kind != FM_STEP_EACH) {
+        if (!fm_step_fans_out(&path->steps[each])) {
             continue;
         }
         const fm_path before = {.steps = path->steps, .count = each + 1};
@@ -254,6 +254,19 @@ static bool try_condition(trial *self, size_t number, const fm_field *selectors,
     return ok;
 }
 
+bool fm_judge_start(fm_judge *judge, const fm_job *job, fm_error *error)
+{
+    const fm_condition_list *conditions = fm_conditions_of(job);
+    judge->others = calloc(conditions->count, sizeof *judge->others);
+    bool ok = judge->others != NULL || fm_fail_memory(error);
+    for (size_t i = 0; ok && i < conditions->count; i++) {
+        const char *text = conditions->items[i].same_as;
+        judge->other_count++;
+        ok = text == NULL || fm_field_parse(&judge->others[i], text, error);
+    }
+    return ok;
+}
+
 bool fm_judge_record(fm_judge *judge, fm_job *job, fm_error *error)
 {
     const fm_criteria *conditions = ((const fm_check_settings *)job->settings)->criteria;
@@ -264,6 +277,8 @@ bool fm_judge_record(fm_judge *judge, fm_job *job, fm_error *error)
     for (size_t i = 0; i < fm_conditions_of(job)->count; i++) {
         const size_t count = conditions[i].tests->lists[FM_LIST_AT].count;
         trial self = {judge, job, .criteria = &conditions[i]};
+        judge->tester.other = &judge->others[i];
+        judge->tester.value = NULL;
         if (!pick(job, selectors, count, error) || !try_condition(&self, i, selectors, error)) {
             return false;
         }
@@ -275,6 +290,10 @@ bool fm_judge_record(fm_judge *judge, fm_job *job, fm_error *error)
 void fm_judge_free(fm_judge *judge)
 {
     fm_tester_free(&judge->tester);
+    for (size_t i = 0; i < judge->other_count; i++) {
+        fm_field_free(&judge->others[i]);
+    }
+    free(judge->others);
     free(judge->holders.items);
     free(judge->matches.items);
     fm_buffer_free(&judge->entries);

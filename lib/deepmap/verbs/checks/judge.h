@@ -50,9 +50,14 @@ typedef struct {
     bool failed;   /* the current record has, on a condition without --unique */
     fm_buffer entries;
     fm_tester tester;
+    fm_field *others; /* of --same-as, one for each condition */
+    size_t other_count;
     fm_json_list holders;
     fm_json_list matches;
 } fm_judge;
+
+/* Free the judge after a failure too. */
+bool fm_judge_start(fm_judge *judge, const fm_job *job, fm_error *error);
 
 /* It picks the nodes itself. */
 bool fm_judge_record(fm_judge *judge, fm_job *job, fm_error *error);

@@ -79,8 +79,9 @@ static bool check_partners(const fm_tests *tests, fm_error *error)
                              : tests->ngram != 0 ? "ngram"
                                                  : "their");
     }
-    return !tests->words || compares || tests->unique ||
-           fm_fail_usage(error, "--words needs --in, --not-in or --unique in its condition");
+    return !tests->words || compares || tests->unique || tests->same_as != NULL ||
+           fm_fail_usage(error,
+                         "--words needs --in, --not-in, --unique or --same-as in its condition");
 }
 
 static bool compile_patterns(fm_criteria *criteria, fm_error *error)

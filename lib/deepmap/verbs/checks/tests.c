@@ -19,6 +19,7 @@ const fm_option fm_test_options[] = {
     {"type", 0, TEST("T,...", text, type), "is null, boolean, number, integer, string, array, object...", NULL},
     {"one-of", 0, TEST("A,B,...", text, one_of), "is one of these", NULL},
     {"equals", 0, TEST("JSON", text, equals), "is this value", NULL},
+    {"same-as", 0, TEST("FIELD", text, same_as), "equals this field of the same record", NULL},
     {"min", 0, TEST("X", text, min), "is a number, X or more", NULL},
     {"max", 0, TEST("X", text, max), "is a number, X or less", NULL},
     {"positive-int", 0, TEST(NULL, flag, positive_int), "is an integer above 0, or a non-empty list of such", NULL},
@@ -62,7 +63,7 @@ const fm_option_rule fm_test_rules[] = {
 static const char *const test_names[] = {
     "type",  "one-of",       "array-of",   "equals",     "min",    "max",     "positive-int",
     "empty", "not-empty",    "min-length", "max-length", "since",  "before",  "schema",
-    "match", "contains-any", "in",         "not-in",     "unique", "host-in",
+    "match", "contains-any", "in",         "not-in",     "unique", "host-in", "same-as",
 };
 
 static bool is_test(const char *name)
@@ -106,6 +107,7 @@ bool fm_condition_list_note(void *settings, const char *name, fm_error *error)
     }
     list->has_late_path |= is_path && list->has_test;
     list->has_test |= is_test(name);
+    tests->count += is_test(name);
     tests->has_max_length |= strcmp(name, "max-length") == 0;
     tests->tests_length |= tests->has_max_length || strcmp(name, "min-length") == 0;
     return true;

@@ -23,6 +23,7 @@ typedef enum {
 
 typedef struct fm_tests {
     fm_texts lists[FM_TEST_LISTS]; /* that of --at is a part of the verb's */
+    size_t count;                  /* of tests */
     bool negated;
     bool any;
     bool optional;
@@ -32,6 +33,7 @@ typedef struct fm_tests {
     const char *one_of;
     const char *array_of;
     const char *equals;
+    const char *same_as;
     const char *min;
     const char *max;
     bool positive_int;

@@ -1,8 +1,14 @@
 #include "deepmap/verbs/inspect/quantiles.h"
 
+#include "text/number.h"
+
+#include <inttypes.h>
 #include <stdlib.h>
 
 enum {
+    PLACES = 6,
+    PER_CENT = 1000000,
+    ALL = 100 * PER_CENT,
     FEWEST_BINS = 16,
     MOST_BINS = 1 << 16,
     ALL_BINS = 1 << 20, /* 8 MiB, unless there are so many searches that each has the fewest */
@@ -18,10 +24,50 @@ typedef struct {
     unsigned shift;
 } search;
 
+typedef struct {
+    search *items;
+    size_t count;
+    size_t each; /* so many for each series */
+} search_list;
+
+bool fm_quantiles_parse(fm_quantiles *wanted, const char *text, bool plots, fm_error *error)
+{
+    *wanted = (fm_quantiles){{PER_CENT, ALL - PER_CENT}, .first = plots ? 2 : 0};
+    wanted->count = wanted->first;
+    for (fm_span rest = fm_span_of(text), item; fm_span_split(&rest, ',', &item);) {
+        uint64_t part = 0;
+        if (!fm_parse_fixed(fm_span_trim(item), PLACES, &part) || part > ALL ||
+            wanted->count == wanted->first + FM_MOST_QUANTILES) {
+            return fm_fail_usage(
+                error,
+                "--quantiles needs up to %d per cents from 0 to 100, as in 5,25,99.9, not '%s'",
+                FM_MOST_QUANTILES, FM_SHOW(fm_span_of(text)));
+        }
+        for (size_t i = wanted->first; i < wanted->count; i++) {
+            if (wanted->parts[i] == part) {
+                return fm_fail_usage(error, "--quantiles has %s twice", FM_SHOW(item));
+            }
+        }
+        wanted->parts[wanted->count++] = part;
+    }
+    return true;
+}
+
+void fm_quantiles_add_name(const fm_quantiles *wanted, size_t which, fm_buffer *out)
+{
+    const uint64_t part = wanted->parts[which];
+    fm_buffer_add_format(out, "p%" PRIu64 ".%0*" PRIu64, part / PER_CENT, PLACES, part % PER_CENT);
+    while (!out->failed && out->data[out->size - 1] == '0') {
+        out->size--;
+    }
+    out->size -= !out->failed && part % PER_CENT == 0;
+}
+
 static void count_figure(void *context, size_t series, fm_figure figure, uint32_t count)
 {
-    search *first = (search *)context + series * FM_QUANTILES;
-    for (search *at = first; at < first + FM_QUANTILES; at++) {
+    const search_list *list = context;
+    search *first = list->items + series * list->each;
+    for (search *at = first, *end = first + list->each; at < end; at++) {
         if (at->bins != NULL && figure - at->low <= at->high - at->low) {
             at->bins[(size_t)((figure - at->low) >> at->shift)] += count;
             at->least = FM_MIN(at->least, figure);
@@ -52,9 +98,10 @@ static void narrow(search *self)
     self->high = FM_MIN(start + ((fm_figure)1 << self->shift) - 1, self->greatest);
 }
 
-static bool narrow_all(const fm_figure_log *logs, search *searches, size_t count, size_t open,
-                       fm_error *error)
+static bool narrow_all(const fm_figure_log *logs, search_list list, size_t open, fm_error *error)
 {
+    search *searches = list.items;
+    const size_t count = list.count;
     const size_t bin_count =
         FM_MAX(FM_MIN(ALL_BINS / open, (size_t)MOST_BINS), (size_t)FEWEST_BINS);
     uint64_t *bins = calloc(open * bin_count, sizeof *bins);
@@ -66,7 +113,7 @@ static bool narrow_all(const fm_figure_log *logs, search *searches, size_t count
             start_reading(&searches[i], bins + given++ * bin_count, bin_count);
         }
     }
-    const bool ok = fm_figure_logs_read(logs, count_figure, searches, error);
+    const bool ok = fm_figure_logs_read(logs, count_figure, &list, error);
     for (size_t i = 0; ok && i < count; i++) {
         if (searches[i].bins != NULL) {
             narrow(&searches[i]);
@@ -86,29 +133,32 @@ static size_t count_open(const search *searches, size_t count)
     return open;
 }
 
-bool fm_find_quantiles(const fm_figure_log *logs, fm_series *series, size_t count, fm_error *error)
+fm_figure *fm_find_quantiles(const fm_figure_log *logs, const fm_quantiles *wanted,
+                             fm_series *series, size_t count, fm_error *error)
 {
-    static const unsigned percents[FM_QUANTILES] = {1, 50, 90, 99};
-    const size_t total = count * FM_QUANTILES;
+    const size_t each = wanted->count;
+    const size_t total = count * each;
     search *searches = calloc(total + 1, sizeof *searches);
-    if (searches == NULL) {
-        return fm_fail_memory(error);
-    }
-    for (size_t i = 0; i < total; i++) {
-        const fm_moments *moments = series[i / FM_QUANTILES].moments;
-        const fm_uint128 hundredths = (fm_uint128)moments->count * percents[i % FM_QUANTILES];
+    fm_figure *found = calloc(total + 1, sizeof *found);
+    bool ok = (searches != NULL && found != NULL) || fm_fail_memory(error);
+    for (size_t i = 0; ok && i < total; i++) {
+        const fm_moments *moments = series[i / each].moments;
+        const fm_uint128 parts = (fm_uint128)moments->count * wanted->parts[i % each];
         search *next = &searches[i];
-        next->rank = (uint64_t)((hundredths + 99) / 100);
+        next->rank = FM_MAX((uint64_t)((parts + ALL - 1) / ALL), (uint64_t)1);
         next->low = next->rank == moments->count ? moments->greatest : moments->least;
         next->high = next->rank == 1 ? moments->least : moments->greatest;
     }
-    bool ok = true;
     for (size_t open = 0; ok && (open = count_open(searches, total)) > 0;) {
-        ok = narrow_all(logs, searches, total, open, error);
+        ok = narrow_all(logs, (search_list){searches, total, each}, open, error);
     }
-    for (size_t i = 0; i < total; i++) {
-        series[i / FM_QUANTILES].quantiles[i % FM_QUANTILES] = searches[i].low;
+    for (size_t i = 0; ok && i < total; i++) {
+        series[i / each].quantiles = found + i / each * each;
+        found[i] = searches[i].low;
     }
     free(searches);
-    return ok;
+    if (!ok) {
+        free(found);
+    }
+    return ok ? found : NULL;
 }

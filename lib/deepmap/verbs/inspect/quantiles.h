@@ -8,20 +8,35 @@
 #include "deepmap/verbs/inspect/figure_log.h"
 #include "deepmap/verbs/inspect/moments.h"
 
-typedef enum {
+enum {
+    FM_MOST_QUANTILES = 128,
+};
+
+/* The first two of those for a plot, whose histogram needs them. */
+enum {
     FM_P1,
-    FM_P50,
-    FM_P90,
     FM_P99,
-    FM_QUANTILES,
-} fm_quantile;
+};
+
+typedef struct {
+    uint64_t parts[FM_MOST_QUANTILES + 2]; /* in millionths of a per cent */
+    size_t first;                          /* of those that the user asked for */
+    size_t count;
+} fm_quantiles;
 
 typedef struct {
     const fm_moments *moments;
-    fm_figure quantiles[FM_QUANTILES]; /* the least figure that so many per cent do not exceed */
+    fm_figure *quantiles; /* for each, the least figure that so many per cent do not exceed */
 } fm_series;
 
-/* Fills the quantiles of each series that has figures. */
-bool fm_find_quantiles(const fm_figure_log *logs, fm_series *series, size_t count, fm_error *error);
+/* The text has per cents with commas between. */
+bool fm_quantiles_parse(fm_quantiles *wanted, const char *text, bool plots, fm_error *error);
+
+/* Appends a name such as p99.9. */
+void fm_quantiles_add_name(const fm_quantiles *wanted, size_t which, fm_buffer *out);
+
+/* Fills the quantiles of each series. The caller frees the result, which holds them; or NULL. */
+fm_figure *fm_find_quantiles(const fm_figure_log *logs, const fm_quantiles *wanted,
+                             fm_series *series, size_t count, fm_error *error);
 
 #endif

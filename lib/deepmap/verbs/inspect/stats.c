@@ -5,6 +5,15 @@
 
 #include <stdlib.h>
 
+static bool prepare(fm_job *lead, void *settings, fm_error *error)
+{
+    (void)lead;
+    fm_stats_settings *given = settings;
+    return fm_quantiles_parse(&given->quantiles,
+                              given->per_cents != NULL ? given->per_cents : "50,90,99", given->plot,
+                              error);
+}
+
 static bool start(fm_job *job, fm_error *error)
 {
     fm_stats *self = job->state;
@@ -88,7 +97,7 @@ static bool add_with_contents(fm_job *job, size_t path, const fm_json *node, fm_
 static bool count_places(fm_job *job, fm_path path, size_t *count, fm_error *error)
 {
     fm_json_list *matches = &((fm_stats *)job->state)->matches;
-    while (path.count > 0 && path.steps[path.count - 1].kind != FM_STEP_EACH) {
+    while (path.count > 0 && !fm_step_fans_out(&path.steps[path.count - 1])) {
         path.count--;
     }
     matches->count = 0;
@@ -181,6 +190,8 @@ static const fm_option options[] = {
      "group records by this field; may repeat", NULL},
     {"default", 0, "JSON", fm_option_text, offsetof(fm_stats_settings, fallback),
      "for a missing field", NULL},
+    {"quantiles", 0, "P,...", fm_option_text, offsetof(fm_stats_settings, per_cents),
+     "these percentiles (default 50,90,99)", NULL},
     {"plot", 0, NULL, fm_option_flag, offsetof(fm_stats_settings, plot), "draw bars in text", NULL},
     {0},
 };
@@ -201,5 +212,6 @@ const fm_deepmap_verb fm_verb_stats = {
     .settings_size = sizeof(fm_stats_settings),
     .options = options,
     .rules = rules,
+    .prepare = prepare,
     .merge = merge,
 };

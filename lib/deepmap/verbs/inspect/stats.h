@@ -8,7 +8,7 @@
 #include "deepmap/engine/fields.h"
 #include "deepmap/engine/path_tree.h"
 #include "deepmap/verbs/inspect/figure_log.h"
-#include "deepmap/verbs/inspect/moments.h"
+#include "deepmap/verbs/inspect/quantiles.h"
 
 /* Which of these a path reports is known only at the end, so both are gathered. */
 typedef enum {
@@ -41,6 +41,8 @@ typedef struct {
     fm_texts by;
     const char *fallback;
     bool plot;
+    const char *per_cents;
+    fm_quantiles quantiles;
 } fm_stats_settings;
 
 typedef struct fm_stats {

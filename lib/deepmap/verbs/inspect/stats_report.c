@@ -9,6 +9,7 @@
 typedef struct {
     fm_job *job;
     fm_stats *stats;
+    const fm_quantiles *wanted;
     fm_series *series;
     size_t series_count;
     fm_histogram *histograms; /* under --plot */
@@ -99,14 +100,10 @@ typedef enum {
     COLUMN_SUM,
     COLUMN_MEAN,
     COLUMN_SD,
-    COLUMN_P50,
-    COLUMN_P90,
-    COLUMN_P99,
-    COLUMNS,
+    COLUMNS, /* and from here on, the quantiles */
 } column;
 
-static const char *const column_names[COLUMNS] = {"min", "max", "sum", "mean",
-                                                  "sd",  "p50", "p90", "p99"};
+static const char *const column_names[COLUMNS] = {"min", "max", "sum", "mean", "sd"};
 
 static void add_column(fm_buffer *out, const fm_series *series, size_t which)
 {
@@ -126,7 +123,25 @@ static void add_column(fm_buffer *out, const fm_series *series, size_t which)
         fm_add_deviation(out, moments);
         break;
     default:
-        fm_add_figure(out, series->quantiles[FM_P50 + (which - COLUMN_P50)]);
+        fm_add_figure(out, series->quantiles[which - COLUMNS]);
+    }
+}
+
+/* As a member in JSON, or for a plot as NAME=VALUE. */
+static void add_named(const report *self, fm_buffer *out, size_t series, size_t which)
+{
+    const bool plots = self->histograms != NULL;
+    fm_buffer_add_text(out, !plots ? ",\"" : out->size > 0 ? " " : "");
+    if (which < COLUMNS) {
+        fm_buffer_add_text(out, column_names[which]);
+    } else {
+        fm_quantiles_add_name(self->wanted, which - COLUMNS, out);
+    }
+    fm_buffer_add_text(out, plots ? "=" : "\":");
+    if (series == FM_NONE) {
+        fm_buffer_add_text(out, "null");
+    } else {
+        add_column(out, &self->series[series], which);
     }
 }
 
@@ -142,13 +157,8 @@ static bool write_line(const report *self, const path_line *line, fm_error *erro
     fm_json_add_string(out, line->path);
     fm_buffer_add_format(out, ",\"present\":%" PRIu64 ",\"missing\":%" PRIu64 ",\"nulls\":%" PRIu64,
                          line->stats->seen[FM_SEEN_PRESENT], line->missing, line->nulls);
-    for (size_t i = 0; i < COLUMNS; i++) {
-        fm_json_add_key(out, column_names[i]);
-        if (line->stats->series == FM_NONE) {
-            fm_buffer_add_text(out, "null");
-        } else {
-            add_column(out, &self->series[line->stats->series], i);
-        }
+    for (size_t i = 0; i < COLUMNS + self->wanted->count; i++) {
+        add_named(self, out, line->stats->series, i);
     }
     const bool of_numbers = measure_of(line->stats) == FM_OF_NUMBERS;
     fm_buffer_add_format(out, ",\"of\":\"%s\",\"other\":%" PRIu64 "}",
@@ -159,7 +169,6 @@ static bool write_line(const report *self, const path_line *line, fm_error *erro
 
 static bool plot_line(const report *self, const path_line *line, fm_error *error)
 {
-    static const column shown[] = {COLUMN_MIN, COLUMN_P50, COLUMN_P90, COLUMN_P99, COLUMN_MAX};
     fm_job *job = self->job;
     fm_buffer *text = &job->scratch;
     const size_t series = line->stats->series;
@@ -178,10 +187,11 @@ static bool plot_line(const report *self, const path_line *line, fm_error *error
     fm_plot_text(job, fm_buffer_span(text));
     if (series != FM_NONE) {
         fm_buffer_clear(text);
-        for (size_t i = 0; i < FM_COUNT(shown); i++) {
-            fm_buffer_add_format(text, "%s%s=", i > 0 ? " " : "", column_names[shown[i]]);
-            add_column(text, &self->series[series], shown[i]);
+        add_named(self, text, series, COLUMN_MIN);
+        for (size_t i = self->wanted->first; i < self->wanted->count; i++) {
+            add_named(self, text, series, COLUMNS + i);
         }
+        add_named(self, text, series, COLUMN_MAX);
         fm_plot_text(job, fm_buffer_span(text));
         fm_plot_histogram(job, &self->histograms[series]);
     }
@@ -222,12 +232,15 @@ static bool write_children(report *self, const fm_path_stats *parent, uint64_t p
 bool fm_stats_report(fm_job *lead, fm_error *error)
 {
     fm_stats *stats = lead->state;
-    report self = {.job = lead, .stats = stats};
+    report self = {lead, stats, .wanted = &((const fm_stats_settings *)lead->settings)->quantiles};
     size_t at = FM_NONE;
     fm_fields_warn_of_unused(&stats->fields, lead);
     bool ok = fm_tree_link(&stats->tree, &at, error) && list_series(&self, error) &&
-              chain_logs(stats, error) &&
-              fm_find_quantiles(&stats->log, self.series, self.series_count, error);
+              chain_logs(stats, error);
+    fm_figure *figures =
+        ok ? fm_find_quantiles(&stats->log, self.wanted, self.series, self.series_count, error)
+           : NULL;
+    ok = figures != NULL;
     if (ok && lead->draws) {
         self.histograms = fm_make_histograms(&stats->log, self.series, self.series_count, error);
         ok = self.histograms != NULL;
@@ -239,6 +252,7 @@ bool fm_stats_report(fm_job *lead, fm_error *error)
         ok = write_children(&self, group, 0, error);
         at = group->branch.next;
     }
+    free(figures);
     free(self.series);
     free(self.histograms);
     fm_buffer_free(&self.path);

@@ -82,6 +82,26 @@ static bool unwrap(fm_job *job, const fm_json *node, fm_error *error)
     return true;
 }
 
+static bool concat(fm_job *job, const fm_json *node, fm_error *error)
+{
+    if (node->type != FM_JSON_ARRAY) {
+        return pass_null(job, node, error);
+    }
+    fm_buffer_add_byte(&job->out, '[');
+    const size_t start = job->out.size;
+    FM_JSON_EACH_ELEMENT(list, node) {
+        if (list->type != FM_JSON_ARRAY && list->type != FM_JSON_NULL) {
+            return fm_refuse(job, list, error, "is not a list; deepmap wrap makes it one");
+        }
+        FM_JSON_EACH_ELEMENT(element, list) {
+            fm_buffer_add(&job->out, ",", job->out.size > start);
+            fm_json_add(&job->out, element);
+        }
+    }
+    fm_buffer_add_byte(&job->out, ']');
+    return true;
+}
+
 static bool start_count(fm_job *job, fm_error *error)
 {
     return fm_canonical_argument("count", job->options->argument, &((lister *)job->state)->wanted,
@@ -238,6 +258,7 @@ const fm_deepmap_verb fm_verb_repeat = {sizeof(lister), start_repeat, .make = re
                                         .effect = FM_MOVES_VALUES};
 const fm_deepmap_verb fm_verb_wrap = {.make = wrap, .effect = FM_MOVES_VALUES};
 const fm_deepmap_verb fm_verb_unwrap = {.make = unwrap, .effect = FM_MOVES_VALUES};
+const fm_deepmap_verb fm_verb_concat = {.make = concat, .effect = FM_MOVES_VALUES};
 const fm_deepmap_verb fm_verb_count = {sizeof(lister), start_count, .make = count, .stop = stop};
 const fm_deepmap_verb fm_verb_unique = {sizeof(lister), .make = unique, .stop = stop};
 const fm_deepmap_verb fm_verb_sort = {sizeof(lister), .make = sort, .stop = stop,

@@ -1,4 +1,5 @@
 /* pick and drop. */
+#include "deepmap/engine/slices.h"
 #include "deepmap/engine/walk.h"
 
 static bool start_pick(fm_job *job, fm_error *error)
@@ -16,7 +17,11 @@ static bool keep_picked(fm_job *job, const fm_json *node, fm_place place, fm_err
     }
     const fm_json *next = job->next_pick < picks->count ? picks->items[job->next_pick] : NULL;
     if (next == node) {
-        return true;
+        const fm_slice *slice = job->slices.count > 0 ? fm_picked_slice(job, node) : NULL;
+        if (slice != NULL && node->type == FM_JSON_STRING) {
+            fm_json_add(fm_replace(job, node), slice->nodes);
+        }
+        return slice == NULL || fm_descend(job, node, place, error);
     }
     if (place.parent != NULL && (next == NULL || next >= fm_json_after(node))) {
         fm_drop(job, node, place);
