@@ -28,7 +28,7 @@ typedef struct {
     uint8_t type;    /* an fm_json_type */
     bool escaped;    /* a string with a backslash in it */
     bool spaced;     /* a container with white space between its tokens, at any depth */
-    bool is_slice;   /* made up by a path: see slice.h */
+    uint8_t slicing; /* an fm_slicing: see slice.h */
 } fm_json;
 
 static inline fm_span fm_json_text(const fm_json *node)

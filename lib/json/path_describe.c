@@ -38,25 +38,23 @@ void fm_path_describe_next(fm_path_trail *trail, const fm_json *root, const fm_j
                            fm_buffer *out)
 {
     const fm_slice *slice = fm_slice_of(node);
-    /* Nodes are told by their text, which those in a slice share with their originals. */
-    const char *text = (slice != NULL ? slice->whole : node)->text;
-    if (text == root->text) {
+    node = fm_json_original(node);
+    if (node == root) {
         fm_buffer_add_byte(out, '.');
     }
     size_t depth = 0;
-    for (const fm_json *at = root; at->text < text && at->count > 0; depth++) {
+    for (const fm_json *at = root; at < node; depth++) {
         if (!FM_RESERVE(trail->turns, trail->capacity, depth + 1)) {
             out->failed = true;
             return;
         }
         struct fm_path_turn *turn = &trail->turns[depth];
-        if (depth >= trail->count || turn->container != at || turn->child->text > text) {
+        if (depth >= trail->count || turn->container != at || turn->child > node) {
             *turn = (struct fm_path_turn){at, at + 1, 0};
             trail->count = depth + 1;
         }
         const bool object = at->type == FM_JSON_OBJECT;
-        for (; turn->index + 1 < at->count && fm_json_after(turn->child + object)->text <= text;
-             turn->index++) {
+        for (; fm_json_after(turn->child + object) <= node; turn->index++) {
             turn->child = fm_json_after(turn->child + object);
         }
         if (object) {

@@ -74,13 +74,12 @@ static bool add_matches(const fm_json *node, const fm_step *step, size_t slices,
     return true;
 }
 
-/* By the text, since the nodes in a slice are copies. */
 static inline int compare_places(const fm_json *left, const fm_json *right)
 {
     const fm_slice *one = fm_slice_of(left);
     const fm_slice *other = fm_slice_of(right);
-    uintptr_t a = (uintptr_t)(one != NULL ? one->whole : left)->text;
-    uintptr_t b = (uintptr_t)(other != NULL ? other->whole : right)->text;
+    uintptr_t a = (uintptr_t)(one != NULL ? one->whole : left);
+    uintptr_t b = (uintptr_t)(other != NULL ? other->whole : right);
     if (a == b) {
         a = one == NULL ? 0 : ((uintptr_t)one->from << 32) + one->to + 1;
         b = other == NULL ? 0 : ((uintptr_t)other->from << 32) + other->to + 1;

@@ -2,6 +2,16 @@
 
 #include <stdalign.h>
 
+const fm_json *fm_json_original(const fm_json *node)
+{
+    const fm_json *top = node;
+    while (top->slicing == FM_IN_SLICE) {
+        top--;
+    }
+    const fm_slice *slice = fm_slice_of(top);
+    return slice == NULL ? node : top == node ? slice->whole : slice->first + (node - top - 1);
+}
+
 static uint32_t clamp(int64_t bound, uint32_t length)
 {
     return (uint32_t)(bound < 0 ? FM_MAX(bound + length, (int64_t)0)
@@ -72,7 +82,6 @@ static void cut_array(fm_slice *slice, const fm_step *steps, size_t count)
         }
     }
     slice->nodes->count = slice->to - slice->from;
-    memcpy(slice->nodes + 1, slice->first, (slice->nodes->extent - 1) * sizeof(fm_json));
 }
 
 /* The most that a slice of it can take. */
@@ -88,7 +97,7 @@ static void cut(fm_slice *slice, const fm_json *whole, const fm_step *steps, siz
     fm_json *node = slice->nodes;
     *node = *whole;
     node->extent = 1;
-    node->is_slice = true;
+    node->slicing = FM_IS_SLICE;
     if (whole->type == FM_JSON_NULL) {
         return;
     }
@@ -99,6 +108,11 @@ static void cut(fm_slice *slice, const fm_json *whole, const fm_step *steps, siz
     text[slice->text.size + 1] = whole->text[whole->size - 1];
     node->text = text;
     node->size = (uint32_t)slice->text.size + 2;
+    for (uint32_t i = 1; i < node->extent; i++) {
+        node[i] = slice->first[i - 1];
+        node[i].text = text + 1 + (node[i].text - slice->text.data);
+        node[i].slicing = FM_IN_SLICE;
+    }
 }
 
 bool fm_slice_matches(const fm_path *path, fm_json_list *matches, size_t start, fm_buffer *room,

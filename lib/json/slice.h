@@ -2,9 +2,8 @@
  * What a path that ends in [FROM:TO] gives: a part of an array or a string, as a value of its own.
  * A slice of null is null.
  *
- * Its node is made up, and lies outside the value that it was cut from. The nodes inside it are
- * copies that point to the original text. So it can be read like any other, but a place in the
- * record's text or nodes must be worked out from its fm_slice.
+ * Its nodes and its text are copies, which lie outside the value that it was cut from. So it can be
+ * read like any other, but a place in the record must be worked out with fm_json_original.
  */
 #ifndef FM_JSON_SLICE_H
 #define FM_JSON_SLICE_H
@@ -12,6 +11,12 @@
 #include "json/path.h"
 
 #include <stddef.h>
+
+typedef enum {
+    FM_NOT_SLICED,
+    FM_IS_SLICE,
+    FM_IN_SLICE,
+} fm_slicing;
 
 typedef struct {
     const fm_json *whole;
@@ -25,8 +30,13 @@ typedef struct {
 /* NULL for any other node. */
 static inline const fm_slice *fm_slice_of(const fm_json *node)
 {
-    return node->is_slice ? (const void *)((const char *)node - offsetof(fm_slice, nodes)) : NULL;
+    return node->slicing == FM_IS_SLICE
+               ? (const void *)((const char *)node - offsetof(fm_slice, nodes))
+               : NULL;
 }
+
+/* For a slice, the value that it is of; for a node inside one, its original; or else the node. */
+const fm_json *fm_json_original(const fm_json *node);
 
 /* Narrows the positions from `from` up to `to` by each of these steps, which are slices. */
 void fm_slice_narrow(const fm_step *steps, size_t count, uint32_t *from, uint32_t *to);

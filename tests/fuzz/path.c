@@ -1,8 +1,9 @@
 /* Paths. The first line is a path, and the rest a JSON value to look in. */
 #include "fuzz.h"
 
-#include "json/path.h"
 #include "json/scan.h"
+#include "json/slice.h"
+#include "json/value.h"
 
 #include <jansson.h>
 
@@ -36,6 +37,38 @@ static void check_description(fm_path_trail *trail, const fm_json *root, const f
     fm_buffer_free(&alone);
 }
 
+/* A slice is valid JSON with the nodes that a scan would give, and is described as what it is. */
+static void check_slice(const fm_json *root, const fm_json *node, bool unique_keys)
+{
+    const fm_slice *slice = fm_slice_of(node);
+    fm_scanner scanner = {0};
+    fm_buffer text = {0};
+    fm_error error;
+    const fm_json *scanned = fm_json_parse(&scanner, fm_json_text(node), &error);
+    expect(scanned != NULL && scanned->type == slice->whole->type);
+    expect(scanned->extent == node->extent && scanned->count == node->count);
+    expect(fm_json_length(scanned, &text) == slice->to - slice->from);
+    for (uint32_t i = 1; i < node->extent; i++) {
+        expect(fm_span_equal(fm_json_text(scanned + i), fm_json_text(node + i)));
+    }
+
+    fm_path path;
+    fm_json_list found = {0};
+    fm_buffer room = {0};
+    fm_buffer_clear(&text);
+    fm_path_describe(root, node, &text);
+    expect(fm_path_parse(&path, fm_buffer_text(&text), &error) &&
+           fm_path_select(&path, root, &found, &error) &&
+           fm_slice_matches(&path, &found, 0, &room, &error));
+    expect(!unique_keys || (found.count == 1 && fm_json_list_has(&found, node) &&
+                            fm_span_equal(fm_json_text(found.items[0]), fm_json_text(node))));
+    free(found.items);
+    fm_path_free(&path);
+    fm_buffer_free(&room);
+    fm_buffer_free(&text);
+    fm_scanner_free(&scanner);
+}
+
 static void check_selection(const fm_path *path, const fm_json *root)
 {
     fm_json_list matches = {0};
@@ -48,6 +81,14 @@ static void check_selection(const fm_path *path, const fm_json *root)
         expect(i == 0 || matches.items[i - 1] < matches.items[i]);
         check_description(&trail, root, matches.items[i], unique_keys);
     }
+    fm_buffer room = {0};
+    if (fm_path_unsliced(path).count < path->count) {
+        expect(fm_slice_matches(path, &matches, 0, &room, &error));
+        for (size_t i = 0; i < matches.count; i++) {
+            check_slice(root, matches.items[i], unique_keys);
+        }
+    }
+    fm_buffer_free(&room);
     if (matches.count == 0) {
         fm_fail(&error, "no such field");
         fm_path_explain_miss(path, root, &error);

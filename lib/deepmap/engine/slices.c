@@ -13,11 +13,10 @@ bool fm_is_opened(const fm_job *job, const fm_slice *slice)
 /* The picks are in order, so those in or of the same value are its neighbours. */
 static bool check_alone(fm_job *job, const fm_json_list *picks, size_t place, fm_error *error)
 {
-    const fm_json *whole = fm_slice_of(picks->items[place])->whole;
-    const fm_json *next = place + 1 < picks->count ? picks->items[place + 1] : NULL;
-    next = next != NULL && next->is_slice ? fm_slice_of(next)->whole : next;
+    const fm_json *whole = fm_json_original(picks->items[place]);
     if ((place > 0 && picks->items[place - 1] == whole) ||
-        (next != NULL && next < fm_json_after(whole))) {
+        (place + 1 < picks->count &&
+         fm_json_original(picks->items[place + 1]) < fm_json_after(whole))) {
         return fm_refuse(job, whole, error,
                          "has a slice picked, and something else too; run the verb once for each");
     }
@@ -33,7 +32,7 @@ bool fm_open_slices(fm_job *job, fm_error *error)
     for (size_t i = 0; ok && i < count; i++) {
         const fm_json *pick = picks->items[i];
         const fm_slice *slice = fm_slice_of(pick);
-        ok = fm_json_list_add(picks, slice != NULL ? slice->whole : pick, error);
+        ok = fm_json_list_add(picks, fm_json_original(pick), error);
         if (!ok || slice == NULL) {
             continue;
         }
@@ -65,22 +64,15 @@ const fm_slice *fm_picked_slice(fm_job *job, const fm_json *node)
     return NULL;
 }
 
-/* A visit copies the text between nodes, so the slice is scanned anew. */
 static bool add_result(fm_job *job, const fm_json *node, fm_error *error)
 {
     if (job->verb->visit == NULL) {
         return job->verb->make(job, node, error);
     }
     const char *copied = job->copied;
-    const fm_json *inner = fm_json_parse(&job->inner, fm_json_text(node), error);
-    if (inner == NULL) {
-        return false;
-    }
-    job->remade = node;
-    job->copied = inner->text;
-    const bool ok = job->verb->visit(job, inner, (fm_place){0}, error);
-    fm_cut(job, (fm_span){inner->text + inner->size, 0});
-    job->remade = NULL;
+    job->copied = node->text;
+    const bool ok = job->verb->visit(job, node, (fm_place){0}, error);
+    fm_cut(job, (fm_span){node->text + node->size, 0});
     job->copied = copied;
     return ok;
 }

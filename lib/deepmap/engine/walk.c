@@ -280,9 +280,11 @@ bool fm_walk(fm_job *job, fm_error *error)
         (job->picks.count > 0 && !seek(job, job->root, (fm_place){0}, error))) {
         return false;
     }
+    job->next_slice = 0;
     for (size_t i = 0;
          !job->found_leaf && !job->met_other_leaf && job->types != 0 && i < job->picks.count; i++) {
-        note_other_leaves(job, job->picks.items[i]);
+        const fm_slice *slice = fm_picked_slice(job, job->picks.items[i]);
+        note_other_leaves(job, slice != NULL ? slice->nodes : job->picks.items[i]);
     }
     return end_walk(job, error);
 }

@@ -77,7 +77,7 @@ typedef struct {
     fm_item_set *set;
     fm_job *lead;
     fm_reader reader;
-    fm_selector *selectors;
+    fm_field *selectors;
     size_t selector_count;
     fm_json_list picks;
     fm_identity scratch;
@@ -132,7 +132,7 @@ static bool add_item(file_reading *self, fm_error *error)
     bool ok =
         root != NULL && (self->selector_count > 0 || fm_json_list_add(&self->picks, root, error));
     for (size_t i = 0; ok && i < self->selector_count; i++) {
-        ok = fm_selector_pick(&self->selectors[i], decoder, self->tag, root, &self->picks, error);
+        ok = fm_field_pick(&self->selectors[i], decoder, self->tag, root, &self->picks, error);
     }
     fm_json_list_settle(&self->picks, 0);
     for (size_t i = 0; ok && i < self->picks.count; i++) {
@@ -168,7 +168,9 @@ static bool read_items(file_reading *self, const char *source, fm_error *error)
                fm_fail_at(error, source, 0, "has no records, so there is nothing to compare with");
     }
     for (size_t i = 0; i < self->selector_count; i++) {
-        if (!fm_selector_check_used(&self->selectors[i], error)) {
+        if (!fm_field_check_used(
+                &self->selectors[i],
+                self->set->tests->lists[FM_LIST_THEIR].count > 0 ? "--their" : "--at", error)) {
             fm_error_append(error, "; %s",
                             self->reader.format == FM_FORMAT_LINES
                                 ? "--their . takes each line whole"
@@ -226,8 +228,7 @@ static bool read_file(fm_item_set *set, fm_job *lead, size_t number, fm_error *e
                          .tag = (uint64_t)number << ITEM_BITS};
     bool ok = self.selectors != NULL || fm_fail_memory(error);
     for (size_t i = 0; ok && i < paths.count; i++) {
-        ok = fm_selector_parse(&self.selectors[self.selector_count++],
-                               has_own_paths ? "--their" : "--at", paths.items[i], error);
+        ok = fm_field_parse(&self.selectors[self.selector_count++], paths.items[i], error);
     }
     set->runs.left_out = 0;
     ok = ok && fm_reader_open(&self.reader, &input, error) && read_items(&self, source, error);
@@ -240,7 +241,7 @@ static bool read_file(fm_item_set *set, fm_job *lead, size_t number, fm_error *e
                   FM_MIN(set->runs.length, (size_t)FM_SHORTEST_RUN), set->runs.left_out);
     }
     for (size_t i = 0; i < self.selector_count; i++) {
-        fm_selector_free(&self.selectors[i]);
+        fm_field_free(&self.selectors[i]);
     }
     free(self.selectors);
     free(self.picks.items);

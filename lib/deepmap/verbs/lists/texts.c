@@ -3,6 +3,7 @@
 #include "deepmap/engine/walk.h"
 #include "text/base64.h"
 #include "token/unicode/character.h"
+#include "json/slice.h"
 
 typedef struct {
     fm_scanner scanner;
@@ -101,7 +102,10 @@ static bool join(fm_job *job, const fm_json *node, fm_error *error)
     if (!fm_job_allow(job, node->count - (node->count > 0), separator.size, error)) {
         return false;
     }
-    FM_JSON_EACH_ELEMENT(element, node) {
+    /* Only the record's own nodes are known to be binary. */
+    const fm_json *first = node->count > 0 ? fm_json_original(node + 1) : node;
+    for (const fm_json *element = first; element < first + node->extent - 1;
+         element = fm_json_after(element)) {
         fm_span text = fm_json_text(element);
         if (fm_json_is_container(element) || element->type == FM_JSON_NULL) {
             return fm_refuse(job, element, error, "is not a string; %s it first",
@@ -110,7 +114,7 @@ static bool join(fm_job *job, const fm_json *node, fm_error *error)
         if (element->type == FM_JSON_STRING && !fm_job_text(job, element, &text, error)) {
             return false;
         }
-        fm_buffer_add(joined, separator.data, element > node + 1 ? separator.size : 0);
+        fm_buffer_add(joined, separator.data, element > first ? separator.size : 0);
         fm_buffer_add_span(joined, text);
     }
     fm_json_add_string(&job->out, fm_buffer_span(joined));

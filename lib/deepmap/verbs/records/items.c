@@ -9,11 +9,6 @@ static bool keeps_rest(const fm_job *job)
     return *(const bool *)job->settings;
 }
 
-static const fm_json *whole_of(const fm_json *pick)
-{
-    return pick->is_slice ? fm_slice_of(pick)->whole : pick;
-}
-
 /* Lists that stand side by side give their elements together. `next` gets the first of each. */
 static bool line_up(fm_job *job, fm_json_list *next, fm_error *error)
 {
@@ -29,7 +24,7 @@ static bool line_up(fm_job *job, fm_json_list *next, fm_error *error)
     next->count = 0;
     for (size_t i = 0; i < job->picks.count; i++) {
         if (i > 0 && (lists[i]->count != lists[0]->count ||
-                      whole_of(lists[i]) < fm_json_after(whole_of(lists[i - 1])))) {
+                      fm_json_original(lists[i]) < fm_json_after(fm_json_original(lists[i - 1])))) {
             return fm_refuse(job, lists[i], error,
                              "must lie beside %s and have its length, %u, to go in step with it; "
                              "or run items --keep once for each",
@@ -56,7 +51,7 @@ static bool put_with_rest(fm_job *job, fm_error *error)
     for (uint32_t done = 0; ok && done < count; done++) {
         job->copied = root->text;
         for (size_t i = 0; i < next->count; i++) {
-            fm_json_add(fm_replace(job, whole_of(job->picks.items[i])), next->items[i]);
+            fm_json_add(fm_replace(job, fm_json_original(job->picks.items[i])), next->items[i]);
             next->items[i] = fm_json_after(next->items[i]);
         }
         fm_cut(job, (fm_span){root->text + root->size, 0});
