@@ -33,10 +33,8 @@ const fm_json *fm_json_object_around(const fm_json *root, const fm_json *value)
 
 bool fm_goes_with_ids(const fm_json *object, const fm_json *key, const fm_json *ids)
 {
-    const fm_json *list = fm_json_value_of(key);
     const fm_span name = fm_json_raw_string(key);
-    if (list == ids || list->type != FM_JSON_ARRAY || fm_list_kind_of(name) == FM_LIST_OTHER ||
-        (list->count > 0 && list[1].type != FM_JSON_NUMBER)) {
+    if (fm_json_value_of(key) == ids || fm_list_kind_of(name) == FM_LIST_OTHER) {
         return false;
     }
     const size_t prefix =

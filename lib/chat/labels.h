@@ -26,9 +26,15 @@ const char *fm_untrained_pad(fm_span name);
 const fm_json *fm_json_object_around(const fm_json *root, const fm_json *value);
 
 /*
- * Whether the member with this key goes with `ids`, another member of the object. It must be a list
- * with such a name, of numbers. X_labels goes with X_input_ids alone, if the object has that.
+ * Whether the member with this key goes with `ids`, another member of the object. That is by its
+ * name alone. X_labels goes with X_input_ids alone, if the object has that.
  */
 bool fm_goes_with_ids(const fm_json *object, const fm_json *key, const fm_json *ids);
+
+/* Whether it can be such a list. Others of those names are classes, or tags. */
+static inline bool fm_may_label_ids(const fm_json *list)
+{
+    return list->type == FM_JSON_ARRAY && (list->count == 0 || list[1].type == FM_JSON_NUMBER);
+}
 
 #endif

@@ -14,7 +14,8 @@ typedef struct {
 
 const char *fm_chat_reasoning_member(const fm_chat_template *template)
 {
-    for (size_t i = 0; i < FM_COUNT(reasoning_members); i++) {
+    /* The last is only for a message that calls tools. */
+    for (size_t i = 0; i + 1 < FM_COUNT(reasoning_members); i++) {
         if (fm_jinja_mentions(template->jinja, reasoning_members[i])) {
             return reasoning_members[i];
         }
@@ -238,6 +239,9 @@ static bool read_reasoning(const fm_chat_reader *read, draft *dict)
                 return false;
             }
             fm_chat_describe_piece(read, first);
+        }
+        if (fm_jinja_mentions(read->chat->template->jinja, reasoning_members[i])) {
+            read->chat->pieces[first.origin].member = reasoning_members[i];
         }
         set(dict, reasoning_members[i], first);
     }

@@ -401,6 +401,15 @@ bool fm_chat_reshape(fm_chat_reshaper *reshaper, const fm_json *record, fm_buffe
     return ok;
 }
 
+bool fm_chat_names_part(const fm_json *key)
+{
+    bool found = is_among(key, "tools,chat_template_kwargs");
+    for (part i = 0; i < PART_COUNT; i++) {
+        found |= is_among(key, part_names[i]);
+    }
+    return found;
+}
+
 void fm_chat_reshaper_free(fm_chat_reshaper *reshaper)
 {
     fm_scanner_free(&reshaper->scanner);

@@ -17,6 +17,9 @@ typedef struct {
 bool fm_chat_reshape(fm_chat_reshaper *reshaper, const fm_json *record, fm_buffer *out,
                      fm_error *error);
 
+/* Whether a member with this key can be a part of a chat. */
+bool fm_chat_names_part(const fm_json *key);
+
 void fm_chat_reshaper_free(fm_chat_reshaper *reshaper);
 
 #endif

@@ -140,6 +140,22 @@ static void guard_tags(student *study, fm_span text)
     }
 }
 
+/* Whether the question alone and the whole exchange end in the same tag, which is no stop token. */
+static bool always_prompts(const student *study, fm_span question)
+{
+    const fm_span text = fm_span_trim(question);
+    const char *start = memrchr(text.data, '<', text.size);
+    const fm_span whole = fm_span_trim(study->chat.whole.text);
+    const fm_span tag = start == NULL ? text : fm_span_between(start, text.data + text.size);
+    for (size_t i = 0; i < study->model->stop_count; i++) {
+        if (fm_span_equal(tag, study->model->stops[i].text)) {
+            return false;
+        }
+    }
+    return tag.size <= whole.size &&
+           fm_span_equal(tag, fm_span_after(whole, whole.size - tag.size));
+}
+
 static void study_prompt(student *study)
 {
     fm_conversation *chat = &study->chat;
@@ -165,7 +181,7 @@ static void study_prompt(student *study)
 
     const size_t answer = chat->whole.runs[chat->messages[1].first_run].start;
     study->template->lacks_prompt =
-        prompt.size == 0 && same < answer &&
+        prompt.size == 0 && same < answer && !always_prompts(study, text.text) &&
         fm_span_trim((fm_span){chat->whole.text.data + same, answer - same}).size > 0;
     const size_t question = text.run_count > 0 ? text.runs[text.run_count - 1].start : 0;
     guard_tags(study, fm_span_after(text.text, question - FM_MIN(question, HEADER_REACH)));

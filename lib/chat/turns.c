@@ -152,7 +152,11 @@ static bool find_start(fm_conversation *chat, size_t message, fm_chat_lead *lead
         return false;
     }
     *start += anchor;
-    return true;
+    const fm_span prompt = chat->template->prompt;
+    const size_t header = header_size(prompt, 0, prompt.size);
+    return header == FM_NONE || *start + header > own ||
+           common_start(prompt, fm_span_after(whole->text, *start)) < header ||
+           doubt(error, message, "the chat has a role's header there, but the prompt has none");
 }
 
 /* The longest stop token that starts the text, or NULL. */
@@ -186,6 +190,24 @@ static bool end_at_stop(const fm_conversation *chat, fm_span text, fm_chat_turn 
     return turn->stop != NULL;
 }
 
+/* The first token after any closing tags, or one right behind it that speaks of an end. */
+static fm_span likely_stop(const fm_chat_model *model, fm_span text)
+{
+    fm_span likely = {0};
+    for (; text.size > 0; text = fm_span_after(text, 1)) {
+        const fm_span tag = {text.data, fm_chat_tag_size(text)};
+        uint32_t id = 0;
+        if (fm_span_starts_with(tag, "</") && !fm_span_is(tag, "</s>")) {
+            likely.size = 0;
+        } else if (tag.size > 0 && fm_tokenizer_find(model->tokenizer, tag, &id) &&
+                   (likely.size == 0 || (tag.data == likely.data + likely.size &&
+                                         strcasestr(FM_SHOW(tag), "end") != NULL))) {
+            likely = tag;
+        }
+    }
+    return likely;
+}
+
 static bool fail_for_stop(const fm_conversation *chat, size_t message, fm_span after,
                           fm_error *error)
 {
@@ -198,20 +220,7 @@ static bool fail_for_stop(const fm_conversation *chat, size_t message, fm_span a
         fm_error_append(error, "%s'%s'%s", i == 0 ? " (it has " : ", ",
                         FM_SHOW(model->stops[i].text), i + 1 == model->stop_count ? ")" : "");
     }
-    /* Of the tokens that follow, the last that speaks of an end is likeliest, and else the first.
-     */
-    fm_span likely = {0};
-    for (fm_span rest = after; rest.size > 0; rest = fm_span_after(rest, 1)) {
-        const fm_span tag = {rest.data, fm_chat_tag_size(rest)};
-        uint32_t id = 0;
-        if (tag.size > 0 && fm_tokenizer_find(model->tokenizer, tag, &id)) {
-            if (likely.size > 0 && (tag.data != likely.data + likely.size ||
-                                    strcasestr(FM_SHOW(tag), "end") == NULL)) {
-                break;
-            }
-            likely = tag.data[1] == '/' && tag.size > 4 ? likely : tag;
-        }
-    }
+    const fm_span likely = likely_stop(model, after);
     if (likely.size > 0) {
         fm_error_append(error, "; if generation is to stop at '%s', give --stop '%s'%s",
                         FM_SHOW(likely), FM_SHOW(likely),
@@ -240,7 +249,7 @@ static bool find_end(const fm_conversation *chat, size_t message, fm_chat_turn *
         const fm_chat_piece *piece = &chat->pieces[whole->runs[i].origin];
         is_interrupted |= piece->message != message;
         /* A call's name and id may come again, in the header of its result. */
-        if (piece->message == message &&
+        if (piece->message == message && !(is_interrupted && piece->is_blank) &&
             (piece->kind < FM_PIECE_CALL_NAME ||
              (piece->kind == FM_PIECE_CALL_NAME && piece->first_run == i))) {
             if (is_interrupted) {

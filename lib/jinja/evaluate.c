@@ -94,8 +94,18 @@ static fm_jinja_value evaluate_call(fm_jinja_renderer *renderer, const fm_jinja_
         most <= FEW_ARGUMENTS ? few : fm_jinja_allocate(renderer, most, sizeof *arguments);
     fm_jinja_call call = {.self = operand, .arguments = arguments};
     const fm_jinja_node *argument = node->right;
-    for (; argument != NULL && argument->kind != NODE_NAMED; argument = argument->next) {
+    for (; argument != NULL && argument->kind != NODE_NAMED && argument->kind != NODE_SPREAD;
+         argument = argument->next) {
         arguments[call.count++] = fm_jinja_evaluate(renderer, argument);
+    }
+    if (argument != NULL && argument->kind == NODE_SPREAD) {
+        const fm_jinja_value more =
+            fm_jinja_iterate(renderer, fm_jinja_evaluate(renderer, argument->left));
+        const fm_jinja_value all =
+            fm_jinja_calculate(renderer, OPERATION_ADD, fm_jinja_list(arguments, call.count), more);
+        call.arguments = all.items;
+        call.count = all.size;
+        argument = argument->next;
     }
     call.named = argument == NULL ? fm_jinja_dict(NULL, 0) : evaluate_dict(renderer, argument);
     if (node->kind == NODE_FILTER) {

@@ -87,6 +87,9 @@ static fm_jinja_node *parse_arguments(fm_jinja_parser *parser)
             has_named = true;
         } else if (has_named) {
             fm_jinja_unexpected(parser, "an argument with a name");
+        } else if (fm_jinja_accept(parser, "*")) {
+            *tail = fm_jinja_new_node(parser, NODE_SPREAD, fm_jinja_parse_expression(parser));
+            has_named = true;
         } else {
             *tail = fm_jinja_parse_expression(parser);
         }

@@ -43,6 +43,7 @@ typedef enum {
     NODE_CALL,      /* function, arguments */
     NODE_FILTER,    /* operand, arguments; a test too */
     NODE_NAMED,     /* an argument's value, or a parameter's default if it has one */
+    NODE_SPREAD,    /* the list of *arguments */
     NODE_BLOCK,     /* statements, whose text is the value */
     NODE_CHOICE,    /* condition, value, value otherwise if any */
     NODE_AND,

@@ -23,8 +23,9 @@ typedef struct {
 /* The fields must last as long as the step. */
 fm_record_work fm_document_work(fm_packed_fields *fields);
 
-void fm_document_take(const fm_packed_fields *fields, fm_record_batch *batch,
-                      fm_document *document);
+/* The first document that is not empty adds its labels to the fields, and all must have those. */
+bool fm_document_take(fm_packed_fields *fields, fm_record_batch *batch, fm_document *document,
+                      fm_error *error);
 
 /* Some elements of one array: text with a comma after each, or binary values. */
 typedef struct {

@@ -1,5 +1,6 @@
 #include "chunk/pack/fields.h"
 
+#include "chat/labels.h"
 #include "text/number.h"
 #include "text/utf8.h"
 #include "json/path.h"
@@ -89,28 +90,52 @@ static bool parse_pad(const char *text, const char *json, fm_buffer *pad, fm_err
     return value != NULL && fm_buffer_check(pad, error);
 }
 
+static fm_span name_of(const fm_packed_field *packed)
+{
+    return (fm_span){packed->key.data + 1, packed->key.size - 2};
+}
+
+/* Labels that go along are not known until the first document, so a pad for them waits for that. */
 static bool add_pad(fm_packed_fields *fields, const char *text, fm_buffer *for_all, fm_error *error)
 {
     for (size_t i = 0; i < fields->count; i++) {
         fm_packed_field *packed = &fields->items[i];
         const size_t size = strlen(packed->field);
         if (strncmp(text, packed->field, size) == 0 && text[size] == '=') {
-            return parse_pad(text, text + size + 1, &packed->pad, error);
+            return (fields->is_settled && i < fields->named_count) ||
+                   parse_pad(text, text + size + 1, &packed->pad, error);
         }
     }
-    return parse_pad(text, text, for_all, error);
+    const fm_span name = {text, strcspn(text, "=")};
+    if (text[name.size] == '=' && fm_list_kind_of(name) != FM_LIST_OTHER) {
+        return !fields->is_settled ||
+               fm_fail(error, "--pad names '%s', which is not beside '%s' in the record",
+                       FM_SHOW(name), fields->items[0].field);
+    }
+    return fields->is_settled || parse_pad(text, text, for_all, error);
 }
 
-static bool set_pads(fm_packed_fields *fields, fm_texts pads, fm_error *error)
+/* Completes the fields from `first` on. */
+static bool set_pads(fm_packed_fields *fields, size_t first, fm_error *error)
 {
+    const fm_texts pads = fields->pads;
     fm_buffer for_all = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < pads.count; i++) {
         ok = add_pad(fields, pads.items[i], &for_all, error);
     }
-    for (size_t i = 0; ok && pads.count > 0 && i < fields->count; i++) {
+    for (size_t i = first; ok && i < fields->count; i++) {
         fm_packed_field *packed = &fields->items[i];
-        if (packed->pad.size == 0) {
+        const char *untrained = fm_untrained_pad(name_of(packed));
+        /* The first of transformers' shift_labels is predicted from its own document. */
+        packed->is_labels = fm_list_kind_of(name_of(packed)) == FM_LIST_LABELS &&
+                            !fm_span_is(name_of(packed), "shift_labels");
+        if (pads.count == 0 || packed->pad.size > 0) {
+            continue;
+        }
+        if (untrained != NULL) {
+            fm_buffer_add_format(&packed->pad, "%s,", untrained);
+        } else {
             fm_buffer_add_span(&packed->pad, fm_buffer_span(&for_all));
         }
         ok =
@@ -127,10 +152,39 @@ bool fm_packed_fields_set(fm_packed_fields *fields, const fm_chunk_job *job, fm_
 {
     bool ok = true;
     fields->has_positions = job->pack.positions;
+    fields->fits = job->pack.fit;
+    fields->pads = job->pack.pads;
     for (size_t i = 0; ok && i < job->pack.fields.count; i++) {
         ok = add_field(fields, job->pack.fields.items[i], job->pack.positions, error);
     }
-    return ok && set_pads(fields, job->pack.pads, error);
+    fields->named_count = fields->count;
+    return ok && set_pads(fields, 0, error);
+}
+
+bool fm_packed_fields_add(fm_packed_fields *fields, fm_span key, fm_error *error)
+{
+    if (fields->count == FM_MOST_PACKED) {
+        return fm_fail(error, "at most %d lists can be packed, labels included", FM_MOST_PACKED);
+    }
+    fm_packed_field *packed = &fields->items[fields->count++];
+    fm_buffer_add_span(&packed->key, key);
+    packed->field = strndup(key.data + 1, key.size - 2);
+    return (packed->field != NULL && !packed->key.failed) || fm_fail_memory(error);
+}
+
+bool fm_packed_fields_settle(fm_packed_fields *fields, fm_error *error)
+{
+    fields->is_settled = true;
+    return set_pads(fields, fields->named_count, error);
+}
+
+size_t fm_packed_fields_find(const fm_packed_fields *fields, size_t count, fm_span key)
+{
+    size_t place = 0;
+    while (place < count && !fm_span_equal(key, fm_buffer_span(&fields->items[place].key))) {
+        place++;
+    }
+    return place;
 }
 
 void fm_packed_fields_free(fm_packed_fields *fields)

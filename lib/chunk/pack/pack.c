@@ -160,8 +160,9 @@ static inline bool take_record(fm_chunk_step *base, fm_record_batch *batch, fm_e
 {
     packer *self = (packer *)base;
     fm_document document;
-    fm_document_take(&self->fields, batch, &document);
-    return base->job.pack.fit ? fit(self, batch, &document, error) : run_on(self, &document, error);
+    return fm_document_take(&self->fields, batch, &document, error) &&
+           (base->job.pack.fit ? fit(self, batch, &document, error)
+                               : run_on(self, &document, error));
 }
 
 static bool take(fm_chain_step *step, fm_record_batch *batch, fm_error *error)
@@ -206,6 +207,7 @@ static bool begin(fm_chain_step *step, fm_stream *given, fm_error *error)
     fm_stream_compose(given);
     given->has_lists &= step->may_give_lists;
     given->origin.keeps_records = false;
+    given->origin.types = NULL;
     return true;
 }
 

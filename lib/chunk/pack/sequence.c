@@ -1,5 +1,6 @@
 #include "chunk/pack/sequence.h"
 
+#include "chat/labels.h"
 #include "format/json/number_lists.h"
 #include "text/number.h"
 
@@ -7,6 +8,7 @@
 
 typedef struct {
     uint32_t length;
+    bool opens; /* so nothing before it can predict its first label */
     fm_slice slices[FM_MOST_PACKED];
 } draft_part;
 
@@ -30,7 +32,9 @@ size_t fm_draft_add(fm_buffer *draft, const fm_packed_fields *fields, const fm_d
                     uint32_t first, uint32_t count, bool copies)
 {
     size_t size = 0;
+    const bool opens = first == 0 || fields->fits;
     fm_buffer_add(draft, &count, sizeof count);
+    fm_buffer_add(draft, &opens, sizeof opens);
     for (size_t i = 0; i < fields->count; i++) {
         const fm_slice slice = fm_document_cut(document, i, first, count);
         add_slice(draft, slice, copies);
@@ -45,6 +49,7 @@ static bool take_part(fm_span *rest, size_t field_count, draft_part *part)
         return false;
     }
     fm_result_take(rest, &part->length, sizeof part->length);
+    fm_result_take(rest, &part->opens, sizeof part->opens);
     for (fm_slice *slice = part->slices; slice < part->slices + field_count; slice++) {
         fm_result_take(rest, slice, sizeof *slice);
         if (slice->data == NULL) {
@@ -59,6 +64,7 @@ void fm_draft_add_copy(fm_buffer *draft, const fm_packed_fields *fields, fm_span
 {
     for (draft_part part; take_part(&parts, fields->count, &part);) {
         fm_buffer_add(draft, &part.length, sizeof part.length);
+        fm_buffer_add(draft, &part.opens, sizeof part.opens);
         for (size_t i = 0; i < fields->count; i++) {
             add_slice(draft, part.slices[i], true);
         }
@@ -93,12 +99,26 @@ static bool is_binary(const composer *self, fm_span draft, size_t field, int32_t
     return can;
 }
 
+/* The part's elements of a field, less a first label that must become -100. */
+static fm_span elements_of(const composer *self, const draft_part *part, size_t field)
+{
+    const fm_slice slice = part->slices[field];
+    const fm_span all = {slice.data, slice.size};
+    if (!part->opens || !self->fields->items[field].is_labels) {
+        return all;
+    }
+    return fm_span_after(all, slice.is_binary ? sizeof(int32_t) : fm_span_find(all, ',') + 1);
+}
+
 static void add_binary(composer *self, fm_span draft, size_t field, uint32_t length,
                        uint32_t padding, int32_t pad)
 {
     fm_number_list_start(&self->record, &self->lists, length + padding);
     for (draft_part part; take_part(&draft, self->fields->count, &part);) {
-        fm_buffer_add(&self->lists, part.slices[field].data, part.slices[field].size);
+        const fm_span elements = elements_of(self, &part, field);
+        fm_buffer_add(&self->lists, &(int32_t){FM_NO_LABEL},
+                      part.slices[field].size - elements.size);
+        fm_buffer_add_span(&self->lists, elements);
     }
     for (uint32_t i = 0; i < padding; i++) {
         fm_buffer_add(&self->lists, &pad, sizeof pad);
@@ -110,8 +130,12 @@ static void add_text(composer *self, fm_span draft, size_t field, uint32_t paddi
     fm_buffer *record = &self->record;
     fm_buffer_add_byte(record, '[');
     for (draft_part part; take_part(&draft, self->fields->count, &part);) {
-        const fm_span elements = {part.slices[field].data, part.slices[field].size};
-        if (part.slices[field].is_binary) {
+        const fm_span elements = elements_of(self, &part, field);
+        if (elements.size < part.slices[field].size) {
+            fm_add_signed(record, FM_NO_LABEL);
+            fm_buffer_add_byte(record, ',');
+        }
+        if (part.slices[field].is_binary && elements.size > 0) {
             fm_number_list_spell(record, elements);
             fm_buffer_add_byte(record, ',');
         } else {
@@ -183,8 +207,8 @@ static bool compose(void *state, fm_decoder *decoder, const fm_targets *targets,
             add_text(self, draft, i, padding);
         }
     }
+    /* Padding counts as a document, so that it is no part of the one before it. */
     add_for_parts(self, "\"seq_lengths\"", draft, 0, add_length);
-    /* Padding has positions of its own, so that it is no part of the document before it. */
     if (fields->has_positions) {
         add_for_parts(self, "\"position_ids\"", draft, padding, add_positions);
     }

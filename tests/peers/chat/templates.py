@@ -3,7 +3,7 @@
 Each template gets a tokeniser with an id for each byte and for each tag in the template. The text
 must be transformers', or be refused for leaving out data that transformers' text lacks too. Each
 turn's labels must hold what the assistant says and nothing that others say. Where a template has
-generation markers, they must agree, but for the role's header and for white space at either end.
+generation markers, they must agree, but for the prompt, white space and stop tokens.
 """
 import os
 import re
@@ -59,12 +59,15 @@ def check_labels(tokenizer, chat, row):
     if not re.search(r"\{%-?\s*generation", tokenizer.chat_template):
         return 0
     mask = reference(tokenizer, chat, tokenize=True, return_dict=True, return_assistant_tokens_mask=True)
-    marked = {"input_ids": ids, "labels": [id if flag else -100 for id, flag in zip(ids, mask["assistant_masks"])]}
-    for (start, end), (their_start, their_end) in zip(stretches(row), stretches(marked), strict=True):
-        assert not tokenizer.decode(ids[min(end, their_end):max(end, their_end)]).replace("</s>", "").strip(), ours
-        extra = tokenizer.decode(ids[their_start:start])
-        prompt = reference(tokenizer, chat, chat["messages"].index(answers[0]), add_generation_prompt=True)
-        assert not tokenizer.decode(ids[start:their_start]).strip() and extra in prompt[-80:], (ours, extra)
+    prompts = [reference(tokenizer, chat, i, add_generation_prompt=True)[-80:]
+               for i, message in enumerate(chat["messages"]) if message["role"] == "assistant"]
+    for id, label, flag in zip(ids, row["labels"], mask["assistant_masks"]):
+        # transformers marks only the first byte of the last character.
+        text = tokenizer.decode([id]).strip().strip("\ufffd")
+        if flag and label == -100:
+            assert text in STOPS or any(text in prompt for prompt in prompts), (text, ours)
+        elif label != -100 and not flag:
+            assert text in ("", *STOPS), (text, ours)
     return 1
 
 
@@ -83,7 +86,8 @@ def compare(tokenizer, folder, chat, tally):
         raise
     if text != expected:
         # The one difference that is meant: a form of the data that this template needs.
-        assert not has_all(expected, chat["messages"]) and has_all(text, chat["messages"]), (text, expected)
+        plain = [{**message, "thinking": ""} for message in chat["messages"]]
+        assert not has_all(expected, plain) and has_all(text, plain), (text, expected)
         tally["texts with data that transformers leaves out"] += 1
         return
     tally["texts the same"] += 1

@@ -260,7 +260,7 @@ static bool convert(fm_job *job, fm_error *error)
         return fm_fail_memory(error);
     }
     const fm_json *list = find_list(job, error);
-    if (list == NULL ||
+    if (list == NULL || !fm_check_not_binary(job, list, error) ||
         (job->options->rejects != NULL && shared->chat.turns == FM_TURNS_EACH &&
          !try_all(job, list, error)) ||
         !fm_chat_start(self->encoder, list, job->root, error)) {
@@ -334,6 +334,7 @@ const fm_deepmap_verb fm_verb_chat = {
     .stop = stop,
     .judges_records = true,
     .makes_lists = true,
+    .effect = FM_READS_TEXT,
     .settings_size = sizeof(settings),
     .options = options,
     .rules = rules,

@@ -1,4 +1,4 @@
-/* What messages and chat do with a record that they cannot convert. */
+/* Records that messages and chat cannot convert. */
 #ifndef FM_DEEPMAP_VERBS_CHAT_REJECTS_H
 #define FM_DEEPMAP_VERBS_CHAT_REJECTS_H
 
@@ -15,6 +15,20 @@ static inline bool fm_reject_chat(fm_job *job, fm_error *error)
                    error->text);
     fm_buffer_clear(&job->out);
     return fm_job_pass_to(job, FM_TO_REJECTS, error);
+}
+
+/* Parquet's binary values reach a verb in base64, which must not be taken for a message's text. */
+static inline bool fm_check_not_binary(fm_job *job, const fm_json *part, fm_error *error)
+{
+    for (size_t i = 0; i < job->binary.count; i++) {
+        const fm_json *node = job->binary.items[i];
+        if (node >= part && node < fm_json_after(part)) {
+            return fm_refuse(
+                job, node, error,
+                "is binary; if it holds text, name it in 'deepmap cast string --at' first");
+        }
+    }
+    return true;
 }
 
 #endif

@@ -1,5 +1,7 @@
 #include "deepmap/verbs/structure/padding.h"
 
+#include "chat/labels.h"
+
 #include <stdlib.h>
 
 enum {
@@ -266,10 +268,25 @@ static bool refuse_long_array(const fm_padding *padding, fm_job *job, fm_in_step
     return false;
 }
 
+/* Labels and masks take no pad that is meant for all: it would be trained on. */
+static const fm_json *usual_pad(const fm_padding *padding, const fm_in_step *walk,
+                                const fm_json *sample)
+{
+    static const fm_json untrained[] = {
+        [FM_LIST_LABELS] = {"-100", .size = 4, .extent = 1, .type = FM_JSON_NUMBER},
+        [FM_LIST_MASK] = {"0", .size = 1, .extent = 1, .type = FM_JSON_NUMBER},
+    };
+    const bool is_member = padding->value != NULL && padding->value->type == FM_JSON_NUMBER &&
+                           sample > walk->list + 1 && sample < fm_json_after(walk->list);
+    const fm_list_kind kind =
+        is_member ? fm_list_kind_of(fm_json_raw_string(sample - 1)) : FM_LIST_OTHER;
+    return kind == FM_LIST_OTHER ? padding->value : &untrained[kind];
+}
+
 bool fm_padding_add_column(fm_padding *padding, fm_job *job, fm_in_step *walk,
                            const fm_json *const *column, const fm_json *sample, fm_error *error)
 {
-    const fm_json *value = padding->value;
+    const fm_json *value = usual_pad(padding, walk, sample);
     for (size_t i = 0; i < padding->rule_count; i++) {
         const rule *pad = &padding->rules[i];
         value = pad->value != NULL && fm_json_list_has(&pad->matches, sample) ? pad->value : value;
