@@ -248,6 +248,15 @@ static bool run_stage(fm_cli *cli, fm_error *error)
                            &whole->task, error);
 }
 
+/* A verb that notes its options holds memory from then on, though its step may never be made. */
+static void release(fm_cli *cli)
+{
+    const fm_deepmap_verb *verb = cli->verb_settings != NULL ? cli->verb->data : NULL;
+    if (verb != NULL && verb->note_option != NULL && cli->steps[0] == NULL) {
+        verb->release(cli->verb_settings);
+    }
+}
+
 const fm_command fm_deepmap_command = {
     .name = "deepmap",
     .arguments = "VERB [ARGUMENT] [OPTION]... [FILE...] [then STEP]...",
@@ -275,4 +284,5 @@ const fm_command fm_deepmap_command = {
     .settings_size = sizeof(settings),
     .alone = "stage",
     .add_steps = add_steps,
+    .release = release,
 };
