@@ -96,7 +96,7 @@ silently() {
 
 @test "a header that another of the commands wrote into the pipe needs no option" {
     printf 'a,5\nb,6\n' >in.csv
-    gives '{"a":"b","5":"6"}\n' in_shell 'shuffle --header-row 1 in.csv | deepmap cat'
+    gives '{"a":"b","5":"6"}\n' bash -o pipefail -c 'shuffle --header-row 1 in.csv | deepmap cat'
     gives '{"a":"b","5":"6"}\n' deepmap cat -f csv <(shuffle --header-row 1 in.csv)
     fails 1 "looks like data" deepmap cat -f csv <(cat in.csv)
 }
