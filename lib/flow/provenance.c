@@ -75,9 +75,12 @@ static bool work(void *state, fm_decoder *decoder, const fm_targets *targets, fm
         fm_buffer_add_byte(out, '}');
         return fm_buffer_check(out, error) && fm_put_json(targets->out, fm_buffer_span(out), error);
     }
+    if (!fm_buffer_check(out, error)) {
+        return false;
+    }
     fm_buffer_add(targets->results, &decoder->record->line, sizeof decoder->record->line);
     fm_result_add_span(targets->results, fm_buffer_span(out));
-    return fm_buffer_check(out, error);
+    return true;
 }
 
 static bool take(fm_chain_step *step, fm_record_batch *batch, fm_error *error)

@@ -14,6 +14,7 @@ typedef enum {
     ROLE_BRACKET,
 } role;
 
+/* A byte beyond ASCII is looked at by role_of. */
 static const uint8_t ascii_roles[128] = {
     ['#'] = ROLE_SIGN, ['$'] = ROLE_SIGN,    ['%'] = ROLE_SIGN,    ['&'] = ROLE_SIGN,
     ['*'] = ROLE_SIGN, ['+'] = ROLE_SIGN,    ['/'] = ROLE_SIGN,    ['<'] = ROLE_SIGN,
@@ -105,10 +106,28 @@ typedef struct {
     uint32_t code;
 } sign;
 
+/* Passes over ASCII that has no role, eight bytes at a time. */
+static size_t skip_plain(fm_span text, size_t at)
+{
+    for (; text.size - at > 8; at += 8) {
+        const uint8_t *bytes = (const uint8_t *)text.data + at;
+        unsigned others = 0;
+#pragma GCC unroll 8
+        for (unsigned i = 0; i < 8; i++) {
+            others |= (unsigned)((ascii_roles[bytes[i] & 0x7F] | (bytes[i] & 0x80)) != 0) << i;
+        }
+        if (others != 0) {
+            return at + (size_t)__builtin_ctz(others);
+        }
+    }
+    return at;
+}
+
 /* Moves on to the next sign, if there is one. */
 static bool find_sign(fm_span text, bool brackets_count, sign *found)
 {
     for (size_t start = found->end, size = 1; start < text.size; start += size) {
+        start = (text.data[start] & 0x80) == 0 ? skip_plain(text, start) : start;
         uint32_t code = (uint8_t)text.data[start];
         role kind = ROLE_NONE;
         size = 1;
