@@ -192,7 +192,7 @@ static bool prepare(fm_chain_step *step, fm_error *error)
     batcher *batches = (batcher *)step;
     fm_chunk_step_prepare(&batches->base);
     batches->measuring = (fm_measuring){&batches->base.job, &batches->limits, .format = NULL};
-    step->input.doubts_lone_record = true;
+    step->input.doubts_lone_record = step->input.needs_many_records = true;
     if (!fm_limits_set(&batches->limits, &batches->base.job, error)) {
         return false;
     }

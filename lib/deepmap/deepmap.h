@@ -42,4 +42,7 @@ fm_chain_step *fm_deepmap_step(const fm_deepmap_verb *verb, const fm_deepmap_opt
 bool fm_deepmap_shape_input(const fm_deepmap_verb *verb, const fm_deepmap_options *options,
                             const fm_destination *destination, fm_input *input, fm_error *error);
 
+/* Whether all the files are tables of this format, so that their rows can keep their bytes. */
+bool fm_deepmap_reads_only(const fm_input *input, fm_format table);
+
 #endif

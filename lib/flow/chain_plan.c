@@ -37,6 +37,7 @@ static bool prepare_steps(fm_running_chain *run, fm_error *error)
         sharers += chain->steps[i]->uses_memory;
     }
     fm_destination destination = chain->destination;
+    fm_format table = fm_plain_table_format(&destination);
     bool wants_lists = false;
     for (size_t i = chain->count; i-- > 0;) {
         fm_chain_step *step = chain->steps[i];
@@ -44,6 +45,7 @@ static bool prepare_steps(fm_running_chain *run, fm_error *error)
         step->memory = FM_MAX(chain->memory / FM_MAX(sharers, (uint64_t)1), (uint64_t)1);
         step->scratch_folder = chain->input.scratch_folder;
         step->destination = destination;
+        step->table_wanted = table;
         step->is_first = i == 0;
         step->may_give_lists = wants_lists;
         step->reporter = chain->input.reporter;
@@ -56,6 +58,7 @@ static bool prepare_steps(fm_running_chain *run, fm_error *error)
         step->must_finish |= step->rejects.path != NULL || step->report.path != NULL ||
                              (i == 0 && chain->bad_records != NULL);
         destination = step->can_keep_bytes ? destination : (fm_destination){0};
+        table = step->can_keep_bytes ? table : step->table_taken;
         wants_lists = step->takes_lists || (step->is_blind && wants_lists);
     }
     run->culprit = NULL;
@@ -188,6 +191,7 @@ static bool begin_step(fm_running_chain *run, size_t number, fm_error *error)
     parts->rejected.origin.keeps_order = false;
     if (!step->rejects.keeps_bytes) {
         fm_stream_compose(&parts->rejected);
+        parts->rejected.was_array = step->stream.was_array;
     }
     return step->rejects.path == NULL || learn(&parts->rejects.writer, &parts->rejected, error);
 }

@@ -41,7 +41,10 @@ bool fm_lone_record_note(fm_lone_record *lone, const fm_block *block, fm_scanner
         }
     }
     const fm_json *list = value == NULL ? NULL : longest_list(value, 0);
-    if (list != NULL && list->count > (list != value)) {
+    /* A line with a list of numbers, say, may well be all that a filter has left. */
+    if (list != NULL && list->count > (list != value) &&
+        (list == value || list[1].type == FM_JSON_OBJECT ||
+         fm_format_of_name(stretch->source) == FM_FORMAT_JSON)) {
         lone->source = stretch->source;
         lone->length = list->count;
         lone->path = list == value ? (fm_shown){""} : fm_path_show(value, list);
@@ -49,13 +52,20 @@ bool fm_lone_record_note(fm_lone_record *lone, const fm_block *block, fm_scanner
     return true;
 }
 
-void fm_lone_record_warn(const fm_lone_record *lone, fm_reporter *reporter)
+bool fm_lone_record_judge(const fm_lone_record *lone, const fm_input *input, fm_error *error)
 {
     const char *path = lone->path.text;
-    if (lone->records == 1 && lone->source != NULL) {
-        fm_report(reporter, FM_WARNING, lone->source, 0,
-                  "the input is one record; if the %" PRIu32
-                  " elements of its list are the records, start with: deepmap items%s%s%s",
-                  lone->length, path[0] != '\0' ? " --at '" : "", path, path[0] != '\0' ? "'" : "");
+    if (lone->records != 1 || lone->source == NULL) {
+        return true;
     }
+    fm_fail_at(error, lone->source, 0,
+               "the input is one record; if the %" PRIu32
+               " elements of its list are the records, start with: deepmap items%s%s%s",
+               lone->length, path[0] != '\0' ? " --at '" : "", path, path[0] != '\0' ? "'" : "");
+    if (input->needs_many_records) {
+        fm_error_append(error, "; if not, give it as one line, with -f jsonl");
+    } else {
+        fm_report(input->reporter, FM_NOTE, lone->source, 0, "%s", error->text);
+    }
+    return !input->needs_many_records;
 }

@@ -18,7 +18,7 @@ typedef struct {
 bool fm_lone_record_note(fm_lone_record *lone, const fm_block *block, fm_scanner *scanner,
                          fm_error *error);
 
-/* At the end of the input. */
-void fm_lone_record_warn(const fm_lone_record *lone, fm_reporter *reporter);
+/* At the end of the input: an error if the command `needs_many_records`, and otherwise a note. */
+bool fm_lone_record_judge(const fm_lone_record *lone, const fm_input *input, fm_error *error);
 
 #endif

@@ -11,10 +11,20 @@ void fm_input_pass_through(fm_input *input, const fm_destination *destination, b
     input->arrays = FM_ARRAYS_OPEN_SINGLE;
     input->passes_through = true;
     input->doubts_lone_record = true;
+    input->needs_many_records = !names_field;
     input->skips_cells =
         !names_field &&
         !(fm_packing_of(path, to) != NULL &&
           fm_format_is_table(fm_input_format(input, 0, fm_input_default_format(input))));
+}
+
+fm_format fm_plain_table_format(const fm_destination *destination)
+{
+    const fm_format format =
+        destination->format ? destination->format : fm_format_of_name(destination->path);
+    return fm_format_is_table(format) && destination->columns == NULL && !destination->spreadsheet
+               ? format
+               : FM_FORMAT_UNKNOWN;
 }
 
 /* Lines are any bytes, and may go under the name of any text. */

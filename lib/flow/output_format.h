@@ -24,6 +24,9 @@ typedef struct {
 /* Sets an input up for records that will go to this destination as they are. */
 void fm_input_pass_through(fm_input *input, const fm_destination *destination, bool names_field);
 
+/* Its format, if that is a table for which the rows need not be made anew; else unknown. */
+fm_format fm_plain_table_format(const fm_destination *destination);
+
 /* Refuses a destination that cannot hold records of this format as they are. */
 bool fm_check_same_format(fm_format from, const fm_destination *destination, fm_error *error);
 

@@ -110,12 +110,10 @@ fm_next fm_reader_next_block(fm_reader *reader, fm_error *error)
     const fm_next next = fm_pipeline_next(reader->pipeline, &reader->block, error);
     if (next != FM_NEXT_ITEM) {
         reader->block = NULL;
-        if (next == FM_NEXT_END) {
-            fm_lone_record_warn(&reader->lone, reader->input.reporter);
-            reader->lone.source = NULL;
-        }
+        const fm_lone_record lone = reader->lone;
+        reader->lone.source = NULL;
         fm_sink *bad_records = reader->input.bad_records;
-        return next == FM_NEXT_END &&
+        return next == FM_NEXT_END && fm_lone_record_judge(&lone, &reader->input, error) &&
                        (reader->has_records || fm_check_no_records(&reader->input, error)) &&
                        (bad_records == NULL || fm_sink_flush(bad_records, error))
                    ? FM_NEXT_END

@@ -75,6 +75,7 @@ struct fm_chain_step {
     uint64_t memory;
     const char *scratch_folder;
     fm_destination destination; /* zero if a later step changes the records */
+    fm_format table_wanted;     /* whose rows would be written with their bytes; or unknown */
     bool is_first;
     bool may_give_lists; /* see number_lists.h */
 
@@ -85,6 +86,7 @@ struct fm_chain_step {
     fm_input input;
     fm_record_work work;    /* `begin` may still set these two */
     fm_record_work compose; /* is done on the pool to each record that an ordered step puts */
+    fm_format table_taken;  /* the same for the step before, unless it `can_keep_bytes` */
     fm_side_output rejects;
     fm_side_output report;
     bool is_ordered;

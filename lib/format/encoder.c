@@ -46,7 +46,8 @@ void fm_encoder_take_stream(fm_encoder *encoder, const fm_stream *stream)
     fm_destination *destination = &encoder->destination;
     const fm_format_methods *own = fm_stream_methods(stream);
     encoder->stream = stream;
-    if (!stream->is_composed && encoder->methods->packing == NULL) {
+    if ((!stream->is_composed || (stream->was_array && encoder->methods->holds_json)) &&
+        encoder->methods->packing == NULL) {
         const fm_destination given = {
             destination->path, destination->insists ? destination->format : FM_FORMAT_UNKNOWN,
             .level = 0};
@@ -55,6 +56,7 @@ void fm_encoder_take_stream(fm_encoder *encoder, const fm_stream *stream)
                                                                       : FM_FORMAT_JSONL;
         encoder->methods = fm_format_methods_of(destination->format);
         encoder->awaits_first = false;
+        encoder->takes_lines &= !encoder->methods->is_array;
     }
     if (encoder->methods->is_array && !destination->pretty) {
         encoder->copying = FM_COPY_ELEMENT;

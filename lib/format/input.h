@@ -15,9 +15,10 @@
 
 /* What becomes of a top-level array in the json format. */
 typedef enum {
-    FM_ARRAYS_KEPT,        /* it is one record */
-    FM_ARRAYS_OPEN_SINGLE, /* if a file starts with one, its elements are the file's records */
-    FM_ARRAYS_OPEN_ALL,    /* the elements of every one are records */
+    FM_ARRAYS_KEPT,         /* it is one record */
+    FM_ARRAYS_OPEN_SINGLE,  /* if a file starts with one, its elements are the file's records */
+    FM_ARRAYS_OPEN_OBJECTS, /* the same, if the file is named .json and is one array of objects */
+    FM_ARRAYS_OPEN_ALL,     /* the elements of every one are records */
 } fm_arrays;
 
 #define FM_DEFAULT_MAX_RECORD ((uint64_t)256 << 20)
@@ -53,11 +54,12 @@ struct fm_input {
     const fm_path *list;     /* if a file starts with a large object, this list in it is opened */
     fm_format fallback;
     fm_arrays arrays;
-    bool doubts_lone_record; /* see lone_record.h */
-    bool passes_through;     /* records will be written as they are, so all files must be alike */
-    bool skips_cells;        /* no cell will be decoded, so rows of empty cells are records */
-    bool by_content; /* the text overrules the extension, and titles may top `no_header` rows */
-    bool maps_files; /* see `lasting` in fm_stretch */
+    bool doubts_lone_record; /* these two: see lone_record.h */
+    bool needs_many_records;
+    bool passes_through; /* records will be written as they are, so all files must be alike */
+    bool skips_cells;    /* no cell will be decoded, so rows of empty cells are records */
+    bool by_content;     /* the text overrules the extension, and titles may top `no_header` rows */
+    bool maps_files;     /* see `lasting` in fm_stretch */
     const char *not_json_advice; /* in place of the usual word on -f; may be NULL */
     const fm_path *wanted_paths; /* if there are any, a format may leave out what is on none */
     size_t wanted_path_count;

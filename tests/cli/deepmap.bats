@@ -108,7 +108,7 @@ EOF
     gives '{"ID":"007","Label ":"cat"}\n' deepmap lower --at label a.csv
     gives '{"ID":"007","y":"Cat"}\n' deepmap rename label=y a.csv
     fails 1 'Label' deepmap lower --at name a.csv
-    holds "$(deepmap scale 2 a.csv 2>&1)" 'without --numbers'
+    fails 1 'without --numbers' deepmap scale 2 a.csv
     maps $'a.b,c\n1,2' '{"a.b":2,"c":2}' scale 2 --at .a.b -f csv --numbers
 }
 

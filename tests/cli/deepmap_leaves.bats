@@ -28,7 +28,7 @@ load deepmap
 @test "a verb that meets only leaves that it cannot change is an error" {
     refuses '{"a":[1,true],"b":"X"}' 'lower changed nothing, as it met no string' lower --at a
     refuses '{"a":{"b":"1"}}' 'scale changed nothing' scale 2 --at a
-    refuses $'a,b\nx,1' 'columns that hold numbers with --at' round 1 -f csv -o out.jsonl
+    refuses $'a,b\nx,1' 'cells without --numbers' round 1 -f csv -o out.jsonl
     [ ! -e out.jsonl ]
     refuses '{"a":1}' --optional replace 1 2 --at a
     maps '{"a":1}' '{"a":1}' trim --at a --optional

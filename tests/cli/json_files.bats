@@ -61,17 +61,51 @@ load setup
     done
 }
 
-@test "an input that is one record gets a warning with the items command to use" {
+@test "a .json file that is one array of objects gives its elements" {
+    printf '\xef\xbb\xbf [\n  {"a": 1},\n  {"a": 2},\n  {"a": 1}\n]\n' >in.json
+    deepmap items in.json >in.jsonl
+    gzip -k in.json
+    for step in dedupe 'tally --by a' 'filter --at a --min 2' stats 'cat --to jsonl' 'cat --to csv' \
+        'check --at a' 'build ["{a}"]' 'pick --at a' 'scale 2 --to csv' 'dedupe then shuffle -s 1'; do
+        read -ra words <<<"${step% then*}"
+        read -ra rest <<<"${step#"${words[*]}"}"
+        for name in in.json in.json.gz; do
+            deepmap "${words[@]}" $name "${rest[@]}" 2>&1 | cmp - <(deepmap "${words[@]}" in.jsonl "${rest[@]}")
+        done
+    done
+    deepmap dedupe in.json -o out.json --rejects others.json
+    gives '[{"a":1},{"a":2}]\n[{"a":1}]\n' jq -c . out.json others.json
+    deepmap filter --at a --min 2 --pretty in.json -o out.json
+    gives '[{"a":2}]\n' jq -c . out.json
+    for stage in hash match write; do deepmap dedupe --stage $stage --task 0/1 --work work -o '{n}.jsonl' in.json; done
+    gives '{"a":1}\n{"a":2}\n' cat 00000.jsonl
+}
+
+@test "a path into the array, a verb on lists, and a file of several arrays still see arrays" {
+    echo '[{"a":1},{"a":1}]' >in.json
+    for step in cat snake 'check --min-length 2' 'filter --at .[].a --min 1' 'build "{.}"' 'repeat 1 --to jsonl'; do
+        read -ra words <<<"$step"
+        deepmap "${words[@]}" in.json | cmp - in.json
+    done
+    gives '{"a":[1,1]}\n' deepmap collate --to jsonl in.json
+    gives '{"value":1,"count":1,"share":1}\n' deepmap tally --by '.[0].a' in.json
+    cat in.json in.json >batches.json
+    deepmap dedupe batches.json | cmp - in.json
+    echo '[1,1]' >numbers.json
+    deepmap cat numbers.json --to jsonl -q | cmp - numbers.json
+}
+
+@test "shuffle and chunk refuse an input that is one record, and give the items command to use" {
     echo '[{"a":1},{"a":2}]' >array.json
     printf '{"version":1,\n"all":{"data":[{"a":1},{"a":2}]}}' >object.json
-    gives '[{"a":1},{"a":2}]\n' deepmap cat array.json --to jsonl 2>message
-    holds "$(cat message)" 'array.json: warning: the input is one record; if the 2 elements'
-    holds "$(deepmap cat array.json -o x.jsonl 2>&1)" 'start with: deepmap items'
-    holds "$(deepmap cat array.json -o x.csv 2>&1)" 'start with: deepmap items'
-    for command in shuffle 'chunk -l 2' 'deepmap cat --to csv'; do
-        holds "$($command object.json 2>&1)" "deepmap items --at '.all.data'"
+    for command in shuffle 'chunk -l 2' 'chunk --split a=1,b=1 -o {split}.jsonl'; do
+        # shellcheck disable=SC2086 # it has several words
+        fails 1 "deepmap items --at '.all.data'" $command object.json
     done
-    holds "$(deepmap cat object.json | shuffle 2>&1)" "deepmap items --at '.all.data'"
+    [ ! -e a.jsonl ]
+    fails 1 "deepmap items --at '.all.data'" shuffle < <(deepmap cat object.json)
+    holds "$(deepmap cat --to csv object.json 2>&1)" "deepmap items --at '.all.data'"
+    gives '{"ids":[1,2]}\n' shuffle <<<'{"ids":[1,2]}'
     deepmap cat object.json -o one.jsonl -q
     { deepmap cat array.json && shuffle array.json && shuffle one.jsonl &&
         cp object.json copy.json && shuffle object.json copy.json; } 2>message >/dev/null

@@ -112,7 +112,6 @@ EOT
     gives "$header$one$again" gzip -dc others.csv.gz
     gives "$header" deepmap filter --verbatim --at id --min 99 in.csv
     gives "$header$one$two" deepmap dedupe --verbatim in.csv in.csv
-    gives 'id,name\n8,c\n' deepmap filter --at id --min 8 --to csv in.csv
     gives '"a\t2\n' deepmap check --verbatim -f tsv --no-header < <(printf '"a\t2')
 }
 

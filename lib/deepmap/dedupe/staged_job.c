@@ -94,6 +94,10 @@ bool fm_dedupe_stage(const fm_deepmap_options *given, fm_identity_settings *own,
         .exchange_memory = options->memory / 4,
         .context = &job,
     };
+    /* It took a .json file's array for one record. */
+    for (size_t i = 0; i < input->path_count; i++) {
+        staged.is_revised |= fm_format_of_name(input->paths[i]) == FM_FORMAT_JSON;
+    }
     const bool ok = fm_deepmap_shape_input(verb, options, destination, &staged.input, error) &&
                     check_options(options, own, destination, error) &&
                     fm_run_task(&fm_dedupe_stages, &staged, task, error);

@@ -326,8 +326,12 @@ static bool write_share(fm_stage_run *run, uint64_t part, const char *const *pat
     destination.receipt = &receipt;
     share_pass pass = {.run = run};
     fm_buffer columns = {0};
+    const bool keeps_bytes =
+        options.verbatim ||
+        (verb.keeps_records &&
+         fm_deepmap_reads_only(&run->input, fm_plain_table_format(&destination)));
     const bool ok = load_verdicts(&pass, &options, error) &&
-                    (options.verbatim || choose_columns(run, &destination, &columns, error)) &&
+                    (keeps_bytes || choose_columns(run, &destination, &columns, error)) &&
                     read_share(&verb, &pass, options, &destination, error);
     fm_manifest_add(manifest, &(fm_manifest_entry){paths[0], receipt.records, receipt.bytes,
                                                    .xxh64 = receipt.xxh64});

@@ -57,3 +57,12 @@ void fm_object_file_free(fm_object_file *file)
     fm_buffer_free(&file->text);
     fm_scanner_free(&file->scanner);
 }
+
+bool fm_starts_in_array(fm_texts paths)
+{
+    bool does = false;
+    for (size_t i = 0; i < paths.count; i++) {
+        does |= strncmp(paths.items[i], ".[", 2) == 0 && paths.items[i][2] != '"';
+    }
+    return does;
+}

@@ -80,7 +80,7 @@ struct fm_deepmap_verb {
     fm_job_step *finish;
     void (*stop)(void *state); /* frees what the state holds, after a failure too */
     fm_types types;            /* that it works on, unless --type narrows them */
-    bool judges_records;       /* so one top-level array is most likely a mistake */
+    bool judges_records;       /* so one top-level array is most likely meant as many */
     bool keeps_records;        /* it puts some or all of them, unchanged */
     bool opens_arrays;
     bool needs_only_picks; /* so a format that stores columns need not read the others */
@@ -143,6 +143,7 @@ struct fm_job {
     fm_record_place place; /* of the record that it takes or decides on, or with no source */
     bool draws;            /* set by `start`: it puts lines of plain text, by fm_job_put_lines */
     bool needs_rest;       /* set by `start`: so a large object is not opened at its list */
+    bool sees_array;       /* set by `start`: a file that is one array is one record all the same */
     bool must_finish;      /* set by `start`: see fm_chain_step */
     bool report_stands;    /* set before a failure: the file of --report is kept all the same */
 
@@ -236,6 +237,9 @@ const fm_json *fm_parse_argument(fm_scanner *scanner, const char *name, const ch
 
 /* The same, for a value to compare with: appends its canonical text. */
 bool fm_canonical_argument(const char *name, const char *text, fm_buffer *out, fm_error *error);
+
+/* Whether one of these paths starts in an array, as .[0] does. */
+bool fm_starts_in_array(fm_texts paths);
 
 /* Text from the command line that will stand in JSON must be UTF-8. */
 bool fm_check_argument(const char *name, const char *text, fm_error *error);

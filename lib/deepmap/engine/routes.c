@@ -31,13 +31,58 @@ bool fm_job_put_node(fm_job *job, const fm_json *node, fm_error *error)
     return fm_put_node(outlet_for(job, FM_TO_OUTPUT), node, error);
 }
 
+static bool is_same_dialect(const fm_dialect *a, const fm_dialect *b)
+{
+    return fm_span_equal(fm_separator_span(&a->separator), fm_separator_span(&b->separator)) &&
+           a->quotes == b->quotes && a->spaced == b->spaced && a->cr_ends_line == b->cr_ends_line;
+}
+
+static bool add_cell(fm_buffer *out, fm_span cell, const fm_dialect *dialect, fm_error *error)
+{
+    const bool needs_quotes = fm_cell_needs_quotes(cell, dialect->separator.text[0]);
+    if (needs_quotes && dialect->quotes) {
+        fm_cell_add_quoted(out, cell);
+        return true;
+    }
+    fm_buffer_add_span(out, cell);
+    return (fm_find_separator(cell, &dialect->separator) == FM_NONE &&
+            fm_span_find(cell, '\n') == FM_NONE) ||
+           fm_fail(error,
+                   "the cell '%s' needs quotes, which the first file does not have; add --quoted",
+                   FM_SHOW(cell));
+}
+
+bool fm_routes_take_row(fm_routes *routes, fm_decoder *decoder, fm_error *error)
+{
+    const fm_dialect *dialect = &routes->table->dialect;
+    routes->row = decoder->record->bytes;
+    if (fm_decoder_header(decoder) == NULL) {
+        return fm_fail(error, "this is no table, whatever its name; name the file for its format");
+    }
+    if (is_same_dialect(dialect, &decoder->stretch->facts.dialect)) {
+        return true;
+    }
+    fm_buffer *out = &routes->rewritten;
+    const fm_cells *cells = fm_decode_cells(decoder, error);
+    bool ok = cells != NULL;
+    fm_buffer_clear(out);
+    for (size_t i = 0; ok && i < cells->count; i++) {
+        fm_buffer_add(out, dialect->separator.text, i > 0 ? dialect->separator.size : 0);
+        fm_buffer_add(out, " ", i > 0 && dialect->spaced);
+        ok = add_cell(out, cells->items[i], dialect, error);
+    }
+    fm_buffer_add_span(out, fm_header_line_end(routes->table->header));
+    routes->row = fm_buffer_span(out);
+    return ok && fm_buffer_check(out, error);
+}
+
 /* The record's bytes and line end, if they can stand where its channel keeps them; else empty. */
 static inline fm_span own_bytes(const fm_job *job)
 {
     const fm_decoder *decoder = job->decoder;
     const fm_span bytes = decoder->record->bytes;
-    if (job->routes->keeps_bytes[FM_TO_OUTPUT]) {
-        return bytes;
+    if (job->routes->table != NULL) {
+        return job->routes->row;
     }
     const fm_span line = {bytes.data, bytes.size - (bytes.data[bytes.size - 1] == '\n')};
     return fm_decoder_holds_json(decoder) && (job->root->spaced || line.size > job->root->size) &&

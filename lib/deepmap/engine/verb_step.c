@@ -47,6 +47,7 @@ static bool start_thread(void *context, void *state, fm_error *error)
 static void stop_thread(void *state)
 {
     fm_job_close(state);
+    fm_buffer_free(&((routed_job *)state)->routes.rewritten);
 }
 
 static void note_array(const fm_job *job)
@@ -60,7 +61,9 @@ static inline bool take_record(routed_job *self, fm_decoder *decoder, fm_error *
 {
     fm_job *job = &self->job;
     const bool ok = fm_job_take_record(job, decoder, error);
-    if (job->root != NULL && job->root->type == FM_JSON_ARRAY && job->verb->judges_records) {
+    if (job->root != NULL && job->root->type == FM_JSON_ARRAY && job->verb->judges_records &&
+        (job->verb->keeps_records ||
+         (job->root->count > 0 && job->root[1].type == FM_JSON_OBJECT))) {
         self->met_array = true;
         if (!ok && decoder->stretch->starts_file && job->position == 0) {
             note_array(job);
@@ -77,7 +80,8 @@ static bool work_on_record(void *state, fm_decoder *decoder, const fm_targets *t
     self->routes.outlets[FM_TO_OUTPUT] = targets->out;
     self->routes.outlets[FM_TO_REJECTS] = targets->rejects;
     self->job.position = targets->position;
-    return take_record(self, decoder, error);
+    return (self->routes.table == NULL || fm_routes_take_row(&self->routes, decoder, error)) &&
+           take_record(self, decoder, error);
 }
 
 /* cat need not scan what the format has just made, nor a line that the writer will scan. */
@@ -189,12 +193,32 @@ static bool check_verbatim(fm_format format, const fm_deepmap_options *options,
            fm_check_same_format(format, &(fm_destination){.path = options->rejects}, error);
 }
 
+static bool holds_many(const fm_destination *output)
+{
+    const fm_format to = output->format ? output->format : fm_format_of_name(output->path);
+    return to != FM_FORMAT_UNKNOWN && to != FM_FORMAT_JSON;
+}
+
+/* No array has a key, so a path that starts with one is meant for its elements. */
+static fm_arrays arrays_for(const fm_deepmap_verb *verb, fm_texts at, const fm_destination *output)
+{
+    if (verb->opens_arrays) {
+        return at.count == 0 ? FM_ARRAYS_OPEN_ALL : FM_ARRAYS_KEPT;
+    }
+    bool opens =
+        verb->judges_records || ((verb->converts || verb->visit != NULL) && holds_many(output));
+    for (size_t i = 0; i < at.count; i++) {
+        opens |= strcmp(at.items[i], ".") != 0 && strncmp(at.items[i], "..", 2) != 0;
+    }
+    return opens && !fm_starts_in_array(at) ? FM_ARRAYS_OPEN_OBJECTS : FM_ARRAYS_KEPT;
+}
+
 bool fm_deepmap_shape_input(const fm_deepmap_verb *verb, const fm_deepmap_options *options,
                             const fm_destination *destination, fm_input *input, fm_error *error)
 {
     input->fallback = FM_FORMAT_JSON;
     input->arrays =
-        verb->opens_arrays && options->at.count == 0 ? FM_ARRAYS_OPEN_ALL : FM_ARRAYS_KEPT;
+        options->reads_share ? input->arrays : arrays_for(verb, options->at, destination);
     if (!options->verbatim) {
         return true;
     }
@@ -238,6 +262,11 @@ static bool start_lead(verb_step *self, fm_error *error)
     return call(lead->verb->start, lead, error);
 }
 
+static bool only_chooses(const fm_job *lead)
+{
+    return lead->verb->keeps_records && !lead->verb->converts && lead->kind != FM_VERB_SERIAL;
+}
+
 static bool prepare(fm_chain_step *step, fm_error *error)
 {
     verb_step *self = (verb_step *)step;
@@ -251,8 +280,13 @@ static bool prepare(fm_chain_step *step, fm_error *error)
         !start_lead(self, error) || !tell_paths(self, error)) {
         return false;
     }
-    step->input.doubts_lone_record |=
-        verb->converts && to != FM_FORMAT_UNKNOWN && to != FM_FORMAT_JSON;
+    step->input.arrays = lead->sees_array ? FM_ARRAYS_KEPT : step->input.arrays;
+    step->input.doubts_lone_record |= verb->converts && holds_many(output);
+    if (only_chooses(lead)) {
+        const fm_destination rejects = {.path = self->options.rejects};
+        step->table_taken =
+            step->table_wanted ? step->table_wanted : fm_plain_table_format(&rejects);
+    }
     step->rejects.path = self->options.rejects;
     step->report.path = self->options.report;
     step->is_ordered = lead->kind != FM_VERB_MAP;
@@ -270,18 +304,35 @@ static bool prepare(fm_chain_step *step, fm_error *error)
                          self->options.verb, fm_format_name(to));
 }
 
-/* Rows keep their bytes under --verbatim. A line of JSON keeps them in rejects that are such lines.
- */
+bool fm_deepmap_reads_only(const fm_input *input, fm_format table)
+{
+    bool does = fm_format_is_table(table);
+    for (size_t i = 0; does && i < fm_input_count(input); i++) {
+        does = fm_input_format(input, i, fm_input_default_format(input)) == table;
+    }
+    return does;
+}
+
+/* Rows keep their bytes in the same kind of table, and a line of JSON in rejects of such lines. */
 static void choose_forms(verb_step *self)
 {
     fm_chain_step *step = &self->step;
     fm_routes *routes = &self->model.routes;
     const fm_destination *rejects = step->rejects.destination;
+    const fm_format format = step->stream.format;
+    const bool has_rows = only_chooses(&self->lead.job) && fm_format_is_table(format) &&
+                          (!step->is_first || fm_deepmap_reads_only(&step->input, format));
+    const bool is_verbatim = self->options.verbatim;
     routes->has_rejects = rejects != NULL;
-    routes->keeps_bytes[FM_TO_OUTPUT] = step->rejects.keeps_bytes = self->options.verbatim;
+    routes->keeps_bytes[FM_TO_OUTPUT] = is_verbatim || (has_rows && step->table_wanted == format);
+    step->rejects.keeps_bytes =
+        is_verbatim || (has_rows && rejects != NULL && fm_plain_table_format(rejects) == format);
+    routes->table =
+        routes->keeps_bytes[FM_TO_OUTPUT] || step->rejects.keeps_bytes ? &step->stream.facts : NULL;
     routes->keeps_bytes[FM_TO_REJECTS] =
-        self->options.verbatim || (rejects != NULL && rejects->format == FM_FORMAT_JSONL &&
-                                   !rejects->pretty && self->model.job.verb->uses_memory);
+        step->rejects.keeps_bytes ||
+        (routes->table == NULL && rejects != NULL && rejects->format == FM_FORMAT_JSONL &&
+         !rejects->pretty && only_chooses(&self->lead.job));
 }
 
 static bool begin(fm_chain_step *step, fm_stream *given, fm_error *error)
@@ -297,6 +348,8 @@ static bool begin(fm_chain_step *step, fm_stream *given, fm_error *error)
     choose_forms(self);
     if (!self->model.routes.keeps_bytes[FM_TO_OUTPUT]) {
         fm_stream_compose(given);
+        given->was_array =
+            step->stream.was_array && !verb->opens_arrays && lead->kind != FM_VERB_SUMMARY;
     }
     if (lead->draws) {
         given->format = FM_FORMAT_LINES;

@@ -151,10 +151,10 @@ bool fm_check_leaves(fm_job *job, fm_error *error)
 {
     const fm_deepmap_options *options = job->options;
     return job->found_leaf || !job->met_other_leaf || options->optional || options->type != NULL ||
-           fm_fail(error, "%s changed nothing, as it met no %s; %s, or allow that with --optional",
+           fm_fail(error, "%s changed nothing, as it met no %s; %s; --optional allows that",
                    options->verb, fm_types_describe(job->types, " or ").text,
                    (job->types & FM_TYPES_NUMBER) != 0
-                       ? "name the strings or columns that hold numbers with --at"
+                       ? "strings that --at does not name, and cells without --numbers, are text"
                        : "convert the values with 'deepmap cast'");
 }
 

@@ -99,6 +99,13 @@ static bool find_end(fm_end_finder *finder, fm_span text)
     return finder->ended;
 }
 
+bool fm_json_has_second_value(fm_span text)
+{
+    fm_end_finder finder = {0};
+    text = fm_span_trim(text);
+    return find_end(&finder, text) && finder.at < text.size;
+}
+
 /* Another scan is worth it if the value may have ended, or its size has doubled. */
 static bool is_worth_a_scan(fm_end_finder *finder, fm_span text, bool final)
 {

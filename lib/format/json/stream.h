@@ -62,6 +62,9 @@ fm_stream_status fm_json_stream_seek(fm_json_stream *stream, fm_span *text, bool
 fm_stream_status fm_json_stream_take(fm_json_stream *stream, fm_span *text, bool final,
                                      fm_scanner *scanner, fm_error *error);
 
+/* Whether the text starts with a whole value, and another follows. It is not scanned. */
+bool fm_json_has_second_value(fm_span text);
+
 /* Whether the record just sought or taken is an element of an array. */
 static inline bool fm_json_stream_in_array(const fm_json_stream *stream)
 {

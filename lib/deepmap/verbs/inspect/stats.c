@@ -21,6 +21,7 @@ static bool start(fm_job *job, fm_error *error)
     self->log.scratch.folder = job->options->scratch_folder;
     const fm_stats_settings *given = job->settings;
     job->draws = given->plot;
+    job->sees_array = fm_starts_in_array(given->by);
     return fm_fields_open(&self->fields, given->by, given->fallback, error);
 }
 
@@ -208,6 +209,7 @@ const fm_deepmap_verb fm_verb_stats = {
     .record = take_record,
     .finish = fm_stats_report,
     .stop = stop,
+    .judges_records = true,
     .kind = FM_VERB_SUMMARY,
     .settings_size = sizeof(fm_stats_settings),
     .options = options,

@@ -47,6 +47,7 @@ static bool start_exec(fm_job *job, fm_error *error)
 {
     const exec_settings *settings = job->settings;
     choose_types(job, settings->leaves);
+    job->sees_array = job->options->at.count == 0 && !settings->leaves;
     if (settings->leaves) {
         job->types &= FM_TYPES_LEAF | FM_TYPES_NULL;
     }

@@ -57,9 +57,11 @@ static bool prepare(fm_job *job, void *room, fm_error *error)
 static bool start(fm_job *job, fm_error *error)
 {
     const fm_record_template *template = &settings_of(job)->template;
-    return fm_fields_open(&((builder *)job->state)->fields,
-                          (fm_texts){template->fields, .count = template->names.count},
-                          settings_of(job)->fallback, error);
+    const fm_texts fields = {template->fields, .count = template->names.count};
+    job->sees_array =
+        fm_starts_in_array(fields) || (fields.count == 1 && strcmp(fields.items[0], ".") == 0);
+    return fm_fields_open(&((builder *)job->state)->fields, fields, settings_of(job)->fallback,
+                          error);
 }
 
 static bool add_text_of(fm_job *job, const fm_json *node, fm_error *error)
