@@ -86,7 +86,7 @@ load deepmap
     holds "$message" "did you mean 'cat'?"
     maps '["cow"]' '[-1]' lookup labels.json --default -1
     echo '{"0":"cat"}' >ids.json
-    maps '[0]' '["cat"]' lookup ids.json
+    maps '[0,"0.0"]' '["cat","cat"]' lookup ids.json --default null
     printf '{"a":1,\n"a":2}' >twice.json
     refuses 1 "twice.json:2: the key 'a' is there twice" lookup twice.json
     echo '[1]' >list.json

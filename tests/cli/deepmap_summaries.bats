@@ -83,6 +83,17 @@ left_out() {
     misused 'needs --by' tally --default 0
 }
 
+@test "--by takes 7.0 for 7, and shows the shortest spelling that the records have" {
+    printf 'k,j\n7.0,a\n7,a\n-2.00,b\n007,a\n7.00,a\n1.10,a\n1.1,a\n-2.0,b\n' >in.csv
+    for jobs in 1 7; do
+        export FEEDMILL_BLOCK_SIZE=$((jobs == 1 ? 1000 : 7))
+        same "$(deepmap tally --by k -j $jobs --to csv in.csv | cut -d, -f1,2 | xargs)" \
+            "value,count 7,3 -2.0,2 007,1 1.10,1 1.1,1"
+        same "$(deepmap stats --by j --by k --at j -j $jobs --to csv in.csv | cut -d, -f1,2,4 | sed -n 2,3p | xargs)" \
+            "a,7,3 b,-2.0,2"
+    done
+}
+
 @test "tally gives the same with any -j and any blocks" {
     seq 400 | jq -c '[(. * . % 97), (. * 31 % 211)]' >in.jsonl
     python3 -c 'import collections, json, sys

@@ -1,6 +1,7 @@
 #include "deepmap/engine/fields.h"
 
 #include "deepmap/engine/typing.h"
+#include "text/label.h"
 
 #include <stdlib.h>
 
@@ -38,16 +39,58 @@ bool fm_fields_find(fm_fields *fields, fm_job *job, fm_error *error)
     return true;
 }
 
-fm_span fm_fields_canonical(const fm_fields *fields, fm_job *job)
+/* Returns whether a string lost its fraction of zeros. */
+static bool spell(const fm_fields *fields, fm_job *job, bool is_plain, fm_buffer *text)
 {
-    fm_buffer *text = &job->scratch;
+    bool is_respelt = false;
     fm_buffer_clear(text);
     for (size_t i = 0; i < fields->count; i++) {
+        const fm_json *node = fields->nodes.items[i];
+        const fm_span whole = is_plain && node->type == FM_JSON_STRING
+                                  ? fm_json_string(node, &job->decoded)
+                                  : (fm_span){0};
+        const fm_span plain = fm_plain_label(whole);
         fm_buffer_add(text, i == 0 ? "[" : ",", fields->count > 1);
-        fm_json_canonical(fields->nodes.items[i], text);
+        if (plain.size < whole.size) {
+            fm_json_add_string(text, plain);
+            is_respelt = true;
+        } else {
+            fm_json_canonical(node, text);
+        }
     }
     fm_buffer_add(text, "]", fields->count > 1);
-    return fm_buffer_span(text);
+    return is_respelt;
+}
+
+fm_span fm_fields_label(fm_fields *fields, fm_job *job)
+{
+    fields->is_respelt = spell(fields, job, true, &fields->label);
+    return fm_buffer_span(&fields->label);
+}
+
+void fm_merge_spelling(fm_span *shortest, fm_span other)
+{
+    if (shortest->size == 0 || other.size < shortest->size ||
+        (other.size == shortest->size && other.data != NULL &&
+         fm_span_compare(other, *shortest) < 0)) {
+        *shortest = other;
+    }
+}
+
+bool fm_fields_note_spelling(fm_fields *fields, fm_job *job, fm_span *shortest, fm_error *error)
+{
+    size_t number = 0;
+    if (!fields->is_respelt) {
+        *shortest = (fm_span){NULL, fields->label.size};
+        return fm_buffer_check(&fields->label, error);
+    }
+    spell(fields, job, false, &job->scratch);
+    if (!fm_buffer_check(&fields->label, error) ||
+        !fm_table_add(&fields->spellings, fm_buffer_span(&job->scratch), &number, error)) {
+        return false;
+    }
+    fm_merge_spelling(shortest, fields->spellings.keys[number]);
+    return true;
 }
 
 void fm_fields_merge(fm_fields *fields, const fm_fields *other)
@@ -77,4 +120,6 @@ void fm_fields_free(fm_fields *fields)
     free(fields->items);
     free(fields->nodes.items);
     fm_scanner_free(&fields->scanner);
+    fm_buffer_free(&fields->label);
+    fm_table_free(&fields->spellings);
 }

@@ -138,10 +138,10 @@ static bool take_record(fm_job *job, fm_error *error)
     if (!fm_fields_find(&self->fields, job, error)) {
         return false;
     }
-    fm_buffer_clear(&self->text);
-    fm_buffer_add_span(&self->text, fm_fields_canonical(&self->fields, job));
-    bool ok = fm_buffer_check(&self->text, error) &&
-              fm_tree_step(&self->tree, job, FM_NONE, fm_buffer_span(&self->text), &group, error);
+    bool ok =
+        fm_tree_step(&self->tree, job, FM_NONE, fm_fields_label(&self->fields, job), &group,
+                     error) &&
+        fm_fields_note_spelling(&self->fields, job, &fm_stats_path(self, group)->spelling, error);
     for (size_t i = 0; ok && i < job->selector_count; i++) {
         ok = add_picks(job, group, &job->selectors[i], error);
     }
@@ -163,6 +163,7 @@ static bool merge(fm_job *lead, fm_job *other, fm_error *error)
     for (size_t i = 0; ok && i < from->tree.table.count; i++) {
         const fm_path_stats *part = fm_stats_path(from, i);
         fm_path_stats *sum = fm_stats_path(self, part->branch.merged);
+        fm_merge_spelling(&sum->spelling, part->spelling);
         for (size_t kind = 0; kind < FM_SEEN_KINDS; kind++) {
             sum->seen[kind] += part->seen[kind];
         }
@@ -183,7 +184,6 @@ static void stop(void *state)
     fm_roster_free(&self->tree);
     fm_figure_log_free(&self->log);
     free(self->matches.items);
-    fm_buffer_free(&self->text);
 }
 
 static const fm_option options[] = {

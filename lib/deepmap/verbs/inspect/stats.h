@@ -31,6 +31,7 @@ typedef enum {
 
 typedef struct {
     fm_branch branch;
+    fm_span spelling; /* of a group */
     uint64_t seen[FM_SEEN_KINDS];
     uint64_t picked_at; /* one more than the position of the last record, for --at */
     size_t series;      /* that is reported for it, or FM_NONE */
@@ -50,7 +51,6 @@ typedef struct fm_stats {
     fm_roster tree;
     fm_figure_log log; /* a series is a path's number times FM_MEASURES, plus the measure */
     fm_json_list matches;
-    fm_buffer text;
     struct fm_stats *next; /* from the lead's on, those that were merged */
 } fm_stats;
 

@@ -247,7 +247,7 @@ bool fm_stats_report(fm_job *lead, fm_error *error)
     }
     while (ok && at != FM_NONE) {
         const fm_path_stats *group = fm_stats_path(stats, at);
-        self.group = group->branch.step;
+        self.group = group->spelling.data != NULL ? group->spelling : group->branch.step;
         fm_buffer_clear(&self.path);
         ok = write_children(&self, group, 0, error);
         at = group->branch.next;

@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     fm_appearance appearance;
     uint64_t count;
+    fm_span spelling;
 } value_count;
 
 typedef struct {
@@ -44,9 +45,11 @@ static bool count_value(fm_job *job, fm_span value, fm_error *error)
     if (!fm_roster_meet(&self->values, value, job->position, &number, error)) {
         return false;
     }
-    ((value_count *)fm_roster_item(&self->values, number))->count++;
+    value_count *item = fm_roster_item(&self->values, number);
+    item->count++;
     self->total++;
-    return true;
+    return self->fields.count == 0 ||
+           fm_fields_note_spelling(&self->fields, job, &item->spelling, error);
 }
 
 static bool take_record(fm_job *job, fm_error *error)
@@ -54,7 +57,7 @@ static bool take_record(fm_job *job, fm_error *error)
     fm_fields *fields = &((counter *)job->state)->fields;
     if (fields->count > 0) {
         return fm_fields_find(fields, job, error) &&
-               count_value(job, fm_fields_canonical(fields, job), error);
+               count_value(job, fm_fields_label(fields, job), error);
     }
     bool ok = true;
     for (size_t i = 0; ok && i < job->picks.count; i++) {
@@ -81,7 +84,9 @@ static bool merge(fm_job *lead, fm_job *other, fm_error *error)
                            error)) {
             return false;
         }
-        ((value_count *)fm_roster_item(&self->values, number))->count += part->count;
+        value_count *sum = fm_roster_item(&self->values, number);
+        sum->count += part->count;
+        fm_merge_spelling(&sum->spelling, part->spelling);
     }
     return true;
 }
@@ -98,8 +103,9 @@ static int compare_counts(const void *a, const void *b)
 
 static fm_bar bar_of(const counter *self, size_t number)
 {
-    return (fm_bar){self->values.table.keys[number],
-                    ((const value_count *)fm_roster_item(&self->values, number))->count};
+    const value_count *item = fm_roster_item(&self->values, number);
+    return (fm_bar){item->spelling.data != NULL ? item->spelling : self->values.table.keys[number],
+                    item->count};
 }
 
 static bool write_values(fm_job *job, const size_t *order, fm_error *error)

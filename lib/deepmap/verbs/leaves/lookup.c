@@ -1,4 +1,5 @@
 #include "deepmap/engine/walk.h"
+#include "text/label.h"
 #include "text/spelling.h"
 
 #include <stdlib.h>
@@ -76,8 +77,10 @@ static bool look_up(fm_job *job, const fm_json *node, fm_error *error)
     const fm_span name =
         node->type == FM_JSON_STRING ? fm_json_string(node, &job->decoded) : fm_json_text(node);
     size_t number = fm_table_find(&self->keys, name);
-    if (number == FM_NONE && node->type == FM_JSON_NUMBER) {
-        number = fm_table_find(&self->keys, fm_job_canonical(job, node));
+    if (number == FM_NONE) {
+        number =
+            fm_table_find(&self->keys, node->type == FM_JSON_NUMBER ? fm_job_canonical(job, node)
+                                                                    : fm_plain_label(name));
     }
     if (number == FM_NONE && self->fallback == NULL) {
         return refuse_unknown(job, node, name, error);
