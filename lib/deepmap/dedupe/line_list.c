@@ -3,6 +3,7 @@
 #include "deepmap/engine/typing.h"
 #include "quality/characters.h"
 #include "text/utf8.h"
+#include "json/slice.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -108,6 +109,9 @@ bool fm_line_list_find(fm_line_list *list, fm_identity *identity, fm_job *job, b
         const fm_json *pick = job->picks.items[i];
         if (pick->type == FM_JSON_NULL) {
             continue;
+        }
+        if (fm_slice_of(pick) != NULL) {
+            return fm_refuse(job, pick, error, "is a slice, and --lines needs whole strings");
         }
         if (pick->type != FM_JSON_STRING) {
             return fm_refuse(job, pick, error,

@@ -64,9 +64,9 @@ static bool check_options(const fm_deepmap_options *options, const fm_identity_s
     bool ok = fm_identity_open(&identity, own, error) &&
               (destination->path == NULL || fm_encoder_open(&encoder, destination, error));
     for (size_t i = 0; ok && i < options->at.count; i++) {
-        fm_selector selector = {0};
-        ok = fm_selector_parse(&selector, "--at", options->at.items[i], error);
-        fm_selector_free(&selector);
+        fm_field selector = {0};
+        ok = fm_field_parse(&selector, options->at.items[i], error);
+        fm_field_free(&selector);
     }
     fm_identity_close(&identity);
     fm_encoder_free(&encoder);

@@ -102,6 +102,8 @@ static const fm_parquet_node *follow(const fm_parquet_node *node, const fm_path 
         } else if (node->shape == FM_SHAPE_LIST &&
                    (step->kind == FM_STEP_EACH || step->kind == FM_STEP_INDEX)) {
             next = node->first;
+        } else if (step->kind == FM_STEP_SLICE) {
+            next = node;
         }
         if (next == NULL) {
             break;

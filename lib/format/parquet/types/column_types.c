@@ -199,14 +199,18 @@ bool fm_column_types_find(const fm_column_types *types, const fm_json *record, f
 static bool is_at(const fm_parquet_node *node, const fm_step *steps, size_t count, bool all)
 {
     const fm_parquet_node *parent = node->parent;
+    if (count > 0 && steps[count - 1].kind == FM_STEP_SLICE) {
+        return !all && is_at(node, steps, count - 1, all);
+    }
     if (count == 0 || parent == NULL) {
         return count == 0 && parent == NULL;
     }
     const fm_step *step = &steps[count - 1];
     const bool is_member = parent->shape == FM_SHAPE_STRUCT;
-    const bool names = step->kind == FM_STEP_KEY || step->kind == FM_STEP_DESCEND;
+    const bool names = fm_step_names_key(step);
     if ((parent->shape == FM_SHAPE_MAP && node == parent->first) ||
-        (step->kind != FM_STEP_EACH &&
+        (all && step->kind == FM_STEP_WHERE) ||
+        (!fm_step_fans_out(step) &&
          (is_member ? !names || !fm_span_equal(step->key, node->name)
                     : all || names != (parent->shape == FM_SHAPE_MAP)))) {
         return false;
