@@ -1,5 +1,6 @@
 #include "flow/field.h"
 
+#include "format/column_types.h"
 #include "format/json/number_lists.h"
 #include "format/number_text.h"
 #include "text/number.h"
@@ -89,9 +90,30 @@ static bool know_column(fm_field *field, const fm_header *header, fm_error *erro
     return header == NULL || field->knows_column || look_up_column(field, header, error);
 }
 
-static bool add_matches(fm_field *field, const fm_header *header, const fm_json *value,
+/* Characters of base64 are not the value's bytes. */
+static bool check_not_binary(const fm_decoder *decoder, const fm_json *root,
+                             const fm_json_list *wholes, size_t start, fm_error *error)
+{
+    const fm_column_types *types = decoder == NULL ? NULL : fm_decoder_input(decoder)->types;
+    fm_json_list binary = {0};
+    fm_json_list others = {0};
+    bool ok = fm_column_types_find(types, root, &binary, &others, error);
+    for (size_t i = start; ok && i < wholes->count; i++) {
+        ok = !fm_json_list_has(&binary, wholes->items[i]) ||
+             fm_fail(error,
+                     "at %s: a binary value has no slices; make it text first, with 'deepmap cast "
+                     "string'",
+                     fm_path_show(root, wholes->items[i]).text);
+    }
+    free(binary.items);
+    free(others.items);
+    return ok;
+}
+
+static bool add_matches(fm_field *field, const fm_decoder *decoder, const fm_json *value,
                         fm_json_list *matches, fm_error *error)
 {
+    const fm_header *header = decoder == NULL ? NULL : fm_decoder_header(decoder);
     if (!know_column(field, header, error)) {
         return false;
     }
@@ -101,7 +123,8 @@ static bool add_matches(fm_field *field, const fm_header *header, const fm_json 
                   ? fm_json_list_add(matches, value + 2 * (field->column + 1), error)
                   : fm_path_select(&field->path, value, matches, error);
     ok = ok && (!field->is_sliced ||
-                fm_slice_matches(&field->path, matches, before, &field->slices, error));
+                (check_not_binary(decoder, value, matches, before, error) &&
+                 fm_slice_matches(&field->path, matches, before, &field->slices, error)));
     field->found = matches->count - before;
     field->tried = true;
     field->used |= field->found > 0;
@@ -113,8 +136,7 @@ bool fm_field_pick(fm_field *field, const fm_decoder *decoder, uint64_t position
                    const fm_json *value, fm_json_list *matches, fm_error *error)
 {
     const bool is_earliest = !field->tried || position < field->tried_at;
-    if (!add_matches(field, decoder == NULL ? NULL : fm_decoder_header(decoder), value, matches,
-                     error)) {
+    if (!add_matches(field, decoder, value, matches, error)) {
         return false;
     }
     if (!field->used && is_earliest) {
@@ -148,7 +170,7 @@ const fm_json *fm_field_node(fm_field *field, fm_decoder *decoder, fm_error *err
     const fm_json *root = fm_decode_value(decoder, error);
     fm_json_list *matches = &field->matches;
     matches->count = 0;
-    if (root == NULL || !add_matches(field, header, root, matches, error)) {
+    if (root == NULL || !add_matches(field, decoder, root, matches, error)) {
         return NULL;
     }
     if (matches->count == 1 || (matches->count == 0 && field->fallback != NULL)) {

@@ -37,8 +37,9 @@ struct fm_path_turn {
 void fm_path_describe_next(fm_path_trail *trail, const fm_json *root, const fm_json *node,
                            fm_buffer *out)
 {
-    const fm_slice *slice = fm_slice_of(node);
-    node = fm_json_original(node);
+    const bool is_inside = (uintptr_t)node - (uintptr_t)root < root->extent * sizeof *root;
+    const fm_slice *slice = is_inside ? NULL : fm_slice_of(node);
+    node = is_inside ? node : fm_json_original(node);
     if (node == root) {
         fm_buffer_add_byte(out, '.');
     }

@@ -1,7 +1,6 @@
 #include "deepmap/engine/slices.h"
 
 #include "deepmap/engine/naming.h"
-#include "deepmap/engine/typing.h"
 #include "deepmap/engine/walk.h"
 
 bool fm_is_opened(const fm_job *job, const fm_slice *slice)
@@ -20,7 +19,7 @@ static bool check_alone(fm_job *job, const fm_json_list *picks, size_t place, fm
         return fm_refuse(job, whole, error,
                          "has a slice picked, and something else too; run the verb once for each");
     }
-    return !fm_is_binary(job, whole) || fm_refuse(job, whole, error, "is binary, so has no slices");
+    return true;
 }
 
 bool fm_open_slices(fm_job *job, fm_error *error)

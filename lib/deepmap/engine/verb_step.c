@@ -364,7 +364,8 @@ static bool begin(fm_chain_step *step, fm_stream *given, fm_error *error)
     self->lead.routes.report = step->report.outlet;
     lead->column_types = self->model.job.column_types = step->stream.origin.types;
     lead->finds_hidden = self->model.job.finds_hidden =
-        (lead->effect == FM_READS_TEXT || (verb->visit != NULL && lead->effect < FM_KEEPS_PICKS)) &&
+        (lead->effect == FM_READS_TEXT || verb->changes_types ||
+         (verb->visit != NULL && lead->effect < FM_KEEPS_PICKS)) &&
         fm_column_types_hide_values(lead->column_types);
     return call(verb->begin, lead, error) &&
            fm_follow_types(lead, &self->model.job, &given->origin, &self->types, error);

@@ -202,8 +202,25 @@ static bool make_from_inside(fm_job *job, const fm_json *node, fm_place place, f
     return make_from_text(job, node, error);
 }
 
+/* A column is binary or text as a whole. */
+static bool picks_whole_columns(const fm_job *job)
+{
+    bool does = true;
+    for (const fm_field *at = job->selectors; at < job->selectors + job->selector_count; at++) {
+        for (size_t i = 0; i < at->path.count; i++) {
+            does &= fm_step_names_key(&at->path.steps[i]) || at->path.steps[i].kind == FM_STEP_EACH;
+        }
+    }
+    return does;
+}
+
 static bool make_from_binary(fm_job *job, const fm_json *node, fm_error *error)
 {
+    if (job->options->into == NULL && !picks_whole_columns(job)) {
+        return fm_refuse(job, node, error,
+                         "is binary, and cannot become text while the rest of its column does "
+                         "not; make all of it text first, with 'deepmap cast string'");
+    }
     fm_span text;
     if (!fm_job_text(job, node, &text, error)) {
         const fm_error cause = *error;

@@ -10,7 +10,8 @@ enum {
 
 typedef struct fm_padding_rule {
     char *field;
-    fm_selector selector;
+    const char *option;
+    fm_field selector;
     fm_json_list matches;
     fm_scanner scanner;
     const fm_json *value;          /* of a --pad */
@@ -29,21 +30,28 @@ static rule *add_rule(fm_padding *padding, const char *option, const char *text,
     }
     for (const rule *other = padding->rules; other < added; other++) {
         if (other->field != NULL && strcmp(other->field, added->field) == 0 &&
-            strcmp(other->selector.option, option) == 0) {
+            strcmp(other->option, option) == 0) {
             fm_fail_usage(error, "%s names '%s' twice", option, FM_SHOW(fm_span_of(added->field)));
             return NULL;
         }
     }
-    return fm_selector_parse(&added->selector, option, added->field, error) ? added : NULL;
+    added->option = option;
+    const bool ok = fm_field_parse(&added->selector, added->field, error) &&
+                    (!added->selector.is_sliced ||
+                     fm_fail_usage(error, "%s needs a whole list, not the slice '%s'", option,
+                                   FM_SHOW(fm_span_of(added->field))));
+    return ok ? added : NULL;
 }
 
-/* An equals sign within a JSON string or a quoted key is text. */
+/* An equals sign within a JSON string, a quoted key or a path's brackets is text. */
 static const char *find_equals(const char *text)
 {
-    for (bool quoted = false; *text != '\0'; text++) {
-        if (*text == '=' && !quoted) {
+    const bool is_path = *text == '.';
+    for (bool quoted = false, bracketed = false; *text != '\0'; text++) {
+        if (*text == '=' && !quoted && !bracketed) {
             return text;
         }
+        bracketed = quoted ? bracketed : (bracketed && *text != ']') || (is_path && *text == '[');
         quoted ^= *text == '"';
         text += quoted && text[0] == '\\' && text[1] != '\0';
     }
@@ -115,14 +123,14 @@ bool fm_padding_prepare(fm_padding *padding, const fm_json *list, uint64_t posit
         rule *each = &padding->rules[i];
         each->matches.count = 0;
         FM_JSON_EACH_ELEMENT(row, list) {
-            if (!fm_selector_pick(&each->selector, NULL, position, row, &each->matches, error)) {
+            if (!fm_field_pick(&each->selector, NULL, position, row, &each->matches, error)) {
                 return false;
             }
         }
         for (size_t k = 0; k < each->matches.count; k++) {
             if (each->matches.items[k]->type == FM_JSON_OBJECT) {
                 return fm_fail(error, "%s '%s' is an object; name the arrays in it, as in .a.b",
-                               each->selector.option, FM_SHOW(fm_span_of(each->field)));
+                               each->option, FM_SHOW(fm_span_of(each->field)));
             }
         }
     }
@@ -359,14 +367,14 @@ bool fm_padding_close_object(fm_padding *padding, fm_job *job, fm_in_step *walk,
 void fm_padding_merge(fm_padding *padding, const fm_padding *other)
 {
     for (size_t i = 0; i < padding->rule_count; i++) {
-        fm_selector_merge(&padding->rules[i].selector, &other->rules[i].selector);
+        fm_field_merge(&padding->rules[i].selector, &other->rules[i].selector);
     }
 }
 
 bool fm_padding_finish(const fm_padding *padding, fm_error *error)
 {
     for (size_t i = 0; i < padding->rule_count; i++) {
-        if (!fm_selector_check_used(&padding->rules[i].selector, error)) {
+        if (!fm_field_check_used(&padding->rules[i].selector, padding->rules[i].option, error)) {
             return false;
         }
     }
@@ -379,7 +387,7 @@ void fm_padding_free(fm_padding *padding)
         rule *each = &padding->rules[i];
         free(each->field);
         free(each->matches.items);
-        fm_selector_free(&each->selector);
+        fm_field_free(&each->selector);
         fm_scanner_free(&each->scanner);
     }
     free(padding->rules);
