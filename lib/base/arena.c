@@ -84,6 +84,17 @@ char *fm_arena_copy(fm_arena *arena, fm_span text)
     return copy;
 }
 
+void fm_arena_move_slab(fm_arena *arena, fm_arena *other)
+{
+    struct fm_arena_slab *slab = other->slabs;
+    if (slab != NULL) {
+        slab->previous = arena->slabs;
+        *arena =
+            (fm_arena){slab, other->next, other->left, arena->size + slab->size, arena->slab_limit};
+    }
+    *other = (fm_arena){0};
+}
+
 void fm_arena_free(fm_arena *arena)
 {
     while (arena->slabs != NULL) {

@@ -34,6 +34,9 @@ void *fm_arena_allocate(fm_arena *arena, size_t size);
 /* A copy with a NUL after it, or NULL. */
 char *fm_arena_copy(fm_arena *arena, fm_span text);
 
+/* Goes on in the one slab of `other`, if that has any, and leaves `other` empty. */
+void fm_arena_move_slab(fm_arena *arena, fm_arena *other);
+
 /* The arena is empty and ready afterwards. */
 void fm_arena_free(fm_arena *arena);
 

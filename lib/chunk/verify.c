@@ -4,6 +4,7 @@
 #include "flow/reader.h"
 #include "os/descriptor.h"
 #include "os/pool.h"
+#include "os/task_ring.h"
 #include "text/number.h"
 
 #include <errno.h>
@@ -42,10 +43,8 @@ typedef struct {
     fm_reader reader;
     fm_field fields[FIELD_COUNT];
     fm_reporter *reporter;
-    file_check *checks; /* a ring */
-    size_t check_count;
+    fm_task_ring checks;
     uint64_t started;
-    uint64_t ended;
     uint64_t bad;
     uint64_t missing; /* of those with a relative path */
     uint64_t bytes_read;
@@ -107,7 +106,8 @@ static void check_file(void *context, size_t thread)
 
 static bool end_check(verifier *self, fm_error *error)
 {
-    file_check *check = &self->checks[self->ended++ % self->check_count];
+    file_check *check = fm_ring_at(&self->checks, 0);
+    fm_ring_pop(&self->checks);
     fm_task_wait(&check->task);
     self->bytes_read += check->bytes_read;
     fm_report_progress(self->reporter, "verifying", self->bytes_read, 0);
@@ -167,18 +167,20 @@ static bool check_files(verifier *self, fm_error *error)
     fm_next next = FM_NEXT_FAILED;
     bool ok = true;
     while (ok && (next = fm_reader_next(&self->reader, error)) == FM_NEXT_ITEM) {
-        file_check *check = &self->checks[self->started % self->check_count];
-        if (self->started - self->ended == self->check_count && !end_check(self, error)) {
+        if (self->checks.count == self->checks.capacity && !end_check(self, error)) {
             return false;
         }
-        ok = read_entry(self, check, error) || fm_reader_locate(&self->reader, error);
+        file_check *check = fm_ring_vacant(&self->checks);
+        ok = (check != NULL || fm_fail_memory(error)) &&
+             (read_entry(self, check, error) || fm_reader_locate(&self->reader, error));
         if (ok) {
             check->task = (fm_task){.run = check_file, .context = check};
             fm_task_start(&check->task);
+            fm_ring_push(&self->checks);
             self->started++;
         }
     }
-    while (self->ended < self->started) {
+    while (self->checks.count > 0) {
         if (!end_check(self, error)) {
             return false;
         }
@@ -201,11 +203,16 @@ static bool judge(const verifier *self, const char *source, bool allow_empty, fm
                           : "");
 }
 
+static void release_check(void *check)
+{
+    fm_buffer_free(&((file_check *)check)->path);
+}
+
 bool fm_chunk_verify(const fm_input *manifest, bool allow_empty, fm_error *error)
 {
     static const char *const names[FIELD_COUNT] = {"path", "bytes", "xxh64"};
     verifier self = {.reporter = manifest->reporter,
-                     .check_count = FILES_PER_THREAD * fm_pool_size()};
+                     .checks = {FILES_PER_THREAD * fm_pool_size(), sizeof(file_check), .count = 0}};
     fm_input input = *manifest;
     input.fallback = FM_FORMAT_JSONL;
     input.arrays = FM_ARRAYS_OPEN_ALL;
@@ -213,21 +220,16 @@ bool fm_chunk_verify(const fm_input *manifest, bool allow_empty, fm_error *error
     if (fm_input_format(&input, 0, FM_FORMAT_JSONL) == FM_FORMAT_LINES) {
         input.format = FM_FORMAT_JSONL;
     }
-    self.checks = calloc(self.check_count, sizeof *self.checks);
-    bool ok = self.checks != NULL || fm_fail_memory(error);
+    bool ok = true;
     for (size_t i = 0; ok && i < FIELD_COUNT; i++) {
         ok = fm_field_parse(&self.fields[i], names[i], error);
     }
     ok = ok && fm_reader_open(&self.reader, &input, error) && check_files(&self, error) &&
          judge(&self, fm_source_name(fm_input_path(&input, 0)), allow_empty, error);
-    for (size_t i = 0; self.checks != NULL && i < self.check_count; i++) {
-        fm_task_cancel(&self.checks[i].task);
-        fm_buffer_free(&self.checks[i].path);
-    }
+    fm_ring_close(&self.checks, release_check);
     for (size_t i = 0; i < FIELD_COUNT; i++) {
         fm_field_free(&self.fields[i]);
     }
     fm_reader_close(&self.reader);
-    free(self.checks);
     return ok;
 }

@@ -17,6 +17,7 @@ enum {
 };
 
 typedef struct fm_block {
+    fm_task task;
     fm_stretch stretch;
     uint64_t number; /* from 0, in the order of the input */
 
@@ -46,7 +47,6 @@ typedef struct fm_block {
     fm_buffer_list held; /* what its records point to, if it has no text */
 
     /* For the pipeline. */
-    fm_task task;
     struct fm_pipeline *pipeline;
     bool is_lent; /* a later block points into its memory */
     bool is_started;

@@ -1,5 +1,7 @@
 #include "flow/pipeline.h"
 
+#include "os/task_ring.h"
+
 #include <stdlib.h>
 
 enum {
@@ -20,10 +22,7 @@ struct fm_pipeline {
     fm_block_worker *workers;
     size_t jobs;
 
-    fm_block **blocks; /* a ring, each made when first needed */
-    size_t capacity;
-    size_t head;
-    size_t count;
+    fm_task_ring blocks;
     size_t weight; /* bytes of input in flight */
     bool has_ended;
     bool head_is_out; /* it has been handed back */
@@ -46,22 +45,15 @@ fm_pipeline *fm_pipeline_new(const fm_block_source *source, const fm_work *work,
                       input,
                       aligned_alloc(_Alignof(fm_block_worker), jobs * sizeof(fm_block_worker)),
                       jobs,
-                      .capacity = jobs == 1 ? 1 : jobs * BLOCKS_FOR_A_JOB,
+                      .blocks = {jobs == 1 ? 1 : jobs * BLOCKS_FOR_A_JOB,
+                                 sizeof(fm_block) + work->extra_size, .count = 0},
                       .size = input->block_size != 0 ? input->block_size : FIRST_SIZE};
-    pipeline->blocks = calloc(pipeline->capacity, sizeof(fm_block *));
-    if (pipeline->workers == NULL || pipeline->blocks == NULL) {
-        free(pipeline->workers);
-        free(pipeline->blocks);
+    if (pipeline->workers == NULL) {
         free(pipeline);
         return NULL;
     }
     memset(pipeline->workers, 0, jobs * sizeof(fm_block_worker));
     return pipeline;
-}
-
-static fm_block **place_of(const fm_pipeline *pipeline, size_t index)
-{
-    return &pipeline->blocks[(pipeline->head + index) % pipeline->capacity];
 }
 
 static void run(void *context, size_t thread)
@@ -86,14 +78,14 @@ static void start(fm_block *block)
     }
 }
 
-static fm_block *new_block(fm_pipeline *pipeline)
+static fm_block *vacant_block(fm_pipeline *pipeline)
 {
-    fm_block *block = calloc(1, sizeof *block + pipeline->work.extra_size);
-    if (block != NULL) {
+    fm_block *block = fm_ring_vacant(&pipeline->blocks);
+    if (block != NULL && block->pipeline == NULL) {
+        block->task = (fm_task){.run = run, .context = block};
+        block->pipeline = pipeline;
         block->extra = block + 1;
         block->extra_size = pipeline->work.extra_size;
-        block->pipeline = pipeline;
-        block->task = (fm_task){.run = run, .context = block};
         fm_block_clear(block);
     }
     return block;
@@ -103,21 +95,20 @@ static fm_block *new_block(fm_pipeline *pipeline)
 static bool has_room(const fm_pipeline *pipeline)
 {
     const size_t most = pipeline->jobs * BYTES_FOR_A_JOB;
-    return pipeline->count < pipeline->capacity &&
-           pipeline->weight < (pipeline->count < pipeline->jobs ? 16 * most : most);
+    return pipeline->blocks.count < pipeline->blocks.capacity &&
+           pipeline->weight < (pipeline->blocks.count < pipeline->jobs ? 16 * most : most);
 }
 
 /* A block alone is left to the main thread, so a small input starts no other. */
 bool fm_pipeline_fill(fm_pipeline *pipeline, fm_error *error)
 {
     while (!pipeline->has_ended && has_room(pipeline)) {
-        fm_block **place = place_of(pipeline, pipeline->count);
-        if (*place == NULL && (*place = new_block(pipeline)) == NULL) {
+        fm_block *block = vacant_block(pipeline);
+        if (block == NULL) {
             return fm_fail_memory(error);
         }
-        fm_block *block = *place;
         const fm_making making = pipeline->source.make(pipeline->source.context, block,
-                                                       pipeline->size, pipeline->count == 0);
+                                                       pipeline->size, pipeline->blocks.count == 0);
         pipeline->has_ended = making == FM_MAKING_ENDED || block->has_fault;
         if (making != FM_MAKING_MADE) {
             break;
@@ -125,8 +116,9 @@ bool fm_pipeline_fill(fm_pipeline *pipeline, fm_error *error)
         block->number = pipeline->made++;
         block->weight += block->stretch.text.size;
         pipeline->weight += block->weight;
-        if (pipeline->count++ > 0 && block->weight > 0) {
-            start(*place_of(pipeline, pipeline->count - 2));
+        fm_ring_push(&pipeline->blocks);
+        if (pipeline->blocks.count > 1 && block->weight > 0) {
+            start(fm_ring_at(&pipeline->blocks, pipeline->blocks.count - 2));
             start(block);
         }
     }
@@ -168,7 +160,7 @@ static bool settle(const fm_pipeline *pipeline, fm_block *block, uint64_t last_l
 
 bool fm_pipeline_release(fm_pipeline *pipeline, fm_error *error)
 {
-    fm_block *block = *place_of(pipeline, 0);
+    fm_block *block = fm_ring_at(&pipeline->blocks, 0);
     pipeline->head_is_out = false;
     if (!settle(pipeline, block, UINT64_MAX, error)) {
         return false;
@@ -185,8 +177,7 @@ bool fm_pipeline_release(fm_pipeline *pipeline, fm_error *error)
         pipeline->lines_before =
             block->ends_file ? 0 : block->lines_before + block->stretch.framer.line - 1;
         pipeline->weight -= block->weight;
-        pipeline->head = (pipeline->head + 1) % pipeline->capacity;
-        pipeline->count--;
+        fm_ring_pop(&pipeline->blocks);
         fm_block_clear(block);
     }
     return true;
@@ -198,10 +189,10 @@ fm_next fm_pipeline_next(fm_pipeline *pipeline, fm_block **block, fm_error *erro
         !fm_pipeline_fill(pipeline, error)) {
         return FM_NEXT_FAILED;
     }
-    if (pipeline->count == 0) {
+    if (pipeline->blocks.count == 0) {
         return FM_NEXT_END;
     }
-    fm_block *head = *place_of(pipeline, 0);
+    fm_block *head = fm_ring_at(&pipeline->blocks, 0);
     if (head->is_started) {
         fm_task_wait(&head->task);
     } else {
@@ -215,24 +206,17 @@ fm_next fm_pipeline_next(fm_pipeline *pipeline, fm_block **block, fm_error *erro
     return FM_NEXT_ITEM;
 }
 
-static void cancel(const fm_pipeline *pipeline)
-{
-    for (size_t i = pipeline->count; i > 0; i--) {
-        fm_task_cancel(&(*place_of(pipeline, i - 1))->task);
-    }
-}
-
 /* A sink that fails here says so again when it is finished. */
 void fm_pipeline_stop(fm_pipeline *pipeline, uint64_t last_line)
 {
-    cancel(pipeline);
+    fm_ring_cancel(&pipeline->blocks);
     if (pipeline->head_is_out) {
         fm_error ignored;
-        settle(pipeline, *place_of(pipeline, 0), last_line, &ignored);
+        settle(pipeline, fm_ring_at(&pipeline->blocks, 0), last_line, &ignored);
     }
     pipeline->head_is_out = false;
     pipeline->has_ended = true;
-    pipeline->count = 0;
+    pipeline->blocks.count = 0;
 }
 
 size_t fm_pipeline_block_size(const fm_pipeline *pipeline)
@@ -245,22 +229,20 @@ void *fm_pipeline_scratch(const fm_pipeline *pipeline, size_t thread)
     return pipeline->workers[thread].scratch;
 }
 
+static void release_block(void *block)
+{
+    fm_block_free(block);
+}
+
 void fm_pipeline_free(fm_pipeline *pipeline)
 {
     if (pipeline == NULL) {
         return;
     }
-    cancel(pipeline);
+    fm_ring_close(&pipeline->blocks, release_block);
     for (size_t i = 0; i < pipeline->jobs; i++) {
         fm_block_worker_free(&pipeline->workers[i], &pipeline->work);
     }
-    for (size_t i = 0; i < pipeline->capacity; i++) {
-        if (pipeline->blocks[i] != NULL) {
-            fm_block_free(pipeline->blocks[i]);
-            free(pipeline->blocks[i]);
-        }
-    }
     free(pipeline->workers);
-    free(pipeline->blocks);
     free(pipeline);
 }

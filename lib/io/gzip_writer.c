@@ -4,7 +4,7 @@
  */
 #include "io/compressor.h"
 
-#include "os/pool.h"
+#include "os/task_ring.h"
 
 #include <isa-l/crc.h>
 #include <stdlib.h>
@@ -18,9 +18,8 @@ enum {
     JOBS_FOR_A_THREAD = 4,
 };
 
-typedef struct job {
+typedef struct {
     fm_task task;
-    struct job *next;
     int level;
     bool is_last;
     bool succeeded;
@@ -37,9 +36,7 @@ typedef struct {
     int level;
     uint32_t crc;
     uint64_t size;
-    job *oldest;
-    job *newest;
-    size_t job_count;
+    fm_task_ring jobs;
     Bytef window[WINDOW];
 } gzip_writer;
 
@@ -66,12 +63,11 @@ static void deflate_block(void *context, size_t thread)
 
 static bool start_job(gzip_writer *gzip, fm_span block, bool is_last, fm_error *error)
 {
-    job *work = malloc(sizeof *work);
+    job *work = fm_ring_vacant(&gzip->jobs);
     if (work == NULL) {
         return fm_fail_memory(error);
     }
     work->task = (fm_task){.run = deflate_block, .context = work};
-    work->next = NULL;
     work->level = gzip->level;
     work->is_last = is_last;
     work->dictionary_size = gzip->size == 0 ? 0 : WINDOW;
@@ -83,20 +79,9 @@ static bool start_job(gzip_writer *gzip, fm_span block, bool is_last, fm_error *
     }
     gzip->crc = crc32_gzip_refl(gzip->crc, work->block, block.size);
     gzip->size += block.size;
-    *(gzip->oldest == NULL ? &gzip->oldest : &gzip->newest->next) = work;
-    gzip->newest = work;
-    gzip->job_count++;
+    fm_ring_push(&gzip->jobs);
     fm_task_start(&work->task);
     return true;
-}
-
-static void drop_oldest(gzip_writer *gzip)
-{
-    job *work = gzip->oldest;
-    fm_task_cancel(&work->task);
-    gzip->oldest = work->next;
-    gzip->job_count--;
-    free(work);
 }
 
 static bool emit(const gzip_writer *gzip, const Bytef *bytes, size_t size, fm_error *error)
@@ -107,11 +92,11 @@ static bool emit(const gzip_writer *gzip, const Bytef *bytes, size_t size, fm_er
 
 static bool write_oldest(gzip_writer *gzip, fm_error *error)
 {
-    job *work = gzip->oldest;
+    job *work = fm_ring_at(&gzip->jobs, 0);
     fm_task_wait(&work->task);
     const bool ok = (work->succeeded || fm_fail_memory(error)) &&
                     emit(gzip, work->packed, work->packed_size, error);
-    drop_oldest(gzip);
+    fm_ring_drop(&gzip->jobs);
     return ok;
 }
 
@@ -135,8 +120,8 @@ static bool put(fm_compressor *compressor, fm_span block, bool is_last, fm_error
     const size_t helpers = fm_pool_size() - 1;
     const size_t most =
         is_last || helpers == 0 ? 0 : 1 + JOBS_FOR_A_THREAD * (helpers + 1) / open_count;
-    while (ok && gzip->oldest != NULL &&
-           (gzip->job_count > most || fm_task_is_done(&gzip->oldest->task))) {
+    while (ok && gzip->jobs.count > 0 &&
+           (gzip->jobs.count > most || fm_task_is_done(fm_ring_at(&gzip->jobs, 0)))) {
         ok = write_oldest(gzip, error);
     }
     return ok && (!is_last || write_trailer(gzip, error));
@@ -145,9 +130,7 @@ static bool put(fm_compressor *compressor, fm_span block, bool is_last, fm_error
 static void close_writer(fm_compressor *compressor)
 {
     gzip_writer *gzip = (gzip_writer *)compressor;
-    while (gzip->oldest != NULL) {
-        drop_oldest(gzip);
-    }
+    fm_ring_close(&gzip->jobs, NULL);
     open_count--;
     free(gzip);
 }
@@ -160,6 +143,7 @@ fm_compressor *fm_gzip_writer(int level, fm_compressor_target target)
     }
     gzip->compressor = (fm_compressor){put, close_writer, target};
     gzip->level = level == 0 ? Z_DEFAULT_COMPRESSION : level;
+    gzip->jobs = (fm_task_ring){2 + JOBS_FOR_A_THREAD * fm_pool_size(), sizeof(job), .count = 0};
     open_count++;
     return &gzip->compressor;
 }

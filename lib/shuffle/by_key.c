@@ -106,18 +106,15 @@ static bool can_gather(const fm_shuffle_run *run, const fm_sorter *sorter)
     const fm_dealer *dealer = &run->dealer;
     return dealer->expected_bytes >= FEWEST_GATHERED && dealer->share.world_size == 1 &&
            fm_outlet_takes_joined(run->step.out) && run->job->weight_field == NULL &&
-           fm_sorter_whole_pile(sorter) != NULL;
+           fm_sorter_can_gather(sorter);
 }
 
-/* The buffers fit in the quarter of the memory that the sorter kept for spilling. */
-static bool gather_all(fm_shuffle_run *run, const fm_pile *pile, fm_error *error)
+static bool gather_all(fm_shuffle_run *run, fm_sorter *sorter, fm_error *error)
 {
-    fm_dealer *dealer = &run->dealer;
-    const uint64_t buffer_size =
-        FM_MIN(2 * dealer->expected_bytes / pile->bin_count, run->memory / 8 / fm_gatherer_count());
-    return fm_pile_gather(pile, &(fm_gather_options){(size_t)buffer_size, write_gathered, dealer},
-                          error) &&
-           fm_put_joined(run->step.out, fm_span_of(""), pile->count, error);
+    const uint64_t count = fm_sorter_count(sorter);
+    const fm_gather_options options = {run->dealer.expected_bytes, write_gathered, &run->dealer};
+    return fm_sorter_gather(sorter, &options, error) &&
+           fm_put_joined(run->step.out, fm_span_of(""), count, error);
 }
 
 bool fm_shuffle_offer_sorted(fm_shuffle_run *run, fm_sorter *sorter, uint64_t bytes,
@@ -126,12 +123,12 @@ bool fm_shuffle_offer_sorted(fm_shuffle_run *run, fm_sorter *sorter, uint64_t by
     fm_dealer *dealer = &run->dealer;
     fm_sorted item = {0};
     fm_next next = FM_NEXT_END;
-    dealer->offers_last = fm_sorter_whole_pile(sorter) != NULL;
+    dealer->offers_last = fm_sorter_holds_all(sorter);
     if (dealer->share.skip == 0 && dealer->share.count == UINT64_MAX) {
         dealer->expected_bytes = bytes / dealer->share.world_size;
     }
     if (can_gather(run, sorter)) {
-        return gather_all(run, fm_sorter_whole_pile(sorter), error);
+        return gather_all(run, sorter, error);
     }
     while (fm_dealer_wants_more(dealer) &&
            (next = fm_sorter_next(sorter, &item, error)) == FM_NEXT_ITEM) {

@@ -1,6 +1,7 @@
 #include "store/sort/gather.h"
 
-#include "os/pool.h"
+#include "os/task_ring.h"
+#include "store/sort/level.h"
 
 #include <stdlib.h>
 
@@ -11,15 +12,20 @@ enum {
     MOST_GATHERERS = 32, /* by then the one thread that writes is the limit */
 };
 
+/* A part is a bin of the sorter's pile, or a bucket of its spill. */
 typedef struct {
     fm_task task;
-    const fm_pile *pile;
-    size_t bin;
+    const fm_sorter *sorter;
+    size_t part;
     fm_pile_room room;
-    fm_pile_run run; /* what is left of the bin */
-    char *buffer;
-    size_t capacity;
+    fm_pile_run run; /* what is left of a bin */
+    fm_buffer joined;
     fm_span gathered;
+
+    fm_buffer bucket;
+    fm_pile pile;
+    bool failed;
+    fm_error error;
 } gatherer;
 
 FM_PREFETCHER void fetch_whole(fm_span bytes)
@@ -29,82 +35,167 @@ FM_PREFETCHER void fetch_whole(fm_span bytes)
     }
 }
 
-static void gather(void *context, size_t thread)
+/* Takes entries off the run while their bytes fit. */
+static void join(const fm_pile *pile, fm_pile_run *rest, fm_buffer *joined)
 {
-    (void)thread;
-    gatherer *self = context;
-    fm_pile_run run = self->run.at == self->run.end
-                          ? fm_pile_sort(self->pile, self->bin, &self->room)
-                          : self->run;
-    size_t size = 0;
+    char *const buffer = joined->data;
+    const size_t capacity = joined->capacity;
+    size_t size = joined->size;
+    fm_pile_run run = *rest;
     for (; run.at < run.end; run.at++) {
-        const fm_span bytes = fm_pile_fetch(self->pile, run);
-        if (bytes.size > self->capacity - size) {
+        const fm_span bytes = fm_pile_fetch(pile, run);
+        if (bytes.size > capacity - size) {
             break;
         }
         if (bytes.size > LONG_RECORD && run.end - run.at > 2) {
-            fetch_whole(fm_pile_bytes(self->pile, run.at[2].place));
+            fetch_whole(fm_pile_bytes(pile, run.at[2].place));
         }
-        memcpy(self->buffer + size, bytes.data, bytes.size);
+        memcpy(buffer + size, bytes.data, bytes.size);
         size += bytes.size;
     }
-    self->gathered = (fm_span){self->buffer, size};
-    if (size == 0 && run.at < run.end) {
-        self->gathered = fm_pile_bytes(self->pile, run.at++->place);
-    }
-    self->run = run;
+    joined->size = size;
+    *rest = run;
 }
 
-size_t fm_gatherer_count(void)
+static void gather_bin(void *context, size_t thread)
 {
-    return FM_MIN(fm_pool_size() == 1 ? 1 : 2 * fm_pool_size(), (size_t)MOST_GATHERERS);
+    (void)thread;
+    gatherer *self = context;
+    const fm_pile *pile = &self->sorter->pile;
+    if (self->run.at == self->run.end) {
+        self->run = fm_pile_sort(pile, self->part, &self->room);
+    }
+    fm_buffer_clear(&self->joined);
+    join(pile, &self->run, &self->joined);
+    self->gathered = fm_buffer_span(&self->joined);
+    if (self->joined.size == 0 && self->run.at < self->run.end) {
+        self->gathered = fm_pile_bytes(pile, self->run.at++->place);
+    }
+}
+
+static void gather_bucket(void *context, size_t thread)
+{
+    (void)thread;
+    gatherer *self = context;
+    fm_next next = FM_NEXT_FAILED;
+    fm_buffer_clear(&self->joined);
+    if (fm_load_bucket(self->sorter->level, self->part, &self->bucket, &self->pile, &self->error)) {
+        for (fm_pile_run run;
+             (next = fm_pile_next_run(&self->pile, &run, &self->error)) == FM_NEXT_ITEM;) {
+            join(&self->pile, &run, &self->joined);
+        }
+    }
+    self->failed = next == FM_NEXT_FAILED;
+    self->gathered = fm_buffer_span(&self->joined);
+}
+
+static uint64_t largest_bucket(const fm_sorter_level *level,
+                               uint64_t measure(const fm_sorter_level *level, size_t bucket))
+{
+    uint64_t largest = 1;
+    for (size_t i = 0; i < level->spill.bucket_count; i++) {
+        largest = FM_MAX(largest, measure(level, i));
+    }
+    return largest;
+}
+
+static uint64_t joined_size(const fm_sorter_level *level, size_t bucket)
+{
+    return fm_spill_size(&level->spill, bucket) -
+           level->buckets[bucket].count * sizeof(fm_spilled_item);
+}
+
+static size_t count_gatherers(const fm_sorter *sorter)
+{
+    const fm_sorter_level *level = sorter->level;
+    const uint64_t most =
+        FM_MIN(fm_pool_size() == 1 ? 1 : 2 * fm_pool_size(), (size_t)MOST_GATHERERS);
+    if (level == NULL) {
+        return (size_t)FM_MIN(most, sorter->pile.bin_count);
+    }
+    const uint64_t each = largest_bucket(level, fm_bucket_memory) +
+                          largest_bucket(level, joined_size) + sorter->pile.blocks.slab_limit;
+    return (size_t)FM_MIN(most, sorter->pile_memory / 2 / each);
+}
+
+bool fm_sorter_can_gather(const fm_sorter *sorter)
+{
+    return !sorter->is_reading && count_gatherers(sorter) > 0;
+}
+
+uint64_t fm_sorter_count(const fm_sorter *sorter)
+{
+    return sorter->level != NULL ? sorter->level->count : sorter->pile.count;
+}
+
+static bool start_part(fm_task_ring *ring, const fm_sorter *sorter, size_t part, size_t buffer_size,
+                       fm_error *error)
+{
+    gatherer *self = fm_ring_vacant(ring);
+    if (self != NULL && self->joined.data == NULL) {
+        self->joined = (fm_buffer){malloc(buffer_size), .capacity = buffer_size};
+        self->pile.blocks.slab_limit = sorter->pile.blocks.slab_limit;
+    }
+    if (self == NULL || self->joined.data == NULL) {
+        return fm_fail_memory(error);
+    }
+    if (sorter->level == NULL && !fm_pile_make_room(&sorter->pile, &self->room, error)) {
+        return false;
+    }
+    self->task =
+        (fm_task){.run = sorter->level == NULL ? gather_bin : gather_bucket, .context = self};
+    self->sorter = sorter;
+    self->part = part;
+    fm_ring_push(ring);
+    fm_task_start(&self->task);
+    return true;
 }
 
 /* The calling thread finishes any bin that is too large for one buffer. */
-static bool take_bin(gatherer *self, const fm_gather_options *options, fm_error *error)
+static bool take_part(fm_task_ring *ring, const fm_gather_options *options, fm_error *error)
 {
+    gatherer *self = fm_ring_at(ring, 0);
     fm_task_wait(&self->task);
+    fm_ring_pop(ring);
+    if (self->failed) {
+        *error = self->error;
+        return false;
+    }
     while (options->take(options->context, self->gathered, error)) {
         if (self->run.at == self->run.end) {
             return true;
         }
-        gather(self, 0);
+        gather_bin(self, 0);
     }
     return false;
 }
 
-bool fm_pile_gather(const fm_pile *pile, const fm_gather_options *options, fm_error *error)
+static void release(void *item)
 {
-    gatherer gatherers[MOST_GATHERERS] = {0};
-    const size_t count = FM_MAX(FM_MIN(fm_gatherer_count(), pile->bin_count), (size_t)1);
-    bool ok = true;
-    for (size_t i = 0; ok && i < count; i++) {
-        gatherer *self = &gatherers[i];
-        self->task.run = gather;
-        self->task.context = self;
-        self->pile = pile;
-        self->bin = i;
-        self->buffer = malloc(options->buffer_size);
-        self->capacity = options->buffer_size;
-        ok = (self->buffer != NULL || fm_fail_memory(error)) &&
-             fm_pile_make_room(pile, &self->room, error);
-        if (ok) {
-            fm_task_start(&self->task);
-        }
+    gatherer *self = item;
+    fm_pile_room_free(&self->room);
+    fm_buffer_free(&self->joined);
+    fm_buffer_free(&self->bucket);
+    fm_pile_free(&self->pile);
+}
+
+/* With no spill, the buffers fit in the quarter of the memory that was kept for one. */
+bool fm_sorter_gather(fm_sorter *sorter, const fm_gather_options *options, fm_error *error)
+{
+    fm_sorter_level *level = sorter->level;
+    fm_task_ring ring = {count_gatherers(sorter), sizeof(gatherer), .count = 0};
+    const size_t parts = level != NULL ? level->spill.bucket_count : sorter->pile.bin_count;
+    const size_t buffer_size =
+        (size_t)(level != NULL ? largest_bucket(level, joined_size)
+                               : 1 + FM_MIN(2 * options->bytes / parts,
+                                            sorter->options.memory / 8 / ring.capacity));
+    bool ok = level == NULL || fm_spill_seal(&level->spill, error);
+    sorter->is_reading = true;
+    for (size_t part = 0; ok && (part < parts || ring.count > 0);) {
+        ok = part < parts && ring.count < ring.capacity
+                 ? start_part(&ring, sorter, part++, buffer_size, error)
+                 : take_part(&ring, options, error);
     }
-    for (size_t turn = 0; ok && gatherers[turn].bin < pile->bin_count;
-         turn = turn + 1 < count ? turn + 1 : 0) {
-        gatherer *self = &gatherers[turn];
-        ok = take_bin(self, options, error);
-        self->bin += count;
-        if (ok && self->bin < pile->bin_count) {
-            fm_task_start(&self->task);
-        }
-    }
-    for (size_t i = 0; i < count; i++) {
-        fm_task_cancel(&gatherers[i].task);
-        fm_pile_room_free(&gatherers[i].room);
-        free(gatherers[i].buffer);
-    }
+    fm_ring_close(&ring, release);
     return ok;
 }

@@ -1,6 +1,6 @@
 #include "store/sort/sorter.h"
 
-#include "store/sort/spill.h"
+#include "store/sort/level.h"
 
 #include <stdlib.h>
 
@@ -12,28 +12,9 @@ enum {
     MOST_SPILL_BITS = 10,
     ENTRIES_IN_CACHE = 8192, /* a bin of these and its sorted copy take 256 KiB */
     TRIM_SLACK = 16,
+    PAGE = 4 << 10,
+    WORTH_CLEARING = 2 << 20,
 };
-
-typedef struct __attribute__((packed)) {
-    uint64_t key;
-    uint32_t size;
-} item_header;
-
-typedef struct {
-    uint64_t count;
-    uint64_t low;
-    uint64_t high;
-} bucket_keys;
-
-typedef struct fm_sorter_level {
-    struct fm_sorter_level *parent;
-    fm_spill spill;
-    fm_key_range range;
-    uint64_t count;
-    size_t next_bucket;
-    uint64_t streaming; /* items left of a bucket whose keys are all equal */
-    bucket_keys buckets[];
-} sorter_level;
 
 /* The most bits, within the bounds, for which 2^bits is at most `count`. */
 static unsigned bits_for(uint64_t count, unsigned fewest, unsigned most)
@@ -77,13 +58,13 @@ static bool push_level(fm_sorter *sorter, uint64_t low, uint64_t high, fm_error 
     const uint64_t memory = sorter->options.memory / 4;
     const unsigned bits = bits_for(memory / USUAL_EXTENT, FEWEST_SPILL_BITS, MOST_SPILL_BITS);
     const size_t count = (size_t)1 << bits;
-    sorter_level *level = malloc(sizeof *level + count * sizeof *level->buckets);
+    fm_sorter_level *level = malloc(sizeof *level + count * sizeof *level->buckets);
     if (level == NULL) {
         return fm_fail_memory(error);
     }
-    *level = (sorter_level){.parent = sorter->level, .range = fm_key_range_of(low, high, bits)};
+    *level = (fm_sorter_level){.parent = sorter->level, .range = fm_key_range_of(low, high, bits)};
     for (size_t i = 0; i < count; i++) {
-        level->buckets[i] = (bucket_keys){0, UINT64_MAX, 0};
+        level->buckets[i] = (fm_bucket_keys){0, UINT64_MAX, 0};
     }
     sorter->level = level;
     return fm_spill_open(&level->spill, count,
@@ -93,26 +74,70 @@ static bool push_level(fm_sorter *sorter, uint64_t low, uint64_t high, fm_error 
 
 static void pop_level(fm_sorter *sorter)
 {
-    sorter_level *level = sorter->level;
+    fm_sorter_level *level = sorter->level;
     sorter->level = level->parent;
     fm_spill_close(&level->spill);
     free(level);
 }
 
-static inline bool spill_item(sorter_level *level, uint64_t key, fm_span bytes, fm_error *error)
+static inline bool spill_item(fm_sorter_level *level, uint64_t key, fm_span bytes, fm_error *error)
 {
     const size_t bucket = fm_key_part(level->range, key);
-    const item_header header = {key, (uint32_t)bytes.size};
-    bucket_keys *keys = &level->buckets[bucket];
-    *keys = (bucket_keys){keys->count + 1, FM_MIN(keys->low, key), FM_MAX(keys->high, key)};
+    const fm_spilled_item header = {key, (uint32_t)bytes.size};
+    fm_bucket_keys *keys = &level->buckets[bucket];
+    *keys = (fm_bucket_keys){keys->count + 1, FM_MIN(keys->low, key), FM_MAX(keys->high, key)};
     level->count++;
+    char *room = fm_spill_room(&level->spill, bucket, sizeof header + bytes.size);
+    if (room != NULL) {
+        memcpy(room, &header, sizeof header);
+        memcpy(room + sizeof header, bytes.data, bytes.size);
+        fm_spill_advance(&level->spill, bucket, sizeof header + bytes.size);
+        return true;
+    }
     return fm_spill_add(&level->spill, bucket, (fm_span){(const char *)&header, sizeof header},
                         error) &&
            fm_spill_add(&level->spill, bucket, bytes, error);
 }
 
+static void clear_spare(void *context, size_t thread)
+{
+    (void)thread;
+    fm_arena *spare = context;
+    for (size_t at = 0; (at > 0 || fm_arena_extend(spare, 1)) && at < spare->left; at += PAGE) {
+        spare->next[at] = 0;
+    }
+}
+
+static void drop_spare(fm_sorter *sorter)
+{
+    fm_task_cancel(&sorter->clearing);
+    fm_arena_free(&sorter->spare);
+}
+
+/* The system's clearing of new memory takes several times as long as the copying into it. */
+static void take_spare(fm_sorter *sorter, size_t wanted)
+{
+    fm_arena *copies = &sorter->copies;
+    const size_t slab = copies->slab_limit;
+    fm_task_wait(&sorter->clearing);
+    if (wanted > slab / 4) {
+        return;
+    }
+    fm_arena_move_slab(copies, &sorter->spare);
+    if (FM_MIN(copies->size, slab) >= WORTH_CLEARING && sorter->options.wanted == 0 &&
+        fm_pool_size() > 1 &&
+        fm_pile_memory(&sorter->pile) + copies->size + 2 * slab < sorter->pile_memory) {
+        sorter->spare = (fm_arena){.size = copies->size, .slab_limit = slab};
+        sorter->clearing = (fm_task){.run = clear_spare, .context = &sorter->spare, .urgent = true};
+        fm_task_start(&sorter->clearing);
+    }
+}
+
 static inline bool pile_copy(fm_sorter *sorter, uint64_t key, fm_span bytes, fm_error *error)
 {
+    if (bytes.size >= sorter->copies.left) {
+        take_spare(sorter, bytes.size);
+    }
     char *copy = fm_arena_bytes(&sorter->copies, bytes.size);
     if (copy == NULL) {
         return fm_fail_memory(error);
@@ -124,6 +149,7 @@ static inline bool pile_copy(fm_sorter *sorter, uint64_t key, fm_span bytes, fm_
 /* Moves the wanted items of the pile to the spill if there is one, and else to a fresh pile. */
 static bool move_pile(fm_sorter *sorter, fm_error *error)
 {
+    drop_spare(sorter);
     fm_pile old = sorter->pile;
     fm_arena old_copies = sorter->copies;
     uint64_t left = sorter->options.wanted != 0 ? sorter->options.wanted : UINT64_MAX;
@@ -148,7 +174,7 @@ static bool move_pile(fm_sorter *sorter, fm_error *error)
 /* What is spilled stays, but no more is taken for buckets beyond the wanted items. */
 static void trim_spill(fm_sorter *sorter)
 {
-    const sorter_level *level = sorter->level;
+    const fm_sorter_level *level = sorter->level;
     uint64_t count = 0;
     for (size_t i = 0; i < level->spill.bucket_count && count < sorter->options.wanted; i++) {
         count += level->buckets[i].count;
@@ -194,7 +220,7 @@ static bool load(fm_sorter *sorter, fm_spill *spill, size_t size, fm_error *erro
 
 static bool read_item(fm_sorter *sorter, fm_spill *spill, fm_sorted *item, fm_error *error)
 {
-    item_header header;
+    fm_spilled_item header;
     if (!fm_spill_read(spill, &header, sizeof header, error) ||
         !load(sorter, spill, header.size, error)) {
         return false;
@@ -203,23 +229,28 @@ static bool read_item(fm_sorter *sorter, fm_spill *spill, fm_sorted *item, fm_er
     return true;
 }
 
-static bool pile_bucket(fm_sorter *sorter, bucket_keys keys, size_t size, fm_error *error)
+bool fm_load_bucket(const fm_sorter_level *level, size_t bucket, fm_buffer *bytes, fm_pile *pile,
+                    fm_error *error)
 {
+    const fm_bucket_keys keys = level->buckets[bucket];
+    if (keys.count == 0) {
+        return true;
+    }
     const unsigned bits = bits_for(2 * keys.count / ENTRIES_IN_CACHE, 1, FM_PILE_MOST_BITS);
-    bool ok = load(sorter, &sorter->level->spill, size, error) &&
-              fm_pile_start(&sorter->pile, keys.low, keys.high, bits, error);
-    for (size_t at = 0; ok && at < size;) {
-        item_header header;
-        memcpy(&header, sorter->loaded.data + at, sizeof header);
-        at += sizeof header;
-        ok = fm_pile_add(&sorter->pile, header.key,
-                         (fm_span){sorter->loaded.data + at, header.size}, error);
-        at += header.size;
+    fm_span rest;
+    bool ok = fm_spill_load(&level->spill, bucket, bytes, &rest, error) &&
+              fm_pile_start(pile, keys.low, keys.high, bits, error);
+    while (ok && rest.size > 0) {
+        fm_spilled_item header;
+        memcpy(&header, rest.data, sizeof header);
+        ok =
+            fm_pile_add(pile, header.key, (fm_span){rest.data + sizeof header, header.size}, error);
+        rest = fm_span_after(rest, sizeof header + header.size);
     }
     return ok;
 }
 
-static bool split_bucket(fm_sorter *sorter, bucket_keys keys, fm_error *error)
+static bool split_bucket(fm_sorter *sorter, fm_bucket_keys keys, fm_error *error)
 {
     fm_spill *from = &sorter->level->spill;
     fm_buffer_free(&sorter->loaded);
@@ -236,7 +267,7 @@ static bool split_bucket(fm_sorter *sorter, bucket_keys keys, fm_error *error)
 /* Takes one step towards having more in the pile. */
 static bool advance(fm_sorter *sorter, fm_error *error)
 {
-    sorter_level *level = sorter->level;
+    fm_sorter_level *level = sorter->level;
     if (level->streaming > 0) {
         fm_sorted item;
         level->streaming--;
@@ -248,12 +279,12 @@ static bool advance(fm_sorter *sorter, fm_error *error)
         pop_level(sorter);
         return true;
     }
-    const bucket_keys keys = level->buckets[level->next_bucket];
-    const uint64_t size = fm_spill_rewind(&level->spill, level->next_bucket++);
-    /* At worst an entry is held three times: in its bin, and twice while that is sorted. */
-    if (size + 3 * keys.count * sizeof(fm_pile_entry) <= sorter->pile_memory) {
-        return keys.count == 0 || pile_bucket(sorter, keys, (size_t)size, error);
+    const fm_bucket_keys keys = level->buckets[level->next_bucket];
+    const size_t bucket = level->next_bucket++;
+    if (fm_bucket_memory(level, bucket) <= sorter->pile_memory) {
+        return fm_load_bucket(level, bucket, &sorter->loaded, &sorter->pile, error);
     }
+    fm_spill_rewind(&level->spill, bucket);
     level->streaming = keys.low == keys.high ? keys.count : 0;
     return level->streaming > 0 || split_bucket(sorter, keys, error);
 }
@@ -281,6 +312,7 @@ void fm_sorter_close(fm_sorter *sorter)
     while (sorter->level != NULL) {
         pop_level(sorter);
     }
+    drop_spare(sorter);
     fm_pile_free(&sorter->pile);
     fm_arena_free(&sorter->copies);
     fm_buffer_free(&sorter->loaded);

@@ -6,12 +6,14 @@
  *
  * What does not fit is spilled into buckets by the keys' top bits. Each bucket is then sorted in
  * memory or, if still too big, spilled again over the range of its own keys. Any keys work, and
- * evenly spread ones are quickest. One scratch file is open for each level of that.
+ * evenly spread ones are quickest. One scratch file is open for each level of that. A sorter
+ * belongs to the main thread, and must not move.
  */
 #ifndef FM_STORE_SORT_SORTER_H
 #define FM_STORE_SORT_SORTER_H
 
 #include "base/buffer.h"
+#include "os/pool.h"
 #include "store/sort/pile.h"
 
 typedef struct {
@@ -32,6 +34,8 @@ typedef struct {
     uint64_t pile_memory;
     fm_pile pile;
     fm_arena copies;
+    fm_arena spare; /* their next slab, which `clearing` makes on the pool */
+    fm_task clearing;
     struct fm_sorter_level *level; /* the deepest spill, or NULL */
     bool is_reading;
     fm_buffer loaded;
@@ -63,10 +67,10 @@ fm_sorter_add(fm_sorter *sorter, uint64_t key, fm_span bytes, bool lasting, fm_e
 
 fm_next fm_sorter_next_run(fm_sorter *sorter, fm_error *error);
 
-/* The pile, if it holds all that was added and nothing has been taken yet; else NULL. */
-static inline const fm_pile *fm_sorter_whole_pile(const fm_sorter *sorter)
+/* Before any is taken: whether all items are in memory, where they then stay until it closes. */
+static inline bool fm_sorter_holds_all(const fm_sorter *sorter)
 {
-    return sorter->level == NULL && !sorter->is_reading ? &sorter->pile : NULL;
+    return sorter->level == NULL && !sorter->is_reading;
 }
 
 /* The first call ends the adding. */

@@ -7,7 +7,22 @@
 
 enum {
     LARGEST_FIRST_EXTENT = 256 << 10,
+    WRITE_SIZE = 256 << 10, /* of the extents that one task writes */
+    MOST_IN_A_WRITE = 64,
+    WRITES_UNDER_WAY = 4,
+    WORTH_WRITING_BEHIND = 8 << 20, /* of buffers, so that the writes' own are small beside them */
 };
+
+typedef struct {
+    fm_task task;
+    fm_scratch *scratch;
+    size_t extent_size;
+    size_t count;
+    uint64_t places[MOST_IN_A_WRITE];
+    bool failed;
+    fm_error error;
+    char extents[WRITE_SIZE];
+} extent_write;
 
 static void empty_bucket(fm_spill *spill, size_t bucket)
 {
@@ -28,7 +43,8 @@ bool fm_spill_open(fm_spill *spill, size_t bucket_count, size_t extent_size, con
                         .extent_size = extent_size,
                         .doublings = doublings,
                         .buffers = malloc(bucket_count * extent_size),
-                        .end = (uint64_t)bucket_count * extent_size};
+                        .end = (uint64_t)bucket_count * extent_size,
+                        .writes = {WRITES_UNDER_WAY, sizeof(extent_write), .count = 0}};
     if (spill->buckets == NULL || spill->buffers == NULL) {
         return fm_fail_memory(error);
     }
@@ -44,6 +60,60 @@ void fm_spill_clear(fm_spill *spill)
     }
 }
 
+static void write_extents(void *context, size_t thread)
+{
+    (void)thread;
+    extent_write *self = context;
+    for (size_t i = 0; !self->failed && i < self->count; i++) {
+        const fm_span extent = {self->extents + i * self->extent_size, self->extent_size};
+        self->failed = !fm_scratch_write(self->scratch, self->places[i], extent, &self->error);
+    }
+    self->count = 0;
+}
+
+/* Waits until at most this many are under way. */
+static bool await_writes(fm_spill *spill, size_t most, fm_error *error)
+{
+    while (spill->writes.count > most) {
+        extent_write *oldest = fm_ring_at(&spill->writes, 0);
+        fm_task_wait(&oldest->task);
+        fm_ring_pop(&spill->writes);
+        if (oldest->failed) {
+            *error = oldest->error;
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Adds a full extent to the next write, or with none sends that off as it is. */
+static bool write_behind(fm_spill *spill, uint64_t place, const char *extent, fm_error *error)
+{
+    extent_write *next = fm_ring_vacant(&spill->writes);
+    if (next == NULL) {
+        return fm_fail_memory(error);
+    }
+    if (extent != NULL) {
+        memcpy(next->extents + next->count * spill->extent_size, extent, spill->extent_size);
+        next->places[next->count++] = place;
+        if (next->count < FM_MIN(WRITE_SIZE / spill->extent_size, (size_t)MOST_IN_A_WRITE)) {
+            return true;
+        }
+    }
+    next->task = (fm_task){.run = write_extents, .context = next, .urgent = true};
+    next->scratch = &spill->scratch;
+    next->extent_size = spill->extent_size;
+    fm_ring_push(&spill->writes);
+    fm_task_start(&next->task);
+    return await_writes(spill, extent != NULL ? WRITES_UNDER_WAY - 1 : 0, error);
+}
+
+static bool writes_behind(const fm_spill *spill)
+{
+    return spill->scratch.is_open && fm_pool_size() > 1 && spill->extent_size <= WRITE_SIZE &&
+           spill->bucket_count * spill->extent_size >= WORTH_WRITING_BEHIND;
+}
+
 static bool store_extent(fm_spill *spill, size_t bucket, fm_error *error)
 {
     fm_spill_bucket *from = &spill->buckets[bucket];
@@ -55,6 +125,9 @@ static bool store_extent(fm_spill *spill, size_t bucket, fm_error *error)
     from->stored += extent.size - LINK_SIZE;
     spill->end += spill->extent_size;
     empty_bucket(spill, bucket);
+    if (extent.size == spill->extent_size && writes_behind(spill)) {
+        return write_behind(spill, place, buffer, error);
+    }
     return extent.size == LINK_SIZE || fm_scratch_write(&spill->scratch, place, extent, error);
 }
 
@@ -105,9 +178,50 @@ bool fm_spill_seal(fm_spill *spill, fm_error *error)
             return false;
         }
     }
+    if (writes_behind(spill) && !write_behind(spill, 0, NULL, error)) {
+        return false;
+    }
+    fm_ring_close(&spill->writes, NULL);
     free(spill->buffers);
     spill->buffers = malloc(spill->extent_size);
     return spill->buffers != NULL || fm_fail_memory(error);
+}
+
+uint64_t fm_spill_size(const fm_spill *spill, size_t bucket)
+{
+    const fm_spill_bucket *from = &spill->buckets[bucket];
+    return from->stored + (spill->extent_size - LINK_SIZE - from->room);
+}
+
+/* Each extent is read into its place, with its link over the end of the one before for a moment. */
+bool fm_spill_load(const fm_spill *spill, size_t bucket, fm_buffer *room, fm_span *bytes,
+                   fm_error *error)
+{
+    const size_t size = (size_t)fm_spill_size(spill, bucket);
+    if (!spill->scratch.is_open) {
+        *bytes = (fm_span){spill->buckets[bucket].next - size, size};
+        return true;
+    }
+    if (room->capacity <= LINK_SIZE + size) {
+        fm_buffer_free(room);
+    }
+    char *start = fm_buffer_reserve(room, LINK_SIZE + size);
+    if (start == NULL) {
+        return fm_fail_memory(error);
+    }
+    *bytes = (fm_span){start + LINK_SIZE, size};
+    uint64_t extent = (uint64_t)bucket * spill->extent_size;
+    for (size_t done = 0; done < size; done += spill->extent_size - LINK_SIZE) {
+        char covered[LINK_SIZE];
+        memcpy(covered, start + done, LINK_SIZE);
+        if (!fm_scratch_read(&spill->scratch, extent, start + done,
+                             FM_MIN(spill->extent_size, LINK_SIZE + size - done), error)) {
+            return false;
+        }
+        memcpy(&extent, start + done, LINK_SIZE);
+        memcpy(start + done, covered, LINK_SIZE);
+    }
+    return true;
 }
 
 uint64_t fm_spill_rewind(fm_spill *spill, size_t bucket)
@@ -150,6 +264,7 @@ bool fm_spill_read(fm_spill *spill, void *bytes, size_t size, fm_error *error)
 
 void fm_spill_close(fm_spill *spill)
 {
+    fm_ring_close(&spill->writes, NULL);
     fm_scratch_close(&spill->scratch);
     free(spill->buckets);
     free(spill->buffers);

@@ -4,11 +4,15 @@
  *
  *     fm_spill_open; fm_spill_add to any bucket, in any order; fm_spill_seal;
  *     for each bucket, fm_spill_rewind and fm_spill_read; fm_spill_close.
+ *
+ * A spill belongs to the main thread, and must not move.
  */
 #ifndef FM_STORE_SORT_SPILL_H
 #define FM_STORE_SORT_SPILL_H
 
+#include "base/buffer.h"
 #include "os/scratch.h"
+#include "os/task_ring.h"
 
 typedef struct {
     char *next; /* in the bucket's buffer */
@@ -25,6 +29,7 @@ typedef struct {
     unsigned doublings; /* of that, before a file is made */
     char *buffers;      /* an extent for each bucket; once they are stored, one for reading */
     uint64_t end;
+    fm_task_ring writes; /* of full extents, on the pool */
 
     uint64_t next_extent;
     uint64_t unread; /* of the bucket, beyond `window` */
@@ -68,6 +73,12 @@ static inline bool fm_spill_add(fm_spill *spill, size_t bucket, fm_span bytes, f
 }
 
 bool fm_spill_seal(fm_spill *spill, fm_error *error);
+
+uint64_t fm_spill_size(const fm_spill *spill, size_t bucket);
+
+/* Gives a whole bucket, which may be left in `room`. Several threads may do this at once. */
+bool fm_spill_load(const fm_spill *spill, size_t bucket, fm_buffer *room, fm_span *bytes,
+                   fm_error *error);
 
 /* Starts to read a bucket, and gives its size. */
 uint64_t fm_spill_rewind(fm_spill *spill, size_t bucket);
