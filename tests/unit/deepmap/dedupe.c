@@ -140,7 +140,8 @@ static void find_within(uint64_t memory, bool keeps_records, uint64_t *found)
         for (size_t i = 0; i < PRINTS; i++) {
             prints[i] = print_of(value_of(record, i), i);
         }
-        require(fm_finder_add(&finder, prints, PRINTS, record, &found[record], &error));
+        const fm_span bytes = {(const char *)prints, sizeof prints};
+        require(fm_finder_add(&finder, bytes, record, &found[record], &error));
     }
     assert_int_equal(finder.has_overflowed, memory < 4 << 20);
     require(!finder.has_overflowed || fm_finder_settle(&finder, &error));
