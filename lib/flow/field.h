@@ -18,7 +18,6 @@
 typedef struct {
     const char *text; /* borrowed */
     fm_path path;
-    const char *option;
     const fm_json *fallback; /* may be set: the one value of a record that has none */
     const char *advice;      /* may be set: ends the message that a record has none */
 

@@ -24,15 +24,6 @@
 #include "json/value.h"
 #include "json/write.h"
 
-/* Former names, which go as soon as nothing uses them. */
-#define fm_selector fm_field
-#define fm_selector_parse(field, name, text, error) \
-    (fm_field_parse(field, text, error) && ((field)->option = (name)) != NULL)
-#define fm_selector_check_used(field, error) fm_field_check_used(field, (field)->option, error)
-#define fm_selector_pick fm_field_pick
-#define fm_selector_merge fm_field_merge
-#define fm_selector_free fm_field_free
-
 typedef struct fm_job fm_job;
 
 /* Where a node stands. All is zero for the record itself. */

@@ -32,7 +32,7 @@ typedef struct {
 
 typedef struct {
     fm_token_encoder *encoder;
-    fm_selector pair;
+    fm_field pair;
     fm_json_list seconds;
     fm_buffer second_text;
     uint64_t ids_cut;
@@ -99,7 +99,7 @@ static bool start(fm_job *job, fm_error *error)
         return fm_fail_usage(error, "--pair adds %s itself; give the ids another name", types_name);
     }
     return shared->pair == NULL ||
-           fm_selector_parse(&((state *)job->state)->pair, "--pair", shared->pair, error);
+           fm_field_parse(&((state *)job->state)->pair, shared->pair, error);
 }
 
 static bool check_first_text(const state *self, fm_error *error)
@@ -155,8 +155,8 @@ static const fm_json *find_second(fm_job *job, fm_error *error)
 {
     state *self = job->state;
     self->seconds.count = 0;
-    if (!fm_selector_pick(&self->pair, job->decoder, job->position, job->root, &self->seconds,
-                          error)) {
+    if (!fm_field_pick(&self->pair, job->decoder, job->position, job->root, &self->seconds,
+                       error)) {
         return NULL;
     }
     if (self->seconds.count != 1) {
@@ -295,7 +295,7 @@ static void stop(void *room)
 {
     state *self = room;
     fm_token_encoder_close(self->encoder);
-    fm_selector_free(&self->pair);
+    fm_field_free(&self->pair);
     free(self->seconds.items);
     fm_buffer_free(&self->second_text);
 }
