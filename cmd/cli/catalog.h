@@ -38,7 +38,7 @@ bool fm_catalog_applies(const fm_catalog_entry *entry, const fm_verb *verb);
 bool fm_parse_command_line(fm_cli *cli, int argc, char **argv, fm_error *error);
 
 /* Makes the steps and runs them as a chain. */
-bool fm_run_steps(fm_cli *whole, fm_output *bad_records, fm_error *error);
+bool fm_run_steps(fm_cli *whole, fm_error *error);
 
 /* Keeps the value of an option that has just been parsed, if it names a file. */
 bool fm_cli_note_file(fm_cli *cli, const fm_option *option, const char *text, void *target,

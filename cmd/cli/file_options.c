@@ -116,7 +116,7 @@ bool fm_cli_check_files(fm_cli *cli, fm_error *error)
                                   ? FM_NAME_TEMPLATE
                                   : FM_NAME_PLAIN;
     const char **output = &cli->destination.path;
-    cli->files.is_shared = cli->input.has_share && cli->task.tasks > 1;
+    cli->files.is_shared |= cli->input.has_share && cli->task.tasks > 1;
     cli->input.files = &cli->files;
     bool ok = add_all_read(cli, error) && fm_cli_fill_task(cli, output, kind, error);
     if (ok && *output == NULL) {

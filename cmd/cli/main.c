@@ -88,7 +88,9 @@ static bool open_bad_records(fm_cli *cli, fm_output *output, fm_error *error)
 {
     cli->input.skips_bad = true;
     cli->input.bad_records = &output->sink;
-    return fm_output_open(output, cli->bad_records, &(fm_output_options){0}, error);
+    cli->destination.companion = output;
+    return fm_check_text_name(cli->bad_records, error) &&
+           fm_output_open(output, cli->bad_records, &(fm_output_options){0}, error);
 }
 
 static bool prepare_step(fm_cli *step, fm_error *error)
@@ -147,16 +149,15 @@ static bool set_up_parquet(fm_cli *cli, fm_error *error)
     return true;
 }
 
-static bool work(fm_cli *whole, fm_output *bad_records, fm_error *error)
+static bool work(fm_cli *whole, fm_error *error)
 {
     fm_cli *cli = whole->first;
     const fm_command *command = cli->command;
     if (cli != whole && !fm_cli_given(cli, command->alone)) {
-        return fm_run_steps(whole, bad_records, error);
+        return fm_run_steps(whole, error);
     }
     return (cli->verb != NULL && cli->verb->run != NULL ? cli->verb->run : command->run)(cli,
-                                                                                         error) &&
-           (bad_records == NULL || fm_output_commit(bad_records, error));
+                                                                                         error);
 }
 
 static bool run(fm_cli *cli, fm_console *console, fm_error *error)
@@ -170,8 +171,7 @@ static bool run(fm_cli *cli, fm_console *console, fm_error *error)
     const bool ok = set_up_parquet(cli, error) &&
                     fm_check_level(fm_compression_of_name(path == NULL ? "" : path),
                                    cli->destination.level, error) &&
-                    set_up_input(cli, &list, &bad_records, error) &&
-                    work(cli, cli->bad_records != NULL ? &bad_records : NULL, error);
+                    set_up_input(cli, &list, &bad_records, error) && work(cli, error);
     fm_output_close(&bad_records);
     fm_pool_end();
     if (ok) {

@@ -1,15 +1,11 @@
 /* From the steps of a command line to the driver's chain. */
 #include "cli/catalog.h"
 
-bool fm_run_steps(fm_cli *whole, fm_output *bad_records, fm_error *error)
+bool fm_run_steps(fm_cli *whole, fm_error *error)
 {
     fm_chain_step *steps[FM_MOST_STEPS];
-    fm_chain chain = {steps,
-                      .input = whole->input,
-                      .destination = whole->destination,
-                      .memory = fm_cli_memory(whole),
-                      .is_timed = whole->stats,
-                      .bad_records = bad_records};
+    fm_chain chain = {steps, .input = whole->input, .destination = whole->destination,
+                      .memory = fm_cli_memory(whole), .is_timed = whole->stats};
     const fm_provenance added = whole->provenance;
     if (added.source != NULL || added.number != NULL) {
         whole->steps[0] = steps[chain.count++] = fm_provenance_step(added);

@@ -224,6 +224,7 @@ static bool prepare(fm_cli *cli, fm_error *error)
                           isatty(STDOUT_FILENO) && getenv("NO_COLOR") == NULL;
     const bool is_dedupe = cli->verb->data == &fm_verb_dedupe;
     cli->whole->files.drops_repeats |= is_dedupe && cli == cli->whole->first;
+    cli->whole->files.merges |= is_dedupe && cli == cli->whole->first && cli->next == NULL;
     return !is_dedupe || fm_cli_check_stage(cli, error);
 }
 

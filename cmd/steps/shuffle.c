@@ -127,6 +127,7 @@ static bool find_files(fm_cli *cli, fm_error *error)
 static bool prepare(fm_cli *cli, fm_error *error)
 {
     const fm_share *share = &((const settings *)cli)->job.share;
+    cli->whole->files.is_shared |= share->world_size > 1;
     return find_files(cli, error) && fm_cli_check_stage(cli, error) &&
            (cli->whole->task.parts <= FM_MOST_STAGE_PARTS ||
             fm_fail_usage(error, "--parts can be at most %d", FM_MOST_STAGE_PARTS)) &&

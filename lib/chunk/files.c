@@ -218,14 +218,9 @@ static bool finish(fm_chain_step *step, fm_error *error)
     return ok;
 }
 
-static bool commit(fm_chain_step *step, fm_error *error)
+static bool commit(fm_chain_step *step, fm_commit *others, fm_error *error)
 {
-    return fm_file_set_commit(&((file_run *)step)->router.files, error);
-}
-
-static bool announce(fm_chain_step *step, fm_error *error)
-{
-    return fm_file_set_announce(&((file_run *)step)->router.files, error);
+    return fm_file_set_commit(&((file_run *)step)->router.files, others, error);
 }
 
 static bool open_format(file_run *run, fm_error *error)
@@ -338,8 +333,8 @@ static void close_step(fm_chain_step *step)
 
 fm_chain_step *fm_chunk_files(const fm_chunk_job *job)
 {
-    static const fm_step_methods methods = {prepare,          begin,    take,      .finish = finish,
-                                            .commit = commit, announce, close_step};
+    static const fm_step_methods methods = {prepare,          begin,     take, .finish = finish,
+                                            .commit = commit, close_step};
     return fm_chunk_step_new(&methods, sizeof(file_run), job,
                              job->tensor.field == NULL || has_splits(job));
 }

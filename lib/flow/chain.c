@@ -266,19 +266,6 @@ static void finish_segment(fm_segment *segment, fm_error *error)
     }
 }
 
-static bool for_each_side(const fm_running_chain *run, bool act(fm_writer *, fm_error *),
-                          fm_error *error)
-{
-    bool ok = true;
-    for (size_t i = 0; ok && i < run->chain->count; i++) {
-        fm_writer *rejects = &run->parts[i].rejects.writer;
-        fm_writer *report = &run->parts[i].report.writer;
-        ok = (rejects->format == NULL || act(rejects, error)) &&
-             (report->format == NULL || act(report, error));
-    }
-    return ok;
-}
-
 /* A packed format works on its records later, so it may not yet have said that one is at fault. */
 static bool catch_up(fm_writer *writer, fm_error *error)
 {
@@ -291,10 +278,15 @@ static void prefer_earlier_fault(fm_running_chain *run, fm_error *error)
 {
     fm_chain_step *last = run->chain->steps[run->chain->count - 1];
     fm_error earlier;
-    if (!fm_error_is_memory(error) &&
-        (!catch_up(&run->output.writer, &earlier) || !for_each_side(run, catch_up, &earlier) ||
-         (last->files_format != NULL &&
-          !catch_up(&(fm_writer){.format = last->files_format}, &earlier)))) {
+    if (fm_error_is_memory(error)) {
+        return;
+    }
+    bool ok = catch_up(&run->output.writer, &earlier);
+    for (size_t i = 0; ok && i < run->chain->count; i++) {
+        ok = catch_up(&run->parts[i].rejects.writer, &earlier) &&
+             catch_up(&run->parts[i].report.writer, &earlier);
+    }
+    if (!ok || !catch_up(&(fm_writer){.format = last->files_format}, &earlier)) {
         *error = earlier;
         run->culprit = NULL;
     }
@@ -323,26 +315,23 @@ static bool run_segments(fm_running_chain *run, fm_error *error)
     return run->failed == NULL;
 }
 
-/* All is written before anything is renamed, and no signal is taken between the renames. */
 static bool commit(fm_running_chain *run, fm_error *error)
 {
     const fm_chain *chain = run->chain;
     fm_chain_step *last = chain->steps[chain->count - 1];
+    fm_output *bad_records = chain->destination.companion;
     fm_writer *writer = &run->output.writer;
+    fm_commit files = {0};
     run->culprit = NULL;
-    if ((!last->writes_files && !fm_writer_finish(writer, error)) ||
-        !for_each_side(run, fm_writer_finish, error) ||
-        (chain->bad_records != NULL && !fm_output_finish(chain->bad_records, error))) {
-        return false;
+    bool ok = last->writes_files || fm_writer_finish(writer, error);
+    for (size_t i = 0; ok && i < chain->count; i++) {
+        ok = fm_writer_add_to_commit(&run->parts[i].rejects.writer, &files, error) &&
+             fm_writer_add_to_commit(&run->parts[i].report.writer, &files, error);
     }
-    sigset_t before;
-    fm_signals_hold(&before);
-    const bool ok =
-        for_each_side(run, fm_writer_commit, error) &&
-        (chain->bad_records == NULL || fm_output_commit(chain->bad_records, error)) &&
-        (last->writes_files ? last->methods->commit(last, error) : fm_writer_commit(writer, error));
-    fm_signals_release(&before);
-    return ok && (!last->writes_files || last->methods->announce(last, error));
+    return ok && (bad_records == NULL || fm_commit_add(&files, bad_records, error)) &&
+           (last->writes_files
+                ? last->methods->commit(last, &files, error)
+                : fm_writer_add_to_commit(writer, &files, error) && fm_commit_all(&files, error));
 }
 
 /* A report that says why a step failed is wanted most then. */

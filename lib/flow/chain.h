@@ -22,7 +22,6 @@ typedef struct {
     fm_destination destination; /* likewise */
     uint64_t memory;            /* for all the steps together */
     bool is_timed;
-    fm_output *bad_records; /* is committed with the other files; may be NULL */
 } fm_chain;
 
 /* It closes the steps, and leaves their counts and times for the caller to read. */

@@ -56,7 +56,7 @@ static bool prepare_steps(fm_running_chain *run, fm_error *error)
             return false;
         }
         step->must_finish |= step->rejects.path != NULL || step->report.path != NULL ||
-                             (i == 0 && chain->bad_records != NULL);
+                             (i == 0 && chain->destination.companion != NULL);
         destination = step->can_keep_bytes ? destination : (fm_destination){0};
         table = step->can_keep_bytes ? table : step->table_taken;
         wants_lists = step->takes_lists || (step->is_blind && wants_lists);

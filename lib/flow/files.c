@@ -172,6 +172,10 @@ static fm_source *leave_file(fm_files *files)
         fm_format_methods_of(files->file.format)->close(&files->file);
         files->file.state = NULL;
     }
+    if (S_ISFIFO(source->status.st_mode) && source->ended &&
+        source->consumed + source->window.size == 0) {
+        files->empty_pipe = source->name;
+    }
     files->position += fm_source_position(source);
     files->counted = 0;
     fm_buffer_free(&files->file.descent.outline);

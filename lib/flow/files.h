@@ -38,6 +38,7 @@ typedef struct {
     fm_mapped_file *mapped;
     size_t mapped_count;
     size_t mapped_capacity;
+    const char *empty_pipe; /* the name of one that ended without a byte, or NULL */
 } fm_files;
 
 /* Opens the next file, and reads as far as its header or first value. Errors say where they are. */

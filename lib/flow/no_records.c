@@ -21,23 +21,14 @@ static bool holds_data(const char *path)
 
 bool fm_check_nothing_lost(const fm_input *input, const char *path, fm_error *error)
 {
-    for (size_t i = 0; !input->allows_empty && i < fm_input_count(input); i++) {
-        struct stat status;
-        if (!fm_source_status(fm_input_path(input, i), &status, error)) {
-            return false;
-        }
-        if (!S_ISREG(status.st_mode)) {
-            return !holds_data(path) ||
-                   fm_fail_at(error, fm_source_name(fm_input_path(input, i)), 0,
-                              "brought no record, so '%s' is left as it was; check what produces "
-                              "the input, or use --allow-empty",
-                              FM_SHOW(fm_span_of(path)));
-        }
-    }
-    return true;
+    return input->empty_pipe == NULL || input->allows_empty || !holds_data(path) ||
+           fm_fail_at(error, input->empty_pipe, 0,
+                      "brought no record, so '%s' is left as it was; check what produces the "
+                      "input, or use --allow-empty",
+                      FM_SHOW(fm_span_of(path)));
 }
 
-bool fm_check_no_records(const fm_input *input, fm_error *error)
+static bool check_no_records(fm_input *input, fm_error *error)
 {
     const fm_reporter *reporter = input->reporter;
     for (size_t i = 0; input->skips_bad && i < reporter->notice_count; i++) {
@@ -49,7 +40,21 @@ bool fm_check_no_records(const fm_input *input, fm_error *error)
                               bad->details);
         }
     }
-    bool ok = true;
+    for (size_t i = 0; input->empty_pipe == NULL && i < fm_input_count(input); i++) {
+        struct stat status;
+        if (!fm_source_status(fm_input_path(input, i), &status, error)) {
+            return false;
+        }
+        if (!S_ISREG(status.st_mode)) {
+            input->empty_pipe = fm_source_name(fm_input_path(input, i));
+        }
+    }
+    return true;
+}
+
+bool fm_check_input_end(fm_input *input, bool has_records, fm_error *error)
+{
+    bool ok = has_records || check_no_records(input, error);
     for (size_t i = 0; ok && input->files != NULL && i < input->files->identities.count; i++) {
         const fm_file_use *use = &input->files->uses[i];
         ok = !fm_file_is_written(*use) || fm_check_nothing_lost(input, use->path, error);

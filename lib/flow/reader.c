@@ -113,8 +113,9 @@ fm_next fm_reader_next_block(fm_reader *reader, fm_error *error)
         const fm_lone_record lone = reader->lone;
         reader->lone.source = NULL;
         fm_sink *bad_records = reader->input.bad_records;
+        reader->input.empty_pipe = reader->files.empty_pipe;
         return next == FM_NEXT_END && fm_lone_record_judge(&lone, &reader->input, error) &&
-                       (reader->has_records || fm_check_no_records(&reader->input, error)) &&
+                       fm_check_input_end(&reader->input, reader->has_records, error) &&
                        (bad_records == NULL || fm_sink_flush(bad_records, error))
                    ? FM_NEXT_END
                    : FM_NEXT_FAILED;

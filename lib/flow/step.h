@@ -18,6 +18,7 @@
 
 #include "flow/block.h"
 #include "flow/outlet.h"
+#include "io/commit.h"
 
 /* Where the work on one record goes. */
 typedef struct {
@@ -49,9 +50,8 @@ typedef struct {
     bool (*idle)(fm_chain_step *step, int descriptor, fm_error *error);
     bool (*merge)(fm_chain_step *step, void *state, fm_error *error);
     bool (*finish)(fm_chain_step *step, fm_error *error);
-    /* If it `writes_files`: gives them their names, and on success then prints what it has to. */
-    bool (*commit)(fm_chain_step *step, fm_error *error);
-    bool (*announce)(fm_chain_step *step, fm_error *error);
+    /* If it `writes_files`: commits them with the chain's others, and prints what it has to. */
+    bool (*commit)(fm_chain_step *step, fm_commit *others, fm_error *error);
     void (*close)(fm_chain_step *step);
 } fm_step_methods;
 

@@ -194,17 +194,20 @@ bool fm_writer_finish(fm_writer *writer, fm_error *error)
     return ok;
 }
 
+bool fm_writer_add_to_commit(fm_writer *writer, fm_commit *commit, fm_error *error)
+{
+    return writer->format == NULL ||
+           ((writer->is_finished || fm_writer_finish(writer, error)) &&
+            (writer->index == NULL || fm_commit_add(commit, &writer->index->output, error)) &&
+            fm_commit_add(commit, &writer->output, error));
+}
+
 bool fm_writer_commit(fm_writer *writer, fm_error *error)
 {
-    if ((!writer->is_finished && !fm_writer_finish(writer, error)) ||
-        !fm_output_commit(&writer->output, error)) {
-        return false;
-    }
-    if (writer->index != NULL && !fm_output_commit(&writer->index->output, error)) {
-        fm_error_append(error, "; %s is in place without it", writer->output.name);
-        return false;
-    }
-    return true;
+    fm_output *companion = writer->format->encoder.destination.companion;
+    fm_commit commit = {0};
+    return (companion == NULL || fm_commit_add(&commit, companion, error)) &&
+           fm_writer_add_to_commit(writer, &commit, error) && fm_commit_all(&commit, error);
 }
 
 void fm_writer_close(fm_writer *writer)

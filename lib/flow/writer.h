@@ -16,7 +16,7 @@
 #define FM_FLOW_WRITER_H
 
 #include "flow/output_format.h"
-#include "io/output.h"
+#include "io/commit.h"
 
 /* A second file, which some formats have beside each. It is finished and named with that. */
 typedef struct {
@@ -84,7 +84,10 @@ static inline bool fm_writer_put_record(fm_writer *writer, fm_span record, fm_er
 /* Writes all but leaves a file hidden, for outputs that appear together. */
 bool fm_writer_finish(fm_writer *writer, fm_error *error);
 
-/* Finishes, if that is still to do, and gives the file its name. */
+/* Finishes, if that is still to do, and adds its files. Harmless on a zeroed or closed writer. */
+bool fm_writer_add_to_commit(fm_writer *writer, fm_commit *commit, fm_error *error);
+
+/* Finishes, if that is still to do, and gives the file its name, with the destination's companion. */
 bool fm_writer_commit(fm_writer *writer, fm_error *error);
 
 /* Harmless on a zeroed or closed writer. */

@@ -36,6 +36,7 @@ typedef struct {
     bool background;     /* see fm_output_options */
     bool durable;        /* see fm_output_options */
     fm_receipt *receipt; /* if not NULL, it is filled once the file is written */
+    struct fm_output *companion; /* of --bad-records, to be committed with it; may be NULL */
     fm_parquet_settings parquet;
 } fm_destination;
 

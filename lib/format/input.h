@@ -68,6 +68,8 @@ struct fm_input {
     const struct fm_parquet_node *raw_rows_for; /* see `ask_for_raw` in packing.h */
     fm_wait_hook before_wait;
     fm_reporter *reporter;
+
+    const char *empty_pipe; /* from the reader, in its own copy; see no_records.h */
 };
 
 static inline size_t fm_input_count(const fm_input *input)

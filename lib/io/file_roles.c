@@ -99,7 +99,7 @@ static bool judge(const fm_file_roles *roles, fm_file_use use, fm_file_use earli
         return fm_fail_usage(error, "'%s' is an input, which other tasks need; give %s other names",
                              FM_SHOW(path), use.option);
     }
-    return roles->input_count == 1 || roles->drops_repeats ||
+    return roles->input_count == 1 || roles->merges ||
            fm_fail_usage(error,
                          "%s would replace '%s', which is one of several inputs; if an earlier run "
                          "made it, leave it out of them, and otherwise write to another name",

@@ -31,10 +31,11 @@ static inline bool fm_file_is_written(fm_file_use use)
     return use.role == FM_ROLE_OUTPUT || use.role == FM_ROLE_SIDE_OUTPUT;
 }
 
-/* Set the first two members, and leave the rest zero. */
+/* Set the first three members, and leave the rest zero. */
 typedef struct {
-    bool drops_repeats; /* so a record that comes twice, or from an earlier output, does no harm */
-    bool is_shared;     /* other tasks read the inputs too */
+    bool drops_repeats; /* so a record that comes twice does no harm */
+    bool merges;        /* the output stands for all the inputs, so it may replace any */
+    bool is_shared;     /* other tasks or ranks read the inputs too */
 
     size_t input_count;
     const char *printing; /* the option whose output is standard output, or NULL */

@@ -278,41 +278,6 @@ bool fm_output_sync(const fm_output *output, fm_error *error)
     return ok;
 }
 
-static bool rename_hidden(const fm_output *output, fm_error *error)
-{
-    if (output->keep_existing) {
-#ifdef RENAME_NOREPLACE
-        if (renameat2(AT_FDCWD, output->hidden, AT_FDCWD, output->target, RENAME_NOREPLACE) == 0) {
-            return true;
-        }
-#endif
-        /* Either the name is taken, or this file system (NFS, say) cannot check as it renames. */
-        if (!fm_output_check_absent(output->name, error)) {
-            return false;
-        }
-    }
-    return rename(output->hidden, output->target) == 0 ||
-           fm_fail_system(error, output->name, "rename into place");
-}
-
-bool fm_output_commit(fm_output *output, fm_error *error)
-{
-    if (!fm_output_finish(output, error)) {
-        return false;
-    }
-    if (output->hidden == NULL) {
-        return true;
-    }
-    sigset_t before;
-    fm_signals_hold(&before);
-    const bool ok = rename_hidden(output, error);
-    if (ok) {
-        fm_cleanup_keep(&output->cleanup);
-    }
-    fm_signals_release(&before);
-    return ok && (!output->durable || fm_sync_name(output->target, error));
-}
-
 static bool flush_direct(void *context, fm_error *error)
 {
     fm_output *output = context;
@@ -342,7 +307,7 @@ bool fm_print(fm_span text, fm_error *error)
 {
     fm_output output;
     const bool ok = fm_output_open(&output, NULL, &(fm_output_options){0}, error) &&
-                    fm_sink_write(&output.sink, text, error) && fm_output_commit(&output, error);
+                    fm_sink_write(&output.sink, text, error) && fm_output_finish(&output, error);
     fm_output_close(&output);
     return ok;
 }

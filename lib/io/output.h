@@ -8,7 +8,7 @@
  *          fm_sink_write(&output.sink, bytes, error) && fm_output_commit(&output, error);
  *     fm_output_close(&output);
  *
- * Closing without a commit removes the hidden file and leaves the target as it was. An output must
+ * Closing without a commit (see commit.h) removes the hidden file and leaves the target as it was. An output must
  * not move in memory while it is open.
  */
 #ifndef FM_IO_OUTPUT_H
@@ -30,12 +30,21 @@ typedef struct {
     bool is_packed;       /* the bytes have a format of their own, which its name may say */
 } fm_output_options;
 
-typedef struct {
+/* What had an output's name before the commit. */
+typedef enum {
+    FM_OLD_FILE_NONE,
+    FM_OLD_FILE_KEPT,
+    FM_OLD_FILE_LOST, /* as where the file system has no hard links */
+} fm_old_file;
+
+typedef struct fm_output {
     fm_sink sink;
     const char *name;
     char *target; /* where the symlinks lead; NULL if written directly */
     char *hidden;
     fm_cleanup cleanup;
+    struct fm_output *next; /* these two: see commit.h */
+    fm_old_file old_file;
     int descriptor;
     bool is_open;
     bool replaces;
@@ -57,9 +66,6 @@ bool fm_output_finish(fm_output *output, fm_error *error);
  */
 bool fm_output_settle(fm_output *output, fm_error *error);
 bool fm_output_sync(const fm_output *output, fm_error *error);
-
-/* Finishes, if that is still to do, and gives the file its name. */
-bool fm_output_commit(fm_output *output, fm_error *error);
 
 /* An unfinished direct output is flushed, so that what came before a failure is not torn. */
 void fm_output_close(fm_output *output);

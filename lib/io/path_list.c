@@ -3,11 +3,11 @@
 #include "io/file_kind.h"
 #include "io/source.h"
 #include "os/folder.h"
+#include "os/matches.h"
 #include "text/letter_case.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -38,13 +38,6 @@ bool fm_path_list_read(fm_path_list *list, const char *path, fm_error *error)
     fm_buffer_free(&text);
     return ok && (list->count > 0 ||
                   fm_fail_at(error, fm_source_name(path), 0, "names no files; list one a line"));
-}
-
-/* A folder that cannot be read would leave the list short without a word. */
-static int stops_search(const char *folder, int cause)
-{
-    (void)folder;
-    return cause != ENOENT && cause != ENOTDIR;
 }
 
 static int compare_paths(const void *one, const void *other)
@@ -130,28 +123,45 @@ bool fm_path_list_add_input(fm_path_list *list, const char *path, fm_error *erro
     return ok;
 }
 
+static bool add_match(void *list, const char *path, fm_error *error)
+{
+    struct stat status;
+    return lstat(path, &status) == 0
+               ? add_path(list, fm_span_of(path), error)
+               : errno == ENOENT || errno == ENOTDIR || fm_fail_system(error, path, "open");
+}
+
+/* A shell leaves ~/ as it is in a quoted pattern. A folder passed over would leave the list short.
+ */
+static bool find_matches(fm_path_list *found, const char *pattern, fm_error *error)
+{
+    const char *home = fm_span_starts_with(fm_span_of(pattern), "~/") ? getenv("HOME") : NULL;
+    fm_buffer whole = {0};
+    fm_buffer_add_format(&whole, "%s%s", home != NULL ? home : "", pattern + (home != NULL));
+    const bool ok =
+        fm_buffer_check(&whole, error) &&
+        fm_visit_matches(fm_buffer_span(&whole), FM_UNREADABLE_FAILS, add_match, found, error);
+    fm_buffer_free(&whole);
+    return ok;
+}
+
 bool fm_path_list_find(fm_path_list *list, const char *option, const char *pattern, fm_error *error)
 {
     struct stat status;
     if (fm_is_standard_stream(pattern) || lstat(pattern, &status) == 0) {
         return fm_path_list_add_input(list, pattern, error);
     }
-    glob_t found = {0};
-    const int result = glob(pattern, GLOB_NOSORT | GLOB_TILDE, stops_search, &found);
-    bool ok = result == 0;
-    if (ok) {
-        qsort(found.gl_pathv, found.gl_pathc, sizeof *found.gl_pathv, compare_paths);
-    } else if (result == GLOB_NOMATCH) {
-        fm_fail(error, "%s: no file matches '%s'", option, FM_SHOW(fm_span_of(pattern)));
-    } else if (result == GLOB_NOSPACE) {
-        fm_fail_memory(error);
-    } else {
-        fm_fail_system(error, pattern, "read its folders");
+    fm_path_list found = {0};
+    bool ok = find_matches(&found, pattern, error) &&
+              (found.count > 0 ||
+               fm_fail(error, "%s: no file matches '%s'", option, FM_SHOW(fm_span_of(pattern))));
+    if (found.count > 0) {
+        qsort(found.paths, found.count, sizeof *found.paths, compare_paths);
     }
-    for (size_t i = 0; ok && i < found.gl_pathc; i++) {
-        ok = fm_path_list_add_input(list, found.gl_pathv[i], error);
+    for (size_t i = 0; ok && i < found.count; i++) {
+        ok = fm_path_list_add_input(list, found.paths[i], error);
     }
-    globfree(&found);
+    fm_path_list_free(&found);
     return ok;
 }
 

@@ -1,6 +1,6 @@
 #include "stage/work_folder.h"
 
-#include "io/output.h"
+#include "io/commit.h"
 #include "os/folder.h"
 #include "text/number.h"
 #include "json/document.h"

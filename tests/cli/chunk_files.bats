@@ -124,7 +124,7 @@ files() {
     same "$(files) $(cat 00002)" "00002 old"
 }
 
-@test "a failure among the renames lists those done, and prints no manifest" {
+@test "a failure among the renames takes back those done, and prints no manifest" {
     mkfifo in
     may_fail chunk -l 1 in -o 'p{n}' >manifest 2>said 3>&- &
     exec 9>in
@@ -135,8 +135,8 @@ files() {
     exec 9>&-
     wait $! || status=$?
     same "$status $(cat manifest p00001)" "1 came meanwhile"
-    holds "$(cat said)" "p00000: is in place, but the set is not complete"
-    same "$(files)" "in manifest p00000 p00001 said"
+    holds "$(cat said)" "p00001: already exists"
+    same "$(files)" "in manifest p00001 said"
 }
 
 @test "two outputs that are one file are refused" {

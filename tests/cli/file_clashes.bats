@@ -74,6 +74,8 @@ OWN='needs a file of its own'
             refused "would come twice" "$command t.jsonl $twin"
         done
     done
+    echo '[1]' | tee x.idx >y.jsonl
+    refused "one of several inputs" 'chunk -f jsonl --tensor . --to megatron --force x.idx y.jsonl -o x.bin'
     refused "--mix" 'chunk -l 2 t.jsonl t.jsonl'
     mkdir g && cp t.jsonl u.jsonl g
     shuffle g/*.jsonl -o g/all.jsonl
@@ -90,6 +92,7 @@ OWN='needs a file of its own'
     seq 3 | tee p-00000.jsonl >p-00001.jsonl
     refused "other tasks need" "deepmap cat --task 0/2 p-* -o 'p-{task}.jsonl'"
     refused "other tasks need" "deepmap cat --task 1/2 p-00001.jsonl -o 'p-{task}.jsonl'"
+    refused "other tasks need" 'shuffle -s 1 --rank 0 --world-size 2 p-00000.jsonl -o p-00000.jsonl'
     deepmap cat --task 0/1 p-00000.jsonl -o 'p-{task}.jsonl'
 }
 
@@ -105,6 +108,7 @@ OWN='needs a file of its own'
     refused "chunk --tensor" "chunk -l 4 in.jsonl -o '{n}.bin'"
     refused "chunk --tensor" 'shuffle in.jsonl -o y.npy'
     refused "binary format" 'deepmap dedupe in.jsonl --rejects y.pt'
+    refused "binary format" 'deepmap cat in.jsonl --bad-records y.npy'
     refused "binary format" 'namebatch encode names.txt -o y.pt'
     refused "binary format" 'scopegen build in.jsonl -o y.bin'
     refused "binary format" 'deepmap dedupe --stage plan --task 0/1 --work w in.jsonl -o y{n}.bin'

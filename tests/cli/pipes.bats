@@ -138,6 +138,13 @@ FAILED='an earlier command in the pipe failed'
     fails 1 "'a.csv' is left as it was" in_shell 'echo id,text | shuffle -o a.csv'
     fails 1 "'t.jsonl' is left as it was" in_shell 'deepmap filter --min 1 --rejects t.jsonl <(true)'
     cmp t.jsonl before
+    fails 1 "'t.jsonl' is left as it was" in_shell 'true | deepmap cat -f text -o t.jsonl'
+    fails 1 "brought no record" in_shell 'shuffle before <(cat nosuch) -o t.jsonl'
+    fails 1 "brought no record" in_shell 'true | chunk --force - before -o t.jsonl'
+    shuffle before <(true) -o new.jsonl
+    deepmap cat before <(true) --allow-empty -o t.jsonl
+    deepmap cat before /dev/null -o t.jsonl
+    cmp t.jsonl before
     true | shuffle -o none.gz
     true | shuffle -o none.gz
     : >empty
@@ -205,6 +212,9 @@ FAILED='an earlier command in the pipe failed'
     fails 1 "$FAILED" in_shell 'deepmap cat b.jsonl then upper | shuffle --allow-empty -o t.jsonl'
     fails 1 "--allow-empty" in_shell 'true | deepmap dedupe --rejects t.jsonl then shuffle -o new'
     fails 1 "--allow-empty" in_shell 'true | shuffle then stats -o t.jsonl'
+    fails 1 "--allow-empty" in_shell 'true | deepmap cat --task 0/1 then chunk --force -o t.jsonl'
+    in_shell 'cat before | deepmap dedupe then chunk --force -o t.jsonl'
+    fails 2 "one of several" deepmap dedupe t.jsonl before 'then' stats -o before
     fails 1 "-f csv" in_shell 'cat a.csv | shuffle then shuffle'
     fails 2 "needs a file of its own" deepmap cat t.jsonl 'then' dedupe --report t.jsonl 'then' shuffle
     fails 2 "needs a file of its own" deepmap dedupe --rejects r t.jsonl 'then' dedupe --rejects ./r
@@ -213,4 +223,19 @@ FAILED='an earlier command in the pipe failed'
     fails 2 "chunk --tensor" deepmap cat t.jsonl 'then' chunk -l 4 -o '{n}.bin'
     cmp t.jsonl before
     shuffle -s 1 a.csv 'then' shuffle -s 2 | chunk -l 2 | cmp - <(shuffle -s 1 a.csv | shuffle -s 2 | chunk -f csv -l 2)
+}
+
+@test "if one of a chain's files cannot be given its name, those before it are put back" {
+    data
+    mkfifo in
+    echo old >rejects.jsonl
+    may_fail deepmap dedupe in --rejects rejects.jsonl --report why.jsonl 'then' shuffle -o out 2>said 3>&- &
+    exec 9>in
+    cat t.jsonl t.jsonl >&9
+    mkdir out
+    exec 9>&-
+    wait $! || status=$?
+    holds "$status $(cat said)" "1 deepmap: out: cannot rename into place"
+    gives 'old\n' cat rejects.jsonl
+    same "$(ls -A | xargs)" "a.csv b.jsonl before in out rejects.jsonl said t.jsonl"
 }

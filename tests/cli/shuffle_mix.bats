@@ -126,3 +126,15 @@ END
     fails 2 "--mix" shuffle --total 5 a.jsonl
     fails 2 "a file of its own" shuffle --mix '1:a*' --bad-records a.jsonl
 }
+
+@test "a pattern has the shell's wildcards, in folders too, and may start with ~/" {
+    mkdir a a-b empty
+    echo 1 >a/x1 && echo 2 >a/x2 && echo 3 >a-b/x1 && echo 4 >a/.x1 && echo 5 >'a/x*'
+    lines_of() { HOME=$PWD shuffle -q --mix "1:$1" | sort | xargs; }
+    same "$(lines_of '*/x1')" "1 3"
+    same "$(lines_of 'a/*1')" 1
+    same "$(lines_of 'a/x[!1*]') $(lines_of '?/x\*')" "2 5"
+    # shellcheck disable=SC2088 # it is for the command
+    same "$(lines_of '~/a/x?')" "1 2 5"
+    fails 1 "no file matches" shuffle --mix "1:*/x\\"
+}

@@ -41,6 +41,9 @@ def documents(count, length):
 
 FILES = {
     "object.json": b'{"before":[%s],"list":[{"a":1},{"a":2}]}' % b",".join([b'"%999s"' % b""] * 140),
+    "named.jsonl": b'{"a":"ann"}\n{"a":\n',
+    "labels.csv": b"label\n7\n",
+    "ids.csv": b"id\n999\n",
     "damaged.jsonl": b'{"a":1}\n{"a":\n{"a":2}\n',
     **{path.name: path.read_bytes() for path in SAMPLE.iterdir() if path.is_file()},
     **checkpoints(),
@@ -290,6 +293,28 @@ JOBS = [
     Case("scopegen names reviews.csv"),
 ]
 
+# Each makes or replaces several files, which must appear together.
+CHAINS = [
+    Case("deepmap filter --at label --not-in labels.csv --rejects old.jsonl --report why.jsonl "
+         "--bad-records bad.txt tokens.jsonl then dedupe --by label --rejects again.parquet "
+         "then shuffle -s 1 -o old/00000.jsonl", brings="old"),
+    Case("deepmap dedupe -j 2 --by label --report old.jsonl tokens.jsonl then chunk --pack input_ids=4 "
+         "--drop-last -q then shuffle -s 1 then chunk -l 1 --force -o old/{n}.jsonl", brings="old",
+         block_size=150),
+    Case("deepmap dedupe --by label --rejects old.jsonl tokens.jsonl then chunk -l 1 --take 1 "
+         "then items -o out.csv.gz --columns id,label,input_ids.0,input_ids.1,input_ids.2,input_ids.3"),
+    Case("deepmap tokenize bert.json --at t --as ids --special text texts.jsonl "
+         "then chunk --tensor ids --to megatron --force -o out/{n}.bin"),
+    Case("deepmap messages chats.jsonl then chat . then dedupe --rejects old.jsonl "
+         "then chunk --pack input_ids=256 --pad 0 --force -o packed.jsonl",
+         brings="tokenizer.json tokenizer_config.json"),
+    Case("shuffle -s 1 -S 128K large.jsonl then filter --at label --min 1 --rejects old.jsonl "
+         "then chunk --split a=2,b=1 --group user --force -o {split}.jsonl.zst", spills=True),
+    Case("chunk -l 4 reviews.csv then items then check --at id --not-in ids.csv --report old.jsonl "
+         "then exec cat -o out.jsonl"),
+    Case("namebatch counts -f jsonl --name-column a --bad-records old.jsonl -o out.csv named.jsonl"),
+]
+
 # Each replaces files. A last command that allows empty input relies on the pipe's mark alone.
 PIPES = [
     Case("deepmap filter --at id --min 3 tokens.jsonl | deepmap dedupe -o tokens.jsonl"),
@@ -297,5 +322,10 @@ PIPES = [
     Case("shuffle -s 1 reviews.csv | deepmap pick --at id | shuffle -s 1 --allow-empty -o old.jsonl"),
     Case("chunk -l 2 tokens.jsonl | deepmap items --to json | chunk --allow-empty --force -l 9 "
          "-o old/{n}.jsonl", brings="old"),
+    Case("deepmap cat --to parquet tokens.jsonl | deepmap check --at label --not-in labels.csv "
+         "--report old.jsonl then dedupe --by label --rejects old/00001.jsonl --allow-empty "
+         "-o old/00000.jsonl", brings="old"),
+    Case("deepmap dedupe tokens.jsonl then shuffle -s 1 | deepmap check --at label --not-in labels.csv "
+         "--report old.jsonl --allow-empty"),
     Case("namebatch encode names.csv | namebatch decode | scopegen names --allow-empty -o old.jsonl"),
 ]

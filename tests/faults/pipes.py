@@ -5,13 +5,12 @@ command in turn (see inject.c). The last command's files must become right, or s
 
 import itertools
 import os
-import re
 import signal
 import subprocess
 
 from cases import PIPES
 from folder import SECONDS_UNTIL_HUNG, Folder, check_all, read
-from sweep import HIDDEN, contents, faults_for, signals_for
+from sweep import HIDDEN, contents, faults_for, judge_files, signals_for
 
 
 def commands_of(case):
@@ -34,16 +33,14 @@ def run(folder, commands, struck, **variables):
     return [process.wait(SECONDS_UNTIL_HUNG) for process in processes], read(trace).decode().split()
 
 
-def judge(statuses, is_last_struck, before, after, now):
+def judge(statuses, is_last_struck, fault, before, after, now):
     if statuses[-1] == 0:
         return now != after and "exit 0 with the wrong files"
     if not is_last_struck:
         return (statuses[-1] != 1 or now != before) and "an earlier command's end changed a file"
-    absent = object()
-    strays = [path for path in {*now, *before} if now.get(path, absent) not in
-              (before.get(path, absent), after.get(path, absent)) and
-              not (statuses[-1] == -signal.SIGKILL and re.search(HIDDEN, path))]
-    return strays and f"left {strays}"
+    cannot_undo = fault in (("rename", "lasting"), ("rename", signal.SIGKILL))
+    may_hide = cannot_undo or statuses[-1] == -signal.SIGKILL
+    return judge_files(before, after, now, may_hide and HIDDEN, cannot_undo)
 
 
 def check(case):
@@ -62,7 +59,7 @@ def check(case):
                 for action in (*faults_for(call), *signals_for(call)):
                     folder.restore(start, folder.look())
                     statuses, _ = run(folder, commands, struck, FAULT=f"{index} {action}")
-                    verdict = judge(statuses, words is commands[-1], before, after,
+                    verdict = judge(statuses, words is commands[-1], (call, action), before, after,
                                     contents(folder.look()))
                     runs += 1
                     stopped += statuses[-1] != 0

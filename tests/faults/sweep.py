@@ -11,7 +11,7 @@ import shlex
 import signal
 import sys
 
-from cases import JOBS, VERBS
+from cases import CHAINS, JOBS, VERBS
 from folder import Folder, check_all, is_message, read
 
 ALLOCATIONS = {"malloc", "calloc", "realloc", "aligned_alloc", "mmap"}
@@ -28,6 +28,21 @@ CAUSES = {
 
 def contents(files):
     return {path: file and file.data for path, file in files.items()}
+
+
+def judge_files(before, after, now, may_leave, may_mix):
+    """Each path must be as it was or as it should become, and all must be the one or the other."""
+    absent = object()
+    old, new, strays = [], [], []
+    for path in sorted({*now, *before, *after}):
+        found, *allowed = (files.get(path, absent) for files in (now, before, after))
+        if found not in allowed:
+            strays += [] if may_leave and re.search(may_leave, path) else [path]
+        elif allowed[0] != allowed[1] and None not in allowed:  # None is a folder
+            (old if found == allowed[0] else new).append(path)
+    if strays:
+        return f"left {strays}"
+    return old and new and not may_mix and f"committed {new} without {old}"
 
 
 class Sweep:
@@ -56,27 +71,17 @@ class Sweep:
         os.unlink(path)
         return result, calls
 
-    def strays(self, may_leave=""):
-        """The paths that are neither as they were nor as they should become."""
-        now, absent = contents(self.present), object()
-        return [
-            path
-            for path in sorted({*now, *self.before})
-            if now.get(path, absent)
-            not in (self.before.get(path, absent), self.after.get(path, absent))
-            and not (may_leave and re.search(may_leave, path))
-        ]
-
     def judge_success(self, result):
         if result.output != self.right.output:
             return "exit 0 with the wrong output"
         return contents(self.present) != self.after and "exit 0 with the wrong files"
 
-    def judge_failure(self, result, may_leave):
+    def judge_failure(self, result, may_leave, may_mix=False):
+        """A run's files are committed together, unless it goes step by step (see `may_leave`)."""
         if not self.right.output.startswith(result.output):
             return "wrong output before the end"
-        strays = self.strays(may_leave)
-        return strays and f"left {strays}"
+        now = contents(self.present)
+        return judge_files(self.before, self.after, now, may_leave, may_mix or self.case.may_leave)
 
     def judge_fault(self, call, action, result):
         if result.status == 0:
@@ -87,15 +92,23 @@ class Sweep:
             return self.judge_failure(result, self.case.may_leave)
         if not is_message(result, self.case.words[0]) or CAUSES[call] not in result.message:
             return "no exit 1 with the cause"
+        if (call, action) == ("rename", "lasting") and "already replaced" in result.message:
+            return self.judge_stuck()
         return self.judge_failure(result, self.case.may_leave)
 
-    def judge_signal(self, number, result):
+    def judge_stuck(self):
+        """With no rename left to put files back by, their old contents must still be there."""
+        now = contents(self.present)
+        lost = [path for path, data in self.before.items() if data not in now.values()]
+        return judge_files(self.before, self.after, now, HIDDEN, True) or (lost and f"lost {lost}")
+
+    def judge_signal(self, call, number, result):
         if result.status != -number:
             return "not ended by the signal"
         if number != signal.SIGKILL:
             return self.judge_failure(result, self.case.may_leave)
         may_leave = "|".join(filter(None, (HIDDEN, self.case.may_leave)))
-        return self.judge_failure(result, may_leave) or self.judge_rerun()
+        return self.judge_failure(result, may_leave, may_mix=call == "rename") or self.judge_rerun()
 
     def judge_rerun(self):
         again = self.run(self.case.words + self.case.rerun_with.split())
@@ -112,7 +125,7 @@ class Sweep:
         if not call:
             verdict = "failed unprovoked" if result.status != 0 else self.judge_success(result)
         elif isinstance(action, int):
-            verdict = self.judge_signal(action, result)
+            verdict = self.judge_signal(call, action, result)
         else:
             verdict = self.judge_fault(call, action, result)
         told = f"exit {result.status}, {result.message!r:.200}"
@@ -143,7 +156,7 @@ def check(case, actions_for):
 
 
 def main(mode, command):
-    modes = {"faults": (JOBS + VERBS, faults_for), "signals": (JOBS, signals_for)}
+    modes = {"faults": (JOBS + CHAINS + VERBS, faults_for), "signals": (JOBS + CHAINS, signals_for)}
     cases, actions_for = modes[mode]
     check_all(
         functools.partial(check, actions_for=actions_for),

@@ -52,14 +52,21 @@ bool fm_file_set_open(fm_file_set *set, const fm_file_set_options *options, fm_e
            fm_sorter_open(&set->waiting, &sorter, error);
 }
 
-static bool fill_path(fm_file_set *set, const fm_slot_values *values, fm_error *error)
+static bool check_name(fm_file_set *set, const fm_template *template, const fm_slot_values *values,
+                       fm_error *error)
 {
     fm_buffer_clear(&set->path);
-    fm_template_fill(&set->options.template, values, &set->path);
+    fm_template_fill(template, values, &set->path);
     const fm_file_use use = {FM_ROLE_OUTPUT, "-o", fm_buffer_text(&set->path)};
     return fm_buffer_check(&set->path, error) &&
            fm_file_roles_check(set->options.input->files, use, error) &&
            (set->options.force || fm_output_check_absent(use.path, error));
+}
+
+static bool fill_path(fm_file_set *set, const fm_slot_values *values, fm_error *error)
+{
+    return (set->indexes.text == NULL || check_name(set, &set->indexes, values, error)) &&
+           check_name(set, &set->options.template, values, error);
 }
 
 fm_series *fm_file_set_add_series(fm_file_set *set, const fm_slot_values *values, fm_span key_json,
@@ -229,25 +236,6 @@ static bool write_all(fm_file_set *set, fm_error *error)
     return ok;
 }
 
-static bool rename_all(fm_file_set *set, fm_error *error)
-{
-    size_t done = 0;
-    while (done < set->paths.count && (set->files[done]->state == FM_FILE_DROPPED ||
-                                       fm_writer_commit(&set->files[done]->shard, error))) {
-        done++;
-    }
-    if (done == set->paths.count) {
-        return true;
-    }
-    for (size_t i = 0; i < done; i++) {
-        if (set->files[i]->state != FM_FILE_DROPPED) {
-            fm_report(set->options.reporter, FM_PROBLEM, set->files[i]->path, 0,
-                      "is in place, but the set is not complete");
-        }
-    }
-    return false;
-}
-
 static bool note_output(fm_file_set *set, const fm_output *output, fm_error *error)
 {
     return fm_stale_keep(&set->stale, fm_span_of(output->name), error) &&
@@ -289,7 +277,7 @@ static bool review_stale(fm_file_set *set, const fm_template *template, fm_error
 static bool check_nothing_lost(const fm_file_set *set, const fm_table *paths, fm_error *error)
 {
     bool ok = true;
-    for (size_t i = 0; ok && set->options.reporter->totals.records == 0 && i < paths->count; i++) {
+    for (size_t i = 0; ok && i < paths->count; i++) {
         ok = fm_check_nothing_lost(set->options.input, paths->keys[i].data, error);
     }
     return ok;
@@ -311,15 +299,20 @@ bool fm_file_set_finish(fm_file_set *set, fm_error *error)
     return ok && fm_rivals_sweep(&set->rivals, &stale->shards, error);
 }
 
-bool fm_file_set_commit(fm_file_set *set, fm_error *error)
+bool fm_file_set_commit(fm_file_set *set, fm_commit *others, fm_error *error)
 {
-    return rename_all(set, error) && fm_stale_remove(&set->stale, error);
-}
-
-bool fm_file_set_announce(fm_file_set *set, fm_error *error)
-{
+    bool ok = true;
+    for (size_t i = 0; ok && i < set->paths.count; i++) {
+        ok = fm_writer_add_to_commit(&set->files[i]->shard, others, error);
+    }
+    /* No signal is taken until the stale shards are gone, so that no sets are mixed. */
+    sigset_t before;
+    fm_signals_hold(&before);
+    ok = ok && fm_commit_all(others, error) && fm_stale_remove(&set->stale, error);
+    fm_signals_release(&before);
     fm_rivals_leave(&set->rivals);
-    return fm_sync_folders(&set->syncing, error) && fm_made_folders_sync(&set->folders, error) &&
+    return ok && fm_sync_folders(&set->syncing, error) &&
+           fm_made_folders_sync(&set->folders, error) &&
            fm_print(fm_buffer_span(&set->manifest), error);
 }
 

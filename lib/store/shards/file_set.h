@@ -3,7 +3,7 @@
  *
  *     fm_file_set_open; fm_file_set_add_series and fm_file_set_add_file as needed;
  *     fm_file_set_put to any file, in any order; fm_file_set_finish; fm_file_set_commit;
- *     fm_file_set_announce; fm_file_set_close.
+ *     fm_file_set_close.
  *
  * A series is the files that differ only in {n}. Every file is written under a hidden name, and
  * closing without a commit removes them all, with the folders that were made for them. Of two
@@ -121,11 +121,8 @@ void fm_file_set_drop_last(fm_file_set *set, fm_series *series);
 /* Writes what is left, and waits for the turn to commit. Every refusal comes here or before. */
 bool fm_file_set_finish(fm_file_set *set, fm_error *error);
 
-/* Renames all, and removes stale shards. The caller holds signals, so that no sets are mixed. */
-bool fm_file_set_commit(fm_file_set *set, fm_error *error);
-
-/* Syncs the folders, and prints the manifest. */
-bool fm_file_set_announce(fm_file_set *set, fm_error *error);
+/* Commits its files with the others, removes stale shards, syncs, and prints the manifest. */
+bool fm_file_set_commit(fm_file_set *set, fm_commit *others, fm_error *error);
 
 /* Harmless on a zeroed set. */
 void fm_file_set_close(fm_file_set *set);

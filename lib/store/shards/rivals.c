@@ -2,7 +2,7 @@
 
 #include "io/leftovers.h"
 #include "os/folder.h"
-#include "store/shards/names.h"
+#include "os/matches.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -137,8 +137,9 @@ static bool visit(sweep *state, const fm_template *names, const char *before, co
     fm_buffer_add_text(&pattern, before);
     fm_buffer_add_span(&pattern, fm_span_after(fm_buffer_span(&glob), folder.size));
     fm_buffer_add_text(&pattern, after);
-    const bool ok = fm_buffer_check(&glob, error) && fm_buffer_check(&pattern, error) &&
-                    fm_visit_matches(fm_buffer_span(&pattern), visitor, state, error);
+    const bool ok =
+        fm_buffer_check(&glob, error) && fm_buffer_check(&pattern, error) &&
+        fm_visit_matches(fm_buffer_span(&pattern), FM_UNREADABLE_IS_EMPTY, visitor, state, error);
     state->names = NULL;
     fm_buffer_free(&glob);
     fm_buffer_free(&pattern);

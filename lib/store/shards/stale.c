@@ -1,6 +1,6 @@
 #include "store/shards/stale.h"
 
-#include "store/shards/names.h"
+#include "os/matches.h"
 
 #include <errno.h>
 #include <fnmatch.h>
@@ -135,8 +135,9 @@ bool fm_stale_check(fm_stale *stale, const fm_template *template, fm_error *erro
     review state = {stale, template, .force_would_do = true};
     fm_buffer all = {0};
     fm_template_glob(template, FM_SLOT_COUNT, NULL, &all);
-    bool ok = fm_buffer_check(&all, error) &&
-              fm_visit_matches(fm_buffer_span(&all), review_file, &state, error);
+    bool ok =
+        fm_buffer_check(&all, error) &&
+        fm_visit_matches(fm_buffer_span(&all), FM_UNREADABLE_IS_EMPTY, review_file, &state, error);
     fm_buffer_text(&state.first_refused);
     ok = ok && fm_buffer_check(&state.first_refused, error) &&
          (state.refused == 0 || refuse(&state, error));
