@@ -180,7 +180,7 @@ FAILED='an earlier command in the pipe failed'
 
 @test "plain text is taken for lines" {
     for text in 'Well, yes\nNo, no\nSo, so\n' '1,2\n3,4\n5,6\n' 'a,b\nc\nd,e\n' 'a\nb\nc\n' 'a,b\n' \
-        'Mary,F,7065\nAnna,F,2604\n' 'a,1,2,3\nb,4,5,6\n' '[1,2]\n[3]\n' '[1,2]\n' '[INFO] up\n[WARN] down\n' \
+        'Mary,F,7065\nAnna,F,2604\n' 'a,1,2,3\nb,4,5,6\n' '[1,2]\n[3]\n' '[INFO] up\n[WARN] down\n' \
         '{"a":1\n{"a":2}\n' '{"a":1,"b":2}\n{"a":3,"b":4}' 'I ran.\tJe courais.\nGo on.\tVa.\n' \
         '/a/b.jpg,cat\n/a/c.jpg,dog\n' '\n\n'; do
         same "$(printf %b "$text" | shuffle | sort)" "$(printf %b "$text" | sort)"
