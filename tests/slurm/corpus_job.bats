@@ -46,3 +46,17 @@ example() {
     same "$(jq -s 'map(.records) | add' manifest.jsonl)" "$unique"
     [ ! -e work ]
 }
+
+@test "dedupe --lines gives the one-machine text and report" {
+    for n in {1..600}; do
+        printf '{"text":"Menu\\nline %d\\n\\nLINE %d"}\n' $((n * n % 457)) $((n % 301))
+    done | split -l 100 -d --additional-suffix .jsonl - in
+    job=(--lines --words --at text in*.jsonl)
+    deepmap dedupe "${job[@]}" -o out.all --report why.all
+    [ "$(grep -c Menu out.all)" = 1 ]
+    [ "$(wc -l <out.all)" -lt 600 ]
+    timeout 200 feedmill-slurm deepmap dedupe --tasks 3 --work work "${job[@]}" \
+        -o 'out/{n}.jsonl' --report 'why/{n}.jsonl' >manifest.jsonl
+    cat out/* | cmp - out.all
+    cat why/* | cmp - why.all
+}

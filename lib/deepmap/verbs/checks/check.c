@@ -171,6 +171,24 @@ static bool finish_check(fm_job *job, fm_error *error)
     return fail_with_report(job);
 }
 
+/* A schema that is given the wrong node, as when --at is forgotten, fits no record. */
+static bool finish_filter(fm_job *job, fm_error *error)
+{
+    (void)error;
+    const fm_condition_list *conditions = fm_conditions_of(job);
+    bool has_schema = false;
+    for (size_t i = 0; i < conditions->count; i++) {
+        has_schema |= conditions->items[i].schema != NULL;
+    }
+    if (has_schema && !conditions->invert && job->records > 0 &&
+        ((const checker *)job->state)->failed_records == job->records) {
+        fm_report(job->reporter, FM_NOTE, NULL, 0,
+                  "filter kept no record; does --at pick what the schema is for? "
+                  "'check' in place of 'filter' says what failed");
+    }
+    return true;
+}
+
 static void stop(void *state)
 {
     checker *self = state;
@@ -201,4 +219,5 @@ static const fm_option filter_options[] = {
 
 const fm_deepmap_verb fm_verb_check = {JUDGING_VERB, .options = check_options, .merge = merge,
                                        .finish = finish_check, .keeps_order = true};
-const fm_deepmap_verb fm_verb_filter = {JUDGING_VERB, .options = filter_options};
+const fm_deepmap_verb fm_verb_filter = {JUDGING_VERB, .options = filter_options, .merge = merge,
+                                        .finish = finish_filter};
