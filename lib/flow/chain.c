@@ -44,6 +44,16 @@ static void stop_segment(fm_segment *segment)
     }
 }
 
+/* A fault is left in the run. */
+static void drain(fm_segment *segment)
+{
+    const fm_running_chain *run = segment->run;
+    fm_error ignored;
+    if (segment > run->segments && (run->failed == NULL || run->failed < segment)) {
+        fm_link_drain(&segment->link, &ignored);
+    }
+}
+
 static void count_records(const fm_segment *segment, const fm_block *block)
 {
     fm_station_tally *tallies = block->extra;
@@ -156,6 +166,10 @@ bool fm_segment_take(fm_segment *segment, fm_pipeline *pipeline, fm_block *block
     if (segment->ordered != NULL && segment->ordered->has_enough) {
         fm_pipeline_stop(pipeline, line);
         stop_segment(segment);
+        /* What it has lent may lie in blocks that will now be dropped. */
+        for (fm_segment *later = segment->next; later != NULL; later = later->next) {
+            drain(later);
+        }
         return fm_fail(error, "no more records are needed");
     }
     if (!fm_pipeline_release(pipeline, error)) {
@@ -254,9 +268,7 @@ static bool finish_step(fm_segment *segment, size_t station, fm_error *error)
 static void finish_segment(fm_segment *segment, fm_error *error)
 {
     const fm_running_chain *run = segment->run;
-    if (segment > run->segments && (run->failed == NULL || run->failed < segment)) {
-        fm_link_drain(&segment->link, error);
-    }
+    drain(segment);
     for (size_t i = 0; i < segment->station_count; i++) {
         const fm_station *station = &segment->stations[i];
         if (run->failed == NULL && station->is_step && !segment->is_abandoned &&
