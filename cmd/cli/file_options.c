@@ -1,7 +1,9 @@
 /* Options that name files, and the one check of all the files on a command line. */
 #include "cli/catalog.h"
 
+#include "io/output.h"
 #include "io/path_list.h"
+#include "os/mount.h"
 
 #include <stdio.h>
 
@@ -109,6 +111,31 @@ static bool add_all_read(fm_cli *cli, fm_error *error)
     return ok;
 }
 
+/* A template's slots lead to folders that do not exist, so the one above them is tried. */
+static bool check_mount(const char *path, fm_error *error)
+{
+    struct stat status;
+    if (fm_is_standard_stream(path) || fm_names_descriptor(path) ||
+        (stat(path, &status) == 0 && !S_ISREG(status.st_mode))) {
+        return true;
+    }
+    fm_buffer stem = {0};
+    const bool ok = fm_output_hidden_stem(path, &stem, error) &&
+                    fm_mount_check_rename(fm_buffer_span(&stem), error);
+    fm_buffer_free(&stem);
+    return ok;
+}
+
+static bool check_mounts(const fm_cli *cli, fm_error *error)
+{
+    bool ok = check_mount(cli->destination.path, error) &&
+              (cli->scratch_folder == NULL || fm_mount_check_scratch(cli->scratch_folder, error));
+    for (const fm_named_file *file = cli->named_files; ok && file != NULL; file = file->next) {
+        ok = file->target == NULL || check_mount(*file->target, error);
+    }
+    return ok;
+}
+
 bool fm_cli_check_files(fm_cli *cli, fm_error *error)
 {
     const bool has_stages = cli->task.stage != 0;
@@ -131,5 +158,5 @@ bool fm_cli_check_files(fm_cli *cli, fm_error *error)
              (fm_cli_fill_task(cli, file->target, FM_NAME_PLAIN, error) &&
               add_named(cli, FM_ROLE_SIDE_OUTPUT, file->option, *file->target, error));
     }
-    return ok;
+    return ok && check_mounts(cli, error);
 }

@@ -100,7 +100,8 @@ static bool add_tensor_values(measurer *self, fm_decoder *decoder, fm_buffer *ou
     }
     array = is_binary ? spell_out(self, list, error) : array;
     return array != NULL && fm_values_add_array(out, tensor->dtype, array, tensor->field,
-                                                fm_tensor_rules_of(tensor->layout)->dtypes, error);
+                                                fm_tensor_rules_of(tensor->layout)->dtypes,
+                                                tensor->layout == FM_TENSOR_BIN, error);
 }
 
 /* A line that is to be part of an array is checked, or the array might not parse. */

@@ -2,6 +2,7 @@
 
 #include "io/compressor.h"
 #include "os/descriptor.h"
+#include "os/mount.h"
 #include "os/pool.h"
 
 #include <fcntl.h>
@@ -205,7 +206,8 @@ bool fm_sink_write_draft(fm_sink *sink, fm_span header, fm_error *error)
                           "is no plain file, and this format's header is filled in last; write to "
                           "a file");
     }
-    return fm_sink_write(sink, header, error);
+    return fm_mount_check_rewrite(sink->descriptor, sink->name, error) &&
+           fm_sink_write(sink, header, error);
 }
 
 bool fm_sink_replace_draft(fm_sink *sink, fm_span header, fm_error *error)

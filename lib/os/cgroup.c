@@ -52,16 +52,24 @@ static bool read_numbers(const char *folder, const char *file, uint64_t *numbers
     return true;
 }
 
-static uint64_t memory_1(const char *folder)
+static uint64_t read_bytes(const char *folder, const char *file)
 {
     uint64_t bytes = 0;
-    return read_numbers(folder, "memory.limit_in_bytes", &bytes, 1) ? bytes : UINT64_MAX;
+    return read_numbers(folder, file, &bytes, 1) ? bytes : UINT64_MAX;
 }
 
+/* Its soft limit throttles nothing: it only says whom to reclaim from when the machine is full. */
+static uint64_t memory_1(const char *folder)
+{
+    return read_bytes(folder, "memory.limit_in_bytes");
+}
+
+/* The kernel kills above memory.max, and throttles above memory.high. */
 static uint64_t memory_2(const char *folder)
 {
-    uint64_t bytes = 0;
-    return read_numbers(folder, "memory.max", &bytes, 1) ? bytes : UINT64_MAX;
+    const uint64_t max = read_bytes(folder, "memory.max");
+    const uint64_t high = read_bytes(folder, "memory.high");
+    return FM_MIN(max, high);
 }
 
 static uint64_t processors_for(uint64_t quota, uint64_t period)

@@ -2,6 +2,7 @@
 #include "stage/run.h"
 
 #include "os/folder.h"
+#include "os/mount.h"
 #include "text/utf8.h"
 #include "json/document.h"
 
@@ -232,7 +233,9 @@ bool fm_stage_survey(fm_stage_run *run, json_t *recorded, fm_error *error)
 /* Of tasks that start together the first to name its file wins, and all read back what it says. */
 static json_t *record(fm_work_folder *folder, const char *file, json_t *document, fm_error *error)
 {
-    return fm_make_folder(fm_span_of(folder->name), NULL, error) &&
+    const char *path = fm_work_path(folder, file, error);
+    return path != NULL && fm_mount_check_rename(fm_span_of(path), error) &&
+                   fm_make_folder(fm_span_of(folder->name), NULL, error) &&
                    fm_work_offer(folder, file, document, error) &&
                    fm_work_sweep(folder, file, error)
                ? fm_work_load(folder, file, error)

@@ -4,10 +4,13 @@
 #include <pcre2.h>
 
 enum {
-    SMALLEST_STACK = 32 * 1024,
-    LARGEST_STACK = 256 * 1024 * 1024, /* address space; a repeated group uses some per repeat */
-    FEWEST_STEPS = 10 * 1000 * 1000,   /* PCRE2's own limit */
-    STEPS_PER_BYTE = 16,               /* more, so that a sound pattern can cross a long text */
+    FIRST_STACK = 1 << 20,  /* after the 32 KiB that PCRE2 has at hand */
+    STACK_GROWTH = 4,       /* a repeated group uses some for each repeat */
+    KEPT_STACK = 256 << 20, /* any text may use this; a larger stack is given back at once */
+    STACK_PER_BYTE = 1024,  /* more, for a long text */
+    LARGEST_STACK_GIB = 4,
+    FEWEST_STEPS = 10 * 1000 * 1000, /* PCRE2's own limit */
+    STEPS_PER_BYTE = 16,             /* more, so that a sound pattern can cross a long text */
 };
 
 static uint32_t options_of(unsigned flags)
@@ -53,6 +56,22 @@ static bool make_room(fm_pattern_matcher *matcher, uint32_t groups)
     return matcher->data != NULL && matcher->context != NULL;
 }
 
+/* A size of 0 goes back to PCRE2's own stack. */
+static bool replace_stack(fm_pattern_matcher *matcher, size_t size)
+{
+    pcre2_jit_stack_free(matcher->stack);
+    matcher->stack = size == 0 ? NULL : pcre2_jit_stack_create(FIRST_STACK, size, NULL);
+    matcher->stack_size = matcher->stack == NULL ? 0 : size;
+    pcre2_jit_stack_assign(matcher->context, NULL, matcher->stack);
+    return matcher->stack != NULL;
+}
+
+static size_t largest_stack(fm_span text)
+{
+    return (size_t)FM_MIN(KEPT_STACK + (uint64_t)text.size * STACK_PER_BYTE,
+                          (uint64_t)LARGEST_STACK_GIB << 30);
+}
+
 static int match(const fm_pattern *pattern, fm_pattern_matcher *matcher, size_t from,
                  uint32_t options)
 {
@@ -62,31 +81,46 @@ static int match(const fm_pattern *pattern, fm_pattern_matcher *matcher, size_t 
     const fm_span text = matcher->text;
     const uint64_t steps = FEWEST_STEPS + (uint64_t)text.size * STEPS_PER_BYTE;
     pcre2_set_match_limit(matcher->context, (uint32_t)FM_MIN(steps, (uint64_t)INT32_MAX));
+    /* Without the JIT a repeat goes a level deeper, and the heap's limit is the one that counts. */
+    pcre2_set_depth_limit(matcher->context, UINT32_MAX);
+    pcre2_set_heap_limit(matcher->context, (uint32_t)(largest_stack(text) >> 10));
     for (;;) {
         const int result =
             pcre2_match(pattern->code, (PCRE2_SPTR)text.data, text.size, from,
                         options | PCRE2_NO_UTF_CHECK, matcher->data, matcher->context);
-        if (result != PCRE2_ERROR_JIT_STACKLIMIT || matcher->stack != NULL) {
+        if (result != PCRE2_ERROR_JIT_STACKLIMIT || matcher->stack_size >= largest_stack(text)) {
+            if (matcher->stack_size > KEPT_STACK) {
+                replace_stack(matcher, 0);
+            }
             return result;
         }
-        matcher->stack = pcre2_jit_stack_create(SMALLEST_STACK, LARGEST_STACK, NULL);
-        if (matcher->stack == NULL) {
+        const size_t wanted = FM_MAX(matcher->stack_size * STACK_GROWTH, (size_t)FIRST_STACK);
+        if (!replace_stack(matcher, FM_MIN(wanted, largest_stack(text)))) {
             return PCRE2_ERROR_NOMEMORY;
         }
-        pcre2_jit_stack_assign(matcher->context, NULL, matcher->stack);
     }
 }
 
-static fm_next outcome_of(int result, fm_error *error)
+static fm_next outcome_of(int result, fm_span text, fm_error *error)
 {
     if (result >= 0 || result == PCRE2_ERROR_NOMATCH) {
         return result >= 0 ? FM_NEXT_ITEM : FM_NEXT_END;
     }
-    fm_error_set(error, FM_ERROR_FAILURE, NULL, 0, "%s",
-                 result == PCRE2_ERROR_NOMEMORY
-                     ? "out of memory"
-                     : "the pattern takes too many steps on this text; avoid a repeat inside a "
+    if (result == PCRE2_ERROR_NOMEMORY) {
+        fm_fail_memory(error);
+    } else if (result == PCRE2_ERROR_MATCHLIMIT) {
+        fm_fail(error, "the pattern takes too many steps on this text; avoid a repeat inside a "
                        "repeat, as in (a+)+");
+    } else if (result == PCRE2_ERROR_JIT_STACKLIMIT || result == PCRE2_ERROR_HEAPLIMIT) {
+        fm_fail(error,
+                "the pattern needs over %zu MiB to remember its choices in this text; repeat a "
+                "class, as in [ab]*, and not a group, as in (a|b)*",
+                largest_stack(text) >> 20);
+    } else {
+        PCRE2_UCHAR cause[256];
+        pcre2_get_error_message(result, cause, sizeof cause);
+        fm_fail(error, "the pattern cannot be tried on this text: %s", (const char *)cause);
+    }
     return FM_NEXT_FAILED;
 }
 
@@ -94,7 +128,7 @@ fm_next fm_pattern_find(const fm_pattern *pattern, fm_pattern_matcher *matcher, 
                         size_t from, fm_error *error)
 {
     matcher->text = text.data == NULL ? fm_span_of("") : text;
-    return outcome_of(match(pattern, matcher, from, 0), error);
+    return outcome_of(match(pattern, matcher, from, 0), text, error);
 }
 
 fm_next fm_pattern_find_next(const fm_pattern *pattern, fm_pattern_matcher *matcher,
@@ -102,7 +136,7 @@ fm_next fm_pattern_find_next(const fm_pattern *pattern, fm_pattern_matcher *matc
 {
     const PCRE2_SIZE *last = pcre2_get_ovector_pointer(matcher->data);
     const uint32_t options = last[0] == last[1] ? PCRE2_NOTEMPTY_ATSTART : 0;
-    return outcome_of(match(pattern, matcher, last[1], options), error);
+    return outcome_of(match(pattern, matcher, last[1], options), matcher->text, error);
 }
 
 fm_span fm_pattern_group(const fm_pattern_matcher *matcher, size_t number)

@@ -35,6 +35,7 @@ typedef struct {
     struct pcre2_real_match_data_8 *data;
     struct pcre2_real_match_context_8 *context;
     struct pcre2_real_jit_stack_8 *stack;
+    size_t stack_size;
     uint32_t group_room;
     fm_span text; /* last searched */
 } fm_pattern_matcher;

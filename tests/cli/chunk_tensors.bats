@@ -30,6 +30,9 @@ matches_manifest() {
     documents '[1]' '[1,65536,1,1,1]'
     fails 1 "in.jsonl:2: 'ids' has 65536 at index 1, which does not fit uint16; use --dtype uint32" \
         chunk --tensor ids in.jsonl -o d.bin
+    fails 1 "change np.uint16 to np.uint32 in both np.memmap lines" chunk --tensor ids in.jsonl -o d.bin
+    run chunk --tensor ids --to llmc in.jsonl -o d.bin
+    same "${output##*; }" "use --dtype uint32"
     fails 1 "use --dtype int32" chunk --tensor ids --to megatron in.jsonl -o d.bin
     fails 1 "use --dtype int32" chunk --tensor . -o d.bin <<<'[70000,-100]'
     fails 1 "use --dtype float32" chunk --tensor . -o d.bin <<<'[1.0000000000000000001]'

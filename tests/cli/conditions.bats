@@ -25,6 +25,13 @@ kept() {
     deepmap check --match '^(0|1)*$' long.jsonl | cmp - long.jsonl
 }
 
+@test "a repeated group crosses a very long text, and a pattern that needs too much memory says so" {
+    printf '"%06000000d"\n' 0 >long.jsonl
+    deepmap check --match '^((0)|(1))*$' long.jsonl | cmp - long.jsonl
+    fails 1 "the pattern needs over 256 MiB" \
+        deepmap filter --match "^(a?$(printf '()%.0s' {1..40})(?1))" <<<'"b"'
+}
+
 @test "--contains-any reads a list as people save it, and --since and --before bound strings" {
     printf '{"id":%d,"t":"%s"}\n' 1 'Die STRASSE' 2 'a.b' 3 'axb' 4 2024-01-31T09:00 5 2024-02-01 \
         6 2024-01-01 >in.jsonl

@@ -6,7 +6,8 @@ load stages
 # The stand-in runs an array at once, and like sbatch --wait exits 0 whatever becomes of it.
 fake_slurm() {
     mkdir bin
-    printf '#!/bin/sh\necho "MaxArraySize            = 3"\n' >bin/scontrol
+    printf '#!/bin/sh\necho "$*" >>asked\ncat config\n' >bin/scontrol
+    echo "MaxArraySize            = 3" >config
     printf '#!/bin/sh\necho "$*" >>cancelled\n' >bin/scancel
     cat >bin/sbatch <<'END'
 #!/usr/bin/env bash
@@ -15,11 +16,12 @@ for word; do
     case $word in
     --array=0-*) last=${word#*0-} ;;
     --output=*) log=${word#*=} ;;
-    -*) ;;
+    -* | far) ;;
     *) break ;;
     esac
     shift
 done
+echo "This site charges by the hour"
 echo "$(wc -l <submitted);main"
 for ((i = 0; i <= ${last%\%*}; i++)); do
     [ "$4 $i" = "${LOST:-}" ] || SLURM_ARRAY_TASK_ID=$i bash "$@" >"${log/\%a/$i}" 2>&1 || true
@@ -79,6 +81,36 @@ END
     [ ! -e work ]
 }
 
+@test "arrays keep within the limits of the cluster that is named" {
+    fake_slurm
+    make_lines
+    job=(feedmill-slurm shuffle --tasks 5 --work work -s 1 -q --force -o 'out/{n}' ./*.txt)
+    echo "SchedulerParameters     = defer,max_array_tasks=2,max_rpc_cnt=1" >>config
+    "${job[@]}" --sbatch=--clusters=far >/dev/null
+    "${job[@]}" --sbatch=-Mfar >/dev/null
+    "${job[@]}" --sbatch=-M --sbatch=far --sbatch=--mem=1G >/dev/null
+    SBATCH_CLUSTERS=far "${job[@]}" >/dev/null
+    same "$(uniq -c asked | xargs)" "4 --clusters=far show config"
+    same "$(grep -o -e '--array=[^ ]*' submitted | sort -u)" --array=0-1
+    cat out/* | cmp - <(shuffle -s 1 ./*.txt)
+    rm submitted
+    fails 2 "name one cluster" "${job[@]}" --sbatch=--clusters=a,b
+    SLURM_CLUSTERS=all fails 2 "name one cluster" "${job[@]}"
+    echo "MaxArraySize            = 0" >config
+    fails 1 "allows no job arrays" "${job[@]}"
+    [ ! -e submitted ]
+}
+
+@test "a task's message is shown when the logs go elsewhere" {
+    fake_slurm
+    seq 5 | gzip | head -c 20 >cut.txt.gz
+    job=(feedmill-slurm shuffle --tasks 1 --work work -s 1 -o 'out/{n}' cut.txt.gz)
+    fails 1 "shuffle: cut.txt.gz" "${job[@]}" --sbatch=--output=mine-%a
+    SBATCH_OUTPUT=other-%a fails 1 "shuffle: cut.txt.gz" "${job[@]}"
+    [ -e mine-0 ]
+    [ -e other-0 ]
+}
+
 @test "wrong usage is refused before anything is submitted" {
     fake_slurm
     seq 3 >a
@@ -88,7 +120,9 @@ END
     fails 2 "needs a whole number" feedmill-slurm shuffle --tasks 'x[0]' --work work a
     fails 2 "needs -o" feedmill-slurm shuffle --tasks 2 --work work -s 1 a
     fails 2 "--sbatch needs an argument" "${job[@]}" a --sbatch
-    fails 2 "cannot pass --array" "${job[@]}" --sbatch=--array=1-2 a
+    for word in --array=1-2 --arr=1 -Ha1 -W --test --version; do
+        fails 2 "cannot pass ${word%%=*}" "${job[@]}" --sbatch="$word" a
+    done
     for quiet in --quiet --qui -Q -HQ; do
         fails 2 "hides the job's id" "${job[@]}" --sbatch="$quiet" a
     done

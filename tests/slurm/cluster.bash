@@ -60,12 +60,12 @@ ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
-SchedulerParameters=batch_sched_delay=0,sched_interval=1
+SchedulerParameters=batch_sched_delay=0,sched_interval=1,max_array_tasks=6
 SlurmdParameters=config_overrides
 ReturnToService=2
 KillWait=2
 MinJobAge=5
-MaxArraySize=6
+MaxArraySize=100
 NodeName=n1 NodeHostname=localhost NodeAddr=127.0.0.1 Port=$first CPUs=2
 NodeName=n2 NodeHostname=localhost NodeAddr=127.0.0.1 Port=$second CPUs=2
 PartitionName=main Nodes=n1,n2 Default=YES State=UP

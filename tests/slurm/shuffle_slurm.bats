@@ -98,3 +98,12 @@ has_three_arrays() {
     within 30 queue_is_empty
     holds "$(cat messages)" "run the same command again to resume"
 }
+
+@test "with the user's own logs, a task's message is still shown" {
+    seq 5 >a.txt
+    seq 5 | gzip | head -c 20 >b.txt.gz
+    SBATCH_WAIT=1 fails 1 "b.txt.gz" timeout 120 feedmill-slurm shuffle --tasks 2 --work work -s 1 \
+        --sbatch=--output=out-%A-%a --sbatch=-e --sbatch=errors-%A-%a -o 'out/{n}' a.txt b.txt.gz
+    holds "$(cat errors-*)" b.txt.gz
+    within 30 queue_is_empty
+}

@@ -130,7 +130,7 @@ static bool holds_all(const fm_json *array, fm_dtype dtype, fm_buffer *scratch)
 }
 
 static bool refuse(const fm_json *array, size_t index, fm_dtype dtype, const char *field,
-                   fm_dtype_set choices, fm_buffer *scratch, fm_error *error)
+                   fm_dtype_set choices, bool is_bare, fm_buffer *scratch, fm_error *error)
 {
     const fm_json *node = array + 1 + index;
     fm_fail(error, "'%s' has %s at index %zu, which ", field, FM_SHOW(fm_json_text(node)), index);
@@ -142,6 +142,13 @@ static bool refuse(const fm_json *array, size_t index, fm_dtype dtype, const cha
     for (fm_dtype other = FM_DTYPE_UINT8; other <= FM_DTYPE_FLOAT32; other++) {
         if ((choices >> other & 1) != 0 && holds_all(array, other, scratch)) {
             fm_error_append(error, "use --dtype %s", fm_dtype_name(other));
+            if (is_bare) {
+                fm_error_append(error,
+                                ", and have the trainer read that, as this file does not say its "
+                                "type (in nanoGPT's train.py, change np.uint16 to np.%s in both "
+                                "np.memmap lines of get_batch)",
+                                fm_dtype_name(other));
+            }
             return false;
         }
     }
@@ -151,7 +158,7 @@ static bool refuse(const fm_json *array, size_t index, fm_dtype dtype, const cha
 
 /* Each value is stored as eight bytes, of which the next overwrites those that are too many. */
 bool fm_values_add_array(fm_buffer *out, fm_dtype dtype, const fm_json *array, const char *field,
-                         fm_dtype_set choices, fm_error *error)
+                         fm_dtype_set choices, bool is_bare, fm_error *error)
 {
     const size_t width = types[dtype].width;
     const size_t count = array->count;
@@ -174,7 +181,7 @@ bool fm_values_add_array(fm_buffer *out, fm_dtype dtype, const fm_json *array, c
         store(to, bits, sizeof bits);
     }
     out->size += done * width;
-    bool ok = done == count || refuse(array, done, dtype, field, choices, &scratch, error);
+    bool ok = done == count || refuse(array, done, dtype, field, choices, is_bare, &scratch, error);
     ok = fm_buffer_check(&scratch, error) && ok;
     fm_buffer_free(&scratch);
     return ok;

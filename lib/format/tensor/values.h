@@ -41,10 +41,11 @@ void fm_values_store_ids(char *to, fm_dtype dtype, const int32_t *ids, size_t co
 
 /*
  * Appends the elements of a JSON array. The error for one that does not fit names `field`, and the
- * narrowest of `choices` that would hold the whole array.
+ * narrowest of `choices` that would hold the whole array. A bare file does not record its type,
+ * so the error then says that the reader must change too.
  */
 bool fm_values_add_array(fm_buffer *out, fm_dtype dtype, const fm_json *array, const char *field,
-                         fm_dtype_set choices, fm_error *error);
+                         fm_dtype_set choices, bool is_bare, fm_error *error);
 
 /* The same for a binary list (see number_lists.h), as far as it is quick: else it adds nothing. */
 bool fm_values_add_list(fm_buffer *out, fm_dtype dtype, fm_span list);

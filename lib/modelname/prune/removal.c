@@ -68,6 +68,12 @@ static bool move_to_trash(const fm_survey *survey, const fm_checkpoint *checkpoi
     fm_signals_hold(&before);
     const bool ok = move_members(survey->descriptor, trash, checkpoint, false) ||
                     fm_fail_system(error, checkpoint->path, "rename it for removal");
+    /* Mountpoint for S3 has no rename, and gcsfuse says EMFILE of a folder that is not empty. */
+    if (!ok && (errno == ENOSYS || errno == ENOTSUP || errno == EMFILE)) {
+        fm_error_append(error,
+                        "; an object store's mount may not allow that, so list the "
+                        "checkpoints without --delete, and remove them with the store's tool");
+    }
     if (!ok && !move_members(trash, survey->descriptor, checkpoint, true)) {
         fm_error_append(error, "; some of its files are in %s", trash_name);
     }

@@ -13,10 +13,18 @@ static void the_tightest_cgroup_on_the_way_up_counts(void **state)
     assert_true(fm_cgroup_memory_limit("tests/data/cgroup/version-2", "nowhere") == UINT64_MAX);
 }
 
+static void the_limit_that_throttles_counts_too(void **state)
+{
+    (void)state;
+    assert_int_equal(fm_cgroup_memory_limit("tests/data/cgroup/throttled", "tests/data/cgroup"),
+                     2048);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_tightest_cgroup_on_the_way_up_counts),
+        cmocka_unit_test(the_limit_that_throttles_counts_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
