@@ -71,7 +71,7 @@ becomes() {
 @test "--pack takes labels and masks along, and nothing is learnt across documents or from padding" {
     printf '%s\n' '{"input_ids":[]}' '{"input_ids":[1,2,3],"labels":[1,2,3],"completion_mask":[0,1,1],"y_labels":["a"]}' \
         '{"completion_mask":[1,1],"labels":[4, 5],"input_ids":[4,5]}' >in.jsonl
-    gives '{"input_ids":[1,2,3,4,5,9],"labels":[-100,2,3,-100,5,-100],"completion_mask":[0,1,1,1,1,0],"seq_lengths":[3,2]}\n' \
+    gives '{"input_ids":[1,2,3,4,5,9],"labels":[-100,2,3,-100,5,-100],"completion_mask":[0,1,1,1,1,0],"seq_lengths":[3,2,1]}\n' \
         chunk --pack input_ids=6 --pad 9 in.jsonl
     labels() { chunk "$@" in.jsonl | jq -c .labels | paste -s; }
     same "$(labels --pack input_ids=6 --pad input_ids=9 --pad labels=-1)" '[-100,2,3,-100,5,-1]'

@@ -10,7 +10,7 @@ documents() {
     documents '[1,2,3]' '[]' '[4, 5.0]'
     local two='{"ids":[1,2],"seq_lengths":[2]}\n{"ids":[3,4],"seq_lengths":[1,1]}\n'
     gives "$two"'{"ids":[5.0],"seq_lengths":[1]}\n' chunk --pack ids=2 in.jsonl
-    gives "$two"'{"ids":[5.0,-1],"seq_lengths":[1]}\n' chunk --pack ids=2 --pad -1 in.jsonl
+    gives "$two"'{"ids":[5.0,-1],"seq_lengths":[1,1]}\n' chunk --pack ids=2 --pad -1 in.jsonl
     gives "$two" chunk -q --pack ids=2 --drop-last in.jsonl
     same "$(chunk --pack ids=3 --drop-last in.jsonl 2>&1 >/dev/null)" \
         "chunk: note: 2 tokens were dropped with the short last sequence"

@@ -208,7 +208,7 @@ static bool compose(void *state, fm_decoder *decoder, const fm_targets *targets,
         }
     }
     /* Padding counts as a document, so that it is no part of the one before it. */
-    add_for_parts(self, "\"seq_lengths\"", draft, 0, add_length);
+    add_for_parts(self, "\"seq_lengths\"", draft, padding, add_length);
     if (fields->has_positions) {
         add_for_parts(self, "\"position_ids\"", draft, padding, add_positions);
     }
