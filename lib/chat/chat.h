@@ -67,7 +67,7 @@ typedef struct {
     fm_chat_fate fate;
     fm_span text;
     fm_token_list ids;
-    const size_t *edges; /* where each trained stretch starts and ends: in ids, or else in bytes */
+    const size_t *edges; /* where each trained range starts and ends: in ids, or else in bytes */
     size_t edge_count;
     size_t full_length;         /* in ids, before any cut */
     fm_token_findings findings; /* in the data */

@@ -1,4 +1,4 @@
-/* Reads a record's chat: its pieces, and the variables that go with it. */
+/* Reads a record's chat: its fields, and the variables that go with it. */
 #include "chat/reading.h"
 
 #include "json/write.h"
@@ -11,16 +11,16 @@ void *fm_chat_allocate(const fm_chat_reader *read, size_t count, size_t size)
     return room != NULL || fm_fail_memory(read->error) ? room : NULL;
 }
 
-bool fm_chat_add_piece(const fm_chat_reader *read, fm_chat_piece_kind kind, const char *member,
+bool fm_chat_add_field(const fm_chat_reader *read, fm_chat_field_kind kind, const char *member,
                        uint32_t *origin)
 {
     fm_conversation *chat = read->chat;
-    if (!FM_RESERVE(chat->pieces, chat->piece_capacity, chat->piece_count + 1)) {
+    if (!FM_RESERVE(chat->fields, chat->field_capacity, chat->field_count + 1)) {
         return fm_fail_memory(read->error);
     }
-    *origin = (uint32_t)chat->piece_count;
-    chat->pieces[chat->piece_count++] =
-        (fm_chat_piece){kind, read->message, member, fm_span_of(""), .is_blank = true};
+    *origin = (uint32_t)chat->field_count;
+    chat->fields[chat->field_count++] =
+        (fm_chat_field){kind, read->message, member, fm_span_of(""), .is_blank = true};
     return true;
 }
 
@@ -31,23 +31,23 @@ bool fm_chat_import(const fm_chat_reader *read, const fm_json *node, uint32_t or
     return fm_jinja_from_json(&how, node, value) || fm_fail_memory(read->error);
 }
 
-void fm_chat_describe_piece(const fm_chat_reader *read, fm_jinja_value value)
+void fm_chat_describe_field(const fm_chat_reader *read, fm_jinja_value value)
 {
-    fm_chat_piece *piece = &read->chat->pieces[read->chat->piece_count - 1];
-    piece->text = value.kind == FM_JINJA_STRING ? fm_jinja_span(value) : fm_span_of("");
-    piece->is_blank =
-        value.kind == FM_JINJA_DICT ? value.size == 0 : fm_span_trim(piece->text).size == 0;
+    fm_chat_field *field = &read->chat->fields[read->chat->field_count - 1];
+    field->text = value.kind == FM_JINJA_STRING ? fm_jinja_span(value) : fm_span_of("");
+    field->is_blank =
+        value.kind == FM_JINJA_DICT ? value.size == 0 : fm_span_trim(field->text).size == 0;
 }
 
-bool fm_chat_import_piece(const fm_chat_reader *read, const fm_json *node, fm_chat_piece_kind kind,
+bool fm_chat_import_field(const fm_chat_reader *read, const fm_json *node, fm_chat_field_kind kind,
                           const char *member, fm_jinja_value *value)
 {
     uint32_t origin = 0;
-    if (!fm_chat_add_piece(read, kind, member, &origin) ||
+    if (!fm_chat_add_field(read, kind, member, &origin) ||
         !fm_chat_import(read, node, origin, true, value)) {
         return false;
     }
-    fm_chat_describe_piece(read, *value);
+    fm_chat_describe_field(read, *value);
     return true;
 }
 
@@ -82,7 +82,7 @@ static bool read_setting(const fm_chat_reader *read, const fm_json *record, cons
     if (node == NULL || (node->type == FM_JSON_STRING && node->size == 2)) {
         return true;
     }
-    return fm_chat_import_piece(read, node, kind == FM_JINJA_LIST ? FM_PIECE_TOOLS : FM_PIECE_OTHER,
+    return fm_chat_import_field(read, node, kind == FM_JINJA_LIST ? FM_FIELD_TOOLS : FM_FIELD_OTHER,
                                 key, value) &&
            fm_chat_parse_text(read, key, value) &&
            (value->kind == kind || value->kind == FM_JINJA_NONE ||
@@ -114,7 +114,7 @@ static bool read_variables(const fm_chat_reader *read, const fm_json *record)
     if (!read_setting(read, record, "tools", FM_JINJA_LIST, &tools)) {
         return false;
     }
-    chat->tools_piece = tools.size > 0 ? chat->piece_count - 1 : 0;
+    chat->tools_field = tools.size > 0 ? chat->field_count - 1 : 0;
     if (!read_setting(read, record, "chat_template_kwargs", FM_JINJA_DICT, &own)) {
         return false;
     }
@@ -127,7 +127,7 @@ static bool read_variables(const fm_chat_reader *read, const fm_json *record)
     for (size_t i = 0; i < count; i++) {
         chat->variables[i] = i < model->variable_count ? model->variables[i]
                                                        : own.members[i - model->variable_count];
-        if (chat->tools_piece == 0 && fm_span_is(fm_jinja_span(chat->variables[i].key), "tools")) {
+        if (chat->tools_field == 0 && fm_span_is(fm_jinja_span(chat->variables[i].key), "tools")) {
             tools = chat->variables[i].value;
         }
     }
@@ -154,12 +154,12 @@ bool fm_conversation_read(fm_conversation *chat, const fm_chat_template *templat
     fm_arena_free(&chat->arena);
     chat->template = template;
     chat->size = record->size;
-    chat->count = chat->piece_count = 0;
+    chat->count = chat->field_count = 0;
     uint32_t templates_own = 0;
     if ((chat->messages = fm_chat_allocate(&read, messages->count, sizeof *chat->messages)) ==
             NULL ||
         (chat->values = fm_chat_allocate(&read, messages->count, sizeof *chat->values)) == NULL ||
-        !fm_chat_add_piece(&read, FM_PIECE_OTHER, "", &templates_own) ||
+        !fm_chat_add_field(&read, FM_FIELD_OTHER, "", &templates_own) ||
         !read_variables(&read, record)) {
         return false;
     }
@@ -182,5 +182,5 @@ void fm_conversation_free(fm_conversation *chat)
     fm_arena_free(&chat->arena);
     fm_buffer_free(&chat->scratch);
     fm_scanner_free(&chat->scanner);
-    free(chat->pieces);
+    free(chat->fields);
 }

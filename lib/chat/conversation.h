@@ -1,9 +1,9 @@
 /*
  * One record's chat, in the form that its template takes. Private to this folder.
  *
- * Each piece of the data has a number, which is the origin of its strings (jinja/value.h). So a
- * rendering says where every piece went, and what was left out. Roles have no origin: a template
- * may make a special token of one.
+ * Each field of the data, such as a message's content, has a number, which is the origin of its
+ * strings (jinja/value.h). So a rendering says where every field went, and what was left out. Roles
+ * have no origin: a template may make a special token of one.
  */
 #ifndef FM_CHAT_CONVERSATION_H
 #define FM_CHAT_CONVERSATION_H
@@ -12,16 +12,16 @@
 #include "json/scan.h"
 
 typedef enum {
-    FM_PIECE_CONTENT,
-    FM_PIECE_REASONING,
-    FM_PIECE_ARGUMENTS,
-    FM_PIECE_CALL_NAME,
-    FM_PIECE_OTHER, /* a member that the template is free to ignore */
-    FM_PIECE_TOOLS,
-} fm_chat_piece_kind;
+    FM_FIELD_CONTENT,
+    FM_FIELD_REASONING,
+    FM_FIELD_ARGUMENTS,
+    FM_FIELD_CALL_NAME,
+    FM_FIELD_OTHER, /* a member that the template is free to ignore */
+    FM_FIELD_TOOLS,
+} fm_chat_field_kind;
 
 typedef struct {
-    fm_chat_piece_kind kind;
+    fm_chat_field_kind kind;
     size_t message;     /* FM_NONE if it is the record's */
     const char *member; /* that holds it */
     fm_span text;       /* if it is a string */
@@ -30,13 +30,13 @@ typedef struct {
     /* In the last whole rendering: */
     size_t first_run; /* or FM_NONE */
     size_t bytes;
-} fm_chat_piece;
+} fm_chat_field;
 
 typedef struct {
     fm_chat_role role;
     fm_span role_name;
     bool is_trained;
-    size_t first_piece; /* its pieces follow each other */
+    size_t first_field; /* its fields follow each other */
 
     /* In the last whole rendering, or FM_NONE: */
     size_t first_run;
@@ -52,10 +52,10 @@ typedef struct {
     fm_chat_message *messages;
     fm_jinja_value *values; /* of the messages */
     size_t count;
-    fm_chat_piece *pieces;
-    size_t piece_count;
-    size_t piece_capacity;
-    size_t tools_piece;         /* or 0 */
+    fm_chat_field *fields;
+    size_t field_count;
+    size_t field_capacity;
+    size_t tools_field;         /* or 0 */
     fm_jinja_member *variables; /* the last two are for each rendering to set */
     size_t variable_count;
 
@@ -83,8 +83,8 @@ bool fm_conversation_render_aside(fm_conversation *chat, size_t count, bool with
 bool fm_conversation_to_json(fm_conversation *chat, fm_jinja_value value, fm_span *json,
                              fm_error *error);
 
-/* The first piece of this message that has lost text in `whole`, or NULL. */
-const fm_chat_piece *fm_conversation_find_loss(const fm_conversation *chat, size_t message);
+/* The first field of this message that has lost text in `whole`, or NULL. */
+const fm_chat_field *fm_conversation_find_loss(const fm_conversation *chat, size_t message);
 
 /* The member in which the template looks for reasoning, or NULL. */
 const char *fm_chat_reasoning_member(const fm_chat_template *template);

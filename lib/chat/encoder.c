@@ -61,25 +61,25 @@ static bool check_loss(fm_chat_encoder *encoder, size_t message, size_t count,
                        fm_chat_example *example, fm_error *error)
 {
     fm_conversation *chat = &encoder->chat;
-    const fm_chat_piece *piece = fm_conversation_find_loss(chat, message);
-    if (piece == NULL) {
+    const fm_chat_field *field = fm_conversation_find_loss(chat, message);
+    if (field == NULL) {
         return true;
     }
-    if (piece->kind == FM_PIECE_REASONING &&
-        !fm_jinja_mentions(chat->template->jinja, piece->member)) {
+    if (field->kind == FM_FIELD_REASONING &&
+        !fm_jinja_mentions(chat->template->jinja, field->member)) {
         const char *read = fm_chat_reasoning_member(chat->template);
         if (read != NULL) {
             return fm_fail(error,
                            "message %zu has '%s', but the template reads '%s'; put 'deepmap rename "
                            "%s=%s' first",
-                           message + 1, piece->member, read, piece->member, read);
+                           message + 1, field->member, read, field->member, read);
         }
         example->lacks_reasoning = true;
         return encoder->options->product == FM_CHAT_TEXT ||
                fm_fail(error,
                        "message %zu has '%s', and the template has no place for reasoning; move it "
                        "into the content, or take it out with deepmap drop",
-                       message + 1, piece->member);
+                       message + 1, field->member);
     }
     if (message + 1 == count || !fm_conversation_render(chat, message + 1, false, error) ||
         fm_conversation_find_loss(chat, message) != NULL) {
@@ -87,7 +87,7 @@ static bool check_loss(fm_chat_encoder *encoder, size_t message, size_t count,
             error,
             "the template drops text from the '%s' of message %zu, so the model would not "
             "be trained on it; use a template that keeps it, or take it out of the data",
-            piece->member, message + 1);
+            field->member, message + 1);
     }
     return fm_fail(
         error,
@@ -235,7 +235,7 @@ static bool make_example(fm_chat_encoder *encoder, size_t first, size_t count,
     }
     *example = (fm_chat_example){
         .text = chat->whole.text,
-        .lacks_tools = chat->tools_piece != 0 && chat->pieces[chat->tools_piece].bytes == 0,
+        .lacks_tools = chat->tools_field != 0 && chat->fields[chat->tools_field].bytes == 0,
     };
     const bool needs_turns = options->product != FM_CHAT_TEXT ||
                              options->overlong == FM_LONG_CHAT_TRUNCATE ||

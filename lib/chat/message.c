@@ -94,7 +94,7 @@ static bool read_parts(const fm_chat_reader *read, const fm_json *list, bool joi
         if (joins) {
             fm_json_decode(text, joined);
         } else if (parts == NULL ||
-                   !fm_chat_import_piece(read, text, FM_PIECE_CONTENT, "content", parts) ||
+                   !fm_chat_import_field(read, text, FM_FIELD_CONTENT, "content", parts) ||
                    !fm_chat_wrap(read, "text", parts++)) {
             return false;
         }
@@ -103,11 +103,11 @@ static bool read_parts(const fm_chat_reader *read, const fm_json *list, bool joi
         uint32_t origin = 0;
         const char *copy = fm_arena_copy(&read->chat->arena, fm_buffer_span(joined));
         if (copy == NULL || joined->failed ||
-            !fm_chat_add_piece(read, FM_PIECE_CONTENT, "content", &origin)) {
+            !fm_chat_add_field(read, FM_FIELD_CONTENT, "content", &origin)) {
             return fm_fail_memory(read->error);
         }
         *content = fm_jinja_string((fm_span){copy, joined->size}, origin);
-        fm_chat_describe_piece(read, *content);
+        fm_chat_describe_field(read, *content);
     }
     return true;
 }
@@ -126,11 +126,11 @@ static bool read_content(const fm_chat_reader *read, const fm_json *node, fm_cha
                        "its content is %s; it must be a string or a list of text parts",
                        fm_show_value(node).text);
     }
-    if (!fm_chat_import_piece(read, node, FM_PIECE_CONTENT, "content", content)) {
+    if (!fm_chat_import_field(read, node, FM_FIELD_CONTENT, "content", content)) {
         return false;
     }
     if (is_list) {
-        read->chat->pieces[read->chat->piece_count - 1].is_blank =
+        read->chat->fields[read->chat->field_count - 1].is_blank =
             fm_span_find(fm_json_text(node), '"') == FM_NONE;
     } else if (read->forms->needs_parts && node->type == FM_JSON_STRING) {
         fm_jinja_value *part = fm_chat_allocate(read, 1, sizeof *part);
@@ -145,7 +145,7 @@ static bool read_content(const fm_chat_reader *read, const fm_json *node, fm_cha
 
 static bool read_arguments(const fm_chat_reader *read, const fm_json *node, fm_jinja_value *value)
 {
-    if (!fm_chat_import_piece(read, node, FM_PIECE_ARGUMENTS, "tool_calls", value)) {
+    if (!fm_chat_import_field(read, node, FM_FIELD_ARGUMENTS, "tool_calls", value)) {
         return false;
     }
     if (value->kind == FM_JINJA_STRING && read->forms->parses_arguments) {
@@ -154,7 +154,7 @@ static bool read_arguments(const fm_chat_reader *read, const fm_json *node, fm_j
         } else if (!fm_chat_parse_text(read, "arguments", value)) {
             return false;
         }
-        fm_chat_describe_piece(read, *value);
+        fm_chat_describe_field(read, *value);
         return value->kind != FM_JINJA_STRING ||
                fm_fail(read->error, "a call's arguments are JSON text within JSON text; decode "
                                     "them once");
@@ -164,7 +164,7 @@ static bool read_arguments(const fm_chat_reader *read, const fm_json *node, fm_j
         if (!fm_conversation_to_json(read->chat, *value, &json, read->error)) {
             return false;
         }
-        *value = fm_jinja_string(json, (uint32_t)read->chat->piece_count - 1);
+        *value = fm_jinja_string(json, (uint32_t)read->chat->field_count - 1);
     }
     return true;
 }
@@ -181,7 +181,7 @@ static bool read_call(const fm_chat_reader *read, const fm_json *call, uint32_t 
     }
     draft dict;
     if (!start_draft(read, function, other, (const char *[]){"name", "arguments", NULL}, &dict) ||
-        !fm_chat_import_piece(read, name, FM_PIECE_CALL_NAME, "tool_calls", value)) {
+        !fm_chat_import_field(read, name, FM_FIELD_CALL_NAME, "tool_calls", value)) {
         return false;
     }
     set(&dict, "name", *value);
@@ -223,7 +223,7 @@ static bool read_calls(const fm_chat_reader *read, const fm_json *node, uint32_t
     return true;
 }
 
-/* The same text under two names is one piece, which the template may take from either. */
+/* The same text under two names is one field, which the template may take from either. */
 static bool read_reasoning(const fm_chat_reader *read, draft *dict)
 {
     fm_jinja_value first = {0};
@@ -235,13 +235,13 @@ static bool read_reasoning(const fm_chat_reader *read, draft *dict)
         }
         if (first.size == 0 || !fm_span_equal(fm_jinja_span(first), fm_jinja_span(*found))) {
             first = *found;
-            if (!fm_chat_add_piece(read, FM_PIECE_REASONING, reasoning_members[i], &first.origin)) {
+            if (!fm_chat_add_field(read, FM_FIELD_REASONING, reasoning_members[i], &first.origin)) {
                 return false;
             }
-            fm_chat_describe_piece(read, first);
+            fm_chat_describe_field(read, first);
         }
         if (fm_jinja_mentions(read->chat->template->jinja, reasoning_members[i])) {
-            read->chat->pieces[first.origin].member = reasoning_members[i];
+            read->chat->fields[first.origin].member = reasoning_members[i];
         }
         set(dict, reasoning_members[i], first);
     }
@@ -286,12 +286,12 @@ bool fm_chat_read_message(const fm_chat_reader *read, const fm_json *node, fm_ji
 {
     fm_chat_message *message = &read->chat->messages[read->message];
     const fm_json *content = given(node, "content");
-    message->first_piece = read->chat->piece_count;
+    message->first_field = read->chat->field_count;
     uint32_t other = 0;
     draft dict;
     fm_jinja_value calls;
     *value = (fm_jinja_value){0};
-    if (!read_role(read, node, message) || !fm_chat_add_piece(read, FM_PIECE_OTHER, "", &other) ||
+    if (!read_role(read, node, message) || !fm_chat_add_field(read, FM_FIELD_OTHER, "", &other) ||
         !start_draft(read, node, other, (const char *[]){"role", "content", "tool_calls", NULL},
                      &dict) ||
         (content != NULL && !read_content(read, content, message->role, value)) ||

@@ -26,16 +26,16 @@ static inline const fm_json *given(const fm_json *object, const char *key)
 
 void *fm_chat_allocate(const fm_chat_reader *read, size_t count, size_t size);
 
-bool fm_chat_add_piece(const fm_chat_reader *read, fm_chat_piece_kind kind, const char *member,
+bool fm_chat_add_field(const fm_chat_reader *read, fm_chat_field_kind kind, const char *member,
                        uint32_t *origin);
 
 bool fm_chat_import(const fm_chat_reader *read, const fm_json *node, uint32_t origin,
                     bool drops_nulls, fm_jinja_value *value);
 
-/* Notes what the newest piece holds. */
-void fm_chat_describe_piece(const fm_chat_reader *read, fm_jinja_value value);
+/* Notes what the newest field holds. */
+void fm_chat_describe_field(const fm_chat_reader *read, fm_jinja_value value);
 
-bool fm_chat_import_piece(const fm_chat_reader *read, const fm_json *node, fm_chat_piece_kind kind,
+bool fm_chat_import_field(const fm_chat_reader *read, const fm_json *node, fm_chat_field_kind kind,
                           const char *member, fm_jinja_value *value);
 
 /* A string becomes the value that its JSON text spells. Nulls in that are meant, and stay. */

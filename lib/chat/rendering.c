@@ -1,4 +1,4 @@
-/* Renders a chat, and finds what became of each piece of it. */
+/* Renders a chat, and finds what became of each field of it. */
 #include "chat/conversation.h"
 
 #include "text/letter_case.h"
@@ -57,9 +57,9 @@ bool fm_conversation_to_json(fm_conversation *chat, fm_jinja_value value, fm_spa
     return json->data != NULL || fm_fail_memory(error);
 }
 
-static size_t end_of_pieces(const fm_conversation *chat, size_t message)
+static size_t end_of_fields(const fm_conversation *chat, size_t message)
 {
-    return message + 1 < chat->count ? chat->messages[message + 1].first_piece : chat->piece_count;
+    return message + 1 < chat->count ? chat->messages[message + 1].first_field : chat->field_count;
 }
 
 /* An assistant's content or reasoning may be dropped by design, if some other part of it stays. */
@@ -68,18 +68,18 @@ static bool check_presence(const fm_conversation *chat, size_t number, fm_error 
     const fm_chat_message *message = &chat->messages[number];
     const char *missing = NULL;
     bool has_some = false;
-    for (size_t i = message->first_piece; i < end_of_pieces(chat, number); i++) {
-        const fm_chat_piece *piece = &chat->pieces[i];
-        if (piece->kind == FM_PIECE_OTHER || piece->first_run != FM_NONE) {
-            has_some |= piece->kind != FM_PIECE_OTHER;
-        } else if (!piece->is_blank && piece->kind >= FM_PIECE_ARGUMENTS) {
+    for (size_t i = message->first_field; i < end_of_fields(chat, number); i++) {
+        const fm_chat_field *field = &chat->fields[i];
+        if (field->kind == FM_FIELD_OTHER || field->first_run != FM_NONE) {
+            has_some |= field->kind != FM_FIELD_OTHER;
+        } else if (!field->is_blank && field->kind >= FM_FIELD_ARGUMENTS) {
             return fm_fail(error,
                            "the template leaves out %s tool call in message %zu; use a template "
                            "that can show it, or leave such chats out",
-                           piece->kind == FM_PIECE_ARGUMENTS ? "the arguments of a" : "a",
+                           field->kind == FM_FIELD_ARGUMENTS ? "the arguments of a" : "a",
                            number + 1);
-        } else if (!piece->is_blank && piece->kind == FM_PIECE_CONTENT) {
-            missing = piece->member;
+        } else if (!field->is_blank && field->kind == FM_FIELD_CONTENT) {
+            missing = field->member;
         }
     }
     return missing == NULL || (has_some && message->role == FM_ROLE_ASSISTANT) ||
@@ -94,20 +94,20 @@ bool fm_conversation_render(fm_conversation *chat, size_t count, bool with_promp
     if (!fm_conversation_render_aside(chat, count, with_prompt, &chat->whole, error)) {
         return false;
     }
-    for (size_t i = 0; i < end_of_pieces(chat, count - 1); i++) {
-        chat->pieces[i].first_run = FM_NONE;
-        chat->pieces[i].bytes = 0;
+    for (size_t i = 0; i < end_of_fields(chat, count - 1); i++) {
+        chat->fields[i].first_run = FM_NONE;
+        chat->fields[i].bytes = 0;
     }
     for (size_t i = 0; i < count; i++) {
         chat->messages[i].first_run = chat->messages[i].last_run = FM_NONE;
     }
     for (size_t i = 0; i < chat->whole.run_count; i++) {
         const fm_jinja_run run = chat->whole.runs[i];
-        fm_chat_piece *piece = &chat->pieces[run.origin];
-        piece->first_run = FM_MIN(piece->first_run, i);
-        piece->bytes += run.end - run.start;
-        if (piece->message != FM_NONE) {
-            fm_chat_message *message = &chat->messages[piece->message];
+        fm_chat_field *field = &chat->fields[run.origin];
+        field->first_run = FM_MIN(field->first_run, i);
+        field->bytes += run.end - run.start;
+        if (field->message != FM_NONE) {
+            fm_chat_message *message = &chat->messages[field->message];
             message->first_run = FM_MIN(message->first_run, i);
             message->last_run = i;
         }
@@ -159,24 +159,24 @@ static size_t count_substance(fm_span text)
     return count;
 }
 
-const fm_chat_piece *fm_conversation_find_loss(const fm_conversation *chat, size_t message)
+const fm_chat_field *fm_conversation_find_loss(const fm_conversation *chat, size_t message)
 {
     const size_t last_run = chat->messages[message].last_run;
-    for (size_t i = chat->messages[message].first_piece; i < end_of_pieces(chat, message); i++) {
-        const fm_chat_piece *piece = &chat->pieces[i];
-        if (piece->kind > FM_PIECE_REASONING || piece->bytes >= fm_span_trim(piece->text).size) {
+    for (size_t i = chat->messages[message].first_field; i < end_of_fields(chat, message); i++) {
+        const fm_chat_field *field = &chat->fields[i];
+        if (field->kind > FM_FIELD_REASONING || field->bytes >= fm_span_trim(field->text).size) {
             continue;
         }
         size_t kept = 0;
-        for (size_t r = piece->first_run; r != FM_NONE && r <= last_run; r++) {
+        for (size_t r = field->first_run; r != FM_NONE && r <= last_run; r++) {
             const fm_jinja_run run = chat->whole.runs[r];
             if (run.origin == i) {
                 kept += count_substance(
                     (fm_span){chat->whole.text.data + run.start, run.end - run.start});
             }
         }
-        if (kept < count_substance(piece->text)) {
-            return piece;
+        if (kept < count_substance(field->text)) {
+            return field;
         }
     }
     return NULL;

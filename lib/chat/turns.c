@@ -10,7 +10,7 @@ enum {
 
 static size_t message_of(const fm_conversation *chat, const fm_jinja_run *run)
 {
-    return chat->pieces[run->origin].message;
+    return chat->fields[run->origin].message;
 }
 
 static size_t common_start(fm_span a, fm_span b)
@@ -246,12 +246,12 @@ static bool find_end(const fm_conversation *chat, size_t message, fm_chat_turn *
     size_t next = 0; /* the first run after `from` */
     bool is_interrupted = false;
     for (size_t i = own->first_run; i != FM_NONE && i <= own->last_run; i++) {
-        const fm_chat_piece *piece = &chat->pieces[whole->runs[i].origin];
-        is_interrupted |= piece->message != message;
+        const fm_chat_field *field = &chat->fields[whole->runs[i].origin];
+        is_interrupted |= field->message != message;
         /* A call's name and id may come again, in the header of its result. */
-        if (piece->message == message && !(is_interrupted && piece->is_blank) &&
-            (piece->kind < FM_PIECE_CALL_NAME ||
-             (piece->kind == FM_PIECE_CALL_NAME && piece->first_run == i))) {
+        if (field->message == message && !(is_interrupted && field->is_blank) &&
+            (field->kind < FM_FIELD_CALL_NAME ||
+             (field->kind == FM_FIELD_CALL_NAME && field->first_run == i))) {
             if (is_interrupted) {
                 return doubt(error, message, "the template puts other data in the middle of it");
             }

@@ -190,7 +190,7 @@ fm_jinja_value fm_jinja_slice(fm_jinja_renderer *renderer, fm_jinja_value object
     const int64_t end = clamp_bound(renderer, bounds[1], back ? -1 : length, length, back);
     const int64_t count = FM_MAX(0, (end - start + step + (back ? 1 : -1)) / step);
     if (object.kind == FM_JINJA_STRING && step == 1) {
-        return fm_jinja_piece(object, byte_of(object, start), byte_of(object, start + count));
+        return fm_jinja_substring(object, byte_of(object, start), byte_of(object, start + count));
     }
     const fm_jinja_value *all = fm_jinja_iterate(renderer, object).items;
     if (object.kind == FM_JINJA_STRING) {

@@ -104,7 +104,7 @@ static fm_jinja_value format_now(fm_jinja_renderer *renderer, const fm_jinja_cal
     const fm_jinja_mark mark = fm_jinja_begin(renderer);
     for (size_t i = 0; i < format.size; i++) {
         if (format.text[i] != '%') {
-            fm_jinja_add_string(renderer, fm_jinja_piece(format, i, i + 1));
+            fm_jinja_add_string(renderer, fm_jinja_substring(format, i, i + 1));
             continue;
         }
         const size_t size = i + 1 < format.size && format.text[i + 1] == '-' ? 3 : 2;

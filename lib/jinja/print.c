@@ -79,13 +79,13 @@ static void add_escaped(fm_jinja_renderer *renderer, fm_jinja_value string, esca
                              ? 0
                              : write_escape(escape, code, style, quote);
         if (size > 0) {
-            fm_jinja_add_string(renderer, fm_jinja_piece(string, added, place));
+            fm_jinja_add_string(renderer, fm_jinja_substring(string, added, place));
             fm_jinja_add_instead(renderer, (fm_span){escape, (size_t)size}, character);
             added = place + character.size;
         }
         place += character.size;
     }
-    fm_jinja_add_string(renderer, fm_jinja_piece(string, added, string.size));
+    fm_jinja_add_string(renderer, fm_jinja_substring(string, added, string.size));
     fm_jinja_add_bytes(renderer, (fm_span){&quote, quote != 0});
 }
 
@@ -254,7 +254,7 @@ fm_jinja_value fm_jinja_percent(fm_jinja_renderer *renderer, fm_jinja_value patt
     for (size_t at; (at = fm_jinja_search(renderer, pattern, from, percent)) != FM_NONE;
          from = at + 2) {
         const int letter = at + 1 < pattern.size ? pattern.text[at + 1] : 0;
-        fm_jinja_add_string(renderer, fm_jinja_piece(pattern, from, at + (letter == '%')));
+        fm_jinja_add_string(renderer, fm_jinja_substring(pattern, from, at + (letter == '%')));
         if (letter == '%') {
             continue;
         }
@@ -274,6 +274,6 @@ fm_jinja_value fm_jinja_percent(fm_jinja_renderer *renderer, fm_jinja_value patt
     if (used < list.size) {
         fm_jinja_stop(renderer, "a format has too many arguments");
     }
-    fm_jinja_add_string(renderer, fm_jinja_piece(pattern, from, pattern.size));
+    fm_jinja_add_string(renderer, fm_jinja_substring(pattern, from, pattern.size));
     return fm_jinja_finish(renderer, mark);
 }

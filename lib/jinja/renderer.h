@@ -18,7 +18,7 @@ enum {
     FM_JINJA_STEP_BYTES = 16,
 };
 
-/* The runs of a composed string. All pieces that are cut from it share them. */
+/* The runs of a composed string. All substrings that are cut from it share them. */
 typedef struct fm_jinja_origins {
     const char *base;
     size_t count;
@@ -127,7 +127,7 @@ static inline void fm_jinja_add_text(fm_jinja_renderer *renderer, const char *te
 }
 
 /* Bytes `start` to `end` of a string. */
-static inline fm_jinja_value fm_jinja_piece(fm_jinja_value string, size_t start, size_t end)
+static inline fm_jinja_value fm_jinja_substring(fm_jinja_value string, size_t start, size_t end)
 {
     string.text += start;
     string.size = (uint32_t)(end - start);
@@ -141,7 +141,7 @@ static inline fm_jinja_value fm_jinja_character(fm_jinja_value string, size_t st
     while (end < string.size && (string.text[end] & 0xc0) == 0x80) {
         end++;
     }
-    return fm_jinja_piece(string, start, end);
+    return fm_jinja_substring(string, start, end);
 }
 
 static inline fm_jinja_value fm_jinja_undefined(fm_span name)

@@ -17,7 +17,7 @@ static fm_jinja_value last_character(fm_jinja_value string)
     while (start > 0 && (string.text[start] & 0xc0) == 0x80) {
         start--;
     }
-    return fm_jinja_piece(string, start, string.size);
+    return fm_jinja_substring(string, start, string.size);
 }
 
 /* Whether it is one of the characters of `set`, or with no set, white space. */
@@ -34,7 +34,7 @@ static fm_jinja_value strip(fm_jinja_renderer *renderer, const fm_jinja_call *ca
     fm_jinja_value string = fm_jinja_to_string(renderer, call->self);
     while ((call->variant & AT_START) != 0 && string.size > 0 &&
            is_among(renderer, fm_jinja_character(string, 0), call->arguments[0])) {
-        string = fm_jinja_piece(string, fm_jinja_character(string, 0).size, string.size);
+        string = fm_jinja_substring(string, fm_jinja_character(string, 0).size, string.size);
     }
     while ((call->variant & AT_END) != 0 && string.size > 0 &&
            is_among(renderer, last_character(string), call->arguments[0])) {
@@ -67,8 +67,8 @@ static fm_jinja_value remove_affix(fm_jinja_renderer *renderer, const fm_jinja_c
     const fm_jinja_value string = call->self;
     const size_t size =
         has_at(renderer, string, call->arguments[0], call->variant) ? call->arguments[0].size : 0;
-    return call->variant == AT_START ? fm_jinja_piece(string, size, string.size)
-                                     : fm_jinja_piece(string, 0, string.size - size);
+    return call->variant == AT_START ? fm_jinja_substring(string, size, string.size)
+                                     : fm_jinja_substring(string, 0, string.size - size);
 }
 
 /* The last place of `part`, or FM_NONE. */
@@ -101,9 +101,9 @@ static fm_jinja_value find(fm_jinja_renderer *renderer, const fm_jinja_call *cal
 typedef struct {
     fm_jinja_value *items;
     size_t count;
-} pieces;
+} substrings;
 
-static void add_piece(fm_jinja_renderer *renderer, pieces *list, fm_jinja_value piece)
+static void add_substring(fm_jinja_renderer *renderer, substrings *list, fm_jinja_value substring)
 {
     if ((list->count & (list->count - 1)) == 0) {
         fm_jinja_value *items = fm_jinja_allocate(renderer, 2 * list->count + 1, sizeof *items);
@@ -112,12 +112,12 @@ static void add_piece(fm_jinja_renderer *renderer, pieces *list, fm_jinja_value 
         }
         list->items = items;
     }
-    list->items[list->count++] = piece;
+    list->items[list->count++] = substring;
 }
 
 static fm_jinja_value split_words(fm_jinja_renderer *renderer, fm_jinja_value rest, uint64_t most)
 {
-    pieces list = {0};
+    substrings list = {0};
     fm_jinja_spend(renderer, rest.size);
     while (rest.size > 0) {
         size_t end = fm_jinja_space_size(fm_jinja_span(rest));
@@ -126,9 +126,9 @@ static fm_jinja_value split_words(fm_jinja_renderer *renderer, fm_jinja_value re
                                                                  fm_jinja_span(rest), end)) == 0)) {
                 end++;
             }
-            add_piece(renderer, &list, fm_jinja_piece(rest, 0, end));
+            add_substring(renderer, &list, fm_jinja_substring(rest, 0, end));
         }
-        rest = fm_jinja_piece(rest, end, rest.size);
+        rest = fm_jinja_substring(rest, end, rest.size);
     }
     return fm_jinja_list(list.items, list.count);
 }
@@ -139,19 +139,19 @@ static fm_jinja_value split_at(fm_jinja_renderer *renderer, fm_jinja_value rest,
     if (fm_jinja_need_string(renderer, separator).size == 0) {
         fm_jinja_stop(renderer, "an empty separator is not supported");
     }
-    pieces list = {0};
+    substrings list = {0};
     while (list.count < most) {
         const size_t place = from == AT_END ? search_back(renderer, rest, separator)
                                             : fm_jinja_search(renderer, rest, 0, separator);
         if (place == FM_NONE) {
             break;
         }
-        const fm_jinja_value before = fm_jinja_piece(rest, 0, place);
-        const fm_jinja_value after = fm_jinja_piece(rest, place + separator.size, rest.size);
-        add_piece(renderer, &list, from == AT_END ? after : before);
+        const fm_jinja_value before = fm_jinja_substring(rest, 0, place);
+        const fm_jinja_value after = fm_jinja_substring(rest, place + separator.size, rest.size);
+        add_substring(renderer, &list, from == AT_END ? after : before);
         rest = from == AT_END ? before : after;
     }
-    add_piece(renderer, &list, rest);
+    add_substring(renderer, &list, rest);
     for (size_t i = 0; from == AT_END && i < list.count / 2; i++) {
         const fm_jinja_value first = list.items[i];
         list.items[i] = list.items[list.count - 1 - i];
@@ -183,7 +183,8 @@ static fm_jinja_value partition(fm_jinja_renderer *renderer, const fm_jinja_call
     items[call->variant == AT_END ? 2 : 0] = call->self;
     if (list.size == 2) {
         items[0] = list.items[0];
-        items[1] = fm_jinja_piece(call->self, items[0].size, call->self.size - list.items[1].size);
+        items[1] =
+            fm_jinja_substring(call->self, items[0].size, call->self.size - list.items[1].size);
         items[2] = list.items[1];
     }
     return fm_jinja_as(FM_JINJA_TUPLE, fm_jinja_list(items, 3));
@@ -215,7 +216,7 @@ static fm_jinja_value replace(fm_jinja_renderer *renderer, const fm_jinja_call *
 static fm_jinja_value lines_of(fm_jinja_renderer *renderer, fm_jinja_value string, bool keeps_ends,
                                bool keeps_last)
 {
-    pieces list = {0};
+    substrings list = {0};
     size_t start = 0;
     fm_jinja_spend(renderer, string.size);
     for (size_t place = 0, end = 0; place < string.size; place = end) {
@@ -225,12 +226,13 @@ static fm_jinja_value lines_of(fm_jinja_renderer *renderer, fm_jinja_value strin
         end += code == '\r' && end < string.size && string.text[end] == '\n';
         if ((code >= '\n' && code <= '\r') || (code >= 0x1c && code <= 0x1e) || code == 0x85 ||
             code == 0x2028 || code == 0x2029) {
-            add_piece(renderer, &list, fm_jinja_piece(string, start, keeps_ends ? end : place));
+            add_substring(renderer, &list,
+                          fm_jinja_substring(string, start, keeps_ends ? end : place));
             start = end;
         }
     }
     if (start < string.size || keeps_last) {
-        add_piece(renderer, &list, fm_jinja_piece(string, start, string.size));
+        add_substring(renderer, &list, fm_jinja_substring(string, start, string.size));
     }
     return fm_jinja_list(list.items, list.count);
 }
@@ -293,7 +295,7 @@ fm_jinja_value fm_jinja_recase(fm_jinja_renderer *renderer, fm_jinja_value strin
     const fm_jinja_mark mark = fm_jinja_begin(renderer);
     bool follows_letter = false;
     bool starts_word = true;
-    fm_jinja_add_string(renderer, fm_jinja_piece(string, 0, 0));
+    fm_jinja_add_string(renderer, fm_jinja_substring(string, 0, 0));
     for (size_t place = 0; place < string.size;) {
         const fm_jinja_value character = fm_jinja_character(string, place);
         const fm_span text = fm_jinja_span(character);
@@ -343,7 +345,7 @@ static fm_jinja_value format_braces(fm_jinja_renderer *renderer, const fm_jinja_
         const char byte = format.text[i];
         const bool is_brace = byte == '{' || byte == '}';
         if (!is_brace || (i + 1 < format.size && format.text[i + 1] == byte)) {
-            fm_jinja_add_string(renderer, fm_jinja_piece(format, i, i + 1));
+            fm_jinja_add_string(renderer, fm_jinja_substring(format, i, i + 1));
             i += is_brace;
             continue;
         }

@@ -130,7 +130,7 @@ static bool split(fm_word_encoder *encoder, size_t step, fm_span text)
 {
     const fm_splitter *splitter = &encoder->tokenizer->splitter;
     if (step == splitter->count) {
-        fm_backlog_add_piece(&encoder->backlog, text);
+        fm_backlog_add_segment(&encoder->backlog, text);
         return flush_if_full(encoder);
     }
     const fm_split_step *how = &splitter->steps[step];
@@ -151,12 +151,12 @@ static bool split(fm_word_encoder *encoder, size_t step, fm_span text)
         }
         return true;
     }
-    fm_pieces pieces = {.text = text};
-    fm_span piece = {0};
+    fm_segments segments = {.text = text};
+    fm_span segment = {0};
     fm_next next = FM_NEXT_END;
-    while ((next = fm_pieces_next(&pieces, how, &encoder->matcher, &piece, encoder->error)) ==
+    while ((next = fm_segments_next(&segments, how, &encoder->matcher, &segment, encoder->error)) ==
            FM_NEXT_ITEM) {
-        if (!enter_step(encoder, step + 1, piece)) {
+        if (!enter_step(encoder, step + 1, segment)) {
             return false;
         }
     }
@@ -167,7 +167,7 @@ bool fm_word_encoder_start(fm_word_encoder *encoder, const fm_tokenizer *tokeniz
 {
     encoder->tokenizer = tokenizer;
     encoder->backlog.model = &tokenizer->model;
-    encoder->backlog.pieces_are_words = tokenizer->cuts.pieces_are_words;
+    encoder->backlog.segments_are_words = tokenizer->cuts.segments_are_words;
     encoder->batch = malloc(sizeof *encoder->batch);
     return encoder->batch != NULL && fm_cache_join(&encoder->backlog.cache, tokenizer->cache);
 }

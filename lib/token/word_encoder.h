@@ -14,7 +14,7 @@ typedef struct {
     struct fm_word_batch *batch;
     fm_pattern_matcher matcher;
     fm_buffer rewritten[FM_TOKEN_MOST_STEPS];
-    const char *start; /* a piece that starts before this comes from the text's first character */
+    const char *start; /* a segment that starts before this comes from the text's first character */
     fm_error *error;
 } fm_word_encoder;
 

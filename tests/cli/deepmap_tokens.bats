@@ -197,7 +197,7 @@ for line in open("decoded", encoding="utf-8", newline="\n"):
     refuses '"a"' "is not a list of ids" detokenize .
     deepmap tokenize "$TOKENS/gpt2.json" <<<'"\ud800\udc01"' | deepmap truncate 2 -q >half
     gives '"\xef\xbf\xbd"\n' deepmap detokenize "$TOKENS/gpt2.json" half 2>messages
-    holds "$(<messages)" "half:1: warning: 1 piece of a character is shown as U+FFFD"
+    holds "$(<messages)" "half:1: warning: 1 part of a character is shown as U+FFFD"
 }
 
 @test "a part that cannot be done exactly is refused by name, and a broken file is explained" {

@@ -4,10 +4,10 @@
 
 enum {
     PLACE_BITS = 8,
-    SHORT_PIECE = (1 << PLACE_BITS) - 2, /* up to here, looking at every pair beats a heap */
+    SHORT_SEGMENT = (1 << PLACE_BITS) - 2, /* up to here, looking at every pair beats a heap */
     NO_KEY = FM_NO_RANK << PLACE_BITS,
     BLOCK = 16,
-    BOARD = FM_PIECES_AT_ONCE << PLACE_BITS,
+    BOARD = FM_SEGMENTS_AT_ONCE << PLACE_BITS,
     HEAP_WAYS = 4,
 };
 
@@ -21,10 +21,10 @@ typedef struct {
 } symbol;
 
 /*
- * The symbols of all the short pieces in hand. Each piece has whole blocks, and its symbols stand
- * from the second place, between two that merge with nothing. A symbol's key is the rank of its
- * merge with the next and then its place, so the least key of a piece is its next merge. A key has
- * room for only the low bits of a place, so a piece never lies across a multiple of 256.
+ * The symbols of all the short segments in hand. Each segment has whole blocks, and its symbols
+ * stand from the second place, between two that merge with nothing. A symbol's key is the rank of
+ * its merge with the next and then its place, so the least key of a segment is its next merge. A
+ * key has room for only the low bits of a place, so a segment never lies across a multiple of 256.
  */
 struct fm_merge_board {
     int32_t keys[BOARD];
@@ -39,7 +39,7 @@ struct fm_merge_board {
 typedef struct {
     uint16_t start;
     uint16_t end;
-} piece;
+} segment;
 
 struct fm_merge_link {
     uint32_t previous;
@@ -81,7 +81,7 @@ static inline void answer(const fm_merges *merges, struct fm_merge_board *board,
 
 /* Returns the end of the questions. */
 static inline struct question *lay_out(const fm_merges *merges, struct fm_merge_board *board,
-                                       piece work, const uint32_t *ids, size_t count,
+                                       segment work, const uint32_t *ids, size_t count,
                                        struct question *asked)
 {
     for (size_t i = work.start; i < work.end; i += BLOCK) {
@@ -148,19 +148,19 @@ static inline struct question *merge_at(const fm_merges *merges, struct fm_merge
     return asked + ask(merges, asked, place, left.result, symbols[after].id);
 }
 
-/* In each round, every piece that can makes one merge. */
-static void merge_short(const fm_merges *shared, struct fm_merge_board *board, const piece *pieces,
-                        size_t count, struct question *asked)
+/* In each round, every segment that can makes one merge. */
+static void merge_short(const fm_merges *shared, struct fm_merge_board *board,
+                        const segment *segments, size_t count, struct question *asked)
 {
     const fm_merges merges = *shared; /* which no store can change, so it stays in registers */
-    piece active[FM_PIECES_AT_ONCE];
-    memcpy(active, pieces, count * sizeof *pieces);
+    segment active[FM_SEGMENTS_AT_ONCE];
+    memcpy(active, segments, count * sizeof *segments);
     while (count > 0) {
         answer(&merges, board, asked);
-        uint16_t places[FM_PIECES_AT_ONCE];
+        uint16_t places[FM_SEGMENTS_AT_ONCE];
         size_t kept = 0;
         for (size_t i = 0; i < count; i++) {
-            const piece work = active[i];
+            const segment work = active[i];
             const int32_t least = least_key(board->keys + work.start, board->keys + work.end);
             places[kept] = (uint16_t)((work.start & ~UINT8_MAX) | (least & UINT8_MAX));
             active[kept] = work;
@@ -244,11 +244,11 @@ static size_t merge_long(const fm_merges *merges, fm_merging *scratch, uint32_t 
     return kept;
 }
 
-static piece place_piece(size_t used, size_t count)
+static segment place_segment(size_t used, size_t count)
 {
     const size_t room = (count + 2 + BLOCK - 1) / BLOCK * BLOCK;
     const size_t start = FM_MAX(used, (used + room - 1) & ~(size_t)UINT8_MAX);
-    return (piece){(uint16_t)start, (uint16_t)(start + room)};
+    return (segment){(uint16_t)start, (uint16_t)(start + room)};
 }
 
 static bool reserve_long(fm_merging *scratch, size_t count)
@@ -265,28 +265,28 @@ bool fm_merges_apply(const fm_merges *merges, fm_merging *scratch, uint32_t *ids
     }
     struct fm_merge_board *board = scratch->board;
     struct question *asked = board->questions;
-    piece pieces[FM_PIECES_AT_ONCE];
-    fm_id_range *owners[FM_PIECES_AT_ONCE];
-    size_t piece_count = 0;
+    segment segments[FM_SEGMENTS_AT_ONCE];
+    fm_id_range *owners[FM_SEGMENTS_AT_ONCE];
+    size_t segment_count = 0;
     uint16_t used = 0;
     for (fm_id_range *range = ranges; range < ranges + count; range++) {
-        if (range->count > SHORT_PIECE) {
+        if (range->count > SHORT_SEGMENT) {
             if (!reserve_long(scratch, range->count)) {
                 return false;
             }
             range->count = merge_long(merges, scratch, ids + range->start, (uint32_t)range->count);
         } else if (range->count > 1) {
-            const piece work = place_piece(used, range->count);
+            const segment work = place_segment(used, range->count);
             asked = lay_out(merges, board, work, ids + range->start, range->count, asked);
-            owners[piece_count] = range;
-            pieces[piece_count++] = work;
+            owners[segment_count] = range;
+            segments[segment_count++] = work;
             used = work.end;
         }
     }
-    merge_short(merges, board, pieces, piece_count, asked);
-    for (size_t i = 0; i < piece_count; i++) {
+    merge_short(merges, board, segments, segment_count, asked);
+    for (size_t i = 0; i < segment_count; i++) {
         fm_id_range *range = owners[i];
-        const size_t start = pieces[i].start;
+        const size_t start = segments[i].start;
         const size_t last = start + range->count;
         uint32_t *to = ids + range->start;
         for (size_t at = start + 1; at <= last; at = board->symbols[at].next) {

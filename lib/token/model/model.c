@@ -181,13 +181,13 @@ static fm_span with_affixes(const fm_token_model *model, fm_span character, bool
     return fm_buffer_span(text);
 }
 
-static uint32_t find_character(const fm_token_model *model, fm_span text, bool in_piece)
+static uint32_t find_character(const fm_token_model *model, fm_span text, bool in_segment)
 {
     if (text.size == 1) {
         return model->byte_ids[(uint8_t)text.data[0]];
     }
     const fm_vocabulary_search search =
-        fm_token_vocabulary_start(&model->vocabulary, text, in_piece ? sizeof(fm_text_key) : 0);
+        fm_token_vocabulary_start(&model->vocabulary, text, in_segment ? sizeof(fm_text_key) : 0);
     return fm_token_vocabulary_finish(&model->vocabulary, &search, text);
 }
 
@@ -215,17 +215,17 @@ static bool add_bytes(const uint32_t *byte_ids, fm_span text, fm_token_ids *ids,
 }
 
 /* As in the reference, an unknown token waits behind the characters that fall back after it. */
-static bool add_characters(const fm_token_model *model, fm_token_modelling *scratch, fm_span piece,
-                           uint64_t *dropped, fm_error *error)
+static bool add_characters(const fm_token_model *model, fm_token_modelling *scratch,
+                           fm_span segment, uint64_t *dropped, fm_error *error)
 {
     fm_token_ids *ids = &scratch->ids;
     bool unknown_waits = false;
     bool ok = true;
-    for (size_t at = 0, size = 0; ok && at < piece.size; at += size) {
-        size = fm_character_at(piece.data + at).size;
-        const fm_span text = with_affixes(model, (fm_span){piece.data + at, size}, at == 0,
-                                          at + size == piece.size, &scratch->text);
-        const uint32_t id = find_character(model, text, text.data == piece.data + at);
+    for (size_t at = 0, size = 0; ok && at < segment.size; at += size) {
+        size = fm_character_at(segment.data + at).size;
+        const fm_span text = with_affixes(model, (fm_span){segment.data + at, size}, at == 0,
+                                          at + size == segment.size, &scratch->text);
+        const uint32_t id = find_character(model, text, text.data == segment.data + at);
         if (id != FM_NO_TOKEN) {
             ok = (!unknown_waits || add_unknown(model, ids, error)) &&
                  (fm_token_ids_add(ids, id) || fm_fail_memory(error));
@@ -257,24 +257,24 @@ static bool add_whole(const fm_token_model *model, fm_token_modelling *scratch, 
 }
 
 /* Unknown characters that stand together count as one text. */
-static bool encode_unigram(const fm_token_model *model, fm_token_modelling *scratch, fm_span piece,
-                           fm_error *error)
+static bool encode_unigram(const fm_token_model *model, fm_token_modelling *scratch,
+                           fm_span segment, fm_error *error)
 {
     fm_buffer_clear(&scratch->text);
     fm_unigram_step *steps =
-        (void *)fm_buffer_reserve(&scratch->text, (piece.size + 1) * sizeof *steps);
+        (void *)fm_buffer_reserve(&scratch->text, (segment.size + 1) * sizeof *steps);
     if (steps == NULL) {
         return fm_fail_memory(error);
     }
-    fm_unigram_cut(&model->unigram, &model->vocabulary, piece, &scratch->guard, steps);
+    fm_unigram_cut(&model->unigram, &model->vocabulary, segment, &scratch->guard, steps);
     bool ok = true;
-    for (size_t at = 0, end = 0; ok && at < piece.size; at = end) {
-        while (end < piece.size &&
+    for (size_t at = 0, end = 0; ok && at < segment.size; at = end) {
+        while (end < segment.size &&
                (steps[end].id == FM_NO_TOKEN || steps[end].id == model->unknown_id)) {
             end += steps[end].size;
         }
         if (end > at) {
-            ok = add_whole(model, scratch, (fm_span){piece.data + at, end - at}, error);
+            ok = add_whole(model, scratch, (fm_span){segment.data + at, end - at}, error);
         } else {
             ok = fm_token_ids_add(&scratch->ids, steps[at].id) || fm_fail_memory(error);
             end += steps[at].size;
@@ -283,15 +283,15 @@ static bool encode_unigram(const fm_token_model *model, fm_token_modelling *scra
     return ok;
 }
 
-/* Under ignore_merges, a piece that is a token is not merged. */
-static void find_whole(const fm_token_model *model, fm_buffer *spelling, const fm_span *pieces,
+/* Under ignore_merges, a segment that is a token is not merged. */
+static void find_whole(const fm_token_model *model, fm_buffer *spelling, const fm_span *segments,
                        size_t count, uint32_t *ids)
 {
     const fm_token_vocabulary *vocabulary = &model->vocabulary;
-    size_t ends[1 + FM_PIECES_AT_ONCE] = {0};
+    size_t ends[1 + FM_SEGMENTS_AT_ONCE] = {0};
     fm_buffer_clear(spelling);
     for (size_t i = 0; i < count; i++) {
-        const fm_span text = {pieces[i].data, FM_MIN(pieces[i].size, vocabulary->longest + 1)};
+        const fm_span text = {segments[i].data, FM_MIN(segments[i].size, vocabulary->longest + 1)};
         if (model->reads_bytes) {
             fm_byte_level_spell(text, spelling);
         } else {
@@ -300,8 +300,8 @@ static void find_whole(const fm_token_model *model, fm_buffer *spelling, const f
         ends[i + 1] = spelling->size;
     }
     fm_buffer_reserve(spelling, sizeof(fm_text_key));
-    fm_vocabulary_search searches[FM_PIECES_AT_ONCE];
-    fm_span texts[FM_PIECES_AT_ONCE];
+    fm_vocabulary_search searches[FM_SEGMENTS_AT_ONCE];
+    fm_span texts[FM_SEGMENTS_AT_ONCE];
     count = spelling->failed ? 0 : count;
     for (size_t i = 0; i < count; i++) {
         texts[i] = (fm_span){spelling->data + ends[i], ends[i + 1] - ends[i]};
@@ -313,12 +313,12 @@ static void find_whole(const fm_token_model *model, fm_buffer *spelling, const f
 }
 
 bool fm_token_model_encode(const fm_token_model *model, fm_token_modelling *scratch,
-                           const fm_span *pieces, size_t count, fm_error *error)
+                           const fm_span *segments, size_t count, fm_error *error)
 {
     fm_token_ids *ids = &scratch->ids;
-    uint32_t whole[FM_PIECES_AT_ONCE] = {0};
+    uint32_t whole[FM_SEGMENTS_AT_ONCE] = {0};
     if (model->ignore_merges) {
-        find_whole(model, &scratch->text, pieces, count, whole);
+        find_whole(model, &scratch->text, segments, count, whole);
     }
     ids->count = 0;
     scratch->guard.is_special = model->is_special;
@@ -328,17 +328,17 @@ bool fm_token_model_encode(const fm_token_model *model, fm_token_modelling *scra
         scratch->dropped[i] = 0;
         scratch->guard.met = false;
         if (model->kind == FM_MODEL_WORD_PIECE) {
-            ok = encode_word_piece(model, scratch, pieces[i], error);
+            ok = encode_word_piece(model, scratch, segments[i], error);
         } else if (model->kind == FM_MODEL_UNIGRAM) {
-            ok = encode_unigram(model, scratch, pieces[i], error);
+            ok = encode_unigram(model, scratch, segments[i], error);
         } else if (model->kind == FM_MODEL_WORD_LEVEL) {
-            ok = add_whole(model, scratch, pieces[i], error);
+            ok = add_whole(model, scratch, segments[i], error);
         } else if (model->ignore_merges && whole[i] != FM_NO_TOKEN) {
             ok = fm_token_ids_add(ids, whole[i]) || fm_fail_memory(error);
         } else if (model->reads_bytes) {
-            ok = add_bytes(model->byte_ids, pieces[i], ids, error);
+            ok = add_bytes(model->byte_ids, segments[i], ids, error);
         } else {
-            ok = add_characters(model, scratch, pieces[i], &scratch->dropped[i], error);
+            ok = add_characters(model, scratch, segments[i], &scratch->dropped[i], error);
         }
         scratch->met_special[i] = scratch->guard.met;
         scratch->ranges[i] = (fm_id_range){start, ids->count - start};

@@ -1,5 +1,5 @@
 /*
- * A tokeniser's "model", which turns one piece of text into ids: BPE, WordPiece, Unigram or
+ * A tokeniser's "model", which turns one segment of text into ids: BPE, WordPiece, Unigram or
  * WordLevel.
  */
 #ifndef FM_TOKEN_MODEL_MODEL_H
@@ -43,9 +43,9 @@ typedef struct {
 /* One for each thread. A zeroed one is ready. */
 typedef struct {
     fm_token_ids ids;
-    fm_id_range ranges[FM_PIECES_AT_ONCE];
-    uint64_t dropped[FM_PIECES_AT_ONCE]; /* characters with no token, not even an unknown one */
-    bool met_special[FM_PIECES_AT_ONCE]; /* the ids may depend on `guard.avoid` */
+    fm_id_range ranges[FM_SEGMENTS_AT_ONCE];
+    uint64_t dropped[FM_SEGMENTS_AT_ONCE]; /* characters with no token, not even an unknown one */
+    bool met_special[FM_SEGMENTS_AT_ONCE]; /* the ids may depend on `guard.avoid` */
     fm_special_guard guard;
     fm_buffer text;
     fm_merging merging;
@@ -55,23 +55,23 @@ typedef struct {
 bool fm_token_model_read(fm_token_model *model, fm_token_file *file, const fm_json *node);
 
 /*
- * Asks the model to take pieces as they are before ByteLevel respells them, which is faster. False
- * if this model cannot.
+ * Asks the model to take segments as they are before ByteLevel respells them, which is faster.
+ * False if this model cannot.
  */
 bool fm_token_model_take_bytes(fm_token_model *model);
 
 /*
- * Whether a piece may be cut between two characters that stand together in no token, with the same
- * ids as a result.
+ * Whether a segment may be cut between two characters that stand together in no token, with the
+ * same ids as a result.
  */
 bool fm_token_model_is_local(const fm_token_model *model);
 
 /*
- * Fills in the scratch's ids, ranges and losses for at most FM_PIECES_AT_ONCE pieces. None is
+ * Fills in the scratch's ids, ranges and losses for at most FM_SEGMENTS_AT_ONCE segments. None is
  * empty, and sixteen bytes can be read from any place in each.
  */
 bool fm_token_model_encode(const fm_token_model *model, fm_token_modelling *scratch,
-                           const fm_span *pieces, size_t count, fm_error *error);
+                           const fm_span *segments, size_t count, fm_error *error);
 
 /* `start` is the ids of the start of a text. How many of the whole text's ids lie within that. */
 size_t fm_token_model_count_within(const fm_token_model *model, fm_token_list whole,

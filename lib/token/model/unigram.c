@@ -56,7 +56,7 @@ bool fm_unigram_read(fm_unigram *unigram, fm_token_file *file, const fm_json *li
     return fm_token_hints_make(&unigram->hints, file, vocabulary);
 }
 
-/* Bytes of the piece that may be a token. */
+/* Bytes of the segment that may be a token. */
 typedef struct {
     fm_vocabulary_search search;
     size_t start;
@@ -67,7 +67,7 @@ typedef struct {
 typedef struct {
     const fm_unigram *unigram;
     const fm_token_vocabulary *vocabulary;
-    const char *piece;
+    const char *segment;
     fm_special_guard *guard;
     fm_unigram_step *steps; /* by where they end; the size is 0 until one does */
     size_t count;
@@ -77,7 +77,7 @@ typedef struct {
 static void weigh_candidates(cutting *self)
 {
     for (const candidate *next = self->waiting; next < self->waiting + self->count; next++) {
-        const fm_span text = {self->piece + next->start, next->size};
+        const fm_span text = {self->segment + next->start, next->size};
         const uint32_t id = fm_guard_id(
             self->guard, fm_token_vocabulary_finish(self->vocabulary, &next->search, text));
         if (id == FM_NO_TOKEN && !next->is_character) {
@@ -96,7 +96,7 @@ static void weigh_candidates(cutting *self)
 
 static inline void offer(cutting *self, size_t start, size_t size, bool is_character)
 {
-    const fm_span text = {self->piece + start, size};
+    const fm_span text = {self->segment + start, size};
     candidate *next = &self->waiting[self->count++];
     next->search = fm_token_vocabulary_start(self->vocabulary, text, sizeof(fm_text_key));
     next->start = start;
@@ -107,28 +107,28 @@ static inline void offer(cutting *self, size_t start, size_t size, bool is_chara
     }
 }
 
-void fm_unigram_cut(const fm_unigram *unigram, const fm_token_vocabulary *vocabulary, fm_span piece,
-                    fm_special_guard *guard, fm_unigram_step *steps)
+void fm_unigram_cut(const fm_unigram *unigram, const fm_token_vocabulary *vocabulary,
+                    fm_span segment, fm_special_guard *guard, fm_unigram_step *steps)
 {
     candidate waiting[AT_ONCE];
-    cutting self = {unigram, vocabulary, piece.data, guard, steps, .waiting = waiting};
-    memset(steps, 0, (piece.size + 1) * sizeof *steps);
-    for (size_t start = 0, first = 0; start < piece.size; start += first) {
-        first = fm_character_at(piece.data + start).size;
+    cutting self = {unigram, vocabulary, segment.data, guard, steps, .waiting = waiting};
+    memset(steps, 0, (segment.size + 1) * sizeof *steps);
+    for (size_t start = 0, first = 0; start < segment.size; start += first) {
+        first = fm_character_at(segment.data + start).size;
         offer(&self, start, first, true);
-        const size_t longest = FM_MIN(piece.size - start, vocabulary->longest);
+        const size_t longest = FM_MIN(segment.size - start, vocabulary->longest);
         uint64_t hash = 0;
         uint8_t hint = FM_MAY_START_TOKEN;
         for (size_t size = 1; size <= longest && (hint & FM_MAY_START_TOKEN); size++) {
-            hint = *fm_token_hint(&unigram->hints, &hash, piece.data[start + size - 1]);
+            hint = *fm_token_hint(&unigram->hints, &hash, segment.data[start + size - 1]);
             if ((hint & FM_MAY_BE_TOKEN) && size > first) {
                 offer(&self, start, size, false);
             }
         }
     }
     weigh_candidates(&self);
-    fm_unigram_step last = steps[piece.size];
-    for (size_t at = piece.size; at > 0;) {
+    fm_unigram_step last = steps[segment.size];
+    for (size_t at = segment.size; at > 0;) {
         at -= last.size;
         const fm_unigram_step before = steps[at];
         steps[at] = last;

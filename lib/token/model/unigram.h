@@ -1,5 +1,5 @@
 /*
- * Unigram cuts a piece into the tokens whose scores have the highest sum. Of equal sums up to a
+ * Unigram cuts a segment into the tokens whose scores have the highest sum. Of equal sums up to a
  * place, the one whose last token is longest wins.
  */
 #ifndef FM_TOKEN_MODEL_UNIGRAM_H
@@ -13,7 +13,7 @@ typedef struct {
     double unknown_score; /* of a character that is no token */
 } fm_unigram;
 
-/* The best cutting up to a place in the piece. */
+/* The best cutting up to a place in the segment. */
 typedef struct {
     double score;
     uint32_t id;   /* of its last token; FM_NO_TOKEN for a character that is none */
@@ -41,9 +41,9 @@ bool fm_unigram_read(fm_unigram *unigram, fm_token_file *file, const fm_json *li
 
 /*
  * Fills in the step at the start of each token of the best cutting. `steps` has room for one more
- * than the piece's bytes. Sixteen bytes can be read from any place in the piece.
+ * than the segment's bytes. Sixteen bytes can be read from any place in the segment.
  */
-void fm_unigram_cut(const fm_unigram *unigram, const fm_token_vocabulary *vocabulary, fm_span piece,
-                    fm_special_guard *guard, fm_unigram_step *steps);
+void fm_unigram_cut(const fm_unigram *unigram, const fm_token_vocabulary *vocabulary,
+                    fm_span segment, fm_special_guard *guard, fm_unigram_step *steps);
 
 #endif

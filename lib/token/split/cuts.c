@@ -17,7 +17,7 @@ typedef struct {
     fm_known_pattern pattern; /* FM_KNOWN_NONE if it drops white space */
     bool numbers_apart;       /* digits, and perhaps Chinese and Japanese, are split off first */
     bool punctuation_apart;
-    bool marks_spaces; /* Metaspace, which starts a piece at each space and does nothing else */
+    bool marks_spaces; /* Metaspace, which starts a segment at each space and does nothing else */
     uint32_t starting[FM_BYTE_COUNT]; /* all properties of characters that start with each byte */
     uint32_t ending[FM_BYTE_COUNT];
 } splitting;
@@ -41,7 +41,7 @@ static void survey_bytes(splitting *how)
     }
 }
 
-/* Whether the known pattern starts a piece between two bytes, whatever is around them. */
+/* Whether the known pattern starts a segment between two bytes, whatever is around them. */
 static bool pattern_parts(const splitting *how, unsigned first, unsigned second)
 {
     const uint32_t before = how->ending[first];
@@ -245,7 +245,7 @@ void fm_cuts_plan(fm_cuts *cuts, const fm_splitter *splitter, const fm_token_mod
         recognize(splitter->steps + cuts->step, end, &how);
         plan_from_splitting(cuts, &how);
         const size_t known_steps = how.punctuation_apart ? 2 : 1;
-        cuts->pieces_are_words =
+        cuts->segments_are_words =
             cuts->step + known_steps == splitter->count &&
             (how.pattern == FM_KNOWN_NONE || fm_known_pattern_covers(how.pattern));
         if (how.pattern == FM_KNOWN_GPT2 && cuts->step + 1 == splitter->count &&

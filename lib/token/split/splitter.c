@@ -154,60 +154,61 @@ static bool joins(fm_match_behavior behavior, bool before_matched, bool matched)
     }
 }
 
-/* The text is a row of stretches, each a match or the gap between two. A piece is one or more. */
-fm_next fm_pieces_next(fm_pieces *pieces, const fm_split_step *step, fm_pattern_matcher *matcher,
-                       fm_span *piece, fm_error *error)
+/* The text is a row of matches and the gaps between them. A segment is one or more of these. */
+fm_next fm_segments_next(fm_segments *segments, const fm_split_step *step,
+                         fm_pattern_matcher *matcher, fm_span *segment, fm_error *error)
 {
-    const fm_span text = pieces->text;
-    size_t start = pieces->done;
+    const fm_span text = segments->text;
+    size_t start = segments->done;
     bool before_matched = false;
-    while (pieces->done < text.size) {
-        if (!pieces->searched) {
+    while (segments->done < text.size) {
+        if (!segments->searched) {
             const fm_next next =
-                fm_token_pattern_next(&step->pattern, matcher, text, &pieces->match, error);
+                fm_token_pattern_next(&step->pattern, matcher, text, &segments->match, error);
             if (next == FM_NEXT_FAILED) {
                 return next;
             }
-            pieces->match.data = next == FM_NEXT_ITEM ? pieces->match.data : NULL;
-            pieces->searched = true;
+            segments->match.data = next == FM_NEXT_ITEM ? segments->match.data : NULL;
+            segments->searched = true;
         }
         const size_t gap_end =
-            pieces->match.data == NULL ? text.size : (size_t)(pieces->match.data - text.data);
-        const bool in_match = pieces->done == gap_end;
+            segments->match.data == NULL ? text.size : (size_t)(segments->match.data - text.data);
+        const bool in_match = segments->done == gap_end;
         const bool matched = in_match != step->invert;
-        if (pieces->done > start && !joins(step->behavior, before_matched, matched)) {
+        if (segments->done > start && !joins(step->behavior, before_matched, matched)) {
             break;
         }
-        pieces->done = in_match ? gap_end + pieces->match.size : gap_end;
-        pieces->searched = !in_match;
-        start = matched && step->behavior == FM_MATCH_REMOVED ? pieces->done : start;
+        segments->done = in_match ? gap_end + segments->match.size : gap_end;
+        segments->searched = !in_match;
+        start = matched && step->behavior == FM_MATCH_REMOVED ? segments->done : start;
         before_matched = matched;
     }
-    *piece = (fm_span){text.data + start, pieces->done - start};
-    return piece->size > 0 ? FM_NEXT_ITEM : FM_NEXT_END;
+    *segment = (fm_span){text.data + start, segments->done - start};
+    return segment->size > 0 ? FM_NEXT_ITEM : FM_NEXT_END;
 }
 
-fm_span fm_split_rewrite(const fm_split_step *step, fm_span piece, bool first, fm_buffer *out)
+fm_span fm_split_rewrite(const fm_split_step *step, fm_span segment, bool first, fm_buffer *out)
 {
     fm_buffer_clear(out);
     if (step->kind == FM_SPLIT_BYTE_LEVEL) {
-        return fm_byte_level_spell(piece, out);
+        return fm_byte_level_spell(segment, out);
     }
     const fm_span mark = step->mark;
-    const bool marked = piece.data[0] == ' ' ||
-                        (piece.size >= mark.size && memcmp(piece.data, mark.data, mark.size) == 0);
+    const bool marked = segment.data[0] == ' ' || (segment.size >= mark.size &&
+                                                   memcmp(segment.data, mark.data, mark.size) == 0);
     const bool prepends = !marked && (step->prepend == FM_PREPEND_ALWAYS ||
                                       (step->prepend == FM_PREPEND_FIRST && first));
     if (step->keeps_spaces && !prepends) {
-        return piece;
+        return segment;
     }
     fm_buffer_add(out, mark.data, prepends ? mark.size : 0);
-    for (size_t space = 0; !step->keeps_spaces && (space = fm_span_find(piece, ' ')) != FM_NONE;) {
-        fm_buffer_add(out, piece.data, space);
+    for (size_t space = 0;
+         !step->keeps_spaces && (space = fm_span_find(segment, ' ')) != FM_NONE;) {
+        fm_buffer_add(out, segment.data, space);
         fm_buffer_add_span(out, mark);
-        piece = fm_span_after(piece, space + 1);
+        segment = fm_span_after(segment, space + 1);
     }
-    fm_buffer_add_span(out, piece);
+    fm_buffer_add_span(out, segment);
     return fm_buffer_span(out);
 }
 

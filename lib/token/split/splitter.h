@@ -1,6 +1,6 @@
 /*
- * A tokeniser's "pre_tokenizer": steps that each turn a piece of text into pieces for the next.
- * The model encodes each final piece by itself.
+ * A tokeniser's "pre_tokenizer": steps that each turn a segment of text into segments for the next.
+ * The model encodes each final segment by itself.
  */
 #ifndef FM_TOKEN_SPLIT_SPLITTER_H
 #define FM_TOKEN_SPLIT_SPLITTER_H
@@ -24,7 +24,7 @@ typedef enum {
 
 typedef enum {
     FM_PREPEND_NEVER,
-    FM_PREPEND_FIRST, /* to a piece that comes from the text's first character */
+    FM_PREPEND_FIRST, /* to a segment that comes from the text's first character */
     FM_PREPEND_ALWAYS,
 } fm_prepend_scheme;
 
@@ -44,13 +44,13 @@ typedef struct {
     bool needs_start; /* a step has FM_PREPEND_FIRST */
 } fm_splitter;
 
-/* The pieces that one step makes of one text. Start it with only `text` set. */
+/* The segments that one step makes of one text. Start it with only `text` set. */
 typedef struct {
     fm_span text;
     size_t done;
     fm_span match;
     bool searched; /* `match` is the first at or after `done`, or NULL if there is none */
-} fm_pieces;
+} fm_segments;
 
 /* Into a zeroed splitter, which must be freed after a failure too. `node` may be NULL. */
 bool fm_splitter_read(fm_splitter *splitter, fm_token_file *file, const fm_json *node);
@@ -58,12 +58,12 @@ bool fm_splitter_read(fm_splitter *splitter, fm_token_file *file, const fm_json 
 /* Reads the settings that the pre-tokeniser Metaspace shares with its decoder. */
 void fm_metaspace_read(fm_split_step *step, fm_token_file *file, const fm_json *node);
 
-/* The next piece, never empty, of a step that is FM_SPLIT_AT_PATTERN. */
-fm_next fm_pieces_next(fm_pieces *pieces, const fm_split_step *step, fm_pattern_matcher *matcher,
-                       fm_span *piece, fm_error *error);
+/* The next segment, never empty, of a step that is FM_SPLIT_AT_PATTERN. */
+fm_next fm_segments_next(fm_segments *segments, const fm_split_step *step,
+                         fm_pattern_matcher *matcher, fm_span *segment, fm_error *error);
 
-/* What any other step makes of a piece: the piece itself, or all of `out`, rewritten. */
-fm_span fm_split_rewrite(const fm_split_step *step, fm_span piece, bool first, fm_buffer *out);
+/* What any other step makes of a segment: the segment itself, or all of `out`, rewritten. */
+fm_span fm_split_rewrite(const fm_split_step *step, fm_span segment, bool first, fm_buffer *out);
 
 void fm_splitter_free(fm_splitter *splitter);
 

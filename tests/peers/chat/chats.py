@@ -71,7 +71,7 @@ def reference(tokenizer, chat, count=None, tokenize=False, **options):
                                          **chat.get("chat_template_kwargs", {}), **options)
 
 
-def stretches(row):
+def label_ranges(row):
     """Where each run of labels starts and ends."""
     flags = [False, *(label != -100 for label in row["labels"]), False]
     edges = [i for i in range(len(flags) - 1) if flags[i] != flags[i + 1]]

@@ -7,7 +7,7 @@ import os
 import sys
 from pathlib import Path
 
-from chats import CHATS, deepmap, reference, stretches
+from chats import CHATS, deepmap, reference, label_ranges
 from transformers import PreTrainedTokenizerFast
 
 # The templates of these leave out calls, or in DeepSeek's case do not end a single one.
@@ -44,9 +44,9 @@ def compare(folder, chats):
         assert text.startswith(prompt), chat
         offsets = tokenizer(text, add_special_tokens=False, return_offsets_mapping=True)["offset_mapping"]
         start = sum(end <= len(prompt) for _, end in offsets)
-        assert stretches(row) == [(start, row["input_ids"].index(tokenizer.eos_token_id, start) + 1)], chat
+        assert label_ranges(row) == [(start, row["input_ids"].index(tokenizer.eos_token_id, start) + 1)], chat
     if folder.name in HI_YES:
-        assert (rows[0]["input_ids"], stretches(rows[0])) == HI_YES[folder.name]
+        assert (rows[0]["input_ids"], label_ranges(rows[0])) == HI_YES[folder.name]
 
     # The text of a whole turn, within a message, must add none of the tokens that frame turns.
     plain = CHATS["plain"]

@@ -13,7 +13,7 @@ from collections import Counter
 from datetime import date
 from pathlib import Path
 
-from chats import CHATS, Refused, deepmap, reference, stretches
+from chats import CHATS, Refused, deepmap, reference, label_ranges
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 from transformers import PreTrainedTokenizerFast
 
@@ -49,7 +49,7 @@ def has_all(text, messages):
 def check_labels(tokenizer, chat, row):
     ids = row["input_ids"]
     answers = [message for message in chat["messages"] if message["role"] == "assistant"]
-    ours = [tokenizer.decode(ids[start:end]) for start, end in stretches(row)]
+    ours = [tokenizer.decode(ids[start:end]) for start, end in label_ranges(row)]
     assert len(ours) == len(answers), ours
     own = {word for message in answers for word in sayings(message)}
     others = {word for message in chat["messages"] for word in sayings(message)} - own

@@ -11,7 +11,7 @@ enum {
     TOKENS = LETTERS + 40,
     LONGEST_TOKEN = 12,
     MERGES = 70,
-    LONGEST_PIECE = 600,
+    LONGEST_SEGMENT = 600,
 };
 
 typedef struct {
@@ -98,17 +98,18 @@ static size_t merge_plainly(const rules *made, uint32_t *ids, size_t count)
     }
 }
 
-static void check_pieces(const rules *made, const fm_merges *merges, fm_random *random)
+static void check_segments(const rules *made, const fm_merges *merges, fm_random *random)
 {
-    static const size_t sizes[] = {0, 1, 2, 3, 7, 14, 15, 16, 31, 60, 100, 254, 255, LONGEST_PIECE};
-    uint32_t ids[FM_COUNT(sizes) * LONGEST_PIECE];
+    static const size_t sizes[] = {0,  1,  2,  3,   7,   14,  15,
+                                   16, 31, 60, 100, 254, 255, LONGEST_SEGMENT};
+    uint32_t ids[FM_COUNT(sizes) * LONGEST_SEGMENT];
     uint32_t expected[FM_COUNT(ids)];
     fm_id_range ranges[FM_COUNT(sizes)];
     for (size_t i = 0; i < FM_COUNT(ids); i++) {
         ids[i] = expected[i] = made->first_id + (uint32_t)fm_random_below(random, LETTERS);
     }
     for (size_t i = 0; i < FM_COUNT(sizes); i++) {
-        ranges[i] = (fm_id_range){i * LONGEST_PIECE, sizes[i]};
+        ranges[i] = (fm_id_range){i * LONGEST_SEGMENT, sizes[i]};
     }
     fm_merging scratch = {0};
     require(fm_merges_apply(merges, &scratch, ids, ranges, FM_COUNT(ranges)));
@@ -117,11 +118,11 @@ static void check_pieces(const rules *made, const fm_merges *merges, fm_random *
         assert_int_equal(ranges[i].count, count);
         assert_memory_equal(ids + ranges[i].start, expected + ranges[i].start, count * sizeof *ids);
     }
-    assert_true(ranges[FM_COUNT(sizes) - 1].count < LONGEST_PIECE);
+    assert_true(ranges[FM_COUNT(sizes) - 1].count < LONGEST_SEGMENT);
     fm_merging_free(&scratch);
 }
 
-static void short_and_long_pieces_merge_by_rank_and_then_from_the_left(void **state)
+static void short_and_long_segments_merge_by_rank_and_then_from_the_left(void **state)
 {
     (void)state;
     fm_random random = {1};
@@ -140,7 +141,7 @@ static void short_and_long_pieces_merge_by_rank_and_then_from_the_left(void **st
         fm_merges merges = {0};
         require(fm_token_vocabulary_read(&vocabulary, &file, both + 1));
         require(fm_merges_read(&merges, &file, fm_json_after(both + 1), &vocabulary, 0));
-        check_pieces(&made, &merges, &random);
+        check_segments(&made, &merges, &random);
         fm_token_vocabulary_free(&vocabulary);
         fm_buffer_free(&file.scratch);
         fm_arena_free(&arena);
@@ -152,7 +153,7 @@ static void short_and_long_pieces_merge_by_rank_and_then_from_the_left(void **st
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(short_and_long_pieces_merge_by_rank_and_then_from_the_left),
+        cmocka_unit_test(short_and_long_segments_merge_by_rank_and_then_from_the_left),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -35,8 +35,8 @@ static uint64_t read_id(fm_job *job, const fm_json *node)
 
 static bool detokenize(fm_job *job, const fm_json *list, fm_error *error)
 {
-    static const fm_notice broken = {FM_WARNING, "piece of a character is",
-                                     "pieces of characters are"};
+    static const fm_notice broken = {FM_WARNING, "part of a character is",
+                                     "parts of characters are"};
     fm_token_decoder *decoder = ((state *)job->state)->decoder;
     FM_JSON_EACH_ELEMENT(element, list) {
         if (!fm_token_decoder_add(decoder, read_id(job, element))) {
