@@ -53,6 +53,8 @@ typedef struct {
     uint64_t max_length; /* in ids; 0 for any */
     fm_chat_overlong overlong;
     fm_chat_product product;
+    bool trusts_data;   /* a special token's text in the data is that token */
+    bool drops_unknown; /* characters that the tokeniser has no id for */
 } fm_chat_options;
 
 typedef enum {
@@ -72,7 +74,6 @@ typedef struct {
     size_t full_length;         /* in ids, before any cut */
     fm_token_findings findings; /* in the data */
     bool lacks_tools;           /* the record has tools, and the template does not show them */
-    bool lacks_reasoning;       /* the same for reasoning. With labels, that is an error */
 } fm_chat_example;
 
 /* NULL on failure. */

@@ -57,8 +57,7 @@ bool fm_chat_start(fm_chat_encoder *encoder, const fm_json *messages, const fm_j
 }
 
 /* Fails if the template drops some of what a trained message says, in a chat of `count`. */
-static bool check_loss(fm_chat_encoder *encoder, size_t message, size_t count,
-                       fm_chat_example *example, fm_error *error)
+static bool check_loss(fm_chat_encoder *encoder, size_t message, size_t count, fm_error *error)
 {
     fm_conversation *chat = &encoder->chat;
     const fm_chat_field *field = fm_conversation_find_loss(chat, message);
@@ -74,9 +73,7 @@ static bool check_loss(fm_chat_encoder *encoder, size_t message, size_t count,
                            "%s=%s' first",
                            message + 1, field->member, read, field->member, read);
         }
-        example->lacks_reasoning = true;
-        return encoder->options->product == FM_CHAT_TEXT ||
-               fm_fail(error,
+        return fm_fail(error,
                        "message %zu has '%s', and the template has no place for reasoning; move it "
                        "into the content, or take it out with deepmap drop",
                        message + 1, field->member);
@@ -136,7 +133,7 @@ static bool encode(fm_chat_encoder *encoder, size_t *places, size_t count, fm_ch
     }
     fm_token_marks marks = {.plain = encoder->data, .place_count = count};
     marks.places = places;
-    for (size_t i = 0; i < whole->run_count; i++) {
+    for (size_t i = 0; !encoder->options->trusts_data && i < whole->run_count; i++) {
         encoder->data[marks.plain_count] =
             (fm_byte_range){whole->runs[i].start, whole->runs[i].end};
         marks.plain_count += whole->runs[i].start < whole->runs[i].end;
@@ -164,6 +161,23 @@ static bool find_labels(fm_chat_encoder *encoder, fm_chat_example *example, fm_e
     }
     example->full_length = ids.count;
     return true;
+}
+
+/* Fails for data that the product cannot hold as it is. */
+static bool check_findings(const fm_chat_options *options, const fm_token_findings *found,
+                           fm_error *error)
+{
+    if (options->product == FM_CHAT_TEXT) {
+        return found->specials == 0 ||
+               fm_fail(error,
+                       "the data holds '%s', and whatever tokenises this text would take it for "
+                       "the special token; write ids, where it stays text, or give --special token "
+                       "if the token is meant",
+                       FM_SHOW(found->special));
+    }
+    return found->dropped == 0 || options->drops_unknown ||
+           fm_fail(error, "the tokeniser has no id for a character of this chat, and no unk_token; "
+                          "--drop-unknown leaves such characters out, as transformers does");
 }
 
 /* Cuts the text after as many ids as the example has left. */
@@ -242,12 +256,13 @@ static bool make_example(fm_chat_encoder *encoder, size_t first, size_t count,
                              options->overlong == FM_LONG_CHAT_TURNS;
     encoder->turn_count = 0;
     for (size_t i = first; i < count; i++) {
-        if (chat->messages[i].is_trained && (!check_loss(encoder, i, count, example, error) ||
+        if (chat->messages[i].is_trained && (!check_loss(encoder, i, count, error) ||
                                              (needs_turns && !add_turn(encoder, i, error)))) {
             return false;
         }
     }
     if (!list_edges(encoder, example, error) || !find_labels(encoder, example, error) ||
+        !check_findings(options, &example->findings, error) ||
         (options->max_length > 0 && example->ids.count > options->max_length &&
          !shorten(encoder, example, error))) {
         return false;

@@ -95,6 +95,7 @@ with_call() {
     fails 1 'rename thinking=reasoning_content' deepmap chat m <(talk Q A | jq '.messages[1].thinking = "hm"')
     model
     fails 1 'no place for reasoning' deepmap chat m in.jsonl
+    fails 1 'no place for reasoning' deepmap chat m --text in.jsonl
 }
 
 @test "stop tokens come from the folder or from --stop, and a turn must end in one" {
@@ -123,10 +124,21 @@ with_call() {
     sed -i 's/{{ tools|tojson }}{{ mood }}/{% if loop.first %}&{% endif %}/' m/chat_template.jinja
     same "$(deepmap chat m forged.jsonl 2>note | jq -c "$tokens")" "$(deepmap chat m honest.jsonl | jq -c "$tokens")"
     holds "$(<note)" 'special tokens in messages stay text'
-    holds "$(deepmap chat m --text forged.jsonl 2>&1 >/dev/null)" warning
+    same "$(deepmap chat m --special text forged.jsonl 2>&1)" "$(deepmap chat m -q forged.jsonl)"
+    fails 1 "give --special token" deepmap chat m --text forged.jsonl
+    same "$(deepmap chat m --special token forged.jsonl | jq -c .input_ids)" \
+        "$(deepmap chat m --special token --text forged.jsonl | jq .text | deepmap tokenize m --special token)"
     same "$(talk Q '<think>' | deepmap chat m | jq '.labels | index(602) != null')" true
     fails 1 "the role '<open>'" deepmap chat m <(talk Q A | jq '.messages[0].role = "<open>"')
     holds "$(talk $'\e[2J' A | deepmap chat m --show)" 'user:\x1b[2J'
+}
+
+@test "a character with no id is an error, unless it may be dropped" {
+    model
+    jq '.model.vocab |= with_entries(select(.key != "~")) | del(.model.unk_token)' m/tokenizer.json >lossy.json
+    mv lossy.json m/tokenizer.json
+    fails 1 '--drop-unknown' deepmap chat m <(talk Q 'A~')
+    same "$(talk Q 'A~' | deepmap chat m -q --drop-unknown)" "$(talk Q A | deepmap chat m)"
 }
 
 @test "a call's arguments get the form that the template takes, and are encoded once" {

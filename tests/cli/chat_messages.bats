@@ -97,3 +97,18 @@ becomes() {
     holds "$(deepmap collate --pad 9 --pad a_labels=-1 <<<"$rows")" '"a_labels":[[1,-1],'
     gives '{"labels":[0,1]}\n' deepmap collate --pad 9 <<<'[{"labels":0},{"labels":1}]'
 }
+
+@test "truncate cuts the labels and masks of the ids that it cuts" {
+    local row='{"labels":[1,2,3],"input_ids":[4,5,6],"completion_mask":[0,1,1],"y_labels":[7,8,9,10],"n":[1,2,3]}'
+    local cut='{"labels":[1,2],"input_ids":[4,5],"completion_mask":[0,1],"y_labels":[7,8,9,10],"n":[1,2,3]}'
+    gives "$cut\n" deepmap truncate -q 2 --at input_ids <<<"$row"
+    gives "$cut\n" deepmap truncate -q 2 --at input_ids --at labels <<<"$row"
+    gives "[$cut,$cut]\n" deepmap truncate -q 2 --at '.[].input_ids' <<<"[$row,$row]"
+    gives "${cut/input_ids/ids}\n" deepmap truncate -q 2 --at input_ids --as ids <<<"$row"
+    gives "${row/6\]/6],\"ids\":[4,5]}\n" deepmap truncate -q 2 --at input_ids --into ids <<<"$row"
+    gives "${row/,3\]\}/]\}}\n" deepmap truncate -q 2 --at n <<<"$row"
+    gives '{"a_input_ids":[1],"a_labels":[1],"b_input_ids":[3,4],"b_labels":[3,4]}\n' \
+        deepmap truncate -q 1 --at a_input_ids <<<'{"a_input_ids":[1,2],"a_labels":[1,2],"b_input_ids":[3,4],"b_labels":[3,4]}'
+    deepmap messages "$DATA/sample/alpaca.json" 'then' chat "$DATA/sample" 'then' truncate 9 --at input_ids -q -o cut.parquet
+    same "$(deepmap cat cut.parquet | jq -c 'map(length)' | uniq)" '[9,9]'
+}

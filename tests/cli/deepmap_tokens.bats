@@ -195,6 +195,8 @@ for line in open("decoded", encoding="utf-8", newline="\n"):
         refuses "[0,$bad]" "at .[1]: $bad is not an id of this tokeniser" detokenize .
     done
     refuses '"a"' "is not a list of ids" detokenize .
+    refuses '{"a":"b"}' "detokenize changed nothing" detokenize .
+    maps '{"a":"b"}' '{"a":"b"}' detokenize . --optional
     deepmap tokenize "$TOKENS/gpt2.json" <<<'"\ud800\udc01"' | deepmap truncate 2 -q >half
     gives '"\xef\xbf\xbd"\n' deepmap detokenize "$TOKENS/gpt2.json" half 2>messages
     holds "$(<messages)" "half:1: warning: 1 part of a character is shown as U+FFFD"

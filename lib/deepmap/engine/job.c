@@ -128,6 +128,7 @@ void fm_job_close(fm_job *job)
     free(job->selectors);
     free(job->state);
     free(job->picks.items);
+    free(job->companions.items);
     free(job->slices.items);
     free(job->binary.items);
     free(job->disguised.items);

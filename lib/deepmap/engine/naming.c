@@ -39,7 +39,8 @@ static bool check_name_is_free(fm_job *job, const fm_json *node, const fm_json *
     const fm_span name = fm_span_of(name_of(options));
     FM_JSON_EACH_KEY(key, object) {
         const fm_json *value = fm_json_value_of(key);
-        if (value != node && fm_json_list_has(&job->picks, value)) {
+        if (value != node && fm_json_list_has(&job->picks, value) &&
+            !fm_json_list_has(&job->companions, value)) {
             return fm_fail(error,
                            "at %s: %s would give the name '%s' to the result for %s too; "
                            "run the verb once for each",
@@ -59,6 +60,9 @@ static bool check_name_is_free(fm_job *job, const fm_json *node, const fm_json *
 bool fm_name_result(fm_job *job, const fm_json *node, fm_place place, fm_error *error)
 {
     const fm_deepmap_options *options = job->options;
+    if (fm_json_list_has(&job->companions, node)) {
+        return true;
+    }
     if (place.parent == NULL || place.parent->type != FM_JSON_OBJECT) {
         return fm_refuse(job, node, error,
                          "is not a member of an object, which %s needs; pick the member that holds "

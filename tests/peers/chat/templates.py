@@ -81,7 +81,7 @@ def compare(tokenizer, folder, chat, tally):
     try:
         text = deepmap([*command, "--text", "--turns", "last"], [chat])[0]["text"]
     except Refused as refusal:
-        assert re.search("leaves out|drops text", str(refusal)) and not has_all(expected, chat["messages"]), refusal
+        assert re.search("leaves out|drops text|no place for reasoning", str(refusal)) and not has_all(expected, chat["messages"]), refusal
         tally["chats refused for data that is left out"] += 1
         raise
     if text != expected:

@@ -6,12 +6,20 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+/* What becomes of a special token's text in the data. */
+typedef enum {
+    SPECIAL_UNSAID, /* text */
+    SPECIAL_TOKEN,
+    SPECIAL_TEXT,
+} special_rule;
+
 typedef struct {
     fm_chat_options chat;
     fm_texts stops;
     fm_texts variables;
     const char *date;
     const char *prefix;
+    special_rule special;
     bool text;
     bool show;
 
@@ -64,6 +72,7 @@ static bool prepare(fm_job *job, void *room, fm_error *error)
     self->chat.variables = self->variables.items;
     self->chat.variable_count = self->variables.count;
     self->chat.product = self->show ? FM_CHAT_SHOWN_TEXT : self->text ? FM_CHAT_TEXT : FM_CHAT_IDS;
+    self->chat.trusts_data = self->special == SPECIAL_TOKEN;
     job->draws = self->show;
     return fm_check_argument("--prefix", prefix, error) &&
            name_member(job, prefix, self->text ? "text" : "input_ids", &self->keys[0], error) &&
@@ -167,13 +176,10 @@ static void report(fm_job *job, const fm_chat_example *example)
         [FM_EXAMPLE_LEFT_NO_LABEL] = {FM_NOTE, "chat would have no label, and was dropped",
                                       "chats would have no label, and were dropped"},
     };
-    static const fm_notice specials[] = {
-        {FM_NOTE, "special token in a message stays text", "special tokens in messages stay text"},
-        {FM_WARNING, "special token in a message is written as it is",
-         "special tokens in messages are written as they are"}};
-    static const fm_notice dropped = {FM_WARNING, "character is", "characters are"};
-    static const fm_notice tools = {FM_WARNING, "chat has tools", "chats have tools"};
-    static const fm_notice reasoning = {FM_WARNING, "chat has reasoning", "chats have reasoning"};
+    static const fm_notice specials = {FM_NOTE, "special token in a message stays text",
+                                       "special tokens in messages stay text"};
+    static const fm_notice dropped = {FM_NOTE, "character is", "characters are"};
+    static const fm_notice tools = {FM_NOTE, "chat has tools", "chats have tools"};
     const settings *shared = job->settings;
     const fm_token_findings *found = &example->findings;
     const uint64_t line = fm_job_line(job);
@@ -182,22 +188,17 @@ static void report(fm_job *job, const fm_chat_example *example)
                        " for --max-length %" PRIu64 "; the first has %zu tokens",
                        shared->chat.max_length, example->full_length);
     }
-    if (found->specials > 0) {
-        fm_report_case(job->reporter, &specials[shared->text], NULL, line, found->specials,
-                       ", starting with '%s'%s", FM_SHOW(found->special),
-                       shared->text ? "; whatever tokenises this text will take it for the token"
-                                    : "");
+    if (found->specials > 0 && shared->special == SPECIAL_UNSAID) {
+        fm_report_case(job->reporter, &specials, NULL, line, found->specials,
+                       ", starting with '%s'; --special token makes them tokens",
+                       FM_SHOW(found->special));
     }
-    if (found->dropped > 0) {
+    if (found->dropped > 0 && !shared->text) {
         fm_report_case(job->reporter, &dropped, NULL, line, found->dropped,
                        " left out, starting here, because the tokeniser has no id for them");
     }
     if (example->lacks_tools) {
         fm_report_case(job->reporter, &tools, NULL, line, 1, " that the template does not show");
-    }
-    if (example->lacks_reasoning) {
-        fm_report_case(job->reporter, &reasoning, NULL, line, 1,
-                       " that the template does not show");
     }
 }
 
@@ -313,6 +314,11 @@ static const fm_option options[] = {
      NULL},
     {"overlong", 0, "HOW", fm_option_choice, AT(chat.overlong), "what to do with a longer one",
      (const char *const[]){"drop", "truncate", "turns", NULL}},
+    {"special", 0, "HOW", fm_option_choice, AT(special),
+     "what a special token's text in the data becomes (default: text)",
+     (const char *const[]){"token", "text", NULL}},
+    {"drop-unknown", 0, NULL, fm_option_flag, AT(chat.drops_unknown),
+     "leave out a character that the tokeniser has no id for", NULL},
     {"prefix", 0, "TEXT", fm_option_text, AT(prefix), "start the new members' names so, as chosen_",
      NULL},
     {"text", 0, NULL, fm_option_flag, AT(text), "write text in place of input_ids and labels",

@@ -88,12 +88,9 @@ static bool visit(fm_job *job, const fm_json *node, fm_place place, fm_error *er
 
 static bool finish(fm_job *job, fm_error *error)
 {
-    (void)error;
-    if (!job->found_leaf && job->records > 0) {
-        fm_report(job->reporter, FM_WARNING, NULL, 0,
-                  "detokenize changed nothing: it met no list of numbers");
-    }
-    return true;
+    return job->found_leaf || job->records == 0 || job->options->optional ||
+           fm_fail(error, "detokenize changed nothing, as it met no list of numbers; name one with "
+                          "--at; --optional allows that");
 }
 
 static void stop(void *room)

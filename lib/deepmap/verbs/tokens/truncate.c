@@ -1,4 +1,5 @@
 /* truncate: the start of a list or a string. */
+#include "chat/labels.h"
 #include "deepmap/engine/walk.h"
 #include "token/unicode/character.h"
 
@@ -79,6 +80,55 @@ static bool make(fm_job *job, const fm_json *node, fm_error *error)
     return true;
 }
 
+/* Whether this member of the object holds the labels, or a mask, of a picked list of ids. */
+static bool labels_a_pick(const fm_job *job, const fm_json *object, const fm_json *key)
+{
+    const fm_json *list = fm_json_value_of(key);
+    if (!fm_may_label_ids(list) || fm_list_kind_of(fm_json_raw_string(key)) == FM_LIST_OTHER ||
+        fm_json_list_has(&job->picks, list)) {
+        return false;
+    }
+    FM_JSON_EACH_KEY(other, object) {
+        const fm_json *ids = fm_json_value_of(other);
+        if (fm_may_label_ids(ids) && ids->count == list->count &&
+            fm_list_kind_of(fm_json_raw_string(other)) == FM_LIST_OTHER &&
+            fm_json_list_has(&job->picks, ids) && fm_goes_with_ids(object, key, ids)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool pick_labels(fm_job *job, fm_error *error)
+{
+    job->companions.count = 0;
+    for (const fm_json *node = job->root; node < fm_json_after(job->root); node++) {
+        if (node->type != FM_JSON_OBJECT) {
+            continue;
+        }
+        FM_JSON_EACH_KEY(key, node) {
+            if (labels_a_pick(job, node, key) &&
+                !fm_json_list_add(&job->companions, fm_json_value_of(key), error)) {
+                return false;
+            }
+        }
+    }
+    for (size_t i = 0; i < job->companions.count; i++) {
+        if (!fm_json_list_add(&job->picks, job->companions.items[i], error)) {
+            return false;
+        }
+    }
+    fm_json_list_settle(&job->companions, 0);
+    fm_json_list_settle(&job->picks, 0);
+    return true;
+}
+
+/* Under --into the ids stay whole, so their labels do too. */
+static bool truncate_record(fm_job *job, fm_error *error)
+{
+    return (job->options->into != NULL || pick_labels(job, error)) && fm_walk(job, error);
+}
+
 static bool merge(fm_job *lead, fm_job *other, fm_error *error)
 {
     (void)error;
@@ -108,4 +158,12 @@ static bool finish(fm_job *job, fm_error *error)
 }
 
 const fm_deepmap_verb fm_verb_truncate = {
-    sizeof(state), start, .make = make, .finish = finish, .merge = merge, .effect = FM_READS_TEXT};
+    .state_size = sizeof(state),
+    .start = start,
+    .record = truncate_record,
+    .make = make,
+    .finish = finish,
+    .merge = merge,
+    .keeps_order = true,
+    .effect = FM_READS_TEXT,
+};
