@@ -120,7 +120,7 @@ typedef struct {
     \
     ROW(tokenize, "tokenize", "TOKENIZER ", "strings to ids, by a Hugging Face tokenizer.json", "at as into optional", "Tokens", \
         "echo '\"the records\"' | deepmap tokenize tokenizer.json") \
-    ROW(detokenize, "detokenize", "TOKENIZER ", "lists of ids to text", "at as into", NULL, \
+    ROW(detokenize, "detokenize", "TOKENIZER ", "lists of ids to text", "at as into optional", NULL, \
         "echo '[582,436]' | deepmap detokenize tokenizer.json") \
     ROW(truncate, "truncate", "N ", "the first N elements of a list, or characters of a string", "at as into", NULL, \
         "echo '{\"ids\":[5,6,7]}' | deepmap truncate 2 --at ids") \

@@ -141,8 +141,9 @@ struct fm_job {
     fm_field *selectors; /* one for each --at */
     size_t selector_count;
     const fm_json *root;
-    fm_json_list picks;  /* in the order of the text */
-    fm_json_list binary; /* these two as fm_column_types_find gives them */
+    fm_json_list picks;      /* in the order of the text */
+    fm_json_list companions; /* picks that the verb has added, and that keep their names */
+    fm_json_list binary;     /* these two as fm_column_types_find gives them */
     fm_json_list disguised;
     fm_path_trail trail;
 

@@ -43,7 +43,6 @@ fm_visit fm_visit_leaves;
 
 /* A `finish` that fails if the verb met only leaves that it cannot change. */
 fm_job_step fm_check_leaves;
-#define fm_warn_if_no_leaf fm_check_leaves
 
 /* The members of a verb that replaces each leaf of these types. */
 #define FM_LEAF_VERB(leaf_types, function) \

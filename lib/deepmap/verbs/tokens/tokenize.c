@@ -288,7 +288,7 @@ static bool finish(fm_job *lead, fm_error *error)
                   ((const settings *)lead->settings)->pair != NULL ? "pair" : "text",
                   self->texts_cut == 1 ? "" : "s");
     }
-    return check_first_text(self, error) && fm_warn_if_no_leaf(lead, error);
+    return check_first_text(self, error) && fm_check_leaves(lead, error);
 }
 
 static void stop(void *room)
