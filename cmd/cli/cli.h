@@ -61,7 +61,7 @@ extern const fm_option fm_object_options[];     /* --numbers --null */
 extern const fm_option fm_decimal_options[];    /* --decimal-comma */
 extern const fm_option fm_file_options[];       /* -o --allow-empty */
 extern const fm_option fm_level_options[];      /* --level */
-extern const fm_option fm_parquet_options[];    /* --codec --types-from and so on */
+extern const fm_option fm_packing_options[];    /* --codec --types-from and so on */
 extern const fm_option fm_format_options[];     /* --to */
 extern const fm_option fm_compose_options[];    /* --pretty --columns --spreadsheet */
 extern const fm_option fm_seed_options[];       /* -s */

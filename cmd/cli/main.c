@@ -61,7 +61,7 @@ static bool list_files(fm_cli *cli, fm_path_list *list, fm_error *error)
  */
 static bool open_folders(fm_cli *cli, fm_path_list *list, fm_error *error)
 {
-    if (fm_format_methods_of(FM_FORMAT_PARQUET)->describe == NULL || cli->operand_count == 0) {
+    if (fm_typed_format() == NULL || cli->operand_count == 0) {
         return true;
     }
     fm_path_list files = {.takes_any_file = cli->input.format == FM_FORMAT_TEXT};
@@ -126,19 +126,19 @@ static bool set_up_input(fm_cli *cli, fm_path_list *list, fm_output *bad_records
 }
 
 /* Parquet compresses its own pages, so it takes --level from the file. */
-static bool set_up_parquet(fm_cli *cli, fm_error *error)
+static bool set_up_packing(fm_cli *cli, fm_error *error)
 {
-    fm_parquet_settings *parquet = &cli->destination.parquet;
-    parquet->json_columns = cli->json_columns.items;
-    parquet->json_column_count = cli->json_columns.count;
-    parquet->scratch_folder = cli->input.scratch_folder = cli->scratch_folder;
+    fm_packing_settings *packing = &cli->destination.packing;
+    packing->json_columns = cli->json_columns.items;
+    packing->json_column_count = cli->json_columns.count;
+    packing->scratch_folder = cli->input.scratch_folder = cli->scratch_folder;
     cli->input.needs_all_types = fm_cli_packs(cli);
     if (fm_cli_packs(cli)) {
-        parquet->level = cli->destination.level;
+        packing->level = cli->destination.level;
         cli->destination.level = 0;
         return true;
     }
-    for (const fm_option *option = fm_parquet_options; option->name != NULL; option++) {
+    for (const fm_option *option = fm_packing_options; option->name != NULL; option++) {
         if (fm_cli_given(cli, option->name) && !fm_cli_given(fm_cli_last_step(cli), "rejects")) {
             return fm_fail_usage(
                 error,
@@ -168,7 +168,7 @@ static bool run(fm_cli *cli, fm_console *console, fm_error *error)
     cli->destination.reporter = &cli->reporter;
     cli->destination.insists = fm_cli_given(cli, "to");
     fm_pool_set_size(cli->jobs != 0 ? cli->jobs : fm_processor_count());
-    const bool ok = set_up_parquet(cli, error) &&
+    const bool ok = set_up_packing(cli, error) &&
                     fm_check_level(fm_compression_of_name(path == NULL ? "" : path),
                                    cli->destination.level, error) &&
                     set_up_input(cli, &list, &bad_records, error) && work(cli, error);

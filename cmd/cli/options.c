@@ -67,14 +67,14 @@ const fm_option fm_level_options[] = {
 
 static const char *const codec_names[] = {"snappy", "zstd", "gzip", "none", NULL};
 
-const fm_option fm_parquet_options[] = {
-    {"codec", 0, "NAME", fm_option_choice, AT(destination.parquet.codec),
+const fm_option fm_packing_options[] = {
+    {"codec", 0, "NAME", fm_option_choice, AT(destination.packing.codec),
      "how Parquet's pages are compressed (default snappy)", codec_names},
-    {"row-group-bytes", 0, "SIZE", fm_option_size, AT(destination.parquet.row_group_bytes),
+    {"row-group-bytes", 0, "SIZE", fm_option_size, AT(destination.packing.row_group_bytes),
      "the values in a Parquet row group (default 64M)", NULL},
-    {"types-from", 0, "FILE", fm_option_input, AT(destination.parquet.types_from),
+    {"types-from", 0, "FILE", fm_option_input, AT(destination.packing.types_from),
      "give Parquet columns the types they have in FILE", NULL},
-    {"infer-types", 0, NULL, fm_option_flag, AT(destination.parquet.infers_types),
+    {"infer-types", 0, NULL, fm_option_flag, AT(destination.packing.infers_types),
      "infer them, even after a pipe has lost them, or under --task", NULL},
     {"json-column", 0, "PATH", fm_option_texts, AT(json_columns),
      "store these values in Parquet as JSON; may repeat", NULL},

@@ -27,8 +27,7 @@ static bool choose_output(const fm_option *option, const char *text, void *targe
     unsigned choice = 0;
     const bool ok = fm_option_choice(option, text, &choice, error);
     *(fm_format *)target =
-        (fm_format)(choice > FM_FORMAT_PARQUET ? choice - FM_FORMAT_PARQUET - 1 + FM_FORMAT_NPY
-                                               : choice);
+        (fm_format)(choice >= FM_FORMAT_WET ? choice - FM_FORMAT_WET + FM_FORMAT_NPY : choice);
     return ok;
 }
 
@@ -298,7 +297,7 @@ static const fm_option_group groups[] = {
     {"Files", output_options, FM_OF_OUTPUT},
     {NULL, file_options, FM_OF_STEP},
     {NULL, fm_level_options, FM_OF_OUTPUT},
-    {"Parquet output", fm_parquet_options, FM_OF_OUTPUT},
+    {"Parquet output", fm_packing_options, FM_OF_OUTPUT},
     {"Splits (the seed is 0 unless given)", split_options, FM_OF_STEP},
     {NULL, fm_seed_options, FM_OF_STEP},
     {"Checking files", verify_options, FM_OF_STEP},

@@ -190,7 +190,7 @@ static const fm_option_group groups[] = {
     {NULL, fm_format_options, FM_OF_OUTPUT},
     {NULL, fm_compose_options, FM_OF_OUTPUT},
     {NULL, fm_level_options, FM_OF_OUTPUT},
-    {"Parquet output", fm_parquet_options, FM_OF_OUTPUT},
+    {"Parquet output", fm_packing_options, FM_OF_OUTPUT},
     {"Resources", job_options, FM_OF_CHAIN},
     {NULL, fm_resource_options, FM_OF_CHAIN},
     {"Across machines", fm_task_options, FM_OF_CHAIN},

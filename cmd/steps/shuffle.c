@@ -181,7 +181,7 @@ static const fm_option_group groups[] = {
     {NULL, fm_decimal_options, FM_OF_INPUT},
     {"Output", fm_file_options, FM_OF_OUTPUT},
     {NULL, fm_level_options, FM_OF_OUTPUT},
-    {"Parquet output", fm_parquet_options, FM_OF_OUTPUT},
+    {"Parquet output", fm_packing_options, FM_OF_OUTPUT},
     {NULL, fm_format_options, FM_OF_OUTPUT},
     {"Resources", fm_resource_options, FM_OF_CHAIN},
     {NULL, fm_job_options, FM_OF_CHAIN},

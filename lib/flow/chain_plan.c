@@ -81,7 +81,7 @@ static fm_destination rejects_of(const fm_chain_step *step, const fm_destination
     rejects.path = path;
     rejects.durable = output->durable;
     rejects.receipt = NULL;
-    rejects.parquet = output->parquet;
+    rejects.packing = output->packing;
     rejects.level = fm_compression_of_name(path) ==
                             fm_compression_of_name(output->path == NULL ? "" : output->path)
                         ? output->level

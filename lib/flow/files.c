@@ -26,7 +26,7 @@ static fm_source *open_source(fm_files *files, size_t index, fm_error *error)
     const fm_input *input = files->input;
     const fm_source_options options = {input->encoding, input->format == FM_FORMAT_LINES,
                                        input->maps_files && files->mapped_count < MOST_MAPPED,
-                                       input->before_wait, .takes_parquet = true};
+                                       input->before_wait, .takes_packed = true};
     fm_source *source = malloc(sizeof *source);
     files->latest = source;
     if (source == NULL) {
@@ -113,9 +113,9 @@ static bool choose_format(fm_input_file *file, fm_error *error)
         file->format = FM_FORMAT_WET;
         return true;
     }
-    if (!file->source->is_parquet || input->format == FM_FORMAT_LINES) {
-        return !input->by_content || input->format || file->format == FM_FORMAT_PARQUET ||
-               detect_format(file, error);
+    if (file->source->packed_as == NULL || input->format == FM_FORMAT_LINES) {
+        return !input->by_content || input->format ||
+               fm_format_methods_of(file->format)->has_types || detect_format(file, error);
     }
     if (input->format == FM_FORMAT_TEXT ||
         fm_format_is_table(input->passes_through ? file->format : input->format)) {
@@ -125,7 +125,7 @@ static bool choose_format(fm_input_file *file, fm_error *error)
                           fm_format_is_table(file->format) ? fm_format_name(file->format)
                                                            : "lines");
     }
-    file->format = FM_FORMAT_PARQUET;
+    file->format = fm_format_of_name(file->source->packed_as);
     return true;
 }
 

@@ -67,7 +67,7 @@ bool fm_output_format_open(fm_output_format *format, const fm_destination *desti
     }
     const fm_packing_methods *packs = format->encoder.methods->packing;
     if (packs != NULL && packs->open != NULL &&
-        (format->packing = packs->open(&destination->parquet, error)) == NULL) {
+        (format->packing = packs->open(&destination->packing, error)) == NULL) {
         return false;
     }
     format->packs = packs;

@@ -26,8 +26,8 @@ static bool open_whole(fm_reader *reader, const fm_input *input, fm_error *error
     reader->format = files->file.format;
     reader->layout = files->file.layout;
     reader->starts_with_array = files->file.stream.opened_array;
-    const fm_format_methods *typed = fm_format_methods_of(FM_FORMAT_PARQUET);
-    if (input->types != NULL || typed->describe == NULL) {
+    const fm_format_methods *typed = fm_typed_format();
+    if (input->types != NULL || typed == NULL) {
         return true;
     }
     const bool ok = typed->describe(&reader->input, &files->file, &reader->types, error);
@@ -202,7 +202,7 @@ void fm_reader_close(fm_reader *reader)
     fm_reader_end(reader);
     fm_files_close(&reader->files);
     if (reader->types != NULL) {
-        fm_format_methods_of(FM_FORMAT_PARQUET)->forget(reader->types);
+        fm_typed_format()->forget(reader->types);
     }
     fm_header_free(&reader->header);
     fm_decoder_free(&reader->decoder);

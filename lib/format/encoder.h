@@ -11,7 +11,7 @@
 
 #include "base/reporter.h"
 #include "format/decoder.h"
-#include "format/parquet/settings.h"
+#include "format/packing_settings.h"
 #include "format/stream.h"
 #include "format/table/rows.h"
 #include "json/scan.h"
@@ -37,7 +37,7 @@ typedef struct {
     bool durable;        /* see fm_output_options */
     fm_receipt *receipt; /* if not NULL, it is filled once the file is written */
     struct fm_output *companion; /* of --bad-records, to be committed with it; may be NULL */
-    fm_parquet_settings parquet;
+    fm_packing_settings packing;
 } fm_destination;
 
 /* What is done to the records of a stream. */

@@ -28,6 +28,7 @@ static bool refuse_to_write(fm_encoder *encoder, fm_error *error)
 
 static const fm_format_methods unlinked_parquet = {.extensions = {".parquet"},
                                                    .holds_json = true,
+                                                   .has_types = true,
                                                    .open = refuse_to_read,
                                                    .start = refuse_to_write};
 
@@ -50,6 +51,16 @@ static const fm_format_methods *formats[] = {
 const fm_format_methods *fm_format_methods_of(fm_format format)
 {
     return formats[format];
+}
+
+const fm_format_methods *fm_typed_format(void)
+{
+    for (size_t format = 0; format < FM_COUNT(formats); format++) {
+        if (formats[format]->describe != NULL) {
+            return formats[format];
+        }
+    }
+    return NULL;
 }
 
 void fm_format_link(fm_format format, const fm_format_methods *methods)

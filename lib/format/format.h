@@ -50,6 +50,7 @@ typedef struct {
     bool holds_json;  /* records are JSON text, so values have types */
     bool has_columns; /* records are rows of cells under a header */
     bool has_lists;   /* see number_lists.h */
+    bool has_types;   /* its files store their columns' types, and show it in their first bytes */
     bool is_array;    /* a file is one: each encoded record starts with the comma before it */
 
     /* Reading, in turn, on the main thread. `open` may wait for input, and may be NULL. */
@@ -57,7 +58,8 @@ typedef struct {
     fm_cutting (*cut)(fm_input_file *file, fm_stretch *stretch, fm_error *error);
     void (*close)(fm_input_file *file); /* only if it has a `state` */
 
-    /* Of a format that has types. Once the first file is open, it gives those of all the input. */
+    /* Of a format that `has_types`. Once the first file is open, it gives those of all the input.
+     */
     bool (*describe)(const fm_input *input, const fm_input_file *first, fm_column_types **types,
                      fm_error *error);
     void (*forget)(fm_column_types *types);
@@ -81,6 +83,9 @@ extern const fm_format_methods fm_lines_format, fm_json_lines_format, fm_json_fo
 
 /* For FM_FORMAT_UNKNOWN, all is zero. */
 const fm_format_methods *fm_format_methods_of(fm_format format);
+
+/* The row that can `describe` its types, or NULL if this command links none. */
+const fm_format_methods *fm_typed_format(void);
 
 /* Fills the row of a format that not every command links. Until then it is refused. */
 void fm_format_link(fm_format format, const fm_format_methods *methods);

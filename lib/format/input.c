@@ -2,6 +2,12 @@
 
 #include "text/number.h"
 
+/* A format with types shows in its bytes, so a file that shows nothing has its records as text. */
+static fm_format as_text(fm_format format)
+{
+    return fm_format_methods_of(format)->has_types ? FM_FORMAT_JSONL : format;
+}
+
 /* An option that only one format has says which is meant better than a command's default does. */
 fm_format fm_input_default_format(const fm_input *input)
 {
@@ -11,8 +17,7 @@ fm_format fm_input_default_format(const fm_input *input)
     }
     format = format ? format : fm_format_of_name(input->output_path);
     if (format != FM_FORMAT_UNKNOWN) {
-        return format == FM_FORMAT_PARQUET ? FM_FORMAT_JSONL
-                                           : format; /* Parquet shows in its bytes */
+        return as_text(format);
     }
     if (input->zero_terminated) {
         return FM_FORMAT_LINES;
@@ -26,8 +31,7 @@ fm_format fm_input_default_format(const fm_input *input)
     return input->skips_bad &&
                    (input->fallback == FM_FORMAT_JSON || input->fallback == FM_FORMAT_LINES)
                ? FM_FORMAT_JSONL
-           : input->fallback == FM_FORMAT_PARQUET ? FM_FORMAT_JSONL
-                                                  : input->fallback;
+               : as_text(input->fallback);
 }
 
 fm_format fm_input_format(const fm_input *input, size_t index, fm_format default_format)

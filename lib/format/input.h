@@ -65,7 +65,7 @@ struct fm_input {
     size_t wanted_path_count;
     bool needs_all_types;         /* an output stores types, so even other tasks' files count */
     const fm_column_types *types; /* if NULL, the reader finds them for its own copy */
-    const struct fm_parquet_node *raw_rows_for; /* see `ask_for_raw` in packing.h */
+    const struct fm_packing *raw_rows_for; /* see `ask_for_raw` in packing.h */
     fm_wait_hook before_wait;
     fm_reporter *reporter;
 

@@ -14,7 +14,7 @@
 #define FM_FORMAT_PACKING_H
 
 #include "format/input.h"
-#include "format/parquet/settings.h"
+#include "format/packing_settings.h"
 
 typedef struct fm_packing fm_packing;
 typedef struct fm_packer fm_packer;
@@ -50,7 +50,7 @@ typedef struct {
 
 /* What gives a pointer gives NULL on failure. An error about a record has its place. */
 struct fm_packing_methods {
-    fm_packing *(*open)(const fm_parquet_settings *settings, fm_error *error);
+    fm_packing *(*open)(const fm_packing_settings *settings, fm_error *error);
     bool (*learn)(fm_packing *packing, const fm_record_origin *origin, fm_error *error);
     bool (*is_settled)(const fm_packing *packing);
     /* This and `put` take whole lines; the last may lack its end. `place` is the first's. */

@@ -10,6 +10,7 @@ typedef struct {
     size_t size;
     fm_compression compression;
     const char *refusal;
+    const char *packed_as;
 } signature;
 
 enum {
@@ -18,35 +19,36 @@ enum {
 };
 
 #define TAR "is a tar archive; unpack it, or pipe one of its files in with 'tar -xOf ARCHIVE FILE'"
-static const char parquet[] = "is Parquet, and text is needed here; convert it with 'deepmap cat'";
-
+#define PARQUET "is Parquet, and text is needed here; convert it with 'deepmap cat'", ".parquet"
 #define ARROW "is an Arrow or Feather file; save the table as Parquet, with its to_parquet method"
 #define UTF_16 "is UTF-16; read it with --encoding utf-16"
 #define UTF_32 "is UTF-32; read it with --encoding utf-32"
 
 /* Where a magic number is plain letters, what must follow it is matched too, to spare text. */
 static const signature signatures[] = {
-    {"\x1f\x8b", NULL, 2, FM_COMPRESSION_GZIP, NULL},
-    {"\x28\xb5\x2f\xfd", NULL, 4, FM_COMPRESSION_ZSTD, NULL},
-    {"\x50\x2a\x4d\x18", "\xf0\xff\xff\xff", 4, FM_COMPRESSION_ZSTD, NULL},
-    {"\xfd\x37zXZ\0", NULL, 6, FM_COMPRESSION_XZ, NULL},
-    {"BZh01AY&SY", "\xff\xff\xff\xf0\xff\xff\xff\xff\xff\xff", 10, FM_COMPRESSION_BZIP2, NULL},
-    {"BZh0\x17rE8P\x90", "\xff\xff\xff\xf0\xff\xff\xff\xff\xff\xff", 10, FM_COMPRESSION_BZIP2,
+    {"\x1f\x8b", NULL, 2, FM_COMPRESSION_GZIP, NULL, NULL},
+    {"\x28\xb5\x2f\xfd", NULL, 4, FM_COMPRESSION_ZSTD, NULL, NULL},
+    {"\x50\x2a\x4d\x18", "\xf0\xff\xff\xff", 4, FM_COMPRESSION_ZSTD, NULL, NULL},
+    {"\xfd\x37zXZ\0", NULL, 6, FM_COMPRESSION_XZ, NULL, NULL},
+    {"BZh01AY&SY", "\xff\xff\xff\xf0\xff\xff\xff\xff\xff\xff", 10, FM_COMPRESSION_BZIP2, NULL,
+     NULL},
+    {"BZh0\x17rE8P\x90", "\xff\xff\xff\xf0\xff\xff\xff\xff\xff\xff", 10, FM_COMPRESSION_BZIP2, NULL,
      NULL},
     {"PK\x03\x04", NULL, 4, 0,
-     "is a zip archive; pipe it through 'unzip -p', or save a spreadsheet as CSV"},
-    {"PK\x05\x06", NULL, 4, 0, "is an empty zip archive"},
-    {"PAR1\x10", "\xff\xff\xff\xff\xf0", 5, 0, parquet},
-    {"PAR1\x00", "\xff\xff\xff\xff\xf8", 5, 0, parquet},
-    {"PAR1\0\0\0\0", "\xff\xff\xff\xff\0\0\0\xff", 8, 0, parquet}, /* encrypted columns */
-    {"PARE\0\0\0\0", "\xff\xff\xff\xff\0\0\0\xff", 8, 0, parquet},
-    {"ARROW1\0\0", NULL, 8, 0, ARROW},
-    {"\xff\xff\xff\xff\0\0\0\0", "\xff\xff\xff\xff\x07\0\0\xff", 8, 0, ARROW}, /* a stream */
-    {"WARC/1.0\r\n", "\xff\xff\xff\xff\xff\xff\xff\xfe\xff\xff", 10, 0, NULL}, /* only awaited */
-    {"\xff\xfe\0\0", NULL, 4, 0, UTF_32},
-    {"\0\0\xfe\xff", NULL, 4, 0, UTF_32},
-    {"\xff\xfe", NULL, 2, 0, UTF_16},
-    {"\xfe\xff", NULL, 2, 0, UTF_16},
+     "is a zip archive; pipe it through 'unzip -p', or save a spreadsheet as CSV", NULL},
+    {"PK\x05\x06", NULL, 4, 0, "is an empty zip archive", NULL},
+    {"PAR1\x10", "\xff\xff\xff\xff\xf0", 5, 0, PARQUET},
+    {"PAR1\x00", "\xff\xff\xff\xff\xf8", 5, 0, PARQUET},
+    {"PAR1\0\0\0\0", "\xff\xff\xff\xff\0\0\0\xff", 8, 0, PARQUET}, /* encrypted columns */
+    {"PARE\0\0\0\0", "\xff\xff\xff\xff\0\0\0\xff", 8, 0, PARQUET},
+    {"ARROW1\0\0", NULL, 8, 0, ARROW, NULL},
+    {"\xff\xff\xff\xff\0\0\0\0", "\xff\xff\xff\xff\x07\0\0\xff", 8, 0, ARROW, NULL}, /* a stream */
+    {"WARC/1.0\r\n", "\xff\xff\xff\xff\xff\xff\xff\xfe\xff\xff", 10, 0, NULL,
+     NULL}, /* only awaited */
+    {"\xff\xfe\0\0", NULL, 4, 0, UTF_32, NULL},
+    {"\0\0\xfe\xff", NULL, 4, 0, UTF_32, NULL},
+    {"\xff\xfe", NULL, 2, 0, UTF_16, NULL},
+    {"\xfe\xff", NULL, 2, 0, UTF_16, NULL},
 };
 
 /*
@@ -74,19 +76,29 @@ fm_file_kind fm_file_kind_of(fm_span start)
             matches = ((start.data[i] ^ known->magic[i]) & mask) == 0;
         }
         if (matches && start.size >= known->size) {
-            return (fm_file_kind){known->compression, known->refusal, kind.undecided,
-                                  known->refusal == parquet};
+            return (fm_file_kind){known->compression, known->refusal, known->packed_as,
+                                  kind.undecided};
         }
         kind.undecided |= matches;
     }
     return kind.undecided ? kind : tar_kind_of(start);
 }
 
-bool fm_file_is_parquet(int descriptor)
+bool fm_file_is_packed(int descriptor)
 {
     char start[16];
     return fm_read_at(descriptor, 0, start, sizeof start) &&
-           fm_file_kind_of((fm_span){start, sizeof start}).is_parquet;
+           fm_file_kind_of((fm_span){start, sizeof start}).packed_as != NULL;
+}
+
+bool fm_name_is_packed(const char *path)
+{
+    const fm_span extension = fm_extension_of(path);
+    bool found = false;
+    for (const signature *known = signatures; known < signatures + FM_COUNT(signatures); known++) {
+        found |= known->packed_as != NULL && fm_same_name(extension, fm_span_of(known->packed_as));
+    }
+    return found;
 }
 
 static fm_span last_extension(fm_span path)
@@ -131,15 +143,16 @@ fm_span fm_extension_of(const char *path)
 
 bool fm_check_output_name(const char *path, fm_error *error)
 {
-    static const char *const foreign[] = {".xz",    ".bz2",  ".lz4", ".zip", ".parquet",
+    static const char *const foreign[] = {".xz",    ".bz2",  ".lz4", ".zip",
                                           ".arrow", ".xlsx", ".wet", ".warc"};
     size_t found = find_extension(last_extension(fm_span_of(path)), foreign, FM_COUNT(foreign));
     if (found == FM_NONE) {
         found = find_extension(fm_extension_of(path), foreign, FM_COUNT(foreign));
     }
-    if (found != FM_NONE && strcmp(foreign[found], ".parquet") == 0) {
-        return fm_fail_usage(
-            error, "this output is text, so cannot be a .parquet file; give it another name");
+    if (found == FM_NONE && fm_name_is_packed(path)) {
+        return fm_fail_usage(error,
+                             "this output is text, so cannot be a %s file; give it another name",
+                             FM_SHOW(fm_extension_of(path)));
     }
     return found == FM_NONE ||
            fm_fail_usage(

@@ -9,14 +9,16 @@
 typedef struct {
     fm_compression compression;
     const char *refusal; /* for a kind that we do not read: what it is, and what to do */
-    bool undecided;      /* more bytes could change the answer */
-    bool is_parquet;     /* which has a refusal too, for where only text will do */
+    /* The extension of a binary format that we read. Its refusal is for where only text will do. */
+    const char *packed_as;
+    bool undecided; /* more bytes could change the answer */
 } fm_file_kind;
 
 fm_file_kind fm_file_kind_of(fm_span start);
 
-/* By the first bytes of an open, regular file. */
-bool fm_file_is_parquet(int descriptor);
+/* Whether it is of such a format: by the first bytes of an open, regular file, or by its name. */
+bool fm_file_is_packed(int descriptor);
+bool fm_name_is_packed(const char *path);
 
 /* By .gz, .zst, .xz or .bz2, in any letter case. */
 fm_compression fm_compression_of_name(const char *path);

@@ -4,7 +4,6 @@
 #include "io/source.h"
 #include "os/folder.h"
 #include "os/matches.h"
-#include "text/letter_case.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -53,16 +52,16 @@ typedef struct open_folder {
 /* Hive gives its files no extension. */
 static bool add_if_wanted(fm_path_list *list, const char *path, fm_error *error)
 {
-    if (list->takes_any_file || fm_same_name(fm_extension_of(path), fm_span_of(".parquet"))) {
+    if (list->takes_any_file || fm_name_is_packed(path)) {
         return add_path(list, fm_span_of(path), error);
     }
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) {
         return fm_fail_system(error, path, "open");
     }
-    const bool is_parquet = fm_file_is_parquet(descriptor);
+    const bool is_packed = fm_file_is_packed(descriptor);
     close(descriptor);
-    return !is_parquet || add_path(list, fm_span_of(path), error);
+    return !is_packed || add_path(list, fm_span_of(path), error);
 }
 
 static bool add_found(fm_path_list *list, fm_buffer *path, const open_folder *outer,

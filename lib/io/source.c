@@ -297,8 +297,8 @@ static bool add_decoders(fm_source *source, const fm_source_options *options, fm
             kind.refusal = "is compressed twice; decompress it once first, as with 'gzip -dc'";
         }
     }
-    source->is_parquet = kind.is_parquet;
-    if (kind.is_parquet && options->takes_parquet) {
+    source->packed_as = kind.packed_as;
+    if (kind.packed_as != NULL && options->takes_packed) {
         return true;
     }
     if (options->encoding != NULL) {

@@ -28,7 +28,7 @@ typedef struct {
     bool any_bytes;       /* do not refuse tar, zip, UTF-16 and the like */
     bool map;             /* map the file whole if it is large, regular and plain */
     fm_wait_hook before_wait;
-    bool takes_parquet; /* do not refuse it, and do not convert its encoding */
+    bool takes_packed; /* do not refuse a file that is `packed_as` something, nor convert it */
 } fm_source_options;
 
 typedef struct {
@@ -44,8 +44,9 @@ typedef struct {
     bool ended;        /* nothing follows the window */
     uint64_t consumed; /* decoded bytes before the window */
     struct stat status;
-    void *mapping;      /* of status.st_size bytes, or NULL */
-    bool keeps_mapping; /* set by a caller that will unmap it itself */
+    void *mapping;         /* of status.st_size bytes, or NULL */
+    const char *packed_as; /* as in fm_file_kind */
+    bool keeps_mapping;    /* set by a caller that will unmap it itself */
 
     int descriptor;
     bool owns_descriptor;
@@ -54,7 +55,6 @@ typedef struct {
     uint64_t file_bytes; /* read or jumped over since then */
     uint64_t position;   /* `file_bytes` as of the last bytes that the first stage gave */
     bool is_compressed;
-    bool is_parquet;
     bool writer_failed; /* it is a pipe, and reading has met the mark of that */
     struct fm_read_ahead *ahead;
     fm_wait_hook before_wait;

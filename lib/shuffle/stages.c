@@ -115,7 +115,7 @@ bool fm_shuffle_stage(const fm_staged_shuffle *job, const fm_stage_task *task, f
         .input = job->input,
         .outputs = {{"-o", job->destination.path}},
         .output_format = job->destination.format,
-        .parquet = job->destination.parquet,
+        .packing = job->destination.packing,
         .options = json_pack("{soso}", "seed", fm_stage_text(job->seed), "epoch",
                              json_sprintf("%" PRIu64, job->epoch)),
         .seed = job->random.state,

@@ -262,7 +262,7 @@ bool fm_stage_join_output(fm_stage_run *run, fm_error *error)
 {
     json_t *ours = json_object();
     json_t *theirs = NULL;
-    const char *types = run->job->parquet.types_from;
+    const char *types = run->job->packing.types_from;
     if ((set(ours, "output", fm_stage_text(run->job->outputs[0].template)) &&
          set(ours, "to", format_value(run->job->output_format)) &&
          (types == NULL || set(ours, "types-from", fm_stage_text(types)))) ||

@@ -68,7 +68,7 @@ static fm_destination destination_of(const fm_stage_run *run)
                             .insists = job->output_format != FM_FORMAT_UNKNOWN,
                             .is_binary = run->input.format == FM_FORMAT_LINES,
                             .reporter = run->input.reporter,
-                            .parquet = job->parquet};
+                            .packing = job->packing};
 }
 
 static bool open_share(fm_stage_run *run, fm_error *error)

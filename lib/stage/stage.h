@@ -58,7 +58,7 @@ typedef struct {
     fm_stage_output
         outputs[FM_MOST_STAGE_OUTPUTS]; /* the shards first, which the last stage needs */
     fm_format output_format;
-    fm_parquet_settings parquet; /* if the records pass through */
+    fm_packing_settings packing; /* if the records pass through */
     json_t *options;             /* by name, the command's own that every task must agree on */
     uint64_t seed;               /* of the exchange files' checksums */
     bool is_revised; /* its stages send other items than in the command's first release */

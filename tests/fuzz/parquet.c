@@ -49,7 +49,7 @@ static bool round_trip(fm_span lines, const fm_parquet_schema *model, bool trust
     fm_error error;
     fm_sink sink;
     const int descriptor = memfd_create("written", 0);
-    const fm_parquet_settings settings = {.row_group_bytes = 300};
+    const fm_packing_settings settings = {.row_group_bytes = 300};
     fm_parquet_plan *plan = fm_parquet_plan_open(&settings, &error);
     expect(plan != NULL &&
            fm_sink_open(&sink, descriptor, "written", &(fm_sink_options){0}, &error));

@@ -16,7 +16,7 @@ static json_t *describe_texts(const char *const *texts, size_t count)
 static json_t *describe_options(const fm_deepmap_options *options, const fm_identity_settings *own,
                                 const fm_table_settings *table, const fm_destination *destination)
 {
-    const fm_parquet_settings *parquet = &destination->parquet;
+    const fm_packing_settings *packing = &destination->packing;
     const struct {
         const char *name;
         json_t *value;
@@ -39,8 +39,8 @@ static json_t *describe_options(const fm_deepmap_options *options, const fm_iden
         {"decimal-comma", json_boolean(table->decimal_comma)},
         {"null", describe_texts(table->nulls, table->null_count)},
         {"columns", fm_stage_text(destination->columns)},
-        {"types-from", fm_stage_text(parquet->types_from)},
-        {"json-column", describe_texts(parquet->json_columns, parquet->json_column_count)},
+        {"types-from", fm_stage_text(packing->types_from)},
+        {"json-column", describe_texts(packing->json_columns, packing->json_column_count)},
         {"pretty", json_boolean(destination->pretty)},
         {"spreadsheet", json_boolean(destination->spreadsheet)},
     };

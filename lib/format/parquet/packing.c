@@ -11,11 +11,6 @@ enum {
     BLOCK = 256 * 1024, /* of records that are put aside; a smaller output needs no scratch file */
 };
 
-struct fm_packing {
-    fm_parquet_plan *plan;
-    fm_showing showing;
-};
-
 struct fm_packer {
     fm_parquet_plan *plan;
     fm_sink *sink;
@@ -31,7 +26,7 @@ static void close_packing(fm_packing *packing)
     free(packing);
 }
 
-static fm_packing *open_packing(const fm_parquet_settings *settings, fm_error *error)
+static fm_packing *open_packing(const fm_packing_settings *settings, fm_error *error)
 {
     fm_packing *packing = calloc(1, sizeof *packing);
     if (packing == NULL) {
@@ -59,7 +54,8 @@ static bool ask_for_raw(fm_packing *packing, fm_input *input, fm_error *error)
     }
     const fm_shredding *shredding = fm_parquet_plan_settle(packing->plan, error);
     if (shredding != NULL) {
-        input->raw_rows_for = shredding->schema->root;
+        packing->raw_root = shredding->schema->root;
+        input->raw_rows_for = packing;
         input->doubts_lone_record = false;
     }
     return shredding != NULL;

@@ -63,7 +63,7 @@ static bool open_file(fm_input_file *file, fm_error *error)
     if (is_in_place(source)) {
         bytes.start = source->start;
         bytes.size = (uint64_t)source->status.st_size - source->start;
-    } else if (source->is_parquet) {
+    } else if (source->packed_as != NULL) {
         ok = copy_whole(source, &state->copy, &bytes, error);
     } else {
         ok = fm_fail(error, "the data is not Parquet, which starts with PAR1; check what produces "
@@ -133,7 +133,7 @@ static bool start_rows(const fm_input *input, open_input *state, fm_error *error
     }
     state->has_raw_rows =
         input->raw_rows_for != NULL &&
-        fm_raw_rows_fit(fm_parquet_footer_of(reader)->schema.root, input->raw_rows_for);
+        fm_raw_rows_fit(fm_parquet_footer_of(reader)->schema.root, input->raw_rows_for->raw_root);
     if (state->has_raw_rows) {
         fm_parquet_make_raw_rows(reader);
     }
@@ -220,6 +220,7 @@ static bool encode(fm_encoder *encoder, const fm_json *value, fm_buffer *out, fm
 static const fm_format_methods parquet_format = {
     .extensions = {".parquet"},
     .holds_json = true,
+    .has_types = true,
     .open = open_file,
     .cut = cut,
     .close = close_file,

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 struct fm_parquet_plan {
-    fm_parquet_settings settings;
+    fm_packing_settings settings;
     fm_row_history rows;
     bool are_unseen; /* not all records can be seen first, so the model must do */
     fm_path *json_paths;
@@ -19,7 +19,7 @@ struct fm_parquet_plan {
     fm_parquet_schema header; /* a table's columns, for a file that gets no record */
     fm_categories categories;
     fm_survey survey;
-    fm_text_pieces pieces;
+    fm_line_batches batches;
     fm_parquet_schema schema;
     fm_shredding shredding;
 };
@@ -32,7 +32,7 @@ static void release_survey(void *survey)
     }
 }
 
-static bool survey_piece(void *context, fm_text_piece *piece, size_t thread, fm_error *error)
+static bool survey_batch(void *context, fm_line_batch *batch, size_t thread, fm_error *error)
 {
     (void)thread;
     const fm_parquet_plan *plan = context;
@@ -41,15 +41,15 @@ static bool survey_piece(void *context, fm_text_piece *piece, size_t thread, fm_
         return fm_fail_memory(error);
     }
     *survey = (fm_survey){.rules = &plan->rules};
-    piece->result = survey;
-    return fm_survey_piece(survey, piece, error);
+    batch->result = survey;
+    return fm_survey_batch(survey, batch, error);
 }
 
-static bool merge_piece(void *context, fm_text_piece *piece, fm_error *error)
+static bool merge_batch(void *context, fm_line_batch *batch, fm_error *error)
 {
     fm_parquet_plan *plan = context;
-    return (fm_survey_merge(&plan->survey, piece->result, error) ||
-            fm_place_blame(fm_text_piece_place(piece, piece->row_count - 1), error)) &&
+    return (fm_survey_merge(&plan->survey, batch->result, error) ||
+            fm_place_blame(fm_line_batch_place(batch, batch->row_count - 1), error)) &&
            fm_parquet_check_survey(&plan->survey, error);
 }
 
@@ -102,7 +102,7 @@ static bool read_types(fm_parquet_plan *plan, const char *path, fm_error *error)
     return done;
 }
 
-static bool check_level(const fm_parquet_settings *settings, fm_error *error)
+static bool check_level(const fm_packing_settings *settings, fm_error *error)
 {
     if (settings->codec == FM_CODEC_ZSTD || settings->codec == FM_CODEC_GZIP) {
         return fm_check_level(settings->codec == FM_CODEC_ZSTD ? FM_COMPRESSION_ZSTD
@@ -113,7 +113,7 @@ static bool check_level(const fm_parquet_settings *settings, fm_error *error)
            fm_fail_usage(error, "--level needs --codec zstd or --codec gzip with Parquet");
 }
 
-fm_parquet_plan *fm_parquet_plan_open(const fm_parquet_settings *settings, fm_error *error)
+fm_parquet_plan *fm_parquet_plan_open(const fm_packing_settings *settings, fm_error *error)
 {
     fm_parquet_plan *plan = malloc(sizeof *plan);
     if (plan == NULL) {
@@ -122,11 +122,11 @@ fm_parquet_plan *fm_parquet_plan_open(const fm_parquet_settings *settings, fm_er
     }
     *plan = (fm_parquet_plan){.settings = *settings,
                               .survey.rules = &plan->rules,
-                              .pieces = {.work = survey_piece,
-                                         .commit = merge_piece,
-                                         .release = release_survey,
-                                         .context = plan,
-                                         .most_rows = SIZE_MAX}};
+                              .batches = {.work = survey_batch,
+                                          .commit = merge_batch,
+                                          .release = release_survey,
+                                          .context = plan,
+                                          .most_rows = SIZE_MAX}};
     if (!check_level(settings, error) || !parse_json_paths(plan, error) ||
         (settings->types_from != NULL && !read_types(plan, settings->types_from, error))) {
         fm_parquet_plan_close(plan);
@@ -201,7 +201,7 @@ static bool take_header(fm_parquet_plan *plan, const fm_record_origin *origin, f
 /* The files of several tasks must agree, and no task sees the records of another. */
 static bool check_tasks(fm_parquet_plan *plan, const fm_record_origin *origin, fm_error *error)
 {
-    const fm_parquet_settings *settings = &plan->settings;
+    const fm_packing_settings *settings = &plan->settings;
     const fm_input *input = origin->input;
     const bool is_stage = origin->showing == FM_SHOWS_NEVER;
     const bool is_from_parquet = origin->first_types != NULL && origin->first_types->cover_all;
@@ -252,12 +252,12 @@ bool fm_parquet_plan_is_settled(const fm_parquet_plan *plan)
 bool fm_parquet_plan_see(fm_parquet_plan *plan, fm_span lines, fm_record_place place,
                          fm_error *error)
 {
-    return fm_text_pieces_add(&plan->pieces, lines, place, error);
+    return fm_line_batches_add(&plan->batches, lines, place, error);
 }
 
 bool fm_parquet_plan_catch_up(fm_parquet_plan *plan, fm_error *error)
 {
-    return fm_text_pieces_catch_up(&plan->pieces, error);
+    return fm_line_batches_catch_up(&plan->batches, error);
 }
 
 static bool has_path(const fm_survey_node *node, const fm_path *path)
@@ -293,12 +293,12 @@ const fm_shredding *fm_parquet_plan_settle(fm_parquet_plan *plan, fm_error *erro
     if (plan->shredding.schema != NULL) {
         return &plan->shredding;
     }
-    if (!fm_text_pieces_drain(&plan->pieces, error) || !make_schema(plan, error) ||
+    if (!fm_line_batches_drain(&plan->batches, error) || !make_schema(plan, error) ||
         !fm_parquet_carry_keys(&plan->schema, &plan->model, plan->rows, error) ||
         !fm_parquet_schema_finish(&plan->schema, error)) {
         return NULL;
     }
-    fm_text_pieces_free(&plan->pieces);
+    fm_line_batches_free(&plan->batches);
     fm_survey_free(&plan->survey);
     plan->shredding =
         (fm_shredding){.schema = &plan->schema,
@@ -307,7 +307,7 @@ const fm_shredding *fm_parquet_plan_settle(fm_parquet_plan *plan, fm_error *erro
     return fm_shredding_prepare(&plan->shredding, error) ? &plan->shredding : NULL;
 }
 
-const fm_parquet_settings *fm_parquet_plan_settings(const fm_parquet_plan *plan)
+const fm_packing_settings *fm_parquet_plan_settings(const fm_parquet_plan *plan)
 {
     return &plan->settings;
 }
@@ -317,7 +317,7 @@ void fm_parquet_plan_close(fm_parquet_plan *plan)
     if (plan == NULL) {
         return;
     }
-    fm_text_pieces_free(&plan->pieces);
+    fm_line_batches_free(&plan->batches);
     fm_survey_free(&plan->survey);
     for (size_t i = 0; i < plan->rules.json_path_count; i++) {
         fm_path_free(&plan->json_paths[i]);

@@ -11,13 +11,13 @@
 #ifndef FM_FORMAT_PARQUET_PLAN_H
 #define FM_FORMAT_PARQUET_PLAN_H
 
-#include "format/parquet/settings.h"
+#include "format/packing_settings.h"
 #include "format/parquet/write/shredder.h"
 
 typedef struct fm_parquet_plan fm_parquet_plan;
 
 /* Checks the settings, and reads --types-from. NULL on failure. */
-fm_parquet_plan *fm_parquet_plan_open(const fm_parquet_settings *settings, fm_error *error);
+fm_parquet_plan *fm_parquet_plan_open(const fm_packing_settings *settings, fm_error *error);
 
 /* Before any record. It tells the input's types what is wanted of the rows. */
 bool fm_parquet_plan_learn(fm_parquet_plan *plan, const fm_record_origin *origin, fm_error *error);
@@ -38,7 +38,7 @@ bool fm_parquet_plan_catch_up(fm_parquet_plan *plan, fm_error *error);
 /* Settles the schema, if that is still to do. NULL on failure. */
 const fm_shredding *fm_parquet_plan_settle(fm_parquet_plan *plan, fm_error *error);
 
-const fm_parquet_settings *fm_parquet_plan_settings(const fm_parquet_plan *plan);
+const fm_packing_settings *fm_parquet_plan_settings(const fm_parquet_plan *plan);
 
 /* Harmless on NULL. */
 void fm_parquet_plan_close(fm_parquet_plan *plan);

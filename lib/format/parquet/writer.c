@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 enum {
-    MOST_CELLS = 1024 * 1024, /* in a piece, since a short record has a level in every column */
+    MOST_CELLS = 1024 * 1024, /* in a batch, since a short record has a level in every column */
 };
 
 /* Apart, so that threads do not share a cache line. */
@@ -16,26 +16,26 @@ typedef struct {
 
 struct fm_parquet_writer {
     const fm_shredding *shredding;
-    fm_text_pieces pieces;
+    fm_line_batches batches;
     fm_parquet_metadata metadata;
     fm_row_group group;
     size_t thread_count;
     thread_scratch scratch[];
 };
 
-static bool shred_piece(void *context, fm_text_piece *piece, size_t thread, fm_error *error)
+static bool shred_batch(void *context, fm_line_batch *batch, size_t thread, fm_error *error)
 {
     fm_parquet_writer *writer = context;
-    piece->result = fm_shred(&writer->scratch[thread].shredder, writer->shredding, piece, error);
-    return piece->result != NULL;
+    batch->result = fm_shred(&writer->scratch[thread].shredder, writer->shredding, batch, error);
+    return batch->result != NULL;
 }
 
-static bool add_piece(void *context, fm_text_piece *piece, fm_error *error)
+static bool add_batch(void *context, fm_line_batch *batch, fm_error *error)
 {
     fm_parquet_writer *writer = context;
     return (writer->shredding->schema->column_count > 0 ||
             fm_fail(error, "a Parquet file needs a column; add a key")) &&
-           fm_row_group_add(&writer->group, piece->result, error);
+           fm_row_group_add(&writer->group, batch->result, error);
 }
 
 fm_parquet_writer *fm_parquet_writer_open(fm_parquet_plan *plan, fm_sink *sink, fm_error *error)
@@ -45,7 +45,7 @@ fm_parquet_writer *fm_parquet_writer_open(fm_parquet_plan *plan, fm_sink *sink, 
         [FM_CODEC_ZSTD] = FM_PARQUET_ZSTD,         [FM_CODEC_GZIP] = FM_PARQUET_GZIP,
         [FM_CODEC_NONE] = FM_PARQUET_UNCOMPRESSED,
     };
-    const fm_parquet_settings *settings = fm_parquet_plan_settings(plan);
+    const fm_packing_settings *settings = fm_parquet_plan_settings(plan);
     const fm_shredding *shredding = fm_parquet_plan_settle(plan, error);
     if (shredding == NULL || !fm_sink_write(sink, fm_span_of(FM_PARQUET_MAGIC), error)) {
         return NULL;
@@ -58,13 +58,13 @@ fm_parquet_writer *fm_parquet_writer_open(fm_parquet_plan *plan, fm_sink *sink, 
     }
     writer->shredding = shredding;
     writer->thread_count = fm_pool_size();
-    writer->pieces =
-        (fm_text_pieces){.work = shred_piece,
-                         .commit = add_piece,
-                         .release = fm_shreds_release,
-                         .context = writer,
-                         .most_rows = MOST_CELLS / (shredding->schema->column_count + 1) + 1,
-                         .takes_raw_rows = fm_parquet_plan_has_own_rows(plan)};
+    writer->batches =
+        (fm_line_batches){.work = shred_batch,
+                          .commit = add_batch,
+                          .release = fm_shreds_release,
+                          .context = writer,
+                          .most_rows = MOST_CELLS / (shredding->schema->column_count + 1) + 1,
+                          .takes_raw_rows = fm_parquet_plan_has_own_rows(plan)};
     writer->metadata =
         (fm_parquet_metadata){.schema = shredding->schema, .codec = codecs[settings->codec]};
     writer->group =
@@ -79,18 +79,18 @@ fm_parquet_writer *fm_parquet_writer_open(fm_parquet_plan *plan, fm_sink *sink, 
 
 bool fm_parquet_write(fm_parquet_writer *writer, fm_span lines, fm_error *error)
 {
-    return fm_text_pieces_add(&writer->pieces, lines, (fm_record_place){0}, error);
+    return fm_line_batches_add(&writer->batches, lines, (fm_record_place){0}, error);
 }
 
 bool fm_parquet_writer_catch_up(fm_parquet_writer *writer, fm_error *error)
 {
-    return fm_text_pieces_catch_up(&writer->pieces, error);
+    return fm_line_batches_catch_up(&writer->batches, error);
 }
 
 bool fm_parquet_writer_finish(fm_parquet_writer *writer, fm_error *error)
 {
     fm_buffer footer = {0};
-    const bool done = fm_text_pieces_drain(&writer->pieces, error) &&
+    const bool done = fm_line_batches_drain(&writer->batches, error) &&
                       fm_row_group_write(&writer->group, error) &&
                       fm_parquet_metadata_finish(&writer->metadata, &footer, error) &&
                       fm_sink_write(writer->group.sink, fm_buffer_span(&footer), error);
@@ -103,7 +103,7 @@ void fm_parquet_writer_close(fm_parquet_writer *writer)
     if (writer == NULL) {
         return;
     }
-    fm_text_pieces_free(&writer->pieces);
+    fm_line_batches_free(&writer->batches);
     fm_row_group_free(&writer->group);
     for (size_t i = 0; i < writer->thread_count; i++) {
         fm_shredder_free(&writer->scratch[i].shredder);

@@ -338,7 +338,7 @@ fm_parquet_page *fm_parquet_page_open(const fm_parquet_file *file, const fm_parq
         return NULL;
     }
     *page = (fm_parquet_page){.holders = 1,
-                              .task = {.run = load, .context = page, .urgent = true},
+                              .load = load,
                               .file = file,
                               .column = column,
                               .codec = codec,
@@ -379,7 +379,7 @@ fm_parquet_page *fm_parquet_page_make(const fm_parquet_node *column, uint64_t fi
     fm_parquet_page *page = malloc(sizeof *page);
     if (page != NULL) {
         *page = (fm_parquet_page){.holders = 1,
-                                  .task = {.run = make_values, .context = page},
+                                  .load = make_values,
                                   .column = column,
                                   .header.count = count,
                                   .offset = first,

@@ -10,7 +10,8 @@
 
 #include "format/parquet/read/footer.h"
 #include "format/parquet/runs.h"
-#include "os/pool.h"
+
+#include <stdatomic.h>
 
 /*
  * Where a value is, in the plain encoding; a boolean is a byte. The lowest bit says that it is
@@ -50,7 +51,7 @@ static inline bool fm_parquet_uses_dictionary(const fm_parquet_page_header *head
 
 typedef struct fm_parquet_page {
     atomic_size_t holders;
-    fm_task task; /* loads it */
+    void (*load)(void *page, size_t thread);
     const fm_parquet_file *file;
     const fm_parquet_node *column;
     fm_parquet_codec codec;
@@ -59,9 +60,7 @@ typedef struct fm_parquet_page {
     char problem[200]; /* empty unless it failed */
 
     /* For the column that it belongs to. */
-    struct fm_parquet_page *next;
     struct fm_parquet_page *dictionary; /* held */
-    bool started;                       /* its task, on the pool */
     bool keeps_plain;                   /* no entry of a dictionary is made a text */
     bool starts_group;
     bool ends_group;
@@ -97,7 +96,7 @@ static inline fm_parquet_page *fm_parquet_page_hold(fm_parquet_page *page)
     return page;
 }
 
-/* Harmless on NULL. Its task must be idle. */
+/* Harmless on NULL. It must not be loading. */
 void fm_parquet_page_release(fm_parquet_page *page);
 
 /* Takes `count` values off plain bytes, and gives where each starts. False if there are fewer. */

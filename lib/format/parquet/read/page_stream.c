@@ -6,6 +6,12 @@ enum {
     AHEAD_PER_THREAD = 4 * 1024 * 1024,
 };
 
+typedef struct {
+    fm_task task;
+    fm_parquet_page *page;
+    bool is_started; /* on the pool */
+} opened_page;
+
 static bool is_large(const fm_parquet_page *page)
 {
     return page->header.size >= LARGE_PAGE && page->problem[0] == '\0';
@@ -79,6 +85,12 @@ static fm_parquet_page *open_made(fm_parquet_page_stream *stream)
 static bool open_page(fm_parquet_page_stream *stream, fm_error *error)
 {
     fm_parquet_pages *shared = stream->shared;
+    stream->ring.capacity = 2 * fm_pool_size() + 1;
+    stream->ring.item_size = sizeof(opened_page);
+    opened_page *opened = fm_ring_vacant(&stream->ring);
+    if (opened == NULL) {
+        return fm_fail_memory(error);
+    }
     fm_parquet_page *page = stream->column->first_column < shared->footer->stored_count
                                 ? open_stored(stream)
                                 : open_made(stream);
@@ -92,14 +104,13 @@ static bool open_page(fm_parquet_page_stream *stream, fm_error *error)
         fm_parquet_page_release(page);
         return true;
     }
-    *(stream->first == NULL ? &stream->first : &stream->last->next) = page;
-    stream->last = page;
-    stream->count++;
-    if (is_large(page)) {
-        page->started = true;
+    *opened =
+        (opened_page){{.run = page->load, .context = page, .urgent = true}, page, is_large(page)};
+    fm_ring_push(&stream->ring);
+    if (opened->is_started) {
         stream->large_count++;
         shared->bytes_ahead += page->header.size;
-        fm_task_start(&page->task);
+        fm_task_start(&opened->task);
     }
     return true;
 }
@@ -109,7 +120,7 @@ bool fm_parquet_look_ahead(fm_parquet_page_stream *stream, fm_error *error)
 {
     const size_t threads = fm_pool_size();
     while (threads > 1 && !stream->shared->wants_distinct && has_more(stream) &&
-           stream->large_count < threads && stream->count < 2 * stream->large_count + 2 &&
+           stream->large_count < threads && stream->ring.count < 2 * stream->large_count + 3 &&
            stream->shared->bytes_ahead < threads * AHEAD_PER_THREAD) {
         if (!open_page(stream, error)) {
             return false;
@@ -118,23 +129,30 @@ bool fm_parquet_look_ahead(fm_parquet_page_stream *stream, fm_error *error)
     return true;
 }
 
-static fm_parquet_page *take_first(fm_parquet_page_stream *stream)
+/* Later pages are started before the first is waited for. */
+static bool load_first(fm_parquet_page_stream *stream, fm_parquet_page **page, fm_error *error)
 {
-    fm_parquet_page *page = stream->first;
-    stream->first = page->next;
-    stream->count--;
-    if (page->started) {
+    opened_page *first = fm_ring_at(&stream->ring, 0);
+    *page = first->page;
+    if (first->is_started) {
         stream->large_count--;
-        stream->shared->bytes_ahead -= page->header.size;
+        stream->shared->bytes_ahead -= first->page->header.size;
     }
-    return page;
+    const bool done = fm_parquet_look_ahead(stream, error);
+    if (first->is_started) {
+        fm_task_wait(&first->task);
+    } else {
+        first->page->load(first->page, 0);
+    }
+    fm_ring_drop(&stream->ring);
+    return done && ((*page)->problem[0] == '\0' || fm_fail(error, "%s", (*page)->problem));
 }
 
 fm_next fm_parquet_next_page(fm_parquet_page_stream *stream, fm_parquet_page **page,
                              fm_error *error)
 {
     for (;;) {
-        while (stream->first == NULL) {
+        while (stream->ring.count == 0) {
             if (!has_more(stream)) {
                 return FM_NEXT_END;
             }
@@ -142,14 +160,8 @@ fm_next fm_parquet_next_page(fm_parquet_page_stream *stream, fm_parquet_page **p
                 return FM_NEXT_FAILED;
             }
         }
-        fm_parquet_page *first = take_first(stream);
-        bool sound = fm_parquet_look_ahead(stream, error);
-        if (first->started) {
-            fm_task_wait(&first->task);
-        } else {
-            first->task.run(first, 0);
-        }
-        sound = sound && (first->problem[0] == '\0' || fm_fail(error, "%s", first->problem));
+        fm_parquet_page *first = NULL;
+        const bool sound = load_first(stream, &first, error);
         if (sound && first->header.count > 0 &&
             (first->header.kind != FM_PAGE_DICTIONARY || stream->shared->wants_distinct)) {
             *page = first;
@@ -162,13 +174,14 @@ fm_next fm_parquet_next_page(fm_parquet_page_stream *stream, fm_parquet_page **p
     }
 }
 
+static void release_opened(void *opened)
+{
+    fm_parquet_page_release(((opened_page *)opened)->page);
+}
+
 void fm_parquet_page_stream_close(fm_parquet_page_stream *stream)
 {
-    while (stream->first != NULL) {
-        fm_parquet_page *page = take_first(stream);
-        fm_task_cancel(&page->task);
-        fm_parquet_page_release(page);
-    }
+    fm_ring_close(&stream->ring, release_opened);
     fm_parquet_page_release(stream->dictionary);
     stream->dictionary = NULL;
 }

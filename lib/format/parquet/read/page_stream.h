@@ -6,6 +6,7 @@
 #define FM_FORMAT_PARQUET_READ_PAGE_STREAM_H
 
 #include "format/parquet/read/page.h"
+#include "os/task_ring.h"
 
 /* What the streams of one file share. */
 typedef struct {
@@ -27,9 +28,7 @@ typedef struct {
     uint64_t offset;
     uint64_t levels_left;
     fm_parquet_page *dictionary;
-    fm_parquet_page *first; /* opened, and not yet given out */
-    fm_parquet_page *last;
-    size_t count;
+    fm_task_ring ring; /* of the pages that are opened, and not yet given out */
     size_t large_count;
     bool broken;
 } fm_parquet_page_stream;

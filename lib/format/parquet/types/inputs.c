@@ -24,7 +24,7 @@ static bool visit_file(const fm_input *input, const char *path, fm_footer_visit 
         return !input->needs_all_types || fm_fail_system(error, path, "open");
     }
     fm_parquet_footer footer = {0};
-    const bool done = !fm_file_is_parquet(file.descriptor) ||
+    const bool done = !fm_file_is_packed(file.descriptor) ||
                       (fm_parquet_footer_read(&footer, &file, error)
                            ? visit(context, &file, &footer, path, error)
                            : !input->needs_all_types && !fm_error_is_memory(error));

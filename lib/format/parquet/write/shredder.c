@@ -401,13 +401,13 @@ static bool reset(fm_shredder *shredder, const fm_parquet_schema *schema)
 }
 
 fm_shreds *fm_shred(fm_shredder *shredder, const fm_shredding *shredding,
-                    const fm_text_piece *piece, fm_error *error)
+                    const fm_line_batch *batch, fm_error *error)
 {
     shred_state state = {.scratch = shredder, .shared = shredding};
     const bool done = (reset(shredder, shredding->schema) || fm_fail_memory(error)) &&
-                      fm_text_piece_read(piece, &state.tokens, shred_row, &state, error);
+                      fm_line_batch_read(batch, &state.tokens, shred_row, &state, error);
     fm_scanner_free(&state.tokens.scanner);
-    fm_shreds *shreds = done ? pack(shredder, piece->row_count) : NULL;
+    fm_shreds *shreds = done ? pack(shredder, batch->row_count) : NULL;
     if (done && shreds == NULL) {
         fm_fail_memory(error);
     }

@@ -5,8 +5,8 @@
 #define FM_FORMAT_PARQUET_WRITE_SHREDDER_H
 
 #include "format/parquet/schema.h"
+#include "format/parquet/write/line_batches.h"
 #include "format/parquet/write/members.h"
-#include "format/parquet/write/pieces.h"
 #include "format/parquet/write/strip.h"
 
 typedef struct {
@@ -14,7 +14,7 @@ typedef struct {
     uint32_t level_count;
 } fm_parquet_weight;
 
-/* A piece's columns, all in one allocation. Only the main thread counts its holders. */
+/* A batch's columns, all in one allocation. Only the main thread counts its holders. */
 typedef struct {
     size_t holders;
     size_t row_count;
@@ -46,7 +46,7 @@ bool fm_shredding_prepare(fm_shredding *shredding, fm_error *error);
 
 /* The caller holds the result, which is NULL on failure. */
 fm_shreds *fm_shred(fm_shredder *shredder, const fm_shredding *shredding,
-                    const fm_text_piece *piece, fm_error *error);
+                    const fm_line_batch *batch, fm_error *error);
 
 void fm_shredder_free(fm_shredder *shredder);
 

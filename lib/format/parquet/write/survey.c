@@ -13,7 +13,7 @@ enum {
 
 typedef struct {
     fm_survey *survey;
-    const fm_text_piece *piece;
+    const fm_line_batch *batch;
     size_t row;
     fm_buffer name;
     fm_buffer bytes;
@@ -152,7 +152,7 @@ static void note_first(const surveyor *state, fm_survey_node *node, fm_seen kind
     const size_t most = sizeof sighting->excerpt - sizeof "...";
     const size_t size = fm_utf8_valid_size((fm_span){value->text, FM_MIN(value->size, most)});
     node->seen |= 1U << kind;
-    sighting->place = fm_text_piece_place(state->piece, state->row);
+    sighting->place = fm_line_batch_place(state->batch, state->row);
     sighting->order = state->row;
     snprintf(sighting->excerpt, sizeof sighting->excerpt, "%.*s%s", (int)size, value->text,
              size < value->size ? "..." : "");
@@ -337,12 +337,12 @@ static const char *see_row(void *context, size_t row, const char *at)
     return see_any(state, state->survey->root, at);
 }
 
-bool fm_survey_piece(fm_survey *survey, const fm_text_piece *piece, fm_error *error)
+bool fm_survey_batch(fm_survey *survey, const fm_line_batch *batch, fm_error *error)
 {
-    surveyor state = {.survey = survey, .piece = piece};
+    surveyor state = {.survey = survey, .batch = batch};
     const bool sound =
         (survey->root != NULL || add_node(survey, NULL, (fm_span){0}, error) != NULL) &&
-        fm_text_piece_read(piece, &state.tokens, see_row, &state, error) &&
+        fm_line_batch_read(batch, &state.tokens, see_row, &state, error) &&
         fm_buffer_check(&state.name, error) && fm_buffer_check(&state.bytes, error);
     fm_scanner_free(&state.tokens.scanner);
     fm_buffer_free(&state.name);

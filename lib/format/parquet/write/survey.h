@@ -1,13 +1,14 @@
 /*
  * What has been seen at each path of some records: which kinds of value, where each first was, and
- * whether all fit the type that the path was given. Surveys of pieces merge into that of the whole.
+ * whether all fit the type that the path was given. Surveys of batches merge into that of the
+ * whole.
  */
 #ifndef FM_FORMAT_PARQUET_WRITE_SURVEY_H
 #define FM_FORMAT_PARQUET_WRITE_SURVEY_H
 
 #include "format/parquet/schema.h"
+#include "format/parquet/write/line_batches.h"
 #include "format/parquet/write/members.h"
-#include "format/parquet/write/pieces.h"
 #include "json/path.h"
 
 typedef enum {
@@ -78,7 +79,7 @@ static inline bool fm_has_seen(const fm_survey_node *node, fm_seen kind)
     return (node->seen >> kind & 1) != 0;
 }
 
-bool fm_survey_piece(fm_survey *survey, const fm_text_piece *piece, fm_error *error);
+bool fm_survey_batch(fm_survey *survey, const fm_line_batch *batch, fm_error *error);
 
 /* `later` is of records that follow those of `survey`. */
 bool fm_survey_merge(fm_survey *survey, const fm_survey *later, fm_error *error);

@@ -1,8 +1,8 @@
 /*
- * What the user says about writing Parquet. Zeroed settings are the defaults.
+ * What the user says about writing a format that stores types. Zeroed settings are the defaults.
  */
-#ifndef FM_FORMAT_PARQUET_SETTINGS_H
-#define FM_FORMAT_PARQUET_SETTINGS_H
+#ifndef FM_FORMAT_PACKING_SETTINGS_H
+#define FM_FORMAT_PACKING_SETTINGS_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -27,6 +27,6 @@ typedef struct {
     const char *const *json_columns;
     size_t json_column_count;
     const char *scratch_folder; /* NULL for TMPDIR */
-} fm_parquet_settings;
+} fm_packing_settings;
 
 #endif
