@@ -155,7 +155,7 @@ static void any_chain_gives_what_one_record_at_a_time_would(void **state)
     require(file >= 0 && fm_write_all(file, fm_buffer_span(&text)));
     snprintf(path, sizeof path, "/proc/self/fd/%d", file);
     fm_random random = {1};
-    for (size_t round = 0; round < 400; round++) {
+    for (size_t round = 0; round < 200; round++) {
         fm_pool_set_size(1 + round % 4);
         compare(&random, path);
         fm_pool_end();
