@@ -70,12 +70,10 @@ static bool open_window(batcher *batches, fm_error *error)
 
 static bool empty_window(batcher *batches, fm_error *error)
 {
-    const size_t measures_size = fm_measures_size(batches->limits.budget_count);
     fm_sorted item;
     fm_next next = FM_NEXT_END;
     while ((next = fm_sorter_next(&batches->window, &item, error)) == FM_NEXT_ITEM) {
-        fm_piece piece = {.bytes = fm_span_after(item.bytes, measures_size)};
-        memcpy(&piece.measures, item.bytes.data, measures_size);
+        const fm_piece piece = fm_piece_of(item.bytes, batches->limits.budget_count);
         if (!take_piece(batches, &piece, error)) {
             return false;
         }

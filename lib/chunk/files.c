@@ -95,19 +95,22 @@ static inline bool write_at_once(fm_chunk_step *base, fm_record_batch *batch, fm
            (!run->only_cuts || put_rest_of_batch(run, batch, error));
 }
 
+static bool put_aside(file_run *run, const fm_piece *piece, fm_error *error)
+{
+    const fm_span parts[] = {
+        {(const char *)&piece->measures, fm_measures_size(run->limits.budget_count)}, piece->bytes};
+    return fm_spool_add_frame(&run->spool, parts, FM_COUNT(parts), error);
+}
+
 static inline bool count_record(fm_chunk_step *base, fm_record_batch *batch, fm_error *error)
 {
     file_run *run = (file_run *)base;
     fm_measured record;
-    const fm_piece *piece = &record.piece;
     return take_measured(run, batch, &record, error) &&
            (run->job->in_order
                 ? fm_in_order_note(&run->in_order, record.labels.groups, batch, error)
                 : fm_plan_note(&run->plan, &record.labels, error)) &&
-           (base->step.can_read_again ||
-            (fm_spool_add(&run->spool, &piece->measures, fm_measures_size(run->limits.budget_count),
-                          error) &&
-             fm_spool_add(&run->spool, piece->bytes.data, piece->bytes.size, error)));
+           (base->step.can_read_again || put_aside(run, &record.piece, error));
 }
 
 static bool put_planned(file_run *run, const fm_piece *piece, fm_error *error)
@@ -125,13 +128,12 @@ static bool write_from_spool(file_run *run, fm_error *error)
     fm_spool_cursor cursor = {0};
     bool ok = true;
     for (uint64_t i = 0; ok && i < run->base.count; i++) {
-        fm_piece piece = {0};
-        ok = fm_spool_take(&run->spool, &cursor, &piece.measures,
-                           fm_measures_size(run->limits.budget_count), error);
-        piece.bytes =
-            (fm_span){ok ? fm_spool_next(&run->spool, &cursor, piece.measures.length, error) : NULL,
-                      piece.measures.length};
-        ok = piece.bytes.data != NULL && put_planned(run, &piece, error);
+        fm_span frame;
+        ok = fm_spool_next_frame(&run->spool, &cursor, &frame, error);
+        if (ok) {
+            const fm_piece piece = fm_piece_of(frame, run->limits.budget_count);
+            ok = put_planned(run, &piece, error);
+        }
         if (i % 1024 == 0) {
             fm_report_progress(run->base.step.reporter, "writing", cursor.next,
                                fm_spool_size(&run->spool));

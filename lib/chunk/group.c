@@ -112,16 +112,14 @@ bool fm_group_pad(const fm_limits *limits, fm_group *group, size_t *position, fm
     if (group->held.size == 0) {
         return false;
     }
-    const size_t measures_size = fm_measures_size(limits->budget_count);
-    const char *held = group->held.data + *position;
-    fm_piece piece = {0};
-    memcpy(&piece.measures, held, measures_size);
+    const fm_span held = fm_buffer_span(&group->held);
+    const fm_piece piece = fm_piece_of(fm_span_after(held, *position), limits->budget_count);
     if (!fm_group_fits(limits, group, &piece)) {
         return false;
     }
     fm_group_count(limits, group, &piece.measures);
-    *bytes = (fm_span){held + measures_size, piece.measures.length};
-    *position = (*position + measures_size + bytes->size) % group->held.size;
+    *bytes = piece.bytes;
+    *position = (size_t)(bytes->data + bytes->size - held.data) % held.size;
     return true;
 }
 

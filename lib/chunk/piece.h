@@ -27,4 +27,14 @@ static inline size_t fm_measures_size(size_t budget_count)
     return offsetof(fm_measures, amounts) + budget_count * sizeof(uint64_t);
 }
 
+/* The piece that `stored` starts with. */
+static inline fm_piece fm_piece_of(fm_span stored, size_t budget_count)
+{
+    const size_t size = fm_measures_size(budget_count);
+    fm_piece piece = {0};
+    memcpy(&piece.measures, stored.data, size);
+    piece.bytes = (fm_span){stored.data + size, piece.measures.length};
+    return piece;
+}
+
 #endif

@@ -5,9 +5,9 @@
 #ifndef FM_SHUFFLE_CHOICE_H
 #define FM_SHUFFLE_CHOICE_H
 
+#include "io/spool.h"
 #include "random/random.h"
 #include "shuffle/sources.h"
-#include "store/spool.h"
 
 /* Far from the keys of the order: if one key did both, the most thinned source would come first. */
 static inline uint64_t fm_choice_key(fm_random random, uint64_t position)

@@ -5,30 +5,30 @@ enum {
     USUAL_RUN_BYTES = 32 << 10,
 };
 
-/* It is followed by each record's size and then, unless they have a place, by their bytes. */
+/* A run's frame has this, each record's size and then, unless they have a place, their bytes. */
 typedef struct {
     const char *place;
     size_t count;
-    size_t size;
 } run_header;
 
 bool fm_record_spool_add(fm_record_spool *records, const fm_record_batch *batch, fm_error *error)
 {
     const bool lasts = batch->lasts;
-    fm_spool *spool = &records->spool;
     for (const fm_record *record = batch->record; record < batch->end;) {
         const char *start = record->bytes.data;
-        run_header run = {lasts ? start : NULL, 0, 0};
+        run_header run = {lasts ? start : NULL, 0};
+        size_t size = 0;
         uint32_t sizes[MOST_RUN_RECORDS];
         do {
             sizes[run.count++] = (uint32_t)record->bytes.size;
-            run.size += record->bytes.size;
+            size += record->bytes.size;
             record++;
-        } while (record < batch->end && record->bytes.data == start + run.size &&
-                 run.count < MOST_RUN_RECORDS && run.size < USUAL_RUN_BYTES);
-        if (!fm_spool_add(spool, &run, sizeof run, error) ||
-            !fm_spool_add(spool, sizes, run.count * sizeof *sizes, error) ||
-            (!lasts && !fm_spool_add(spool, start, run.size, error))) {
+        } while (record < batch->end && record->bytes.data == start + size &&
+                 run.count < MOST_RUN_RECORDS && size < USUAL_RUN_BYTES);
+        const fm_span parts[] = {{(const char *)&run, sizeof run},
+                                 {(const char *)sizes, run.count * sizeof *sizes},
+                                 {start, lasts ? 0 : size}};
+        if (!fm_spool_add_frame(&records->spool, parts, FM_COUNT(parts), error)) {
             return false;
         }
     }
@@ -37,17 +37,14 @@ bool fm_record_spool_add(fm_record_spool *records, const fm_record_batch *batch,
 
 bool fm_record_spool_load_run(fm_record_spool *records, fm_error *error)
 {
+    fm_span frame;
+    if (!fm_spool_next_frame(&records->spool, &records->cursor, &frame, error)) {
+        return false;
+    }
     run_header run;
-    if (!fm_spool_take(&records->spool, &records->cursor, &run, sizeof run, error)) {
-        return false;
-    }
-    const size_t index_size = run.count * sizeof(uint32_t);
-    records->sizes = fm_spool_next(&records->spool, &records->cursor,
-                                   index_size + (run.place == NULL ? run.size : 0), error);
-    if (records->sizes == NULL) {
-        return false;
-    }
-    records->bytes = run.place != NULL ? run.place : records->sizes + index_size;
+    memcpy(&run, frame.data, sizeof run);
+    records->sizes = frame.data + sizeof run;
+    records->bytes = run.place != NULL ? run.place : records->sizes + run.count * sizeof(uint32_t);
     records->left = run.count;
     records->lasts = run.place != NULL || records->spool.stored == 0;
     return true;

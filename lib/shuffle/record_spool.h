@@ -9,7 +9,7 @@
 #define FM_SHUFFLE_RECORD_SPOOL_H
 
 #include "flow/batch.h"
-#include "store/spool.h"
+#include "io/spool.h"
 
 typedef struct {
     fm_spool spool;

@@ -1,6 +1,6 @@
 #include "shuffle/run.h"
 
-#include "store/spool.h"
+#include "io/spool.h"
 
 #include <math.h>
 

@@ -6,7 +6,7 @@
 #include "chunk/pack/best_fit.h"
 #include "chunk/pack/sequence.h"
 #include "flow/field.h"
-#include "store/spool.h"
+#include "io/spool.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -89,22 +89,17 @@ static bool hold(packer *self, const fm_document *document, uint32_t first, uint
     fm_buffer_clear(part);
     fm_draft_add(part, &self->fields, document, first, count, true);
     return fm_buffer_check(part, error) &&
-           fm_spool_add(&self->spool, &part->size, sizeof part->size, error) &&
-           fm_spool_add(&self->spool, part->data, part->size, error);
+           fm_spool_add_frame(&self->spool, &(fm_span){part->data, part->size}, 1, error);
 }
 
 static bool add_held(packer *self, const fm_fit_item *item, fm_error *error)
 {
-    size_t size = 0;
-    const char *bytes = fm_spool_at(&self->spool, &self->cursor, item->place, sizeof size, error);
-    if (bytes != NULL) {
-        memcpy(&size, bytes, sizeof size);
-        bytes = fm_spool_at(&self->spool, &self->cursor, item->place + sizeof size, size, error);
+    fm_span part;
+    if (!fm_spool_frame_at(&self->spool, &self->cursor, item->place, &part, error)) {
+        return false;
     }
-    if (bytes != NULL) {
-        fm_buffer_add(&self->draft, bytes, size);
-    }
-    return bytes != NULL;
+    fm_buffer_add_span(&self->draft, part);
+    return true;
 }
 
 static bool put_window(packer *self, fm_error *error)

@@ -11,8 +11,8 @@
 
 #include "chunk/split/shares.h"
 #include "flow/batch.h"
+#include "io/spool.h"
 #include "store/sort/sorter.h"
-#include "store/spool.h"
 
 typedef struct {
     size_t split;       /* or the fold whose val it is in; FM_NONE for none */

@@ -9,8 +9,8 @@
 #ifndef FM_CHUNK_SPLIT_REPEATS_H
 #define FM_CHUNK_SPLIT_REPEATS_H
 
+#include "io/spool.h"
 #include "store/sort/sorter.h"
-#include "store/spool.h"
 
 /* A hash of a record's value. No result depends on more than which ones are equal. */
 typedef struct {

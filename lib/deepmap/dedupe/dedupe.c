@@ -139,7 +139,7 @@ static bool put_next_waiting(fm_job *lead, uint64_t number, fm_error *error)
     if (!fm_waiting_list_take(&self->waiting, &text, error)) {
         return false;
     }
-    lead->place = self->waiting.taken.place;
+    lead->place = self->waiting.taken;
     uint64_t earlier = FM_NO_RECORD;
     const bool ok =
         self->identity.settings->lines

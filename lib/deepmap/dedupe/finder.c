@@ -1,6 +1,6 @@
 #include "deepmap/dedupe/finder.h"
 
-#include "store/spool.h"
+#include "io/spool.h"
 
 #include <malloc.h>
 

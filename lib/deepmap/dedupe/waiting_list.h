@@ -1,26 +1,20 @@
 /*
  * The records that wait for their verdicts, in a scratch file, each with its place.
  *
- *     fm_waiting_list_add...; fm_waiting_list_take for each, in the same order;
- * fm_waiting_list_free.
+ *     fm_waiting_list_add...; fm_waiting_list_take for each, in the same order; free.
  */
 #ifndef FM_DEEPMAP_DEDUPE_WAITING_LIST_H
 #define FM_DEEPMAP_DEDUPE_WAITING_LIST_H
 
 #include "format/packing.h"
-#include "store/spool.h"
-
-typedef struct {
-    fm_record_place place;
-    size_t size;
-} fm_waiting_record;
+#include "io/spool.h"
 
 /* Set `spool.scratch.folder` and leave the rest zero. */
 typedef struct {
     fm_spool spool;
     uint64_t count;
-    fm_waiting_record added; /* the last */
-    fm_waiting_record taken;
+    fm_record_place added; /* the last */
+    fm_record_place taken;
     fm_spool_cursor cursor;
 } fm_waiting_list;
 

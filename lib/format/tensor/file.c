@@ -72,7 +72,7 @@ static fm_packer *begin(fm_packing *packing, fm_sink *sink, fm_error *error)
         fm_fail_memory(error);
         return NULL;
     }
-    *file = (tensor_file){files, sink, .index.scratch.folder = files->scratch_folder};
+    *file = (tensor_file){files, sink, .index.lengths.scratch.folder = files->scratch_folder};
     if (!write_header(file, fm_sink_write_draft, error)) {
         free(file);
         return NULL;

@@ -3,7 +3,6 @@
 #include <endian.h>
 
 enum {
-    LENGTHS_AT_ONCE = 4096,
     CODE_OF_INT32 = 4, /* DType in megatron/core/datasets/indexed_dataset.py */
     CODE_OF_UINT16 = 8,
 };
@@ -16,16 +15,7 @@ typedef enum {
 
 bool fm_megatron_index_add(fm_megatron_index *index, int32_t length, fm_error *error)
 {
-    if (index->latest.size == LENGTHS_AT_ONCE * sizeof length) {
-        if (!fm_scratch_write(&index->scratch, index->stored * sizeof length,
-                              fm_buffer_span(&index->latest), error)) {
-            return false;
-        }
-        index->stored += LENGTHS_AT_ONCE;
-        fm_buffer_clear(&index->latest);
-    }
-    fm_buffer_add(&index->latest, &length, sizeof length);
-    return fm_buffer_check(&index->latest, error);
+    return fm_spool_add(&index->lengths, &length, sizeof length, error);
 }
 
 static bool write_number(fm_sink *sink, uint64_t number, size_t width, fm_error *error)
@@ -37,24 +27,17 @@ static bool write_number(fm_sink *sink, uint64_t number, size_t width, fm_error 
 static bool write_array(const fm_megatron_index *index, index_array array, size_t width,
                         fm_sink *sink, fm_error *error)
 {
-    int32_t lengths[LENGTHS_AT_ONCE];
+    fm_spool_cursor cursor = {0};
     uint64_t offset = 0;
     bool ok = true;
-    for (uint64_t first = 0; ok && first <= index->stored; first += LENGTHS_AT_ONCE) {
-        size_t count = LENGTHS_AT_ONCE;
-        if (first < index->stored) {
-            ok = fm_scratch_read(&index->scratch, first * sizeof *lengths, lengths, sizeof lengths,
-                                 error);
-        } else {
-            count = index->latest.size / sizeof *lengths;
-            memcpy(lengths, fm_buffer_span(&index->latest).data, index->latest.size);
-        }
-        for (size_t i = 0; ok && i < count; i++) {
-            ok = array == LENGTHS ? write_number(sink, (uint64_t)lengths[i], sizeof *lengths, error)
-                                  : write_number(sink, offset, sizeof offset, error);
-            offset += (uint64_t)lengths[i] * width;
-        }
+    while (ok && cursor.next < fm_spool_size(&index->lengths)) {
+        int32_t length = 0;
+        ok = fm_spool_take(&index->lengths, &cursor, &length, sizeof length, error) &&
+             (array == LENGTHS ? write_number(sink, (uint64_t)length, sizeof length, error)
+                               : write_number(sink, offset, sizeof offset, error));
+        offset += (uint64_t)length * width;
     }
+    fm_buffer_free(&cursor.bytes);
     return ok;
 }
 
@@ -63,7 +46,7 @@ bool fm_megatron_index_write(const fm_megatron_index *index, fm_dtype dtype, fm_
 {
     static const char magic[] = "MMIDIDX\0\0";
     const uint64_t version = 1;
-    const uint64_t count = index->stored + index->latest.size / sizeof(int32_t);
+    const uint64_t count = fm_spool_size(&index->lengths) / sizeof(int32_t);
     bool ok =
         fm_sink_write(sink, (fm_span){magic, sizeof magic - 1}, error) &&
         write_number(sink, version, sizeof version, error) &&
@@ -80,6 +63,5 @@ bool fm_megatron_index_write(const fm_megatron_index *index, fm_dtype dtype, fm_
 
 void fm_megatron_index_free(fm_megatron_index *index)
 {
-    fm_scratch_close(&index->scratch);
-    fm_buffer_free(&index->latest);
+    fm_spool_free(&index->lengths);
 }

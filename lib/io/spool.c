@@ -1,4 +1,6 @@
-#include "store/spool.h"
+#include "io/spool.h"
+
+#include "base/binary.h"
 
 enum {
     BLOCK = 64 << 10,
@@ -75,6 +77,48 @@ bool fm_spool_take(const fm_spool *spool, fm_spool_cursor *cursor, void *value, 
         memcpy(value, bytes, size);
     }
     return bytes != NULL;
+}
+
+bool fm_spool_add_frame(fm_spool *spool, const fm_span *parts, size_t count, fm_error *error)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++) {
+        size += parts[i].size;
+    }
+    char head[FM_LONGEST_VARINT];
+    bool ok = fm_spool_add(spool, head, fm_store_varint(head, size), error);
+    for (size_t i = 0; ok && i < count; i++) {
+        ok = parts[i].size == 0 || fm_spool_add(spool, parts[i].data, parts[i].size, error);
+    }
+    return ok;
+}
+
+/* Moves `offset` past the frame. */
+static bool view_frame(const fm_spool *spool, fm_spool_cursor *cursor, uint64_t *offset,
+                       size_t ahead, fm_span *frame, fm_error *error)
+{
+    const size_t most = (size_t)FM_MIN(fm_spool_size(spool) - *offset, (uint64_t)FM_LONGEST_VARINT);
+    fm_span head = {view(spool, cursor, *offset, most, ahead, error), most};
+    uint64_t size = 0;
+    if (head.data == NULL) {
+        return false;
+    }
+    fm_take_varint(&head, &size);
+    *offset += most - head.size + size;
+    *frame = (fm_span){view(spool, cursor, *offset - size, size, ahead, error), size};
+    return frame->data != NULL;
+}
+
+bool fm_spool_frame_at(const fm_spool *spool, fm_spool_cursor *cursor, uint64_t offset,
+                       fm_span *frame, fm_error *error)
+{
+    return view_frame(spool, cursor, &offset, 0, frame, error);
+}
+
+bool fm_spool_next_frame(const fm_spool *spool, fm_spool_cursor *cursor, fm_span *frame,
+                         fm_error *error)
+{
+    return view_frame(spool, cursor, &cursor->next, BLOCK, frame, error);
 }
 
 void fm_spool_clear(fm_spool *spool)

@@ -2,8 +2,8 @@
  * Bytes that are appended, and read back from anywhere: in memory up to a limit, and in a scratch
  * file beyond it. Set `memory` and `scratch.folder`, and leave the rest zero.
  */
-#ifndef FM_STORE_SPOOL_H
-#define FM_STORE_SPOOL_H
+#ifndef FM_IO_SPOOL_H
+#define FM_IO_SPOOL_H
 
 #include "base/buffer.h"
 #include "os/scratch.h"
@@ -41,6 +41,16 @@ const char *fm_spool_next(const fm_spool *spool, fm_spool_cursor *cursor, size_t
 /* fm_spool_next into a variable. */
 bool fm_spool_take(const fm_spool *spool, fm_spool_cursor *cursor, void *value, size_t size,
                    fm_error *error);
+
+/*
+ * A frame is how a record of any size is put aside: its size as a varint, and then its bytes. It is
+ * added in parts and comes back whole, and lasts as above.
+ */
+bool fm_spool_add_frame(fm_spool *spool, const fm_span *parts, size_t count, fm_error *error);
+bool fm_spool_frame_at(const fm_spool *spool, fm_spool_cursor *cursor, uint64_t offset,
+                       fm_span *frame, fm_error *error);
+bool fm_spool_next_frame(const fm_spool *spool, fm_spool_cursor *cursor, fm_span *frame,
+                         fm_error *error);
 
 /* Each leaves it empty and ready; the first keeps its memory. Empty a cursor's `bytes` too. */
 void fm_spool_clear(fm_spool *spool);
