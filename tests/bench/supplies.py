@@ -21,7 +21,14 @@ INPUTS = [
     *(Input(name, f"{shlex.quote(str(HERE / 'make-workloads'))} .")
       for name in ("short.txt", "docs.jsonl", "rows.jsonl", "reviews.csv", "names.csv")),
     Input("text.jsonl", f"{shlex.quote(str(HERE / 'make-text'))} ."),
+    Input("last-release", f"{shlex.quote(str(HERE.parent / 'release/build'))} 0082a8f last-release '-O2 -g'"),
 ]
+
+
+def as_released(command: str) -> str:
+    """The same command, run by the programs of the last release."""
+    return re.sub(r"(^|[|;&(] *)(shuffle|chunk|deepmap|namebatch|modelname|scopegen) ",
+                  r"\1last-release/build/bin/\2 ", command)
 
 
 class Missing(Exception):

@@ -51,7 +51,7 @@ static bool add_step(fm_script *script, const fm_json *step, uint64_t line, fm_e
         return fm_fail_memory(error);
     }
     script->entries[script->count++] = (struct fm_script_entry){offset, line};
-    const uint64_t most = script->most_steps != 0 ? script->most_steps : FM_MOST_STEPS;
+    const uint64_t most = script->most_steps != 0 ? script->most_steps : FM_MOST_SCRIPT_STEPS;
     const double steps = count_steps(step);
     if (steps > (double)(most - script->total)) {
         fm_fail(error,

@@ -10,10 +10,10 @@
 #include "format/input.h"
 #include "json/node.h"
 
-#define FM_MOST_STEPS UINT64_C(10000000)
+#define FM_MOST_SCRIPT_STEPS UINT64_C(10000000)
 
 typedef struct {
-    uint64_t most_steps; /* repeats included; 0 for FM_MOST_STEPS */
+    uint64_t most_steps; /* repeats included; 0 for FM_MOST_SCRIPT_STEPS */
     size_t count;        /* of top-level steps */
 
     uint64_t total;

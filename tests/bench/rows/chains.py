@@ -1,12 +1,10 @@
 """Whole jobs as chains, against their pipes in the last release. GPT-2's tokeniser needs CORPUS."""
 import os
-import shlex
 
 import agreement
-from terms import HERE, Input, Peer, Row, SerialShare
+from supplies import as_released
+from terms import Peer, Row, SerialShare
 
-BUILD_RELEASE = shlex.quote(str(HERE.parent / "release" / "build"))
-INPUTS = [Input("last-release", f"CFLAGS='-O2 -g' {BUILD_RELEASE} 0082a8f last-release")]
 SAME_BYTES = agreement.same_shards(lambda path: [path.read_bytes()])
 
 JOB = ["deepmap filter --at text --min-length 200 text.parquet", "deepmap dedupe --near --by text",
@@ -20,8 +18,8 @@ def chain(steps: list[str]) -> str:
 
 
 def against_pipe(name: str, steps: list[str], source: str) -> Row:
-    pipe = " | ".join(f"last-release/build/bin/{step}" for step in steps)
-    return Row(name, chain(steps), [Peer("0.2.0 pipe", pipe)], source=source, agree=SAME_BYTES, target=1.8)
+    pipe = Peer("0.2.0 pipe", as_released(" | ".join(steps)))
+    return Row(name, chain(steps), [pipe], source=source, agree=SAME_BYTES, target=1.8)
 
 
 def to_tensor(name: str, folder: str, dtype: str) -> Row:

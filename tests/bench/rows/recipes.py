@@ -9,7 +9,7 @@ import agreement
 from terms import Conda, Peer, Row, script
 
 PYTHON = Conda("recipe-peers", "python=3.12 datasets tiktoken")
-TOKENIZE = "deepmap tokenize gpt2.tokenizer --at text --as ids --special text"
+TOKENIZE = "tokenize gpt2.tokenizer --at text --as ids --special text"
 END = "'<|endoftext|>'"
 END_ID = 50256
 SEQUENCE_BYTES = 2 * 2048
@@ -45,18 +45,18 @@ def same_sequences(ours: Path, theirs: Path) -> bool:
 
 ROWS = [
     Row("recipe-nanogpt",
-        f"{TOKENIZE} --append {END} text.parquet | shuffle -s 1 -S 64M | "
-        "chunk --split train=9995,val=5 --tensor ids -S 64M -o 'OUT/{split}.bin'",
-        python("nanogpt"), source="text.parquet", agree=same_documents),
+        f"deepmap {TOKENIZE} --append {END} text.parquet then shuffle -s 1 "
+        "then chunk --split train=9995,val=5 --tensor ids -o 'OUT/{split}.bin'",
+        python("nanogpt"), source="text.parquet", agree=same_documents, target=15),
     Row("recipe-llmc",
-        f"{TOKENIZE} --prepend {END} text.parquet | chunk --pack ids=10000 | "
-        "chunk --tensor ids --to llmc -l 1000 -o 'OUT/{n}.bin'",
-        python("llmc", "10000000"), source="text.parquet",
+        f"deepmap {TOKENIZE} --prepend {END} text.parquet then chunk --pack ids=10000 "
+        "then chunk --tensor ids --to llmc -l 1000 -o 'OUT/{n}.bin'",
+        python("llmc", "10000000"), source="text.parquet", target=15,
         agree=agreement.same_shards(lambda path: [path.read_bytes()])),
     Row("recipe-web",
-        "deepmap filter --at text --min-length 200 --and --at text --not --match '(?i)lorem ipsum' text.parquet | "
-        r"deepmap replace '[\p{Latin}\d._%+-]+@[\p{Latin}\d.-]+\.[A-Za-z]{2,}' email@example.com --at text | "
-        f"deepmap dedupe --near --by text | {TOKENIZE} --append {END} | "
-        "chunk --pack ids=2048 --drop-last | shuffle -s 1 -S 64M | chunk --tensor ids -l 5000 -o 'OUT/{n}.bin'",
-        python("web"), source="text.parquet", agree=same_sequences),
+        "deepmap filter --at text --min-length 200 --and --at text --not --match '(?i)lorem ipsum' text.parquet "
+        r"then replace '[\p{Latin}\d._%+-]+@[\p{Latin}\d.-]+\.[A-Za-z]{2,}' email@example.com --at text "
+        f"then dedupe --near --by text then {TOKENIZE} --append {END} "
+        "then chunk --pack ids=2048 --drop-last then shuffle -s 1 then chunk --tensor ids -l 5000 -o 'OUT/{n}.bin'",
+        python("web"), source="text.parquet", agree=same_sequences, target=15),
 ] if os.environ.get("CORPUS") else []
