@@ -22,7 +22,7 @@ typedef struct {
         "echo '[{\"id\":1},{\"id\":2}]' | deepmap items") \
     ROW(shape, "shape", "", "each path of the input, with its types and counts", "at", NULL, \
         "echo '{\"a\":[1,2],\"b\":null} {\"a\":[3]}' | deepmap shape --to csv") \
-    ROW(build, "build", "TEMPLATE ", "a new record from JSON, or @FILE, with {FIELD} in its strings", "", NULL, \
+    ROW(build, "build", "TEMPLATE ", "a new record from JSON, or @FILE, with {FIELD} in its strings", "optional", NULL, \
         "echo '{\"q\":\"2+2\",\"a\":4}' | deepmap build '{\"x\":\"{q}=?\",\"y\":\"{a}\"}'") \
     ROW(pick, "pick", "", "keep only the --at nodes", "at", NULL, \
         "echo '{\"id\":1,\"text\":\"Hi\",\"y\":0}' | deepmap pick --at text --at y") \
@@ -54,9 +54,9 @@ typedef struct {
     ROW(throttle, "throttle", "MS ", "pass at most one record in MS milliseconds", "", NULL, \
         "seq 1000 | deepmap throttle 60000") \
     \
-    ROW(stats, "stats", "", "the range, mean and quantiles of numbers or lengths", "at", "Summaries", \
+    ROW(stats, "stats", "", "the range, mean and quantiles of numbers or lengths", "at optional", "Summaries", \
         "deepmap stats --at price --to csv reviews.csv") \
-    ROW(tally, "tally", "", "how often each value occurs", "at", NULL, \
+    ROW(tally, "tally", "", "how often each value occurs", "at optional", NULL, \
         "echo '{\"y\":0} {\"y\":1} {\"y\":1} {\"y\":1}' | deepmap tally --by y") \
     \
     ROW(snake, "snake", "", "rename keys to snake_case", "at", "Keys", \
@@ -161,7 +161,7 @@ static const fm_option verb_options[] = {
     {"type", 0, "T,...", fm_option_text, AT(type), "null, boolean, number, integer, string, array, object...", NULL},
     {"rejects", 0, "FILE", fm_option_side_output, AT(rejects), "write the other records here", NULL},
     {"report", 0, "FILE", fm_option_side_output, AT(report), "write here what each such record matched", NULL},
-    {"optional", 0, NULL, fm_option_flag, AT(optional), "it is no error to find nothing to change", NULL},
+    {"optional", 0, NULL, fm_option_flag, AT(optional), "it is no error to find nothing to work on", NULL},
     {"verbatim", 0, NULL, fm_option_flag, AT(verbatim), "write a table's header and rows with their own bytes", NULL},
     {0},
 };

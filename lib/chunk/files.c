@@ -277,6 +277,7 @@ static bool prepare(fm_chain_step *step, fm_error *error)
     fm_input_pass_through(&step->input,
                           step->can_keep_bytes ? &step->destination : &(fm_destination){0},
                           names_field);
+    step->input.hashes_lines = job->stable && job->groups.count == 0;
     step->takes_lists = takes_lists(run);
     return true;
 }

@@ -46,6 +46,7 @@ static bool prepare_steps(fm_running_chain *run, fm_error *error)
         step->scratch_folder = chain->input.scratch_folder;
         step->destination = destination;
         step->table_wanted = table;
+        step->next_input = i + 1 < chain->count ? &chain->steps[i + 1]->input : NULL;
         step->is_first = i == 0;
         step->may_give_lists = wants_lists;
         step->reporter = chain->input.reporter;

@@ -149,6 +149,8 @@ bool fm_files_open_next(fm_files *files, fm_reporter *reporter, fm_error *error)
         .stream = {input->arrays, input->max_record, input->passes_through, .line = 1},
         .scanner = file->scanner,
         .line = 1};
+    file->is_piped_array = format == FM_FORMAT_JSON &&
+                           fm_format_of_pipe(fm_input_path(input, index)) == FM_FORMAT_JSON;
     *early = NULL;
     files->is_on_first_line = true;
     if (file->source == NULL ||
@@ -158,7 +160,8 @@ bool fm_files_open_next(fm_files *files, fm_reporter *reporter, fm_error *error)
         return false;
     }
     if (file->format == FM_FORMAT_LINES && input->passes_through && !input->format &&
-        !input->zero_terminated && !fm_check_plain_lines(file->source, error)) {
+        !input->zero_terminated &&
+        !fm_check_plain_lines(file->source, input->hashes_lines, error)) {
         return false;
     }
     const fm_format_methods *methods = fm_format_methods_of(file->format);

@@ -41,10 +41,10 @@ bool fm_lone_record_note(fm_lone_record *lone, const fm_block *block, fm_scanner
         }
     }
     const fm_json *list = value == NULL ? NULL : longest_list(value, 0);
-    /* A line with a list of numbers, say, may well be all that a filter has left. */
+    /* One line of a pipe may well be all that a filter has left, or the only batch. */
+    lone->is_document = stretch->methods == &fm_json_format;
     if (list != NULL && list->count > (list != value) &&
-        (list == value || list[1].type == FM_JSON_OBJECT ||
-         fm_format_of_name(stretch->source) == FM_FORMAT_JSON)) {
+        (list == value || list[1].type == FM_JSON_OBJECT || lone->is_document)) {
         lone->source = stretch->source;
         lone->length = list->count;
         lone->path = list == value ? (fm_shown){""} : fm_path_show(value, list);
@@ -62,10 +62,11 @@ bool fm_lone_record_judge(const fm_lone_record *lone, const fm_input *input, fm_
                "the input is one record; if the %" PRIu32
                " elements of its list are the records, start with: deepmap items%s%s%s",
                lone->length, path[0] != '\0' ? " --at '" : "", path, path[0] != '\0' ? "'" : "");
-    if (input->needs_many_records) {
+    const bool refuses = input->needs_many_records && lone->is_document;
+    if (refuses) {
         fm_error_append(error, "; if not, give it as one line, with -f jsonl");
     } else {
         fm_report(input->reporter, FM_NOTE, lone->source, 0, "%s", error->text);
     }
-    return !input->needs_many_records;
+    return !refuses;
 }

@@ -10,6 +10,7 @@
 typedef struct {
     uint64_t records;
     const char *source; /* NULL unless the first record holds a list */
+    bool is_document;   /* it was read as json, and not as a line */
     uint32_t length;    /* of the list */
     fm_shown path;      /* to it; empty if the record is the list */
 } fm_lone_record;
@@ -18,7 +19,8 @@ typedef struct {
 bool fm_lone_record_note(fm_lone_record *lone, const fm_block *block, fm_scanner *scanner,
                          fm_error *error);
 
-/* At the end of the input: an error if the command `needs_many_records`, and otherwise a note. */
+/* At the end of the input: an error for a document if the input `needs_many_records`; else a note.
+ */
 bool fm_lone_record_judge(const fm_lone_record *lone, const fm_input *input, fm_error *error);
 
 #endif

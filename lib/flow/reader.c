@@ -26,6 +26,8 @@ static bool open_whole(fm_reader *reader, const fm_input *input, fm_error *error
     reader->format = files->file.format;
     reader->layout = files->file.layout;
     reader->starts_with_array = files->file.stream.opened_array;
+    reader->is_whole_array =
+        files->file.is_array_of_objects && !reader->starts_with_array && fm_input_count(input) == 1;
     const fm_format_methods *typed = fm_typed_format();
     if (input->types != NULL || typed == NULL) {
         return true;
@@ -63,6 +65,7 @@ fm_stream fm_reader_stream(const fm_reader *reader)
     return (fm_stream){reader->format,
                        {&reader->input, &reader->header, reader->layout.framer.dialect},
                        .was_array = reader->starts_with_array,
+                       .is_whole_array = reader->is_whole_array,
                        .origin = {&reader->input, &reader->files.file, true, FM_SHOWS_NONE,
                                   reader->types, reader->types, true}};
 }

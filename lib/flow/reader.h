@@ -31,6 +31,7 @@ typedef struct {
     fm_layout layout;
     fm_header header;
     bool starts_with_array;
+    bool is_whole_array;
 
     fm_work work;
 

@@ -76,6 +76,7 @@ struct fm_chain_step {
     const char *scratch_folder;
     fm_destination destination; /* zero if a later step changes the records */
     fm_format table_wanted;     /* whose rows would be written with their bytes; or unknown */
+    const fm_input *next_input; /* how the next step would have files read; or NULL */
     bool is_first;
     bool may_give_lists; /* see number_lists.h */
 

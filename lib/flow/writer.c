@@ -56,7 +56,9 @@ static bool start(fm_writer *writer, fm_error *error)
                               encoder->methods->has_columns &&
                               (format->header.size == 0 || stream->facts.input->table.no_header);
     if (writer->output.hidden == NULL && !lacks_header) {
-        fm_format_announce(fm_writer_format(writer), sink->descriptor);
+        const bool is_array =
+            stream != NULL && stream->is_whole_array && encoder->methods->holds_json;
+        fm_format_announce(is_array ? FM_FORMAT_JSON : fm_writer_format(writer), sink->descriptor);
     }
     writer->is_plain = encoder->copying == FM_COPY_BYTES;
     return fm_sink_write(sink, fm_buffer_span(&format->header), error);

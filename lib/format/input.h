@@ -17,7 +17,7 @@
 typedef enum {
     FM_ARRAYS_KEPT,         /* it is one record */
     FM_ARRAYS_OPEN_SINGLE,  /* if a file starts with one, its elements are the file's records */
-    FM_ARRAYS_OPEN_OBJECTS, /* the same, if the file is named .json and is one array of objects */
+    FM_ARRAYS_OPEN_OBJECTS, /* the same, if a .json file or a marked pipe is one array of objects */
     FM_ARRAYS_OPEN_ALL,     /* the elements of every one are records */
 } fm_arrays;
 
@@ -56,6 +56,7 @@ struct fm_input {
     fm_arrays arrays;
     bool doubts_lone_record; /* these two: see lone_record.h */
     bool needs_many_records;
+    bool hashes_lines;   /* so JSON Lines must not be taken for plain lines */
     bool passes_through; /* records will be written as they are, so all files must be alike */
     bool skips_cells;    /* no cell will be decoded, so rows of empty cells are records */
     bool by_content;     /* the text overrules the extension, and titles may top `no_header` rows */

@@ -16,5 +16,5 @@ void fm_stream_compose(fm_stream *stream)
     stream->format = FM_FORMAT_JSONL;
     stream->facts.header = &none;
     stream->is_composed = true;
-    stream->was_array = false;
+    stream->was_array = stream->is_whole_array = false;
 }

@@ -13,6 +13,7 @@ typedef struct {
     bool is_composed;     /* compact JSON that a step has made; else the bytes keep their format */
     bool has_lists;       /* see number_lists.h */
     bool was_array;       /* they are the elements of one JSON array */
+    bool is_whole_array; /* the only record is an array of objects that a file had as its records */
     fm_record_origin origin;
 } fm_stream;
 

@@ -32,6 +32,8 @@ struct fm_input_file {
     bool skips_unread; /* the last stretch ended at a place that can be found without it */
     bool has_unread;   /* some stretch needs the descriptor */
     bool checks_last_line;
+    bool is_piped_array; /* as the command that writes it says */
+    bool is_array_of_objects;
     void *state; /* the format's own, which its `close` frees */
 };
 

@@ -35,7 +35,6 @@ typedef struct {
     uint64_t batch; /* that the last row of a table was in */
     uint64_t cut_names;
     uint64_t unknown_names;
-    bool joined_rows;
 } id_decoder;
 
 static bool end_name(id_decoder *decoder, fm_error *error)
@@ -186,8 +185,11 @@ static bool take_value(id_decoder *decoder, const fm_json *value, bool in_batch,
     const fm_batch_layout layout = decoder->job->layout;
     const bool runs_on = layout != FM_BATCH_LAYOUT_PADDED && is_matrix(value);
     FM_JSON_EACH_ELEMENT(part, value) {
-        decoder->joined_rows |=
-            runs_on && !in_batch && layout == FM_BATCH_LAYOUT_UNSTATED && decoder->name.size > 0;
+        if (runs_on && !in_batch && layout == FM_BATCH_LAYOUT_UNSTATED && decoder->name.size > 0) {
+            return fm_fail(error,
+                           "a row does not end in 0; use --layout packed if its name runs on "
+                           "into the next, or --layout padded if each row stands alone");
+        }
         if ((!runs_on && !end_run(decoder, error)) || !take_value(decoder, part, in_batch, error)) {
             return false;
         }
@@ -335,12 +337,6 @@ static void note_losses(const id_decoder *decoder, fm_reporter *reporter)
     if (decoder->unknown_names > 0) {
         fm_report(reporter, FM_NOTE, NULL, 0, "skipped %" PRIu64 " name%s with an unknown id",
                   decoder->unknown_names, decoder->unknown_names == 1 ? "" : "s");
-    }
-    if (decoder->joined_rows) {
-        fm_report(
-            reporter, FM_NOTE, NULL, 0,
-            "a row that does not end in 0 was read on into the next, as in a packed batch; if "
-            "each row is a sample of its own, use --layout padded");
     }
 }
 

@@ -84,21 +84,21 @@ static bool sort_source(mixer *self, fm_mix_source *source, uint64_t position, f
     return true;
 }
 
-static void review_source(const fm_mix_source *source, fm_reporter *reporter)
+static bool review_source(const fm_mix_source *source, const fm_chain_step *step, fm_error *error)
 {
     const fm_shown name = fm_show(fm_span_of(source->files));
     if (source->records_chosen > source->records) {
-        fm_report(reporter, FM_NOTE, NULL, 0,
+        fm_report(step->reporter, FM_NOTE, NULL, 0,
                   "'%s' is too small for its share, so it comes %.6g times: %" PRIu64
                   " records from %" PRIu64,
                   name.text, (double)source->size_chosen / (double)source->size,
                   source->records_chosen, source->records);
-    } else if (source->records_chosen == 0 && source->weight > 0) {
-        fm_report(reporter, FM_WARNING, NULL, 0,
-                  "'%s' gives nothing, as its share is less than a record; raise its weight or "
-                  "--total",
-                  name.text);
     }
+    return source->records_chosen > 0 || source->weight == 0 || step->input.allows_empty ||
+           fm_fail(error,
+                   "'%s' would give nothing, as its share is less than a record; raise its weight "
+                   "or --total, or add --allow-empty",
+                   name.text);
 }
 
 static bool sort_chosen(mixer *self, fm_error *error)
@@ -116,10 +116,10 @@ static bool sort_chosen(mixer *self, fm_error *error)
     uint64_t chosen = 0;
     for (size_t i = 0; i < self->mix->count; i++) {
         fm_mix_source *source = &self->mix->sources[i];
-        if (!sort_source(self, source, position, &keys, error)) {
+        if (!sort_source(self, source, position, &keys, error) ||
+            !review_source(source, &run->step, error)) {
             return false;
         }
-        review_source(source, run->step.reporter);
         position += source->records;
         chosen += source->records_chosen;
     }

@@ -100,16 +100,18 @@ void fm_fields_merge(fm_fields *fields, const fm_fields *other)
     }
 }
 
-void fm_fields_warn_of_unused(const fm_fields *fields, const fm_job *lead)
+bool fm_fields_check_used(const fm_fields *fields, const fm_job *lead, fm_error *error)
 {
-    for (size_t i = 0; i < fields->count; i++) {
+    for (size_t i = 0; !lead->options->optional && i < fields->count; i++) {
         const fm_field *field = &fields->items[i];
         if (field->tried && !field->used) {
-            fm_report(lead->reporter, FM_WARNING, NULL, 0,
-                      "no record has the field '%s', so it is always the --default",
-                      FM_SHOW(fm_span_of(field->text)));
+            return fm_fail(error,
+                           "no record has the field '%s', so it would always be the --default; "
+                           "'deepmap shape' lists the fields, and --optional allows that",
+                           FM_SHOW(fm_span_of(field->text)));
         }
     }
+    return true;
 }
 
 void fm_fields_free(fm_fields *fields)

@@ -39,8 +39,8 @@ void fm_merge_spelling(fm_span *shortest, fm_span other);
 
 void fm_fields_merge(fm_fields *fields, const fm_fields *other);
 
-/* Warns of each field that no record had, which --default would otherwise hide. */
-void fm_fields_warn_of_unused(const fm_fields *fields, const fm_job *lead);
+/* Refuses a field that no record had, which --default would otherwise hide. */
+bool fm_fields_check_used(const fm_fields *fields, const fm_job *lead, fm_error *error);
 
 void fm_fields_free(fm_fields *fields);
 

@@ -73,6 +73,8 @@ struct fm_deepmap_verb {
     fm_types types;            /* that it works on, unless --type narrows them */
     bool judges_records;       /* so one top-level array is most likely meant as many */
     bool keeps_records;        /* it puts some or all of them, unchanged */
+    bool takes_batches;        /* it judges records, but is right about a lone array too */
+    bool makes_rows; /* so for an output of many, it is meant for the elements of a lone array */
     bool opens_arrays;
     bool needs_only_picks; /* so a format that stores columns need not read the others */
     bool makes_lists;      /* by fm_job_add_list */

@@ -50,23 +50,22 @@ static void stop_thread(void *state)
     fm_buffer_free(&((routed_job *)state)->routes.rewritten);
 }
 
-static void note_array(const fm_job *job)
-{
-    fm_report(job->reporter, FM_NOTE, NULL, 0,
-              "a top-level array is one record; for its elements, use 'deepmap items | deepmap %s'",
-              job->options->verb);
-}
+#define ONE_ARRAY \
+    "a top-level array is one record; for its elements, use 'deepmap items | deepmap %s'"
 
 static inline bool take_record(routed_job *self, fm_decoder *decoder, fm_error *error)
 {
     fm_job *job = &self->job;
     const bool ok = fm_job_take_record(job, decoder, error);
-    if (job->root != NULL && job->root->type == FM_JSON_ARRAY && job->verb->judges_records &&
-        (job->verb->keeps_records ||
-         (job->root->count > 0 && job->root[1].type == FM_JSON_OBJECT))) {
-        self->met_array = true;
+    const fm_json *root = job->root;
+    if (root != NULL && root->type == FM_JSON_ARRAY && root->count > 0 &&
+        job->verb->judges_records && job->input->arrays == FM_ARRAYS_OPEN_OBJECTS &&
+        (root[1].type == FM_JSON_OBJECT || (job->verb->keeps_records && job->verb->uses_memory))) {
+        /* In JSON Lines, or after another step, it is a batch. */
+        self->met_array = root->count > 1 && !job->verb->takes_batches &&
+                          decoder->stretch->methods == &fm_json_format;
         if (!ok && decoder->stretch->starts_file && job->position == 0) {
-            note_array(job);
+            fm_report(job->reporter, FM_NOTE, NULL, 0, ONE_ARRAY, job->options->verb);
         }
     }
     return ok;
@@ -144,8 +143,9 @@ static bool finish(fm_chain_step *step, fm_error *error)
     self->routes.outlets[FM_TO_OUTPUT] = step->out;
     lead->reporter = step->reporter;
     lead->records = step->records;
-    if (self->met_array && lead->records == 1) {
-        note_array(lead);
+    if (self->met_array && lead->records == 1 && !lead->options->reads_share) {
+        return fm_fail_at(error, step->first.source, 0, ONE_ARRAY ", or if it is a batch, -f jsonl",
+                          lead->options->verb);
     }
     if (lead->exec != NULL && !fm_exec_finish(lead->exec, error)) {
         return false;
@@ -199,14 +199,19 @@ static bool holds_many(const fm_destination *output)
     return to != FM_FORMAT_UNKNOWN && to != FM_FORMAT_JSON;
 }
 
+/* It does to the elements of an array what it would do to them as records. */
+static bool keeps_shape(const fm_deepmap_verb *verb)
+{
+    return verb->converts || verb->visit != NULL;
+}
+
 /* No array has a key, so a path that starts with one is meant for its elements. */
-static fm_arrays arrays_for(const fm_deepmap_verb *verb, fm_texts at, const fm_destination *output)
+static fm_arrays arrays_for(const fm_deepmap_verb *verb, fm_texts at, bool gives_many)
 {
     if (verb->opens_arrays) {
         return at.count == 0 ? FM_ARRAYS_OPEN_ALL : FM_ARRAYS_KEPT;
     }
-    bool opens =
-        verb->judges_records || ((verb->converts || verb->visit != NULL) && holds_many(output));
+    bool opens = verb->judges_records || ((keeps_shape(verb) || verb->makes_rows) && gives_many);
     for (size_t i = 0; i < at.count; i++) {
         opens |= strcmp(at.items[i], ".") != 0 && strncmp(at.items[i], "..", 2) != 0;
     }
@@ -217,8 +222,8 @@ bool fm_deepmap_shape_input(const fm_deepmap_verb *verb, const fm_deepmap_option
                             const fm_destination *destination, fm_input *input, fm_error *error)
 {
     input->fallback = FM_FORMAT_JSON;
-    input->arrays =
-        options->reads_share ? input->arrays : arrays_for(verb, options->at, destination);
+    input->arrays = options->reads_share ? input->arrays
+                                         : arrays_for(verb, options->at, holds_many(destination));
     if (!options->verbatim) {
         return true;
     }
@@ -267,6 +272,27 @@ static bool only_chooses(const fm_job *lead)
     return lead->verb->keeps_records && !lead->verb->converts && lead->kind != FM_VERB_SERIAL;
 }
 
+/* What a record of a JSON file is. A verb that keeps its shape reads it as the next step would. */
+static void settle_records(verb_step *self)
+{
+    const fm_job *lead = &self->lead.job;
+    const fm_deepmap_verb *verb = lead->verb;
+    const fm_input *next = self->step.next_input;
+    fm_input *input = &self->step.input;
+    if (next != NULL &&
+        (next->arrays == FM_ARRAYS_OPEN_SINGLE || next->arrays == FM_ARRAYS_OPEN_OBJECTS)) {
+        input->arrays = arrays_for(verb, self->options.at, true);
+    }
+    input->arrays = lead->sees_array ? FM_ARRAYS_KEPT : input->arrays;
+    input->needs_many_records = self->step.is_first &&
+                                fm_format_of_name(fm_input_path(input, 0)) == FM_FORMAT_JSON &&
+                                lead->selector_count == 0 &&
+                                (keeps_shape(verb) ? next != NULL && next->needs_many_records
+                                                   : verb->keeps_records && verb->uses_memory);
+    input->doubts_lone_record |=
+        input->needs_many_records || (verb->converts && holds_many(&self->step.destination));
+}
+
 static bool prepare(fm_chain_step *step, fm_error *error)
 {
     verb_step *self = (verb_step *)step;
@@ -280,8 +306,7 @@ static bool prepare(fm_chain_step *step, fm_error *error)
         !start_lead(self, error) || !tell_paths(self, error)) {
         return false;
     }
-    step->input.arrays = lead->sees_array ? FM_ARRAYS_KEPT : step->input.arrays;
-    step->input.doubts_lone_record |= verb->converts && holds_many(output);
+    settle_records(self);
     if (only_chooses(lead)) {
         const fm_destination rejects = {.path = self->options.rejects};
         step->table_taken =
@@ -350,6 +375,8 @@ static bool begin(fm_chain_step *step, fm_stream *given, fm_error *error)
         fm_stream_compose(given);
         given->was_array =
             step->stream.was_array && !verb->opens_arrays && lead->kind != FM_VERB_SUMMARY;
+        given->is_whole_array =
+            step->stream.is_whole_array && keeps_shape(verb) && !lead->sees_array;
     }
     if (lead->draws) {
         given->format = FM_FORMAT_LINES;

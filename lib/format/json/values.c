@@ -271,26 +271,27 @@ static fm_cutting cut(fm_input_file *file, fm_stretch *stretch, fm_error *error)
 }
 
 /* A file with an array on each line, as batches are written, may be named .json too. */
-static bool settle_arrays(fm_input_file *file, fm_error *error)
+static bool find_array_of_objects(fm_input_file *file, fm_error *error)
 {
     fm_source *source = file->source;
-    file->stream.arrays = FM_ARRAYS_KEPT;
-    for (bool goes_on = fm_format_of_name(source->name) == FM_FORMAT_JSON; goes_on;) {
+    const bool is_named = fm_format_of_name(source->name) == FM_FORMAT_JSON;
+    while (is_named || file->is_piped_array) {
         const fm_span text = fm_span_trim(source->window);
         const fm_span inside = fm_span_trim(fm_span_after(text, text.size > 0));
         if (inside.size > 0 &&
             (text.data[0] != '[' || (inside.data[0] != '{' && inside.data[0] != ']'))) {
             break;
         }
-        goes_on = !source->ended && source->window.size < LARGEST_BATCH;
-        if (goes_on && !fm_source_fill(source, error)) {
+        if (source->ended || source->window.size >= LARGEST_BATCH ||
+            (inside.size > 0 && !is_named)) {
+            const fm_span start = {source->window.data,
+                                   FM_MIN(source->window.size, (size_t)LARGEST_BATCH)};
+            file->is_array_of_objects = !is_named || !fm_json_has_second_value(start);
+            break;
+        }
+        if (!fm_source_fill(source, error)) {
             fm_error_locate(error, source->name, 1);
             return false;
-        }
-        if (!goes_on &&
-            !fm_json_has_second_value((fm_span){
-                source->window.data, FM_MIN(source->window.size, (size_t)LARGEST_BATCH)})) {
-            file->stream.arrays = FM_ARRAYS_OPEN_SINGLE;
         }
     }
     return true;
@@ -299,8 +300,13 @@ static bool settle_arrays(fm_input_file *file, fm_error *error)
 /* Reads as far as the first value, to learn whether the file is an array. */
 static bool open_file(fm_input_file *file, fm_error *error)
 {
-    if (file->stream.arrays == FM_ARRAYS_OPEN_OBJECTS && !settle_arrays(file, error)) {
-        return false;
+    const bool opens_objects = file->stream.arrays == FM_ARRAYS_OPEN_OBJECTS;
+    if (opens_objects || file->stream.arrays == FM_ARRAYS_KEPT) {
+        if (!find_array_of_objects(file, error)) {
+            return false;
+        }
+        file->stream.arrays =
+            opens_objects && file->is_array_of_objects ? FM_ARRAYS_OPEN_SINGLE : FM_ARRAYS_KEPT;
     }
     fm_stream_status status = FM_STREAM_FAILED;
     while ((status = seek_in_file(file, error)) == FM_STREAM_NEEDS_MORE &&

@@ -79,7 +79,7 @@ static bool find_json(fm_source *source, fm_span line, bool *is_json, fm_error *
     return ok;
 }
 
-static bool check(fm_source *source, fm_error *error)
+static bool check(fm_source *source, bool is_hashed, fm_error *error)
 {
     fm_span line;
     if (!take_lines(source, 1, &line, error)) {
@@ -91,6 +91,18 @@ static bool check(fm_source *source, fm_error *error)
                               "to take it as lines all the same, use -f lines");
     }
     if (fm_span_starts_with(start, "[") || fm_span_starts_with(start, "{")) {
+        fm_scanner scanner = {0};
+        const bool is_value = is_hashed && fm_json_parse(&scanner, start, error) != NULL;
+        fm_scanner_free(&scanner);
+        if (is_hashed && !is_value && fm_error_is_memory(error)) {
+            return false;
+        }
+        if (is_value) {
+            return fm_fail(error,
+                           "this looks like JSON Lines, whose bytes change when they are saved "
+                           "again; give --stable a --group, such as . for the whole value, "
+                           "or else use -f lines");
+        }
         bool is_json = false;
         return find_json(source, line, &is_json, error) &&
                (!is_json || fm_fail(error, "this looks like JSON that does not have a record on "
@@ -107,9 +119,9 @@ static bool check(fm_source *source, fm_error *error)
 }
 
 /* A fault in reading comes again in its turn, which a command that stops early never reaches. */
-bool fm_check_plain_lines(fm_source *source, fm_error *error)
+bool fm_check_plain_lines(fm_source *source, bool is_hashed, fm_error *error)
 {
-    if (check(source, error) || source->writer_failed) {
+    if (check(source, is_hashed, error) || source->writer_failed) {
         return true;
     }
     fm_error_locate(error, source->name, 1);

@@ -10,7 +10,8 @@
 /*
  * Refuses those, with the -f that settles it, and consumes nothing. The answer depends on the bytes
  * alone. It waits for more than the first line only if that line gives cause.
+ * Lines whose bytes are hashed may not be JSON Lines either.
  */
-bool fm_check_plain_lines(fm_source *source, fm_error *error);
+bool fm_check_plain_lines(fm_source *source, bool is_hashed, fm_error *error);
 
 #endif

@@ -10,7 +10,6 @@
 enum {
     /* A few steps can ask for billions: a long list of inputs repeated, or one that grows. */
     MOST_LINKS = 50000000,
-    MOST_UNTYPED_WARNINGS = 20,
 };
 
 /* All that is in force for a step. */
@@ -382,37 +381,15 @@ static bool run_script(builder *build, fm_scanner *scanner, fm_error *error)
     return true;
 }
 
-/* What may keep TensorFlow from loading the GraphDef, though nothing is known to be wrong. */
-static void warn(const builder *build, fm_reporter *reporter)
-{
-    const fm_operations *operations = &build->graph->operations;
-    size_t warned = 0;
-    for (size_t i = 0; i < operations->ops.count && warned < MOST_UNTYPED_WARNINGS; i++) {
-        const char *origin = fm_operations_untyped_step(operations, i);
-        if (origin != NULL) {
-            fm_error warning;
-            fm_fail(&warning, "types are not inferred for the op '%s', so give them in 'attrs'",
-                    FM_SHOW(operations->ops.keys[i]));
-            fm_signature_suggest(operations->ops.keys[i], &warning);
-            fm_script_locate(build->script, origin, &warning);
-            fm_report(reporter, FM_WARNING, warning.source, warning.line, "%s", warning.text);
-            warned++;
-        }
-    }
-    if (build->uses_existing && operations->syntax != FM_PROTO_NONE) {
-        fm_report(reporter, FM_NOTE, NULL, 0,
-                  "only the new nodes are written; they load together with the existing graph");
-    }
-}
-
 bool fm_graph_build(fm_graph *graph, const fm_script *script, fm_reporter *reporter,
                     fm_error *error)
 {
     builder build = {.graph = graph, .script = script, .tree.graph = graph};
     fm_scanner scanner = {0};
     const bool ok = run_script(&build, &scanner, error);
-    if (ok) {
-        warn(&build, reporter);
+    if (ok && build.uses_existing && graph->operations.syntax != FM_PROTO_NONE) {
+        fm_report(reporter, FM_NOTE, NULL, 0,
+                  "only the new nodes are written; they load together with the existing graph");
     }
     fm_scanner_free(&scanner);
     fm_step_tree_free(&build.tree);

@@ -11,7 +11,6 @@
 
 struct fm_op_type {
     const fm_signature *signature;
-    const char *untyped_step;
 };
 
 typedef struct fm_given_attribute {
@@ -282,10 +281,14 @@ const fm_operation *fm_operations_make(fm_operations *operations,
                               : compose_graphdef(operations, operation, error)) &&
                     keep_text(operations, operation, error);
     fm_table_free(&names);
-    struct fm_op_type *type = &operations->types[number];
-    if (!is_plain && type->signature == NULL && type->untyped_step == NULL &&
+    if (ok && !is_plain && operation->signature == NULL && request->attrs == NULL &&
         request->input_count > 0 && operations->attribute_count == 0) {
-        type->untyped_step = request->origin;
+        fm_fail(
+            error,
+            "types are not inferred for the op '%s', so give them in 'attrs', as {} if it has none",
+            FM_SHOW(request->op));
+        fm_signature_suggest(request->op, error);
+        return NULL;
     }
     return ok ? operation : NULL;
 }
@@ -302,11 +305,6 @@ const fm_operation *fm_operations_adopt(fm_operations *operations, fm_span op, c
         }
     }
     return operation;
-}
-
-const char *fm_operations_untyped_step(const fm_operations *operations, size_t index)
-{
-    return operations->types[index].untyped_step;
 }
 
 void fm_operations_free(fm_operations *operations)

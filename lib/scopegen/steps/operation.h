@@ -57,9 +57,6 @@ const fm_operation *fm_operations_make(fm_operations *operations,
 const fm_operation *fm_operations_adopt(fm_operations *operations, fm_span op, const fm_json *attr,
                                         fm_error *error);
 
-/* The first step that gives the `index`th op type inputs but no attributes, if it is not known. */
-const char *fm_operations_untyped_step(const fm_operations *operations, size_t index);
-
 void fm_operations_free(fm_operations *operations);
 
 #endif

@@ -61,10 +61,14 @@ static bool start(fm_job *job, fm_error *error)
 {
     checker *self = job->state;
     self->judge.explains = self->repeats.explains = job->verb->finish == finish_check;
-    /* With no path, check's tests may be meant for a whole file, as a schema may. */
+    /* With no path, tests may be meant for a list, and check's for a whole file, as a schema may.
+     */
     const fm_tests *first = fm_conditions_of(job)->items;
-    job->sees_array = self->judge.explains && job->options->at.count == 0 && !first->unique &&
-                      first->lists[FM_LIST_IN].count + first->lists[FM_LIST_NOT_IN].count == 0;
+    const bool compares =
+        first->unique || first->lists[FM_LIST_IN].count + first->lists[FM_LIST_NOT_IN].count > 0;
+    job->sees_array = job->options->at.count == 0 && !compares &&
+                      (self->judge.explains || first->tests_length || first->array_of != NULL ||
+                       (first->type != NULL && strcmp(first->type, "array") == 0));
     job->must_finish = fm_conditions_of(job)->keep_going;
     job->kind =
         ((const fm_check_settings *)job->settings)->needs_order ? FM_VERB_KEYED : FM_VERB_MAP;

@@ -166,7 +166,10 @@ static bool try_node(trial *self, const fm_json *node, fm_error *error)
             return false;
         }
     }
-    return !self->criteria->tests->unique || node->type == FM_JSON_NULL ||
+    const bool has_no_value =
+        node->type == FM_JSON_NULL || (!self->criteria->is_strict && node != self->job->root &&
+                                       fm_span_is(fm_json_text(node), "\"\""));
+    return !self->criteria->tests->unique || has_no_value ||
            hand_over_value(self, node, verdict.node == NULL, error);
 }
 

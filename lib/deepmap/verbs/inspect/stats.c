@@ -210,6 +210,7 @@ const fm_deepmap_verb fm_verb_stats = {
     .finish = fm_stats_report,
     .stop = stop,
     .judges_records = true,
+    .takes_batches = true,
     .kind = FM_VERB_SUMMARY,
     .settings_size = sizeof(fm_stats_settings),
     .options = options,

@@ -234,8 +234,8 @@ bool fm_stats_report(fm_job *lead, fm_error *error)
     fm_stats *stats = lead->state;
     report self = {lead, stats, .wanted = &((const fm_stats_settings *)lead->settings)->quantiles};
     size_t at = FM_NONE;
-    fm_fields_warn_of_unused(&stats->fields, lead);
-    bool ok = fm_tree_link(&stats->tree, &at, error) && list_series(&self, error) &&
+    bool ok = fm_fields_check_used(&stats->fields, lead, error) &&
+              fm_tree_link(&stats->tree, &at, error) && list_series(&self, error) &&
               chain_logs(stats, error);
     fm_figure *figures =
         ok ? fm_find_quantiles(&stats->log, self.wanted, self.series, self.series_count, error)

@@ -156,7 +156,9 @@ static bool plot_values(fm_job *job, const size_t *order, fm_error *error)
 static bool finish(fm_job *job, fm_error *error)
 {
     const counter *self = job->state;
-    fm_fields_warn_of_unused(&self->fields, job);
+    if (!fm_fields_check_used(&self->fields, job, error)) {
+        return false;
+    }
     size_t *order = fm_roster_sort(&self->values, compare_counts, error);
     const bool ok = order != NULL && (job->draws ? plot_values : write_values)(job, order, error);
     free(order);

@@ -168,9 +168,7 @@ static bool merge(fm_job *lead, fm_job *other, fm_error *error)
 
 static bool finish(fm_job *lead, fm_error *error)
 {
-    (void)error;
-    fm_fields_warn_of_unused(&((const builder *)lead->state)->fields, lead);
-    return true;
+    return fm_fields_check_used(&((const builder *)lead->state)->fields, lead, error);
 }
 
 static void stop(void *state)

@@ -83,7 +83,8 @@ static void stop_flatten(void *state)
 }
 
 const fm_deepmap_verb fm_verb_flatten = {sizeof(fm_flattener), .make = flatten,
-                                         .stop = stop_flatten, .effect = FM_MOVES_VALUES};
+                                         .stop = stop_flatten, .makes_rows = true,
+                                         .effect = FM_MOVES_VALUES};
 
 /* A place in the value being rebuilt. The root is number 0, which in a link means none. */
 typedef struct {
@@ -291,4 +292,5 @@ static void stop_unflatten(void *state)
 }
 
 const fm_deepmap_verb fm_verb_unflatten = {sizeof(rebuilder), .make = unflatten,
-                                           .stop = stop_unflatten, .effect = FM_MOVES_VALUES};
+                                           .stop = stop_unflatten, .makes_rows = true,
+                                           .effect = FM_MOVES_VALUES};
