@@ -126,3 +126,10 @@ halves() {
     halves in.csv --no-header --group 1 -d ::
     halves in.csv --no-header --group .
 }
+
+@test "--stable does not hash the bytes of JSON Lines that come with no name" {
+    seq 40 | sed 's/.*/{"a": &}/' >unnamed
+    fails 1 'give --stable a --group' chunk --split a=1,b=1 --stable -o '{split}' <unnamed
+    chunk --split a=1,b=1 --stable -f lines -o '{split}' <unnamed >manifest
+    same "$(cat a b | wc -l)" 40
+}

@@ -79,12 +79,24 @@ sorts() {
     { seq 50000 && seq 50000; } | deepmap dedupe | cmp - <(seq 50000)
 }
 
-@test "a top-level array is one record, and these verbs say so" {
-    for verb in check filter dedupe; do
-        holds "$(deepmap "$verb" <<<'[1,1]' 2>&1 >/dev/null)" "deepmap items | deepmap $verb"
-        same "$(deepmap "$verb" <<<'[1] [2]' 2>&1 >/dev/null)" ''
+@test "an input that is one array is refused where its elements were most likely meant" {
+    for verb in filter dedupe tally; do
+        refuses '[{"a":1},{"a":1}]' "deepmap items | deepmap $verb" "$verb"
+        same "$(deepmap "$verb" <<<'[{},{}] [{},{}]' 2>&1 >/dev/null)" ''
+        same "$(deepmap "$verb" -f jsonl <<<'[{},{}]' 2>&1 >/dev/null)" ''
     done
+    refuses '[1,1]' 'deepmap items' dedupe
+    maps '[1,1]' '[1,1]' filter --positive-int
+    maps '[{},{}]' '[{},{}]' filter --min-length 2
+    maps '[{},{}]' '[{},{}]' check
+    holds "$(deepmap stats <<<'[{"a":1},{"a":3}]')" '"mean":2,'
     refuses '[{"a":1}]' 'deepmap items' check --at .a
+}
+
+@test "filter --unique keeps every record whose field is empty, and check does not" {
+    maps '{"u":""} {"u":""} {"u":1} {"u":1}' "$(lines '{"u":""}' '{"u":""}' '{"u":1}')" filter --at u --unique
+    refuses '{"u":""} {"u":""}' '.u' check --at u --unique
+    maps '"" ""' '""' filter --unique
 }
 
 @test "throttle passes the first record, and then one in each interval" {

@@ -26,8 +26,8 @@ load deepmap
     refuses '{"a":[1,2]}' 'must be one value but matches 2' build '"{.a[]}"'
     refuses $'a\n1' "'b'" build '"{b}"' -f csv
     maps '{"a":1} {}' $'[1,"1!"]\n["x","x!"]' build '["{a}","{a}!"]' --default '"x"'
-    maps $'a\n1\n2' $'["1",0]\n["2",0]' build '["{a}","{b}"]' --default 0 -f csv
-    holds "$(deepmap build '"{b}"' --default 0 <<<'{}' 2>&1)" "no record has the field 'b'"
+    maps $'a\n1\n2' $'["1",0]\n["2",0]' build '["{a}","{b}"]' --default 0 --optional -f csv
+    refuses '{}' "no record has the field 'b'" build '"{b}"' --default 0
     misused 'stray brace' build '"{a"'
     misused 'stray brace' build '"a}"'
     misused 'stray brace' build '"{}"'

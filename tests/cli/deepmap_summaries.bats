@@ -81,6 +81,10 @@ left_out() {
     maps '{"y":null} {}' '{"value":null,"count":2,"share":1}' tally --by y --default null
     refuses $'{"y":1}\n{}' "input:2: no field 'y'" tally --by y
     misused 'needs --by' tally --default 0
+    for verb in tally stats; do
+        refuses '{"y":1}' "no record has the field 'z'" $verb --by z --default 0
+        holds "$(deepmap $verb --by z --default 0 --optional <<<'{"y":1}')" '"value":0'
+    done
 }
 
 @test "--by takes 7.0 for 7, and shows the shortest spelling that the records have" {

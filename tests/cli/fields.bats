@@ -38,6 +38,6 @@ values_of() {
 
 @test "--default stands in for a missing column, but not for a doubtful one" {
     printf 'ab,AB,c\n1,2,3\n' >t.csv
-    [ "$(deepmap build '"{d}"' --default 7 t.csv)" = 7 ]
+    [ "$(deepmap build '"{d}"' --default 7 --optional t.csv)" = 7 ]
     fails 1 "several columns" deepmap build '"{Ab}"' --default 7 t.csv
 }

@@ -81,9 +81,22 @@ load setup
     gives '{"a":1}\n{"a":2}\n' cat 00000.jsonl
 }
 
+@test "a verb that keeps the array hands on its elements, in a pipe and in a chain" {
+    echo '[{"a":{"b":"X"}},{"a":{"b":"x"}}]' >in.json
+    deepmap lower in.json | deepmap snake | gives '{"a":{"b":"x"}}\n' deepmap dedupe
+    gives '{"a":{"b":"x"}}\n' deepmap lower in.json 'then' snake 'then' dedupe
+    deepmap cat in.json | shuffle -s 1 | cmp - <(shuffle -s 1 in.json)
+    deepmap cat in.json 'then' chunk -l 1 | cmp - <(chunk -l 1 in.json)
+    shuffle in.json --to json | deepmap lower --to jsonl | gives '{"a":{"b":"x"}}\n' deepmap dedupe
+    deepmap cat in.json | gives '{"a":{"b":["X","x"]}}\n' deepmap collate
+    gives '{"a":{"b":["X","x"]}}\n' deepmap cat in.json 'then' collate
+    gives 'a.b\nX\nx\n' deepmap cat in.json --to csv
+    gives '{"a.b":"X"}\n{"a.b":"x"}\n' deepmap flatten in.json --to jsonl
+}
+
 @test "a path into the array, a verb on lists, and a file of several arrays still see arrays" {
     echo '[{"a":1},{"a":1}]' >in.json
-    for step in cat snake 'check --min-length 2' 'filter --at .[].a --min 1' 'build "{.}"' 'repeat 1 --to jsonl'; do
+    for step in cat snake 'check --min-length 2' 'filter --min-length 2' 'filter --at .[].a --min 1' 'build "{.}"' 'repeat 1 --to jsonl'; do
         read -ra words <<<"$step"
         deepmap "${words[@]}" in.json | cmp - in.json
     done
@@ -103,7 +116,11 @@ load setup
         fails 1 "deepmap items --at '.all.data'" $command object.json
     done
     [ ! -e a.jsonl ]
-    fails 1 "deepmap items --at '.all.data'" shuffle < <(deepmap cat object.json)
+    fails 1 "deepmap items --at '.all.data'" deepmap cat object.json 'then' shuffle
+    fails 1 "deepmap items --at '.all.data'" deepmap dedupe object.json
+    # One line of a pipe may be the only chat that passed a filter, or the only batch.
+    fails 0 "deepmap items --at '.all.data'" shuffle < <(deepmap cat object.json)
+    seq 3 | chunk -l 5 | gives '[1,2,3]\n' shuffle -q
     holds "$(deepmap cat --to csv object.json 2>&1)" "deepmap items --at '.all.data'"
     gives '{"ids":[1,2]}\n' shuffle <<<'{"ids":[1,2]}'
     deepmap cat object.json -o one.jsonl -q

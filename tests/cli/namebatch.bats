@@ -196,7 +196,7 @@ PYTHON
 @test "decode takes batches, arrays and rows" {
     decodes() { printf %b "$2" | gives "$1" namebatch decode "${@:3}"; }
     decodes 'mary\nbo\nida\n' '[0,13,1,18,25,0,0,2,15]\n[9.0,4,1,0,-1]'
-    decodes 'mary\n' '[[13,1,18],[25,0,0]]'
+    decodes 'mary\n' '[[13,1,18],[25,0,0]]' --layout packed
     decodes 'mar\ny\n' '[[13,1,18],[25,0,0]]' --layout padded
     decodes 'mary\nbo\n' '[[13,1,18,25],\n [2,15]]'
     decodes 'mary\nbo\n' '13 1 18 25\n2 15 0\n'
@@ -207,7 +207,7 @@ PYTHON
     printf 'x.0,x.2\n1,2\n' | fails 1 'must be x.0 to x.1' namebatch decode
     decodes '{"name":"bo"}\n' '[2,15]' --to jsonl
     echo '{"x":[[9]],"y":[[4]]}' | fails 0 'skipped 1 name cut short' namebatch decode
-    echo '[[1],[2]]' | fails 0 '--layout padded' namebatch decode
+    echo '[[1],[2]]' | fails 1 '--layout padded' namebatch decode
     printf '[1]\n[1.5]\n' | fails 1 "standard input:2: '1.5' is not an id" namebatch decode
     echo '[55322]' | fails 1 'no character has the id 55322' namebatch decode
     echo '{"ids":[1]}' | fails 1 'under "x"' namebatch decode

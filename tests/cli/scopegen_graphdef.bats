@@ -166,9 +166,8 @@ END
 END
 }
 
-@test "an op whose types are not inferred gets one warning" {
-    graphdef '{"op":"Placeholder","name":"x"} {"op":"Matmul","inputs":["x","x"],"repeat":2}' \
-        >graph.json 2>warning
-    same "$(wc -l <warning)" 1
-    holds "$(cat warning)" "not inferred for the op 'Matmul', so give them in 'attrs'; did you mean 'MatMul'?"
+@test "an op whose types are not inferred needs attrs" {
+    fails 1 "op 'Matmul', so give them in 'attrs', as {} if it has none; did you mean 'MatMul'?" \
+        graphdef '{"op":"Placeholder","name":"x"} {"op":"Matmul","inputs":["x","x"]}'
+    holds "$(graphdef '{"op":"Placeholder","name":"x"} {"op":"Mine","inputs":["x"],"attrs":{}}')" Mine
 }

@@ -56,7 +56,8 @@ counts() {
     shuffle --mix 1:long --mix 1:short --mix-by ids --total 80 --stats >out 2>notes
     same "$(grep -c 4 out) $(wc -l <out)" "10 50"
     holds "$(cat notes)" '"records_chosen":10,"units":200,"units_chosen":40,"repeats":0.2}'
-    holds "$(shuffle --mix 99:long --mix 1:short --total 5 2>&1)" "'short' gives nothing"
+    fails 1 "'short' would give nothing" shuffle --mix 99:long --mix 1:short --total 5
+    same "$(shuffle --mix 99:long --mix 1:short --total 5 --allow-empty | grep -c 4)" 5
     fails 2 "would come twice" shuffle --mix 1:long --mix '1:l*'
 }
 

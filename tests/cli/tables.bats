@@ -285,3 +285,16 @@ silently() {
         holds "$(cat said)" "in.csv:6: note: 1 row is short"
     done
 }
+
+@test "a piped table under comments is not taken for lines" {
+    printf '# lab\n\n# 2024\nid,name\n1,a\n2,b\n' | fails 1 'use -f csv' shuffle
+    same "$(printf '# lab\nOne, two.\nthree\n' | shuffle | wc -l)" 3
+    gives '# lab\n' shuffle <<<'# lab'
+}
+
+@test "the fence of a Markdown block is no row" {
+    # shellcheck disable=SC2016 # the backquotes are data
+    printf '```csv\nid,name\n1,a\n2,b\n```\n' >in.csv
+    gives 'id,name\n1,a\n2,b\n' deepmap cat -q --to csv in.csv
+    same "$(shuffle -q in.csv | wc -l)" 3
+}

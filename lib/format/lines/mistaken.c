@@ -79,6 +79,32 @@ static bool find_json(fm_source *source, fm_span line, bool *is_json, fm_error *
     return ok;
 }
 
+/* The header is the first line, or the first that is no comment. */
+static bool find_table(fm_source *source, fm_span line, char *separator, fm_error *error)
+{
+    enum {
+        MOST_COMMENTS = 100,
+    };
+    bool is_comment = fm_span_starts_with(line, "#");
+    size_t passed = line.size;
+    if (!fm_find_resemblance(source, line, 0, separator, error)) {
+        return false;
+    }
+    for (size_t count = 2; is_comment && *separator == 0 && count <= MOST_COMMENTS + 1; count++) {
+        fm_span lines;
+        if (!take_lines(source, count, &lines, error)) {
+            return false;
+        }
+        line = fm_span_after(lines, passed);
+        passed = lines.size;
+        is_comment = line.size > 0 && (line.data[0] == '#' || fm_span_trim(line).size == 0);
+        if (!is_comment && !fm_find_resemblance(source, line, '#', separator, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool check(fm_source *source, bool is_hashed, fm_error *error)
 {
     fm_span line;
@@ -108,9 +134,8 @@ static bool check(fm_source *source, bool is_hashed, fm_error *error)
                (!is_json || fm_fail(error, "this looks like JSON that does not have a record on "
                                            "each line; use -f json, or else -f lines"));
     }
-    line.size = FM_MIN(FM_MIN(line.size, fm_span_find(line, '\n')), fm_span_find(line, '\r'));
     char separator = 0;
-    return fm_find_resemblance(source, line, &separator, error) &&
+    return find_table(source, line, &separator, error) &&
            (separator == 0 ||
             fm_fail(error,
                     "this looks like a table's header, which would be taken for a line like any "

@@ -40,7 +40,7 @@ fm_next fm_row_judge(const fm_table_facts *table, const fm_record *row, fm_cells
                                      "headers of joined files are"};
     const fm_dialect *dialect = &table->dialect;
     const char first = row->bytes.data[0];
-    if (first > '#' && first <= '~' && first != dialect->separator.text[0] &&
+    if (first > '#' && first <= '~' && first != '`' && first != dialect->separator.text[0] &&
         first != dialect->comment) {
         return FM_NEXT_ITEM; /* as nearly every row is */
     }
@@ -54,6 +54,8 @@ fm_next fm_row_judge(const fm_table_facts *table, const fm_record *row, fm_cells
         reason = &empty;
     } else if (without_mark(text).size < text.size && columns->has_header) {
         reason = fm_span_equal(without_mark(text), table->header->text) ? &header : NULL;
+    } else if (fm_span_is(text, "```") && columns->named_count > 1) {
+        reason = &fm_comment_notice; /* the end of a block in Markdown */
     } else if (fm_may_be_comment(text, dialect) && !dialect->one_column) {
         if (!fm_cells_split_row(cells, text, dialect, error)) {
             return FM_NEXT_FAILED;

@@ -70,13 +70,16 @@ static bool has_one_width(const fm_sample *rows)
     return alike >= (rows->rows[0].has_space ? 5 : 2) && alike * 10 >= rows->count * 9;
 }
 
-bool fm_find_resemblance(fm_source *source, fm_span first_line, char *separator, fm_error *error)
+bool fm_find_resemblance(fm_source *source, fm_span first_line, char comment, char *separator,
+                         fm_error *error)
 {
     fm_cells cells = {0};
     fm_sample rows;
     const size_t offset = (size_t)(first_line.data - source->window.data);
     bool ok = true;
     *separator = 0;
+    first_line.size = FM_MIN(
+        first_line.size, FM_MIN(fm_span_find(first_line, '\n'), fm_span_find(first_line, '\r')));
     if (first_line.size == strlen("sep=,") && fm_span_starts_with(first_line, "sep=")) {
         *separator = ',';
     }
@@ -93,6 +96,7 @@ bool fm_find_resemblance(fm_source *source, fm_span first_line, char *separator,
         if (ok && is_header_or_title(&cells)) {
             fm_framer rule = framer;
             rule.dialect.quotes = *tried != '\t';
+            rule.dialect.comment = comment;
             ok = fm_sample_take(&rows, source, rule, &(fm_input){.max_record = FM_SAMPLE_BYTES},
                                 error);
             *separator = (char)(ok && has_one_width(&rows) ? *tried : 0);

@@ -9,10 +9,6 @@
 
 #include <stdlib.h>
 
-struct fm_op_type {
-    const fm_signature *signature;
-};
-
 typedef struct fm_given_attribute {
     fm_span name;
     const fm_json *value;
@@ -26,11 +22,12 @@ static fm_operation *start_operation(fm_operations *operations, fm_span op, size
 {
     const size_t known = operations->ops.count;
     fm_operation *operation = fm_arena_allocate(&operations->arena, sizeof *operation);
-    if (operation == NULL || !FM_RESERVE(operations->types, operations->type_capacity, known + 1)) {
+    if (operation == NULL ||
+        !FM_RESERVE(operations->signatures, operations->signature_capacity, known + 1)) {
         fm_fail_memory(error);
         return NULL;
     }
-    operations->types[known] = (struct fm_op_type){0};
+    operations->signatures[known] = NULL;
     if (!fm_table_add(&operations->ops, op, number, error)) {
         return NULL;
     }
@@ -42,10 +39,10 @@ static fm_operation *start_operation(fm_operations *operations, fm_span op, size
             return NULL;
         }
         *signature = found;
-        operations->types[known].signature = signature;
+        operations->signatures[known] = signature;
     }
     *operation = (fm_operation){.op = operations->ops.keys[*number],
-                                .signature = operations->types[*number].signature,
+                                .signature = operations->signatures[*number],
                                 .output_repeats = 1};
     return operation;
 }
@@ -310,7 +307,7 @@ const fm_operation *fm_operations_adopt(fm_operations *operations, fm_span op, c
 void fm_operations_free(fm_operations *operations)
 {
     fm_table_free(&operations->ops);
-    free(operations->types);
+    free(operations->signatures);
     free(operations->attributes);
     fm_buffer_free(&operations->text);
     fm_arena_free(&operations->arena);

@@ -29,8 +29,8 @@ typedef struct {
     fm_proto_syntax syntax;
 
     fm_table ops;
-    struct fm_op_type *types;
-    size_t type_capacity;
+    const fm_signature **signatures; /* of each of `ops`; NULL if it is not known */
+    size_t signature_capacity;
     struct fm_given_attribute *attributes;
     size_t attribute_count;
     size_t attribute_capacity;
