@@ -107,7 +107,7 @@ names_are() {
     fails 1 "duplicate name 'x': the existing graph has it" \
         build '{"op":"N","name":"x","exact":true}' --existing graph.json
     fails 1 'this is not a GraphDef' build '"N"' --existing "$DATA/sample/steps.json"
-    fails 2 'takes standard input' build '"N"' --existing -
+    fails 2 'standard input can be read only once' build '"N"' --existing -
 }
 
 @test "a mistake is an error with the step's path and the nearest spelling" {

@@ -228,6 +228,19 @@ silently() {
     fails 1 ":2: invalid JSON: a byte order mark stands here" rows in.jsonl '{}\n\xef\xbb\xbf{}\n'
 }
 
+@test "a header that comes again is no row, unless it may well be one" {
+    printf 'id,name\r\n1,a\r\nid,name\r\n2,b\r\nid,name' >in.csv
+    gives 'id,name\n1,a\n2,b\n' deepmap cat --to csv in.csv 2>said
+    holds "$(cat said)" "in.csv:3: note: 2 headers of joined files are skipped"
+    same "$(shuffle -q in.csv | grep -c name)" 1
+    printf 'id,name\n1,a\n' >one.csv
+    { shuffle one.csv && shuffle one.csv; } | gives 'id,name\n1,a\n1,a\n' deepmap cat -q --to csv
+    for text in '0,1\n0,1\n1,1\n' 'A,B\nA,B\n' 'word\nword\n'; do
+        printf %b "$text" >in.csv
+        gives "$text" deepmap cat --to csv in.csv
+    done
+}
+
 @test "a byte that windows-1252 lacks is not sent there" {
     fails 1 "in.csv:2: the byte 0x81 is not UTF-8, nor windows-1252" rows in.csv 'a,b\nM\x81ller,1\n'
     holds "$message" "--encoding cp850"

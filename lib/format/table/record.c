@@ -32,6 +32,22 @@ static fm_span without_mark(fm_span row)
     return fm_span_after(row, has_mark ? strlen(FM_BYTE_ORDER_MARK) : 0);
 }
 
+/* A row such as 0,1 or A,B, or one of a single cell, may equal the header and still be data. */
+static bool is_header_again(const fm_header *header, fm_span row)
+{
+    const fm_span text = header->text;
+    if (row.size - text.size > strlen("\r\n") || !header->columns.has_header ||
+        header->columns.named_count < 2 || !fm_span_equal(fm_without_line_end(row), text)) {
+        return false;
+    }
+    size_t letters = 0;
+    for (size_t i = 0; i < text.size && letters < 2; i++) {
+        const uint8_t byte = (uint8_t)text.data[i];
+        letters = byte >= 0x80 || ((byte | ' ') >= 'a' && (byte | ' ') <= 'z') ? letters + 1 : 0;
+    }
+    return letters == 2;
+}
+
 fm_next fm_row_judge(const fm_table_facts *table, const fm_record *row, fm_cells *cells,
                      fm_reporter *reporter, fm_error *error)
 {
@@ -40,6 +56,10 @@ fm_next fm_row_judge(const fm_table_facts *table, const fm_record *row, fm_cells
                                      "headers of joined files are"};
     const fm_dialect *dialect = &table->dialect;
     const char first = row->bytes.data[0];
+    if (is_header_again(table->header, row->bytes)) {
+        fm_report_case(reporter, &header, NULL, row->line, 1, " skipped");
+        return FM_NEXT_END;
+    }
     if (first > '#' && first <= '~' && first != '`' && first != dialect->separator.text[0] &&
         first != dialect->comment) {
         return FM_NEXT_ITEM; /* as nearly every row is */
