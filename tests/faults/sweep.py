@@ -1,7 +1,7 @@
 """
-sweep.py faults|signals COMMAND: runs each case once to list its calls (see inject.c), and then
-again with a fault or a signal at each of them. To repeat a run that went wrong, give the FAULT that
-is printed to the command in build/tests/faults.
+sweep.py faults|signals START: runs each case whose line starts so, once to list its calls (see
+inject.c), and then again with a fault or a signal at each of them. To repeat a run that went wrong,
+give the FAULT that is printed to the command in build/tests/faults.
 """
 
 import functools
@@ -155,12 +155,12 @@ def check(case, actions_for):
     return len(verdicts), [verdict for verdict in verdicts if verdict]
 
 
-def main(mode, command):
+def main(mode, start):
     modes = {"faults": (JOBS + CHAINS + VERBS, faults_for), "signals": (JOBS + CHAINS, signals_for)}
     cases, actions_for = modes[mode]
     check_all(
         functools.partial(check, actions_for=actions_for),
-        [case for case in cases if case.words[0] == command],
+        [case for case in cases if case.line.startswith(start)],
     )
 
 
