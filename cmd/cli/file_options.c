@@ -71,7 +71,8 @@ static bool add_argument(const fm_cli *step, fm_span word, const char *text, fm_
                                         "/generation_config.json",
                                         "/config.json",
                                         "/chat_template.jinja",
-                                        "/chat_template.json"};
+                                        "/chat_template.json",
+                                        "/additional_chat_templates/tool_use.jinja"};
     const bool is_model = fm_span_is(word, "TOKENIZER") || fm_span_is(word, "MODEL");
     const bool has_at = fm_span_is(word, "TEMPLATE") && text[0] == '@';
     const size_t count = is_model ? FM_COUNT(parts) : has_at || fm_span_is(word, "FILE");

@@ -222,6 +222,9 @@ int fm_main(const fm_command *command, fm_cli *cli, int argc, char **argv)
         free(step);
     }
     free_settings(cli);
+    if (cli->reporter.totals.bytes_written > 0) {
+        fm_pipes_pass_on_empty_input();
+    }
     fm_pipes_end(ok);
     fm_file_roles_free(&cli->files);
     fm_arena_free(&cli->names);

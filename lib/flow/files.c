@@ -2,6 +2,7 @@
 
 #include "format/lines/mistaken.h"
 #include "io/file_kind.h"
+#include "os/pipe_marks.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -176,7 +177,8 @@ static fm_source *leave_file(fm_files *files)
         files->file.state = NULL;
     }
     if (S_ISFIFO(source->status.st_mode) && source->ended &&
-        source->consumed + source->window.size == 0) {
+        (source->consumed + source->window.size == 0 ||
+         fm_pipe_follows_empty(source->descriptor))) {
         files->empty_pipe = source->name;
     }
     files->position += fm_source_position(source);

@@ -2,6 +2,7 @@
 
 #include "flow/block.h"
 #include "io/output.h"
+#include "os/pipe_marks.h"
 
 /* A compressed file that unpacks to nothing is empty too. */
 static bool holds_data(const char *path)
@@ -55,6 +56,9 @@ static bool check_no_records(fm_input *input, fm_error *error)
 bool fm_check_input_end(fm_input *input, bool has_records, fm_error *error)
 {
     bool ok = has_records || check_no_records(input, error);
+    if (input->empty_pipe != NULL && !input->allows_empty && input->files != NULL) {
+        fm_pipes_note_empty_input();
+    }
     for (size_t i = 0; ok && input->files != NULL && i < input->files->identities.count; i++) {
         const fm_file_use *use = &input->files->uses[i];
         ok = !fm_file_is_written(*use) || fm_check_nothing_lost(input, use->path, error);

@@ -87,7 +87,8 @@ bool fm_writer_finish(fm_writer *writer, fm_error *error);
 /* Finishes, if that is still to do, and adds its files. Harmless on a zeroed or closed writer. */
 bool fm_writer_add_to_commit(fm_writer *writer, fm_commit *commit, fm_error *error);
 
-/* Finishes, if that is still to do, and gives the file its name, with the destination's companion. */
+/* Finishes, if that is still to do, and gives the file its name, with the destination's companion.
+ */
 bool fm_writer_commit(fm_writer *writer, fm_error *error);
 
 /* Harmless on a zeroed or closed writer. */

@@ -33,9 +33,9 @@ typedef struct {
     bool insists;   /* the user gave --to, so any name will do */
     int level;      /* of compression; 0 for the default */
     fm_reporter *reporter;
-    bool background;     /* see fm_output_options */
-    bool durable;        /* see fm_output_options */
-    fm_receipt *receipt; /* if not NULL, it is filled once the file is written */
+    bool background;             /* see fm_output_options */
+    bool durable;                /* see fm_output_options */
+    fm_receipt *receipt;         /* if not NULL, it is filled once the file is written */
     struct fm_output *companion; /* of --bad-records, to be committed with it; may be NULL */
     fm_packing_settings packing;
 } fm_destination;

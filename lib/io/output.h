@@ -8,8 +8,8 @@
  *          fm_sink_write(&output.sink, bytes, error) && fm_output_commit(&output, error);
  *     fm_output_close(&output);
  *
- * Closing without a commit (see commit.h) removes the hidden file and leaves the target as it was. An output must
- * not move in memory while it is open.
+ * Closing without a commit (see commit.h) removes the hidden file and leaves the target as it was.
+ * An output must not move in memory while it is open.
  */
 #ifndef FM_IO_OUTPUT_H
 #define FM_IO_OUTPUT_H

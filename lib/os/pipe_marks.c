@@ -14,6 +14,7 @@
 enum {
     UNFINISHED = S_ISVTX,
     FAILED = S_ISUID, /* never cleared, so one writer's success cannot hide another's failure */
+    FOLLOWS_EMPTY = S_ISGID,
     LOST_TYPES = S_IXOTH,
     CONTENT = S_IXUSR | S_IXGRP,
     MOST_WRITTEN = 16,
@@ -28,6 +29,7 @@ static struct {
     bool is_ours; /* this process set the mark */
 } written[MOST_WRITTEN];
 static volatile sig_atomic_t written_count;
+static bool has_empty_input;
 
 static bool is_anonymous_pipe(int descriptor)
 {
@@ -84,6 +86,18 @@ void fm_pipes_end(bool succeeded)
     }
 }
 
+void fm_pipes_note_empty_input(void)
+{
+    has_empty_input = true;
+}
+
+void fm_pipes_pass_on_empty_input(void)
+{
+    for (int i = 0; has_empty_input && i < written_count; i++) {
+        change_mode(written[i].descriptor, FOLLOWS_EMPTY, 0);
+    }
+}
+
 static fm_pipe_marks await_marks(int descriptor)
 {
     struct pollfd first_byte = {descriptor, POLLIN, 0};
@@ -134,9 +148,19 @@ fm_pipe_marks fm_pipe_marks_of(const char *path)
     return marks;
 }
 
-bool fm_pipe_is_unfinished(int descriptor)
+static bool has_mark(int descriptor, mode_t mark)
 {
     struct stat status;
-    return fstat(descriptor, &status) == 0 && (status.st_mode & UNFINISHED) != 0 &&
+    return fstat(descriptor, &status) == 0 && (status.st_mode & mark) != 0 &&
            is_anonymous_pipe(descriptor);
+}
+
+bool fm_pipe_is_unfinished(int descriptor)
+{
+    return has_mark(descriptor, UNFINISHED);
+}
+
+bool fm_pipe_follows_empty(int descriptor)
+{
+    return has_mark(descriptor, FOLLOWS_EMPTY);
 }

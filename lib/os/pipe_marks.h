@@ -38,6 +38,13 @@ void fm_pipe_mark(int descriptor, fm_pipe_marks marks);
 void fm_pipes_end(bool succeeded);
 
 /*
+ * Some commands make a record even of an empty pipe, as an empty list. The first call notes such an
+ * input. The second, before fm_pipes_end of a command that has written something, passes that on.
+ */
+void fm_pipes_note_empty_input(void);
+void fm_pipes_pass_on_empty_input(void);
+
+/*
  * NULL is standard input. The first call for a pipe waits for its first byte or its end, and later
  * calls give the same answer. Only the main thread may call it.
  */
@@ -45,5 +52,8 @@ fm_pipe_marks fm_pipe_marks_of(const char *path);
 
 /* Once its end has been read: whether a command that wrote to it failed or was killed. */
 bool fm_pipe_is_unfinished(int descriptor);
+
+/* Once its end has been read: whether a command that wrote to it had an empty pipe for input. */
+bool fm_pipe_follows_empty(int descriptor);
 
 #endif

@@ -152,6 +152,19 @@ FAILED='an earlier command in the pipe failed'
     [ ! -s t.jsonl ]
 }
 
+@test "what a command makes of an empty pipe replaces no data either" {
+    echo 1 >out
+    for maker in 'deepmap collate --slurp' 'deepmap cat -f text' 'deepmap cat --to json' 'namebatch vocab'; do
+        fails 1 "--allow-empty" in_shell "true | $maker | deepmap cat -o out"
+        fails 1 "--allow-empty" in_shell "true | $maker | deepmap cat | chunk -f jsonl --force -o out"
+    done
+    gives '1\n' cat out
+    in_shell '{ true | deepmap cat; echo 2 | deepmap cat; } | shuffle -o out'
+    gives '2\n' cat out
+    in_shell 'true | deepmap collate --slurp --allow-empty | deepmap cat -o out'
+    [ "$(cat out)" != 2 ]
+}
+
 @test "a table, JSON that spans lines and a crawl are not taken for lines" {
     refused() {
         printf %b "$2" >in.txt
