@@ -247,7 +247,7 @@ static bool takes_lists(const file_run *run)
 {
     const fm_chunk_job *job = run->job;
     bool takes = job->tensor.field != NULL && fm_field_takes_lists(job->tensor.field) &&
-                 !has_splits(job) && job->by == NULL;
+                 !job->stable && job->by == NULL && job->groups.count + job->strata.count == 0;
     for (size_t i = 0; i < run->limits.budget_count; i++) {
         takes &= fm_field_takes_lists(run->limits.budgets[i].field);
     }

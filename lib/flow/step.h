@@ -75,8 +75,8 @@ struct fm_chain_step {
     uint64_t memory;
     const char *scratch_folder;
     fm_destination destination; /* zero if a later step changes the records */
-    fm_format table_wanted;     /* whose rows would be written with their bytes; or unknown */
     const fm_input *next_input; /* how the next step would have files read; or NULL */
+    fm_format table_wanted;     /* whose rows would be written with their bytes; or unknown */
     bool is_first;
     bool may_give_lists; /* see number_lists.h */
 
@@ -87,9 +87,9 @@ struct fm_chain_step {
     fm_input input;
     fm_record_work work;    /* `begin` may still set these two */
     fm_record_work compose; /* is done on the pool to each record that an ordered step puts */
-    fm_format table_taken;  /* the same for the step before, unless it `can_keep_bytes` */
     fm_side_output rejects;
     fm_side_output report;
+    fm_format table_taken; /* as `table_wanted`, for the step before, unless it `can_keep_bytes` */
     bool is_ordered;
     bool needs_records;   /* in its batches, and not only the results */
     bool can_keep_bytes;  /* it only chooses, orders or repeats records */
@@ -106,10 +106,10 @@ struct fm_chain_step {
     fm_stream stream;
     fm_outlet *out; /* for the main thread, if it is ordered */
     fm_reporter *reporter;
-    bool can_read_again;
     uint64_t records; /* that have come to it, with those of the current batch */
     fm_record_place first;
     double seconds; /* on all threads together, if the chain is timed */
+    bool can_read_again;
 
     /* From the step, at any time on the main thread. */
     bool has_enough;  /* it is given no more records, and the steps before it stop */

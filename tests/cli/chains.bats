@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Steps joined by `then`, in one process.
+# shellcheck disable=SC2030,SC2031 # each test sets its own block size
 load setup
 
 SAMPLE=$DATA/sample
@@ -84,7 +85,7 @@ numbered() {
         'then' dedupe --report d.jsonl 'then' chunk --expect 5 -l 10 -o 's/{n}.jsonl'
     fails 1 'step 3 (check)' deepmap filter --at n --min 9 --rejects r.jsonl in.jsonl \
         'then' shuffle 'then' check --at n --max 99 -o o.jsonl
-    same "$(ls -A | xargs) $(cat r.jsonl o.jsonl | xargs)" 'in.jsonl o.jsonl r.jsonl old old'
+    same "$(joined ls -A) $(cat r.jsonl o.jsonl | xargs)" 'in.jsonl o.jsonl r.jsonl old old'
 }
 
 @test "a step that has all that it needs stops those before it, at any -j" {
@@ -170,6 +171,17 @@ numbered() {
     echo '{"text":["the","records"]}' >in.jsonl
     fails 1 'takes a flat array of numbers' \
         deepmap tokenize "$SAMPLE/tokenizer.json" in.jsonl 'then' chunk --pack text=4
+}
+
+@test "a split finds the same repeats among ids, whether they came as text or from tokenize" {
+    for n in $(seq 40); do
+        echo "{\"n\":$n,\"ids\":\"the\"} {\"ids\":\"cat $n\",\"n\":$n} {\"ids\":[582],\"n\":$n.0}"
+    done >in.json
+    split=(chunk --tensor ids --split 'a=1,b=1' --duplicates together)
+    deepmap tokenize "$SAMPLE/tokenizer.json" --bare in.json 'then' "${split[@]}" -o 'a/{split}.bin' 2>note
+    deepmap tokenize "$SAMPLE/tokenizer.json" --bare in.json | "${split[@]}" -o 'b/{split}.bin'
+    holds "$(cat note)" '40 '
+    diff -r a b
 }
 
 @test "--pack with -o writes the file or, with a limit, the shards" {

@@ -1,6 +1,7 @@
 #include "chunk/split/labels.h"
 
 #include "flow/block.h"
+#include "format/json/number_lists.h"
 #include "text/label.h"
 #include "json/value.h"
 
@@ -76,7 +77,10 @@ static bool add_value_hash(fm_labeller *self, fm_decoder *decoder, fm_buffer *re
     fm_buffer_clear(&self->plain);
     if (fm_decoder_holds_json(decoder)) {
         const fm_json *value = fm_decode_value(decoder, error);
-        if (value != NULL) {
+        if (value != NULL && decoder->stretch->methods->has_lists) {
+            fm_number_lists_canonical(decoder, &self->spelt, &self->plain);
+            text = fm_buffer_span(&self->plain);
+        } else if (value != NULL) {
             fm_decode_canonical(decoder, value, &self->plain);
             text = fm_buffer_span(&self->plain);
         } else if (fm_error_is_memory(error)) {

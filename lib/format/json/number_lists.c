@@ -31,3 +31,35 @@ void fm_number_list_spell(fm_buffer *out, fm_span values)
 {
     fm_add_int32_list(out, values.data, fm_number_list_count(values));
 }
+
+/* In a copy of the nodes, each list becomes a literal, whose text is taken as it stands. */
+void fm_number_lists_canonical(const fm_decoder *decoder, fm_buffer *room, fm_buffer *out)
+{
+    const fm_json *value = decoder->value;
+    const size_t copy_size = value->extent * sizeof *value;
+    fm_buffer_clear(room);
+    fm_buffer_add(room, value, copy_size);
+    for (size_t i = 0; i < value->extent && !room->failed; i++) {
+        fm_span list;
+        if (fm_decode_number_list(decoder, &value[i], &list)) {
+            const size_t start = room->size;
+            fm_buffer_add_byte(room, '[');
+            fm_number_list_spell(room, list);
+            fm_buffer_add_byte(room, ']');
+            ((fm_json *)room->data)[i] =
+                (fm_json){NULL, (uint32_t)(room->size - start), 1, .type = FM_JSON_NULL};
+        }
+    }
+    out->failed |= room->failed;
+    if (room->failed) {
+        return;
+    }
+    fm_json *copy = (fm_json *)room->data;
+    for (size_t i = 0, start = copy_size; i < value->extent; i++) {
+        if (copy[i].text == NULL) {
+            copy[i].text = room->data + start;
+            start += copy[i].size;
+        }
+    }
+    fm_column_types_canonical(fm_decoder_input(decoder)->types, copy, out);
+}

@@ -33,4 +33,7 @@ static inline int32_t fm_number_list_at(fm_span values, size_t index)
 /* Appends the values in decimal, with commas between them. */
 void fm_number_list_spell(fm_buffer *out, fm_span values);
 
+/* As fm_decode_canonical of the whole record, as if its lists were text. `room` is rewritten. */
+void fm_number_lists_canonical(const fm_decoder *decoder, fm_buffer *room, fm_buffer *out);
+
 #endif

@@ -187,30 +187,43 @@ bool fm_values_add_array(fm_buffer *out, fm_dtype dtype, const fm_json *array, c
     return ok;
 }
 
-static inline void store_list(char *to, fm_span list, size_t width)
+/* Returns the bits of all the values together. A group of fixed size takes vector instructions. */
+static uint32_t store_list(char *to, fm_span list, size_t width)
 {
+    uint32_t bits = 0;
+    uint32_t wide[16];
+    uint16_t narrow[FM_COUNT(wide)];
+    for (; list.size >= sizeof wide && (width == sizeof *wide || width == sizeof *narrow);
+         list = fm_span_after(list, sizeof wide), to += FM_COUNT(wide) * width) {
+        memcpy(wide, list.data, sizeof wide);
+        for (size_t i = 0; i < FM_COUNT(wide); i++) {
+            bits |= wide[i];
+            narrow[i] = htole16((uint16_t)wide[i]);
+            wide[i] = htole32(wide[i]);
+        }
+        if (width == sizeof *narrow) {
+            memcpy(to, narrow, sizeof narrow);
+        } else {
+            memcpy(to, wide, sizeof wide);
+        }
+    }
     for (size_t i = 0; i < fm_number_list_count(list); i++) {
+        bits |= (uint32_t)fm_number_list_at(list, i);
         store(to + i * width, (uint64_t)fm_number_list_at(list, i), width);
     }
+    return bits;
 }
 
 bool fm_values_add_list(fm_buffer *out, fm_dtype dtype, fm_span list)
 {
     const size_t width = types[dtype].width;
-    const size_t count = fm_number_list_count(list);
-    uint32_t bits = 0;
-    for (size_t i = 0; i < count; i++) {
-        bits |= (uint32_t)fm_number_list_at(list, i);
+    const size_t size = fm_number_list_count(list) * width;
+    char *to = dtype != FM_DTYPE_FLOAT32 ? fm_buffer_reserve(out, size) : NULL;
+    if (to == NULL) {
+        return false;
     }
+    const uint32_t bits = store_list(to, list, width);
     const bool fits = types[dtype].least < 0 || bits <= FM_MIN(types[dtype].most, INT32_MAX);
-    char *to = fits && dtype != FM_DTYPE_FLOAT32 ? fm_buffer_reserve(out, count * width) : NULL;
-    if (to != NULL && width == sizeof(uint16_t)) {
-        store_list(to, list, sizeof(uint16_t));
-    } else if (to != NULL && width == sizeof(uint32_t)) {
-        store_list(to, list, sizeof(uint32_t));
-    } else if (to != NULL) {
-        store_list(to, list, width);
-    }
-    out->size += to != NULL ? count * width : 0;
-    return to != NULL;
+    out->size += fits ? size : 0;
+    return fits;
 }
