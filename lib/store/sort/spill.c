@@ -9,7 +9,7 @@ enum {
     LARGEST_FIRST_EXTENT = 256 << 10,
     WRITE_SIZE = 256 << 10, /* of the extents that one task writes */
     MOST_IN_A_WRITE = 64,
-    WRITES_UNDER_WAY = 4,
+    WRITE_BUFFERS = 2, /* one is filled while one is written: writes to a file take turns anyway */
     WORTH_WRITING_BEHIND = 8 << 20, /* of buffers, so that the writes' own are small beside them */
 };
 
@@ -44,7 +44,7 @@ bool fm_spill_open(fm_spill *spill, size_t bucket_count, size_t extent_size, con
                         .doublings = doublings,
                         .buffers = malloc(bucket_count * extent_size),
                         .end = (uint64_t)bucket_count * extent_size,
-                        .writes = {WRITES_UNDER_WAY, sizeof(extent_write), .count = 0}};
+                        .writes = {WRITE_BUFFERS, sizeof(extent_write), .count = 0}};
     if (spill->buckets == NULL || spill->buffers == NULL) {
         return fm_fail_memory(error);
     }
@@ -71,19 +71,18 @@ static void write_extents(void *context, size_t thread)
     self->count = 0;
 }
 
-/* Waits until at most this many are under way. */
-static bool await_writes(fm_spill *spill, size_t most, fm_error *error)
+static bool await_write(fm_spill *spill, fm_error *error)
 {
-    while (spill->writes.count > most) {
-        extent_write *oldest = fm_ring_at(&spill->writes, 0);
-        fm_task_wait(&oldest->task);
-        fm_ring_pop(&spill->writes);
-        if (oldest->failed) {
-            *error = oldest->error;
-            return false;
-        }
+    if (spill->writes.count == 0) {
+        return true;
     }
-    return true;
+    extent_write *last = fm_ring_at(&spill->writes, 0);
+    fm_task_wait(&last->task);
+    fm_ring_pop(&spill->writes);
+    if (last->failed) {
+        *error = last->error;
+    }
+    return !last->failed;
 }
 
 /* Adds a full extent to the next write, or with none sends that off as it is. */
@@ -100,12 +99,15 @@ static bool write_behind(fm_spill *spill, uint64_t place, const char *extent, fm
             return true;
         }
     }
+    if (!await_write(spill, error)) {
+        return false;
+    }
     next->task = (fm_task){.run = write_extents, .context = next, .urgent = true};
     next->scratch = &spill->scratch;
     next->extent_size = spill->extent_size;
     fm_ring_push(&spill->writes);
     fm_task_start(&next->task);
-    return await_writes(spill, extent != NULL ? WRITES_UNDER_WAY - 1 : 0, error);
+    return extent != NULL || await_write(spill, error);
 }
 
 static bool writes_behind(const fm_spill *spill)
