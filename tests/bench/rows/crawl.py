@@ -17,7 +17,7 @@ def same_measures(ours: Path, theirs: Path) -> bool:
 INPUTS = [
     Input("hosts.txt", "seq -f 'www.host-%.0f.example' 5000000 >hosts.txt"),
     Input("urls.jsonl", """seq -f '{"url":"https://a.www.host-%.0f.example/"}' 4999500 5000500 >urls.jsonl"""),
-    *(Input(f"one-word-{size}.txt", f"yes word | head -n {size}000000 | tr '\\n' ' ' >one-word-{size}.txt")
+    *(Input(f"one-word-{size}.txt", f"seq {size}000000 | sed 's/.*/word/' | tr '\\n' ' ' >one-word-{size}.txt")
       for size in (1, 10)),
 ]
 
