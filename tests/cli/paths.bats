@@ -90,3 +90,23 @@ CHAT='{"m":[{"role":"system","text":"s"},{"role":"user","text":"hi"},{"role":"bo
     deepmap drop --at '.m[:2]' in.parquet -o out.parquet
     gives '{"m":[{"role":"bot","text":"long one"}]}\n' deepmap cat out.parquet
 }
+
+@test "a binary value has no slices in any command, but a time has" {
+    local pictures=$DATA/parquet/pictures.parquet
+    fails 1 "at .image.bytes: a binary value has no slices" deepmap pick --at '.image.bytes[:4]' "$pictures"
+    fails 1 "step 2 (filter): at .image.bytes: a binary value has no slices" \
+        deepmap cat "$pictures" 'then' filter --at '.image.bytes[:4]' --one-of iVBO
+    fails 1 "a binary value has no slices" chunk --by '.image.bytes[:4]' -o '{key}.parquet' "$pictures"
+    fails 1 "a binary value has no slices" shuffle -n 1 --per '.image.bytes[:4]' "$pictures"
+    deepmap pick --at '.image.path[:1]' "$pictures" -o out.parquet
+    same "$(deepmap cat out.parquet | sed -n 2p)" '{"image":{"path":"1"}}'
+    deepmap pick --at '.c16[:7]' "$DATA/parquet/types.parquet" -o out.parquet
+    same "$(deepmap cat out.parquet | sed -n 1p)" '{"c16":"1953-10"}'
+}
+
+@test "a part of a binary column cannot become text" {
+    deepmap filter --at id --one-of 0 "$DATA/parquet/pictures.parquet" \
+        'then' build '{"a":["{.image.bytes}","{.image.bytes}"]}' -o in.parquet
+    fails 1 "while the rest of its column does not" deepmap upper --at '.a[0]' in.parquet
+    gives '{"a":[68,68]}\n' deepmap length --at '.a[]' in.parquet
+}

@@ -59,4 +59,11 @@ ROWS = [
         f"then dedupe --near --by text then {TOKENIZE} --append {END} "
         "then chunk --pack ids=2048 --drop-last then shuffle -s 1 then chunk --tensor ids -l 5000 -o 'OUT/{n}.bin'",
         python("web"), source="text.parquet", agree=same_sequences, target=15),
+    Row("recipe-crawl",
+        "deepmap measure --at text text.parquet then filter --at measures --schema gopher "
+        r"then replace '[\p{Latin}\d._%+-]+@[\p{Latin}\d.-]+\.[A-Za-z]{2,}' email@example.com --at text "
+        f"then dedupe --near --by text then dedupe --lines --at text then {TOKENIZE} "
+        f"--append {END} then chunk --pack ids=2048 --drop-last then shuffle -s 1 "
+        "then chunk --tensor ids -l 5000 -o 'OUT/{n}.bin'",
+        python("web", "crawl"), source="text.parquet", agree=same_sequences),
 ] if os.environ.get("CORPUS") else []

@@ -1,8 +1,10 @@
-"""web.py TOKENIZER PARQUET FOLDER: filters, hides addresses, drops near-duplicates and packs shards.
+"""web.py TOKENIZER PARQUET FOLDER [crawl]: filters, hides addresses, drops near-duplicates and packs shards.
 
+With "crawl", the filter is Gopher's rules, and repeated lines go too.
 The MinHash is done in NumPy, with the words and functions of feedmill-formats(5), so that the same
 documents go.
 """
+import json
 import os
 import re
 import sys
@@ -17,6 +19,12 @@ from xxhash import xxh3_64_intdigest
 
 import gpt2
 
+ROOT = Path(__file__).resolve().parents[4]
+sys.path.append(str(ROOT / "tests/tools"))
+from quality_model import measures_of, tokens_of  # noqa: E402
+
+IS_CRAWL = sys.argv[4:] == ["crawl"]
+GOPHER = json.loads((ROOT / "lib/quality/gopher.json").read_text())["properties"]
 NGRAM, BANDS, BAND_SIZE = 5, 14, 8
 SEQUENCE, SEQUENCES_IN_A_SHARD = 2048, 5000
 PROCESSES = len(os.sched_getaffinity(0))
@@ -61,6 +69,19 @@ def is_wanted(row: dict[str, str]) -> bool:
     return len(row["text"]) >= 200 and not FILLER.search(row["text"])
 
 
+def passes_gopher(row: dict[str, str]) -> bool:
+    measures = measures_of(row["text"], tokens_of(row["text"]))
+    return all(rule.get("minimum", 0) <= measures[name] <= rule.get("maximum", np.inf)
+               for name, rule in GOPHER.items())
+
+
+def without_repeated_lines(texts: list[str]) -> list[str]:
+    seen: set[str] = set()
+    kept = ("\n".join(line for line in text.split("\n") if not line.strip() or not (line in seen or seen.add(line)))
+            for text in texts)
+    return [text for text in kept if text.strip()]
+
+
 def clean(row: dict[str, str]) -> dict[str, str | list[bytes]]:
     text = ADDRESS.sub("email@example.com", row["text"])
     return {"text": text, "bands": bands_of(text)}
@@ -82,8 +103,11 @@ def first_of_their_kind(documents: datasets.Dataset) -> list[int]:
 
 with tempfile.TemporaryDirectory(dir=".") as cache:
     documents = datasets.Dataset.from_parquet(sys.argv[2], cache_dir=cache)
-    documents = documents.filter(is_wanted, num_proc=PROCESSES).map(clean, num_proc=PROCESSES)
+    documents = documents.filter(passes_gopher if IS_CRAWL else is_wanted, num_proc=PROCESSES)
+    documents = documents.map(clean, num_proc=PROCESSES)
     documents = documents.select(first_of_their_kind(documents))
+    if IS_CRAWL:
+        documents = datasets.Dataset.from_dict({"text": without_repeated_lines(documents["text"])})
     tokens = documents.map(tokenise, remove_columns=documents.column_names, num_proc=PROCESSES)
     ids = np.concatenate([np.concatenate(batch["ids"]).astype("<u2")
                           for batch in tokens.with_format("numpy").iter(1000)])
