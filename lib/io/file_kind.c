@@ -21,8 +21,8 @@ enum {
 #define TAR "is a tar archive; unpack it, or pipe one of its files in with 'tar -xOf ARCHIVE FILE'"
 #define PARQUET "is Parquet, and text is needed here; convert it with 'deepmap cat'", ".parquet"
 #define ARROW "is an Arrow or Feather file; save the table as Parquet, with its to_parquet method"
-#define UTF_16 "is UTF-16; read it with --encoding utf-16"
-#define UTF_32 "is UTF-32; read it with --encoding utf-32"
+#define UTF_16 "is UTF-16; save it as UTF-8, or if it is an input, give --encoding utf-16"
+#define UTF_32 "is UTF-32; save it as UTF-8, or if it is an input, give --encoding utf-32"
 
 /* Where a magic number is plain letters, what must follow it is matched too, to spare text. */
 static const signature signatures[] = {

@@ -355,9 +355,8 @@ static void choose_forms(verb_step *self)
     routes->table =
         routes->keeps_bytes[FM_TO_OUTPUT] || step->rejects.keeps_bytes ? &step->stream.facts : NULL;
     routes->keeps_bytes[FM_TO_REJECTS] =
-        step->rejects.keeps_bytes ||
-        (routes->table == NULL && rejects != NULL && rejects->format == FM_FORMAT_JSONL &&
-         !rejects->pretty && only_chooses(&self->lead.job));
+        step->rejects.keeps_bytes || (routes->table == NULL && rejects != NULL &&
+                                      rejects->format == FM_FORMAT_JSONL && !rejects->pretty);
 }
 
 static bool begin(fm_chain_step *step, fm_stream *given, fm_error *error)
