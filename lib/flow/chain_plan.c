@@ -172,8 +172,8 @@ static void hand_stream_to(fm_chain_step *step, fm_stream stream)
 /* Text in a pipe is marked if it cannot show all that is known of its columns. */
 static bool learn(fm_writer *writer, const fm_stream *stream, fm_error *error)
 {
-    if (writer->format->packs == NULL && fm_column_types_are_hidden(stream->origin.types)) {
-        fm_pipe_mark(writer->output.sink.descriptor, (fm_pipe_marks){.lost_types = true});
+    if (writer->format->packs == NULL) {
+        fm_pipe_mark(writer->output.sink.descriptor, fm_column_types_marks(stream->origin.types));
     }
     return fm_writer_learn(writer, stream, error);
 }

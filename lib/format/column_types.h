@@ -15,6 +15,7 @@
 #ifndef FM_FORMAT_COLUMN_TYPES_H
 #define FM_FORMAT_COLUMN_TYPES_H
 
+#include "os/pipe_marks.h"
 #include "json/path.h"
 
 typedef struct fm_column_types fm_column_types;
@@ -22,8 +23,11 @@ typedef struct fm_column_types fm_column_types;
 bool fm_column_types_copy(const fm_column_types *types, fm_column_types **copy, fm_error *error);
 void fm_column_types_free(fm_column_types *types);
 
-/* Whether the records' JSON would lose some, so that a pipe must be marked. */
-bool fm_column_types_are_hidden(const fm_column_types *types);
+/* What the records' JSON would lose, so that a pipe must say it. */
+fm_pipe_marks fm_column_types_marks(const fm_column_types *types);
+
+/* Whether some strings are binary values, times or UUIDs, and it is no longer known which. */
+bool fm_column_types_lost_encoded(const fm_column_types *types);
 
 /* Whether fm_column_types_find can find anything. */
 bool fm_column_types_hide_values(const fm_column_types *types);
@@ -55,6 +59,9 @@ void fm_column_types_drop(fm_column_types *types, const fm_path *at);
 
 /* What is at the path is overwritten, so no list of categories may still show what it was. */
 void fm_column_types_overwrite(fm_column_types *types, const fm_path *at);
+
+/* The floats that are at the path, or inside that, are now whole numbers. */
+void fm_column_types_round(fm_column_types *types, const fm_path *at);
 
 /* A binary value that the path names outright is now the text that it holds. */
 void fm_column_types_decode(fm_column_types *types, const fm_path *at);

@@ -16,6 +16,7 @@ enum {
     FAILED = S_ISUID, /* never cleared, so one writer's success cannot hide another's failure */
     FOLLOWS_EMPTY = S_ISGID,
     LOST_TYPES = S_IXOTH,
+    HAS_ENCODED = S_ISGID,
     CONTENT = S_IXUSR | S_IXGRP,
     MOST_WRITTEN = 16,
     MOST_READ = 256,
@@ -67,7 +68,8 @@ void fm_pipe_begin(int descriptor)
 
 void fm_pipe_mark(int descriptor, fm_pipe_marks marks)
 {
-    const mode_t bits = content_bits[marks.content] | (marks.lost_types ? LOST_TYPES : 0);
+    const mode_t bits = content_bits[marks.content] | (marks.lost_types ? LOST_TYPES : 0) |
+                        (marks.has_encoded ? HAS_ENCODED : 0);
     if (bits != 0 && is_anonymous_pipe(descriptor)) {
         change_mode(descriptor, bits, 0);
     }
@@ -105,7 +107,7 @@ static fm_pipe_marks await_marks(int descriptor)
     }
     struct stat status;
     const mode_t mode = fstat(descriptor, &status) == 0 ? status.st_mode : 0;
-    fm_pipe_marks marks = {FM_PIPE_ARRAY, (mode & LOST_TYPES) != 0};
+    fm_pipe_marks marks = {FM_PIPE_ARRAY, (mode & LOST_TYPES) != 0, (mode & HAS_ENCODED) != 0};
     while (content_bits[marks.content] != (mode & CONTENT)) {
         marks.content--;
     }

@@ -22,7 +22,8 @@ typedef enum {
 
 typedef struct {
     fm_pipe_content content;
-    bool lost_types; /* the records came from Parquet, and text cannot carry their types */
+    bool lost_types;  /* the records came from Parquet, and text cannot carry their types */
+    bool has_encoded; /* so some of their strings are binary values, times or UUIDs */
 } fm_pipe_marks;
 
 /* Marks the pipe as unfinished. It stays open until fm_pipes_end, though `descriptor` be closed. */

@@ -224,6 +224,22 @@ spoil() {
     deepmap drop --at image --at label "$PICTURES" | shuffle -o out.parquet
 }
 
+@test "after a pipe, a verb on all strings is refused if some were binary or times" {
+    for verb in lower "replace a b" "snake --values"; do
+        # shellcheck disable=SC2086
+        fails 2 "would damage" deepmap $verb < <(deepmap cat "$PICTURES" | shuffle)
+    done
+    deepmap cat "$PICTURES" | deepmap trim | deepmap upper --at text --at .image.path | cmp - <(deepmap trim "$PICTURES" 'then' upper)
+    deepmap drop --at image "$PICTURES" | deepmap upper | cmp - <(deepmap drop --at image "$PICTURES" 'then' upper)
+}
+
+@test "floats become integers by round 0 and cast int32, and not by chance" {
+    echo '{"x":[1.5]}' | deepmap cat -o x.parquet
+    gives '{"x":[3.0]}\n' deepmap cat <(deepmap scale 2 x.parquet --to parquet)
+    gives '{"x":[3]}\n' deepmap cat <(deepmap scale 2 x.parquet 'then' round 0 --to parquet)
+    gives '{"x":[3]}\n' deepmap cat <(deepmap scale 2 x.parquet 'then' cast int32 --at x --to parquet)
+}
+
 @test "tasks need --types-from for Parquet from JSON, and then write just its columns" {
     echo '{"a":1}' >1.jsonl
     echo '{"a":1.5,"b":"x"}' >2.jsonl

@@ -20,6 +20,7 @@ static const fm_notice cut_tokens = {FM_NOTE, "token was", "tokens were"};
 typedef struct {
     fm_chunk_step base;
     fm_packed_fields fields;
+    fm_column_types *types;
 
     /* The sequence that is being filled. */
     fm_buffer draft;
@@ -195,21 +196,38 @@ static bool prepare(fm_chain_step *step, fm_error *error)
     return ok;
 }
 
+/* The lists that --pack names keep their elements' types. */
+static bool follow_types(packer *self, fm_record_origin *origin, fm_error *error)
+{
+    fm_path paths[FM_MOST_PACKED] = {0};
+    bool ok = fm_column_types_copy(origin->types, &self->types, error);
+    for (size_t i = 0; ok && i < self->fields.named_count; i++) {
+        ok = fm_path_parse(&paths[i], self->fields.items[i].field, error);
+    }
+    if (ok) {
+        fm_column_types_keep(self->types, paths, self->fields.named_count);
+    }
+    for (size_t i = 0; i < self->fields.named_count; i++) {
+        fm_path_free(&paths[i]);
+    }
+    origin->types = self->types;
+    return ok;
+}
+
 static bool begin(fm_chain_step *step, fm_stream *given, fm_error *error)
 {
-    (void)error;
     fm_chunk_step_begin((fm_chunk_step *)step);
     fm_stream_compose(given);
     given->has_lists &= step->may_give_lists;
     given->origin.keeps_records = false;
-    given->origin.types = NULL;
-    return true;
+    return follow_types((packer *)step, &given->origin, error);
 }
 
 static void close_step(fm_chain_step *step)
 {
     packer *self = (packer *)step;
     fm_packed_fields_free(&self->fields);
+    fm_column_types_free(self->types);
     fm_buffer_free(&self->draft);
     fm_buffer_free(&self->spare);
     fm_spool_free(&self->spool);

@@ -82,6 +82,7 @@ struct fm_deepmap_verb {
     bool picks_itself;     /* so job->picks is left to its `record` */
     bool converts;         /* so one record for an output of many is most likely a mistake */
     bool changes_types;    /* its results do not have the column types of its picks */
+    bool spares_encoded;   /* it works on strings, but changes none that is base64 or a time */
     bool keeps_order;      /* its own `record` puts one record for each, as the walk does */
     fm_verb_kind kind;     /* the lead's `prepare` or `start` may change job->kind */
     fm_verb_effect effect; /* and job->effect */
@@ -137,6 +138,7 @@ struct fm_job {
     bool draws;            /* set by `start`: it puts lines of plain text, by fm_job_put_lines */
     bool needs_rest;       /* set by `start`: so a large object is not opened at its list */
     bool sees_array;       /* set by `start`: a file that is one array is one record all the same */
+    bool makes_integers;   /* set by `start`: of the floats that it works on */
     bool must_finish;      /* set by `start`: see fm_chain_step */
     bool report_stands;    /* set before a failure: the file of --report is kept all the same */
 

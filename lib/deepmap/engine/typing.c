@@ -148,6 +148,9 @@ static bool follow_pick(const fm_job *lead, const fm_path *at, fm_column_types *
                (lead->types == 0 || (lead->types & FM_TYPES_STRING) != 0)) {
         fm_column_types_decode(types, &result);
     }
+    if (lead->makes_integers) {
+        fm_column_types_round(types, &result);
+    }
     free(result.steps);
     return ok;
 }
@@ -168,12 +171,25 @@ static bool follow_picks(const fm_job *lead, fm_column_types *types, fm_error *e
     return ok;
 }
 
+static bool changes_every_string(const fm_job *lead)
+{
+    return lead->effect == FM_READS_TEXT && lead->types == FM_TYPES_STRING &&
+           lead->options->at.count == 0 && !lead->verb->spares_encoded;
+}
+
 bool fm_follow_types(const fm_job *lead, const fm_job *model, fm_record_origin *origin,
                      fm_column_types **own, fm_error *error)
 {
     const fm_column_types *types = origin->types;
     if (types == NULL || lead->verb->keeps_records) {
         return true;
+    }
+    if (fm_column_types_lost_encoded(types) && changes_every_string(lead)) {
+        return fm_fail_usage(error,
+                             "these records came from Parquet with binary values, times or UUIDs, "
+                             "which %s cannot tell from text here, and would damage; name the text "
+                             "with --at, or join the commands with 'then' in place of a pipe",
+                             lead->options->verb);
     }
     const bool is_new = lead->kind == FM_VERB_SUMMARY || lead->effect == FM_MAKES_RECORDS;
     const bool ok =

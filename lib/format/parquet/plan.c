@@ -157,7 +157,7 @@ static bool take_types(fm_parquet_plan *plan, const fm_record_origin *origin, fm
     if (plan->settings.types_from != NULL || types == NULL) {
         return true;
     }
-    if (types->are_lost && !plan->settings.infers_types) {
+    if (types->lost.lost_types && !plan->settings.infers_types) {
         return fm_fail_usage(
             error, "these records came from Parquet, with types that their JSON does not show, "
                    "such as binary values, times or categories; join the commands with 'then' in "

@@ -81,6 +81,23 @@ void fm_parquet_free_length(fm_parquet_node *list)
     fm_parquet_retract(list);
 }
 
+void fm_parquet_expect_nulls(fm_parquet_node *node)
+{
+    if (node->shape == FM_SHAPE_STRUCT) {
+        for (node = node->first; node != NULL; node = node->next) {
+            fm_parquet_expect_nulls(node);
+        }
+    } else if (node->claims.arrow.kind == FM_ARROW_FIXED_LIST) {
+        const fm_parquet_node *column = node;
+        while (column->first != NULL) {
+            column = column->first;
+        }
+        if (!column->claims.has_nulls) {
+            fm_parquet_free_length(node);
+        }
+    }
+}
+
 void fm_parquet_remove_node(fm_parquet_node *node)
 {
     fm_parquet_node *parent = node->parent;

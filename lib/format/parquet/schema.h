@@ -159,6 +159,12 @@ void fm_parquet_retract(fm_parquet_node *node);
 /* Says that a list's length varies. */
 void fm_parquet_free_length(fm_parquet_node *list);
 
+/*
+ * Says that it is null in some rows. pyarrow cannot read a list of fixed length that is null, or in
+ * a struct that is. So such a list gets a free length, unless its source had nulls already.
+ */
+void fm_parquet_expect_nulls(fm_parquet_node *node);
+
 bool fm_parquet_add_key(fm_parquet_schema *schema, fm_parquet_key key, fm_error *error);
 
 /* The value of a footer's key; `data` is NULL if there is none. */

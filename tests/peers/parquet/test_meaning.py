@@ -235,6 +235,27 @@ class Claims(harness.Case):
                 self.assertEqual(ours.features, {**features, **changed})
                 self.assertEqual(ours[0], json.loads(self.shell(f"deepmap {verb} t.parquet")))
 
+    def test_a_list_of_fixed_length_that_gains_nulls(self):
+        pair = datasets.List(datasets.Value("float32"), length=2)
+        row = {"id": 1, "v": [1, 2], "in": {"v": [3, 4]}}
+        datasets.Dataset.from_list([row], datasets.Features({"id": datasets.Value("int64"), "v": pair, "in": {"v": pair}})
+                                   ).to_parquet("t.parquet")
+        pq.write_table(pa.table({"id": [2]}), "less.parquet")
+        pq.write_table(pa.table({"id": [2], "v": [None], "in": [None]}), "null.parquet")
+        Path("t.jsonl").write_text('{"id":2,"v":null}\n')
+        bare = {"id": 2, "v": None, "in": None}
+        for other in ("less.parquet", "null.parquet", "t.jsonl"):
+            for files, rows in ((f"t.parquet {other}", [row, bare]), (f"{other} t.parquet", [bare, row])):
+                with self.subTest(files):
+                    self.shell(f"shuffle --pool-size 1 {files} -o out.parquet")
+                    self.assertEqual((load("out.parquet").to_list(), pl.read_parquet("out.parquet").to_dicts()), (rows, rows))
+        self.shell("deepmap set null --at v t.parquet -o out.parquet")
+        self.assertEqual((load("out.parquet")[0]["v"], load("out.parquet").features["in"]), (None, {"v": pair}))
+        frame = pl.DataFrame({"s": ["a", "b"], "v": pl.Series([[1, 2], None], dtype=pl.Array(pl.Int8, 2))})
+        frame.write_parquet("t.parquet")
+        self.shell("deepmap upper t.parquet -o out.parquet")
+        self.assertEqual(pl.read_parquet("out.parquet").schema, frame.schema)
+
     def test_labels_of_columns(self):
         for columns in (pd.Index([0, 1]), pd.MultiIndex.from_tuples([("a", 1), ("b", 2)])):
             frame = pd.DataFrame([[5, 6]], columns=columns)
@@ -346,6 +367,37 @@ class Verbs(harness.Case):
                 self.shell(f"{line} -o out.parquet && {line} | cmp - <(deepmap cat out.parquet)")
                 features = load("out.parquet").features
                 self.assertEqual({name: features[name] for name in expected}, expected)
+
+    def test_types_follow_slices_and_the_verbs_on_lists(self):
+        Value, List = datasets.Value, datasets.List
+        tag, image = datasets.ClassLabel(names=["O", "PER"]), datasets.Image()
+        features = datasets.Features({"n": Value("int8"), "ids": List(Value("uint16")), "tags": List(tag), "ll": List(List(tag)),
+                                      "images": List(image), "v": List(Value("float32"), length=2), "text": Value("string")})
+        row = {"n": 1, "ids": [1, 2, 3], "tags": [0, 1, 1], "ll": [[0], [1]], "images": [self.pictures[0]["image"]] * 2,
+               "v": [1, 2], "text": "[1, 2]"}
+        datasets.Dataset.from_list([row] * 3, features).to_parquet("t.parquet")
+        cases = {
+            "pick --at '.tags[1:]' --at '.v[:1]'": {"tags": List(tag), "v": List(Value("float32"))},
+            """build '{"last":"{.images[-1]}"}'""": {"last": image},
+            "parse --at text": {**features, "text": List(Value("int64"))},
+            "stringify --at tags": {**features, "tags": Value("string")},
+            "split , --at text": {**features, "text": List(Value("string"))},
+            "split , --at text then join ';' --at text": features,
+            "concat --at ll": {**features, "ll": List(tag)},
+            "length --at tags": {**features, "tags": Value("int64")},
+            "items --keep --at images": {**features, "images": image},
+            "measure --at text --only words": {**features, "measures": {"words": Value("int64")}},
+            "scale 2 --at v": features,
+            "cat --source file --number row": {**features, "file": Value("string"), "row": Value("int64")},
+            "cat then chunk -l 2 --step 1 then collate": {name: List(kind) for name, kind in features.items()},
+            "cat then chunk --pack ids=2 --pack tags=2":
+                {"ids": List(Value("uint16")), "tags": List(tag), "seq_lengths": List(Value("int64"))},
+        }
+        for steps, expected in cases.items():
+            with self.subTest(steps):
+                first, then, rest = steps.partition(" then ")
+                self.shell(f"rm -f out.parquet && deepmap {first} t.parquet{then}{rest} -o out.parquet")
+                self.assertEqual(load("out.parquet").features, expected)
 
     def test_a_renamed_column_is_the_same_to_pandas_and_polars(self):
         frame = sizes(["large", None]).assign(n=pd.array([1, None], "Int8"), wait=pd.to_timedelta([1, 2], unit="s"),

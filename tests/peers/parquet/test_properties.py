@@ -23,6 +23,11 @@ COMMANDS = [
     "chunk -l 9 IN -o 'out/{n}.parquet'", "chunk --split a=2,b=1 --stratify odd IN -o 'out/{split}.parquet'",
     "for task in 0 1; do deepmap filter --at id --min 1 --task $task/2 IN -o 'out/{task}.parquet' OPTIONS; done",
     "deepmap filter --at id --min 3 IN then shuffle -s 1 then chunk -l 11 -o 'out/{n}.parquet'",
+    "chunk -l 5 IN then shuffle -s 1 then items -o out/a.parquet",
+    "deepmap cat IN --to parquet | shuffle -s 1 -o out/a.parquet",
+    "shuffle -s 1 --number row IN then drop --at row -o out/a.parquet",
+    "for stage in count scatter gather; do for task in 0 1; do "
+    "shuffle -s 1 --stage $stage --task $task/2 --work out/work IN -o 'out/{n}.parquet' OPTIONS; done; done",
 ]
 
 
@@ -90,7 +95,7 @@ class Moving(harness.Case):
             for line in draw.sample(COMMANDS, 4):
                 options = f"--row-group-bytes {draw.choice(['300', '1M'])} -j {draw.randint(1, 3)}"
                 line = (line if "OPTIONS" in line else line + " OPTIONS").replace("OPTIONS", options).replace("IN", " ".join(inputs))
-                self.shell(f"rm -rf out && mkdir out && {line}")
+                self.shell(f"set -e; rm -rf out; mkdir out; {line}")
                 paths = [str(path) for path in Path("out").glob("*.parquet") if len(pl.read_parquet(path)) > 0]
                 self.assertTrue(paths, line)
                 yield line, inputs, paths

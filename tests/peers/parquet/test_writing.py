@@ -89,7 +89,7 @@ class Writing(harness.Case):
             "repeat 2 --at vector": ("vector", pa.list_(pa.float32())),
             "set true --at '.c32[][]'": ("c32", pa.map_(pa.string(), pa.list_(pa.bool_()))),
             "set 0.123456789012 --at c10": ("c10", pa.float64()),
-            "set 1 --at c10": ("c10", pa.int64()),
+            "set 1 --at c10": ("c10", pa.float32()),
             "set 300 --at c1": ("c1", pa.int64()),
             "rename c21=moment": ("moment", pa.timestamp("us", "Europe/Berlin")),
         }

@@ -95,6 +95,7 @@ static bool start(fm_job *job, fm_error *error)
     for (size_t i = 0; i < FM_COUNT(targets); i++) {
         if (fm_span_is(spelling.word, targets[i].name)) {
             *(converter **)job->state = targets[i].convert;
+            job->makes_integers = targets[i].convert == to_int32;
             return true;
         }
         fm_spelling_offer(&spelling, fm_span_of(targets[i].name));

@@ -62,7 +62,9 @@ static bool start_round(fm_job *job, fm_error *error)
 {
     int64_t *places = job->state;
     const fm_span text = fm_span_of(job->options->argument);
-    return (fm_parse_signed(text, places) && *places >= -MOST_PLACES && *places <= MOST_PLACES) ||
+    const bool is_number = fm_parse_signed(text, places);
+    job->makes_integers = *places <= 0;
+    return (is_number && *places >= -MOST_PLACES && *places <= MOST_PLACES) ||
            fm_fail_usage(error, "round needs a whole number from -%d to %d, not '%s'", MOST_PLACES,
                          MOST_PLACES, FM_SHOW(text));
 }

@@ -57,4 +57,5 @@ const fm_deepmap_verb fm_verb_lower = {FM_LEAF_VERB(FM_TYPES_STRING, lower),
                                        .effect = FM_READS_TEXT};
 const fm_deepmap_verb fm_verb_upper = {FM_LEAF_VERB(FM_TYPES_STRING, upper),
                                        .effect = FM_READS_TEXT};
-const fm_deepmap_verb fm_verb_trim = {FM_LEAF_VERB(FM_TYPES_STRING, trim), .effect = FM_READS_TEXT};
+const fm_deepmap_verb fm_verb_trim = {FM_LEAF_VERB(FM_TYPES_STRING, trim), .effect = FM_READS_TEXT,
+                                      .spares_encoded = true};

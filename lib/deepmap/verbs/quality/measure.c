@@ -92,6 +92,7 @@ const fm_deepmap_verb fm_verb_measure = {
     .make = measure,
     .stop = stop,
     .effect = FM_READS_TEXT,
+    .changes_types = true,
     .into = "measures",
     .settings_size = sizeof(settings),
     .options = options,

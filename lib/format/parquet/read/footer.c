@@ -30,7 +30,18 @@ bool fm_parquet_read_at(const fm_parquet_file *file, uint64_t offset, char *byte
            fm_fail_system(error, NULL, "read");
 }
 
-static void parse_chunk_details(fm_thrift_reader *in, const fm_parquet_node *column,
+static void parse_statistics(fm_thrift_reader *in, fm_parquet_node *column)
+{
+    for (fm_thrift_field field = {0}; fm_thrift_next(in, &field);) {
+        if (field.id == 3 && field.type == FM_THRIFT_I64) {
+            column->claims.has_nulls |= fm_thrift_integer(in, field.type) > 0;
+        } else {
+            fm_thrift_skip(in, field.type);
+        }
+    }
+}
+
+static void parse_chunk_details(fm_thrift_reader *in, fm_parquet_node *column,
                                 fm_parquet_chunk *chunk)
 {
     uint64_t dictionary = 0;
@@ -52,7 +63,11 @@ static void parse_chunk_details(fm_thrift_reader *in, const fm_parquet_node *col
             dictionary = (uint64_t)fm_thrift_integer(in, field.type);
             break;
         default:
-            fm_thrift_skip(in, field.type);
+            if (field.id == 12 && field.type == FM_THRIFT_STRUCT) {
+                parse_statistics(in, column);
+            } else {
+                fm_thrift_skip(in, field.type);
+            }
         }
     }
     /* Some writers give 0 for a dictionary that is not there. */
@@ -61,8 +76,8 @@ static void parse_chunk_details(fm_thrift_reader *in, const fm_parquet_node *col
     }
 }
 
-static bool parse_chunk(fm_thrift_reader *in, const fm_parquet_node *column,
-                        fm_parquet_chunk *chunk, fm_error *error)
+static bool parse_chunk(fm_thrift_reader *in, fm_parquet_node *column, fm_parquet_chunk *chunk,
+                        fm_error *error)
 {
     *chunk = (fm_parquet_chunk){0};
     for (fm_thrift_field field = {0}; fm_thrift_next(in, &field);) {

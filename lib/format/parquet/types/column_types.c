@@ -16,7 +16,7 @@ bool fm_column_types_copy(const fm_column_types *types, fm_column_types **copy, 
     if (*copy == NULL) {
         return types == NULL || fm_fail_memory(error);
     }
-    (*copy)->are_lost = types->are_lost;
+    (*copy)->lost = types->lost;
     (*copy)->has_label = types->has_label;
     return fm_parquet_schema_copy(&(*copy)->schema, &types->schema, error);
 }
@@ -53,22 +53,30 @@ void fm_column_types_review(fm_column_types *types)
     }
 }
 
-static bool is_hidden(const fm_parquet_node *node)
+static void add_marks(const fm_parquet_node *node, fm_pipe_marks *marks)
 {
-    bool found =
-        (node->shape == FM_SHAPE_VALUE && node->hides_values && !fm_parquet_is_range(node)) ||
-        node->type.meaning == FM_MEANS_DECIMAL || fm_parquet_is_duration(node) ||
-        node->claims.code_bits > 0 || node->claims.is_special;
-    for (node = node->first; !found && node != NULL; node = node->next) {
-        found = is_hidden(node);
+    marks->has_encoded |=
+        node->shape == FM_SHAPE_VALUE && node->hides_values && !fm_parquet_is_range(node);
+    marks->lost_types |= marks->has_encoded || node->type.meaning == FM_MEANS_DECIMAL ||
+                         fm_parquet_is_duration(node) || node->claims.code_bits > 0 ||
+                         node->claims.is_special;
+    for (node = node->first; node != NULL; node = node->next) {
+        add_marks(node, marks);
     }
-    return found;
 }
 
-bool fm_column_types_are_hidden(const fm_column_types *types)
+fm_pipe_marks fm_column_types_marks(const fm_column_types *types)
 {
-    return types != NULL &&
-           (types->are_lost || (root_of(types) != NULL && is_hidden(root_of(types))));
+    fm_pipe_marks marks = types == NULL ? (fm_pipe_marks){0} : types->lost;
+    if (root_of(types) != NULL) {
+        add_marks(root_of(types), &marks);
+    }
+    return marks;
+}
+
+bool fm_column_types_lost_encoded(const fm_column_types *types)
+{
+    return types != NULL && types->lost.has_encoded;
 }
 
 bool fm_column_types_hide_values(const fm_column_types *types)
@@ -336,6 +344,24 @@ static bool overwrite_node(const editor *state, fm_parquet_node *node)
 void fm_column_types_overwrite(fm_column_types *types, const fm_path *at)
 {
     edit_all(types, (editor){.at = at}, overwrite_node);
+}
+
+static bool round_node(const editor *state, fm_parquet_node *node)
+{
+    if (node->type.meaning == FM_MEANS_FLOAT) {
+        fm_parquet_retract(node);
+        node->type = fm_parquet_int64;
+        node->claims = (fm_parquet_claims){.index_level = node->claims.index_level};
+    }
+    for (node = node->first; node != NULL; node = node->next) {
+        round_node(state, node);
+    }
+    return true;
+}
+
+void fm_column_types_round(fm_column_types *types, const fm_path *at)
+{
+    edit_all(types, (editor){.at = at, .all = true}, round_node);
 }
 
 static bool decode_node(const editor *state, fm_parquet_node *node)

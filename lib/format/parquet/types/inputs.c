@@ -156,11 +156,13 @@ bool fm_parquet_describe(const fm_input *input, const fm_input_file *first, fm_c
     fm_column_types made = {.widens_floats = input->needs_all_types};
     for (size_t i = 0; first != NULL && i < fm_input_count(input); i++) {
         const char *path = fm_input_path(input, i);
-        made.are_lost |= fm_pipe_marks_of(fm_is_standard_stream(path) ? NULL : path).lost_types;
+        const fm_pipe_marks marks = fm_pipe_marks_of(fm_is_standard_stream(path) ? NULL : path);
+        made.lost.lost_types |= marks.lost_types;
+        made.lost.has_encoded |= marks.has_encoded;
     }
     bool done = !may_have_parquet(input, first) || merge_all(&made, input, first, error);
     *types = NULL;
-    if (done && (made.schema.root != NULL || made.are_lost)) {
+    if (done && (made.schema.root != NULL || made.lost.lost_types)) {
         fm_column_types_review(&made);
         *types = malloc(sizeof **types);
         if (*types != NULL) {

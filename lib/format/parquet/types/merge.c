@@ -177,6 +177,7 @@ static bool merge_values(const merger *state, fm_parquet_node *node, const fm_pa
         }
     }
     keep_shared_claims(node, &old, other);
+    node->claims.has_nulls = old.claims.has_nulls || other->claims.has_nulls;
     if (fm_parquet_is_range(node) || fm_parquet_is_range(other)) {
         node->made.kind = old.made.kind == other->made.kind ? old.made.kind : FM_MADE_LABEL;
     }
@@ -192,6 +193,7 @@ static bool merge_members(const merger *state, fm_parquet_node *node, const fm_p
         const fm_parquet_node *match = fm_parquet_find_child(other, likely, child->name);
         if (match == NULL) {
             allow_null(child);
+            fm_parquet_expect_nulls(child);
         } else if (!merge(state, child, match)) {
             return false;
         }
@@ -206,6 +208,7 @@ static bool merge_members(const merger *state, fm_parquet_node *node, const fm_p
                 return false;
             }
             match->optional = true;
+            fm_parquet_expect_nulls(match);
             fm_parquet_retract(node);
         }
         likely = match->next;
@@ -272,11 +275,14 @@ static bool merge(const merger *state, fm_parquet_node *node, const fm_parquet_n
         allow_null(node);
     }
     if (yields(other, node) || node->claims.texts[FM_CLAIM_CONFLICT].size > 0) {
+        fm_parquet_expect_nulls(node);
         return true;
     }
     if (yields(node, other)) {
         node->made.kind = other->made.kind;
-        return adopt(state, node, other);
+        const bool done = adopt(state, node, other);
+        fm_parquet_expect_nulls(node);
+        return done;
     }
     if (is_better_as_json(node, other)) {
         return node->type.meaning == FM_MEANS_JSON ||

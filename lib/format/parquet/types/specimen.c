@@ -186,7 +186,7 @@ bool fm_column_types_of_specimen(const fm_column_types *types, fm_span result,
     }
     const fm_parquet_schema *old = &types->schema;
     if (result.size == 0 || old->root == NULL) {
-        (*made)->are_lost = fm_column_types_are_hidden(types);
+        (*made)->lost = fm_column_types_marks(types);
         return true;
     }
     tracer state = {.schema = &(*made)->schema, .error = error};
@@ -202,7 +202,7 @@ bool fm_column_types_of_specimen(const fm_column_types *types, fm_span result,
     if (done) {
         root.node->changed |= root.source != old->root;
         root.node->optional = false;
-        (*made)->are_lost = types->are_lost;
+        (*made)->lost = types->lost;
         fm_column_types_review(*made);
     }
     fm_scanner_free(&scanner);

@@ -10,8 +10,8 @@
 #include "format/stretch.h"
 
 struct fm_column_types {
-    fm_parquet_schema schema; /* with no root if there is nothing to say but `are_lost` */
-    bool are_lost;            /* the records had types that cannot be known here */
+    fm_parquet_schema schema; /* with no root if there is nothing to say but `lost` */
+    fm_pipe_marks lost;       /* what the records had, and cannot be known here */
     bool has_label;
 
     /* Of the inputs' own. A writer sets the last, before any row is read. */

@@ -22,7 +22,7 @@ static const fm_parquet_type double_type = {.physical = FM_PHYSICAL_DOUBLE,
 
 typedef struct {
     fm_parquet_schema *schema;
-    bool keeps_spelling;
+    bool is_from_inputs;
     fm_error *error;
 } inferrer;
 
@@ -130,7 +130,7 @@ static bool varies(const fm_survey_node *node)
 static void keep_tool_inputs_whole(const inferrer *state, fm_survey_node *node)
 {
     node->is_json |= fm_names_tool_input(node->name) && fm_has_seen(node, FM_SEEN_OBJECT) &&
-                     (fm_may_become_json(node) || state->keeps_spelling) &&
+                     (fm_may_become_json(node) || state->is_from_inputs) &&
                      (varies(node) || !check_node(node, true, state->error));
     if (node->element != NULL) {
         keep_tool_inputs_whole(state, node->element);
@@ -157,7 +157,7 @@ static bool has_entries(const fm_survey_node *entry)
            fits_given(key) && is_never_null(key);
 }
 
-static bool keeps_given(const inferrer *state, const fm_survey_node *node)
+static bool keeps_given(const fm_survey_node *node)
 {
     const fm_parquet_node *given = node->given;
     if (!fits_given(node) || node->is_entry) {
@@ -166,14 +166,8 @@ static bool keeps_given(const inferrer *state, const fm_survey_node *node)
     if (node->is_json) {
         return given->type.meaning == FM_MEANS_JSON;
     }
-    if (node->element != NULL && node->element->is_entry) {
-        return node->element->count == 0 || has_entries(node->element);
-    }
-    const bool all_integers = fm_has_seen(node, FM_SEEN_NUMBER) &&
-                              (node->seen & (BIT(FM_SEEN_FRACTION) | BIT(FM_SEEN_TOO_LONG))) == 0;
-    const unsigned both_signs = BIT(FM_SEEN_NEGATIVE) | BIT(FM_SEEN_UNSIGNED);
-    return !(state->keeps_spelling && given->type.meaning == FM_MEANS_FLOAT && all_integers &&
-             (node->seen & both_signs) != both_signs);
+    return node->element == NULL || !node->element->is_entry || node->element->count == 0 ||
+           has_entries(node->element);
 }
 
 static bool add_node(inferrer *state, fm_parquet_node *parent, const fm_survey_node *seen,
@@ -233,7 +227,7 @@ static bool add_children(inferrer *state, fm_parquet_node *node, const fm_survey
 static bool add_node(inferrer *state, fm_parquet_node *parent, const fm_survey_node *seen,
                      fm_span name)
 {
-    const bool keeps = keeps_given(state, seen);
+    const bool keeps = keeps_given(seen);
     fm_parquet_node like = {.optional = parent != NULL};
     if (keeps) {
         like = *seen->given;
@@ -263,13 +257,17 @@ static bool add_node(inferrer *state, fm_parquet_node *parent, const fm_survey_n
     } else if (node != NULL && like.changed) {
         fm_parquet_touch(node);
     }
-    return node != NULL && (is_hollow || add_children(state, node, seen, keeps));
+    const bool done = node != NULL && (is_hollow || add_children(state, node, seen, keeps));
+    if (done && !is_never_null(seen)) {
+        fm_parquet_expect_nulls(node);
+    }
+    return done;
 }
 
-bool fm_parquet_infer(fm_survey *survey, bool keeps_spelling, fm_parquet_schema *schema,
+bool fm_parquet_infer(fm_survey *survey, bool is_from_inputs, fm_parquet_schema *schema,
                       fm_error *error)
 {
-    inferrer state = {schema, keeps_spelling, error};
+    inferrer state = {schema, is_from_inputs, error};
     const fm_parquet_node *given = survey->root->given;
     keep_tool_inputs_whole(&state, survey->root);
     return check_node(survey->root, true, error) &&

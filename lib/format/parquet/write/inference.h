@@ -12,10 +12,10 @@
 bool fm_parquet_check_survey(const fm_survey *survey, fm_error *error);
 
 /*
- * Adds the nodes to an empty schema. The survey has a record. `keeps_spelling` says that no other
- * program has touched the values, so that 1 where a float was given cannot be a respelled 1.0.
+ * Adds the nodes to an empty schema. The survey has a record. `is_from_inputs` says that the given
+ * types are those of the inputs, and not of --types-from.
  */
-bool fm_parquet_infer(fm_survey *survey, bool keeps_spelling, fm_parquet_schema *schema,
+bool fm_parquet_infer(fm_survey *survey, bool is_from_inputs, fm_parquet_schema *schema,
                       fm_error *error);
 
 #endif
