@@ -10,13 +10,13 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-/* The bits for reading and writing are left alone, since /dev/fd/N is opened by them. */
+/* The owner's bits for reading and writing are left alone, since /dev/fd/N is opened by them. */
 enum {
     UNFINISHED = S_ISVTX,
     FAILED = S_ISUID, /* never cleared, so one writer's success cannot hide another's failure */
     FOLLOWS_EMPTY = S_ISGID,
     LOST_TYPES = S_IXOTH,
-    HAS_ENCODED = S_ISGID,
+    HAS_ENCODED = S_IRGRP,
     CONTENT = S_IXUSR | S_IXGRP,
     MOST_WRITTEN = 16,
     MOST_READ = 256,
