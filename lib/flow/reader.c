@@ -48,7 +48,7 @@ bool fm_reader_open(fm_reader *reader, const fm_input *input, fm_error *error)
     bool ok = open_whole(reader, &whole, error);
     fm_files_drop(&reader->files);
     reader->input.reporter = input->reporter;
-    reader->input.doubts_lone_record = false;
+    reader->input.doubts_lone_record &= fm_input_count(input) == 1;
     reader->files.next = input->share.first;
     reader->files.end = input->share.end;
     reader->files.position = reader->size.bytes = 0;

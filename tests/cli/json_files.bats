@@ -118,6 +118,7 @@ load setup
     [ ! -e a.jsonl ]
     fails 1 "deepmap items --at '.all.data'" deepmap cat object.json 'then' shuffle
     fails 1 "deepmap items --at '.all.data'" deepmap dedupe object.json
+    fails 1 "deepmap items --at '.all.data'" shuffle -s 1 --stage count --task 0/1 --work work object.json
     # One line of a pipe may be the only chat that passed a filter, or the only batch.
     fails 0 "deepmap items --at '.all.data'" shuffle < <(deepmap cat object.json)
     seq 3 | chunk -l 5 | gives '[1,2,3]\n' shuffle -q

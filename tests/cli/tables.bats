@@ -237,7 +237,7 @@ silently() {
     { shuffle one.csv && shuffle one.csv; } | gives 'id,name\n1,a\n1,a\n' deepmap cat -q --to csv
     for text in '0,1\n0,1\n1,1\n' 'A,B\nA,B\n' 'word\nword\n'; do
         printf %b "$text" >in.csv
-        gives "$text" deepmap cat --to csv in.csv
+        gives "$text" deepmap cat --to csv --header-row 1 in.csv
     done
 }
 
