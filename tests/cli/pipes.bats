@@ -250,5 +250,5 @@ FAILED='an earlier command in the pipe failed'
     wait $! || status=$?
     holds "$status $(cat said)" "1 deepmap: out: cannot rename into place"
     gives 'old\n' cat rejects.jsonl
-    same "$(ls -A | xargs)" "a.csv b.jsonl before in out rejects.jsonl said t.jsonl"
+    same "$(ls -A)" "$(printf '%s\n' a.csv b.jsonl before in out rejects.jsonl said t.jsonl)"
 }
