@@ -41,6 +41,7 @@ def documents(count, length):
 
 FILES = {
     "object.json": b'{"before":[%s],"list":[{"a":1},{"a":2}]}' % b",".join([b'"%999s"' % b""] * 140),
+    **{f"model/{name}": (SAMPLE / name).read_bytes() for name in ("tokenizer.json", "tokenizer_config.json")},
     "named.jsonl": b'{"a":"ann"}\n{"a":\n',
     "labels.csv": b"label\n7\n",
     "ids.csv": b"id\n999\n",
@@ -68,7 +69,7 @@ FILES = {
     "batch.jsonl": b'{"id":[1,2],"a":[[1,2],[3,4]]}\n',
     "pairs.jsonl": b'{"a":[1,2.0]}\n{"a": [3, 4]}\n',
     "arrays.jsonl": (json.dumps(list(range(1000, 4000))) + "\n").encode() * 6,
-    "singles.jsonl": b"[1]\n" * 4100,
+    "singles.jsonl": b"[1]\n" * 16400,
     "lists.jsonl": b"[3,1.5,1.5]\n[2]\n",
     "turns.jsonl": b'{"turns":[{"role":"a","text":"x\\n"},{"role":"b","text":"y"}],'
                    b'"tools":"[\\"f\\"]","ids":[[1],[2]]}\n',
@@ -131,6 +132,8 @@ def deepmap(name, *verbs):
 # One plain run of each verb. streams.py fails if --help lists one that is not here.
 VERBS = [
     Case("deepmap measure --at t texts.jsonl"),
+    Case("deepmap messages chats.jsonl"),
+    Case("deepmap chat model chats.jsonl"),
     Case("shuffle -s 1 tokens.jsonl"),
     Case("chunk -l 4 tokens.jsonl"),
     Case("chunk --pack input_ids=8 --pad 0 --positions tokens.jsonl"),
@@ -263,7 +266,7 @@ JOBS = [
     *deepmap("latin.csv", "cat --encoding latin1 --to csv --spreadsheet"),
     *deepmap("nested.json", "cat --pretty --to json", "pick --at '.[0][\"\\u00e9\"]'"),
     *deepmap("nested.json", "set '{\"a\":1}' --at ..s", "dedupe"),
-    Case("deepmap build @template.json --merge --default 0 tokens.jsonl", brings="template.json"),
+    Case("deepmap build @template.json --merge --default 0 --optional tokens.jsonl", brings="template.json"),
     *deepmap("nested.json", "rename aB=c --shallow --at '.[]'", "exec cat --at ..s --into t"),
     *deepmap("reviews.csv", "stats --by label --at price --plot", "tally --by label --plot"),
     Case("deepmap stats -j 1 distinct.jsonl", spills=True),
@@ -305,9 +308,8 @@ CHAINS = [
          "then items -o out.csv.gz --columns id,label,input_ids.0,input_ids.1,input_ids.2,input_ids.3"),
     Case("deepmap tokenize bert.json --at t --as ids --special text texts.jsonl "
          "then chunk --tensor ids --to megatron --force -o out/{n}.bin"),
-    Case("deepmap messages chats.jsonl then chat . then dedupe --rejects old.jsonl "
-         "then chunk --pack input_ids=256 --pad 0 --force -o packed.jsonl",
-         brings="tokenizer.json tokenizer_config.json"),
+    Case("deepmap messages chats.jsonl then chat model then dedupe --rejects old.jsonl "
+         "then chunk --pack input_ids=256 --pad 0 --force -o packed.jsonl"),
     Case("shuffle -s 1 -S 128K large.jsonl then filter --at label --min 1 --rejects old.jsonl "
          "then chunk --split a=2,b=1 --group user --force -o {split}.jsonl.zst", spills=True),
     Case("chunk -l 4 reviews.csv then items then check --at id --not-in ids.csv --report old.jsonl "

@@ -102,7 +102,8 @@ bool fm_job_pass_to(fm_job *job, fm_channel channel, fm_error *error)
     fm_outlet *outlet = outlet_for(job, channel);
     fm_span bytes = job->routes->keeps_bytes[channel] ? own_bytes(job) : (fm_span){0};
     if (bytes.size == 0) {
-        return fm_put_node(outlet, job->root, error);
+        /* A test that ran out of scratch memory may have chosen the wrong channel. */
+        return fm_buffer_check(&job->scratch, error) && fm_put_node(outlet, job->root, error);
     }
     if (fm_decoder_holds_json(job->decoder)) {
         fm_buffer_clear(&job->scratch);
