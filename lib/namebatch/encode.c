@@ -119,7 +119,7 @@ bool fm_namebatch_encode(const fm_namebatch *job, fm_error *error)
     streaming.input.before_wait = fm_output_wait_hook(&encoder.out.writer.output);
     bool ok =
         fm_batch_writer_open(&encoder.out, job, error) && find_shape(&encoder, 0, &shape, error);
-    const bool gathers = needs_one_shape(&encoder) || job->min_count > 0;
+    const bool gathers = ok && (needs_one_shape(&encoder) || job->min_count > 0);
     encoder.tally.visit = gathers ? NULL : put_name;
     ok = ok && fm_tally_read(&encoder.tally, &streaming, error) &&
          (!gathers || put_kept(&encoder, error)) && fm_writer_commit(&encoder.out.writer, error);

@@ -42,6 +42,7 @@ def documents(count, length):
 FILES = {
     "object.json": b'{"before":[%s],"list":[{"a":1},{"a":2}]}' % b",".join([b'"%999s"' % b""] * 140),
     **{f"model/{name}": (SAMPLE / name).read_bytes() for name in ("tokenizer.json", "tokenizer_config.json")},
+    "messages.jsonl": b'{"messages":[{"role":"user","content":"a"},{"role":"assistant","content":"b"}]}\n',
     "named.jsonl": b'{"a":"ann"}\n{"a":\n',
     "labels.csv": b"label\n7\n",
     "ids.csv": b"id\n999\n",
@@ -133,7 +134,7 @@ def deepmap(name, *verbs):
 VERBS = [
     Case("deepmap measure --at t texts.jsonl"),
     Case("deepmap messages chats.jsonl"),
-    Case("deepmap chat model chats.jsonl"),
+    Case("deepmap chat model messages.jsonl"),
     Case("shuffle -s 1 tokens.jsonl"),
     Case("chunk -l 4 tokens.jsonl"),
     Case("chunk --pack input_ids=8 --pad 0 --positions tokens.jsonl"),
