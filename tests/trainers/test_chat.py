@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from datasets import Dataset
 from transformers import AutoModelForCausalLM, LlamaConfig, LlamaForCausalLM
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -51,6 +52,14 @@ def check_training(program, rows):
     print(f"ok - one step on {len(trainer.train_dataset)} rows, with a loss of {loss:.4f}")
 
 
+def check_lengths():
+    """TRL makes the positions from seq_lengths. conda-forge's TRL, 0.10, is too old to read them."""
+    for row in Dataset.from_parquet("packed.parquet"):
+        assert row["input_ids"][-1] == 0, "the row must have padding"
+        assert [place for length in row["seq_lengths"] for place in range(length)] == row["position_ids"]
+    print("ok - seq_lengths give the positions that were trained on")
+
+
 def check_olmo_files(rows):
     """They are read as OLMo-core reads them."""
     ids = np.memmap("olmo/token_ids_part_00000.npy", mode="r", dtype=np.uint32)
@@ -72,4 +81,5 @@ with tempfile.TemporaryDirectory() as folder:
     assert len(programs) == 2
     for text in programs:
         check_training(text, chats)
+    check_lengths()
     check_olmo_files(chats)

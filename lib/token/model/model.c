@@ -284,10 +284,11 @@ static bool encode_unigram(const fm_token_model *model, fm_token_modelling *scra
 }
 
 /* Under ignore_merges, a segment that is a token is not merged. */
-static void find_whole(const fm_token_model *model, fm_buffer *spelling, const fm_span *segments,
-                       size_t count, uint32_t *ids)
+static void find_whole(const fm_token_model *model, fm_token_modelling *scratch,
+                       const fm_span *segments, size_t count, uint32_t *ids)
 {
     const fm_token_vocabulary *vocabulary = &model->vocabulary;
+    fm_buffer *spelling = &scratch->text;
     size_t ends[1 + FM_SEGMENTS_AT_ONCE] = {0};
     fm_buffer_clear(spelling);
     for (size_t i = 0; i < count; i++) {
@@ -300,8 +301,8 @@ static void find_whole(const fm_token_model *model, fm_buffer *spelling, const f
         ends[i + 1] = spelling->size;
     }
     fm_buffer_reserve(spelling, sizeof(fm_text_key));
-    fm_vocabulary_search searches[FM_SEGMENTS_AT_ONCE];
-    fm_span texts[FM_SEGMENTS_AT_ONCE];
+    fm_vocabulary_search *searches = scratch->searches;
+    fm_span *texts = scratch->spellings;
     count = spelling->failed ? 0 : count;
     for (size_t i = 0; i < count; i++) {
         texts[i] = (fm_span){spelling->data + ends[i], ends[i + 1] - ends[i]};
@@ -318,7 +319,7 @@ bool fm_token_model_encode(const fm_token_model *model, fm_token_modelling *scra
     fm_token_ids *ids = &scratch->ids;
     uint32_t whole[FM_SEGMENTS_AT_ONCE] = {0};
     if (model->ignore_merges) {
-        find_whole(model, &scratch->text, segments, count, whole);
+        find_whole(model, scratch, segments, count, whole);
     }
     ids->count = 0;
     scratch->guard.is_special = model->is_special;

@@ -40,12 +40,17 @@ typedef struct {
     uint32_t fallback_ids[FM_BYTE_COUNT]; /* of <0x00> to <0xFF>, under byte_fallback */
 } fm_token_model;
 
-/* One for each thread. A zeroed one is ready. */
+/*
+ * One for each thread. A zeroed one is ready. Large arrays stand here and not on the stack, since
+ * perf can unwind only the last 32 KB of that.
+ */
 typedef struct {
     fm_token_ids ids;
     fm_id_range ranges[FM_SEGMENTS_AT_ONCE];
     uint64_t dropped[FM_SEGMENTS_AT_ONCE]; /* characters with no token, not even an unknown one */
     bool met_special[FM_SEGMENTS_AT_ONCE]; /* the ids may depend on `guard.avoid` */
+    fm_vocabulary_search searches[FM_SEGMENTS_AT_ONCE];
+    fm_span spellings[FM_SEGMENTS_AT_ONCE];
     fm_special_guard guard;
     fm_buffer text;
     fm_merging merging;

@@ -189,7 +189,7 @@ static void plan_from_vocabulary(fm_cuts *cuts, const fm_token_vocabulary *vocab
 static void plan_within_words(fm_cuts *cuts, const splitting *how,
                               const fm_token_vocabulary *vocabulary)
 {
-    uint64_t joined[FM_BYTE_COUNT * FM_BYTE_COUNT / 64] = {0};
+    uint64_t *joined = cuts->joined;
     for (size_t i = 0; i < vocabulary->count; i++) {
         const fm_span text = vocabulary->tokens[i].text;
         const char *end = text.data + text.size;

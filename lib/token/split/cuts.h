@@ -20,11 +20,11 @@ typedef uint16_t fm_cut_places __attribute__((vector_size(16)));
 
 typedef struct {
     size_t step; /* they hold for what goes into this step of the splitter; FM_NONE for no cuts */
-    bool
-        segments_are_words; /* a segment would be left whole as a word, so the two share an entry */
+    bool segments_are_words; /* a segment would stay whole as a word, so the two share an entry */
     uint8_t pairs[FM_BYTE_COUNT * FM_BYTE_COUNT]; /* 1: cut before these two bytes; 2: between */
     fm_cut_places places[FM_BYTE_COUNT];          /* of the bits that are set in each byte */
     uint8_t counts[FM_BYTE_COUNT];
+    uint64_t joined[FM_BYTE_COUNT * FM_BYTE_COUNT / 64]; /* for planning: pairs within a token */
 } fm_cuts;
 
 /* Into zeroed cuts. `space` is the character that the model reads a space as, or empty. */

@@ -30,6 +30,17 @@ def to_bin(name: str, folder: str, end: str, dtype: str, target: int) -> Row:
                agree=agreement.same_shards(lambda path: [path.read_bytes()]), target=target)
 
 
+def on_one_core(name: str, folder: str, _end: str, dtype: str, _target: int) -> Row:
+    """Its MB/s is the tokeniser's figure for a core, with loading, reading and writing."""
+    ours = (f"taskset -c {min(os.sched_getaffinity(0))} deepmap tokenize {folder}.tokenizer --at text --as ids "
+            f"--special token text.jsonl then chunk --tensor ids --dtype {dtype} -o OUT.bin")
+    return Row(f"tokenize-core-{name}", ours, source="text.jsonl")
+
+
+def is_at_hand(folder: str) -> bool:
+    return folder not in IN_CORPUS or bool(os.environ.get("CORPUS"))
+
+
 INPUTS = [
     Input(f"{folder}.tokenizer",
           f"cp \"$(CORPUS={CORPUS} {MODELS} | grep '/{folder}$')/tokenizer.json\" {folder}.tokenizer")
@@ -37,7 +48,8 @@ INPUTS = [
 ]
 
 ROWS = [
-    *(to_bin(*case) for case in CASES if case[1] not in IN_CORPUS or os.environ.get("CORPUS")),
+    *(to_bin(*case) for case in CASES if is_at_hand(case[1])),
+    *(on_one_core(*case) for case in CASES if case[0] in ("gpt2", "llama3") and is_at_hand(case[1])),
     Row("tokenize-load", "deepmap tokenize llama3_1.tokenizer /dev/null"),
     Scaling("scale-tokenize", "deepmap tokenize llama2.tokenizer rows-SIZE.jsonl"),
 ]
