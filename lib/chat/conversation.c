@@ -148,8 +148,11 @@ bool fm_conversation_read(fm_conversation *chat, const fm_chat_template *templat
 {
     fm_chat_reader read = {.chat = chat, .message = FM_NONE, .error = error};
     if (messages->type != FM_JSON_ARRAY || messages->count == 0) {
-        return fm_fail(error, "the chat is %s; it must be a list of one or more messages",
-                       fm_show_value(messages).text);
+        return fm_fail(error, "the chat is %s; it must be a list of one or more messages%s",
+                       fm_show_value(messages).text,
+                       messages->type == FM_JSON_STRING
+                           ? "; if it is JSON text, put 'deepmap parse' first"
+                           : "");
     }
     fm_arena_free(&chat->arena);
     chat->template = template;

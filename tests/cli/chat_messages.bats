@@ -109,6 +109,8 @@ becomes() {
     gives "${row/,3\]\}/]\}}\n" deepmap truncate -q 2 --at n <<<"$row"
     gives '{"a_input_ids":[1],"a_labels":[1],"b_input_ids":[3,4],"b_labels":[3,4]}\n' \
         deepmap truncate -q 1 --at a_input_ids <<<'{"a_input_ids":[1,2],"a_labels":[1,2],"b_input_ids":[3,4],"b_labels":[3,4]}'
+    holds "$(deepmap truncate 1 --at input_ids <<<"$row" 2>&1)" 'input:1: note: 1 record has no label left'
+    [[ $(deepmap truncate 2 --at input_ids <<<"$row" 2>&1) != *'no label'* ]]
     deepmap messages "$DATA/sample/alpaca.json" 'then' chat "$DATA/sample" 'then' truncate 9 --at input_ids -q -o cut.parquet
     same "$(deepmap cat cut.parquet | jq -c 'map(length)' | uniq)" '[9,9]'
 }

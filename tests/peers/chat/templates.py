@@ -5,6 +5,7 @@ must be transformers', or be refused for leaving out data that transformers' tex
 turn's labels must hold what the assistant says and nothing that others say. Where a template has
 generation markers, they must agree, but for the prompt, white space and stop tokens.
 """
+import json
 import os
 import re
 import sys
@@ -71,7 +72,16 @@ def check_labels(tokenizer, chat, row):
     return 1
 
 
-def compare(tokenizer, folder, chat, tally):
+def check_forgery(tokenizer, command, chat, row):
+    """A special token in every text, name and key of the data must add no such id."""
+    words = "city|weather|brief|colour|Green|warm|Add|degrees|Unit|Hours|call12345"
+    forged = json.loads(re.sub(words, r"\g<0><s>", json.dumps(chat)))
+    ids = deepmap(command, [forged])[0]["input_ids"]
+    assert ids.count(tokenizer.bos_token_id) == row["input_ids"].count(tokenizer.bos_token_id), tokenizer.decode(ids)
+
+
+def compare(tokenizer, folder, name, tally):
+    chat = CHATS[name]
     try:
         expected = reference(tokenizer, chat)
     except Exception:
@@ -91,14 +101,18 @@ def compare(tokenizer, folder, chat, tally):
         tally["texts with data that transformers leaves out"] += 1
         return
     tally["texts the same"] += 1
+    command += [f"--stop={stop}" for stop in STOPS]
     try:
-        row = deepmap([*command, *(f"--stop={stop}" for stop in STOPS)], [chat])[0]
+        row = deepmap(command, [chat])[0]
     except Refused:
         tally["labels refused"] += 1
         raise
     assert row["input_ids"] == reference(tokenizer, chat, tokenize=True, return_dict=False)
     tally["labels that agree with markers too"] += check_labels(tokenizer, chat, row)
     tally["labels right"] += 1
+    if name in ("system", "result", "think"):
+        check_forgery(tokenizer, command, chat, row)
+        tally["forged tokens that stay text"] += 1
 
 
 def main():
@@ -107,9 +121,9 @@ def main():
         tally["templates"] += 1
         with tempfile.TemporaryDirectory() as folder:
             tokenizer = make_model(folder, path.read_text())
-            for name, chat in CHATS.items():
+            for name in CHATS:
                 try:
-                    compare(tokenizer, folder, chat, tally)
+                    compare(tokenizer, folder, name, tally)
                 except Refused as refusal:
                     if os.environ.get("V"):
                         print(f"{path}, {name}: {refusal}")

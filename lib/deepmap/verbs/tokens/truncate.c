@@ -99,19 +99,44 @@ static bool labels_a_pick(const fm_job *job, const fm_json *object, const fm_jso
     return false;
 }
 
+/* Whether the first element that is trained on will be cut off. */
+static bool loses_all(const fm_json *key, uint64_t most)
+{
+    const fm_json *list = fm_json_value_of(key);
+    const char *untrained = fm_untrained_pad(fm_json_raw_string(key));
+    uint64_t place = 0;
+    FM_JSON_EACH_ELEMENT(element, list) {
+        if (!fm_span_is(fm_json_text(element), untrained)) {
+            return place >= most;
+        }
+        place++;
+    }
+    return false;
+}
+
 static bool pick_labels(fm_job *job, fm_error *error)
 {
+    static const fm_notice untrained = {FM_NOTE, "record has", "records have"};
+    bool is_untrained = false;
     job->companions.count = 0;
     for (const fm_json *node = job->root; node < fm_json_after(job->root); node++) {
         if (node->type != FM_JSON_OBJECT) {
             continue;
         }
         FM_JSON_EACH_KEY(key, node) {
-            if (labels_a_pick(job, node, key) &&
-                !fm_json_list_add(&job->companions, fm_json_value_of(key), error)) {
+            if (!labels_a_pick(job, node, key)) {
+                continue;
+            }
+            is_untrained |= loses_all(key, ((const state *)job->state)->most);
+            if (!fm_json_list_add(&job->companions, fm_json_value_of(key), error)) {
                 return false;
             }
         }
+    }
+    if (is_untrained) {
+        fm_report_case(
+            job->reporter, &untrained, NULL, fm_job_line(job), 1,
+            " no label left, starting here; 'deepmap chat --max-length' drops such chats");
     }
     for (size_t i = 0; i < job->companions.count; i++) {
         if (!fm_json_list_add(&job->picks, job->companions.items[i], error)) {
