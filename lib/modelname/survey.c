@@ -173,84 +173,81 @@ bool fm_survey_same_series(const fm_survey *survey, const fm_checkpoint *a, cons
            (a->layout == b->layout && strcmp(a->series, b->series) == 0);
 }
 
-typedef struct {
-    fm_file_visitor *visit;
-    void *context;
-    bool is_strict;   /* only what a removal would take, and all of that */
-    size_t path_size; /* the checkpoint's */
-} file_walk;
-
-static fm_walk_step visit_file(void *context, const fm_tree_node *node, fm_error *error)
+static bool walk_members(fm_survey *survey, const fm_checkpoint *checkpoint, fm_tree_walk walk,
+                         bool only_going, fm_error *error)
 {
-    const file_walk *files = context;
-    if (!S_ISREG(node->status.st_mode)) {
-        return !files->is_strict && fm_is_private(node) ? FM_WALK_PAST : FM_WALK_ON;
-    }
-    const char *name = node->depth == 0 ? node->name : node->path + files->path_size + 1;
-    return files->visit(files->context, fm_span_of(name), &node->status, error) ? FM_WALK_ON
-                                                                                : FM_WALK_FAILED;
-}
-
-static bool walk_members(fm_survey *survey, const fm_checkpoint *checkpoint, file_walk files,
-                         fm_error *error)
-{
-    files.path_size = strlen(checkpoint->path);
-    const fm_tree_walk walk = {visit_file, NULL, &files, .follows_start = true};
     bool ok = true;
+    walk.follows_start = true;
     for (const fm_member *member = checkpoint->members; ok && member != NULL;
          member = member->next) {
         const char *path = fm_survey_path(survey, member->name.data, NULL, error);
         ok = path != NULL &&
-             ((member->stays && files.is_strict) ||
+             ((member->stays && only_going) ||
               fm_walk_tree(&walk, survey->descriptor, member->name.data, path, error));
     }
     return ok;
 }
 
-bool fm_survey_files(fm_survey *survey, const fm_checkpoint *checkpoint, fm_file_visitor *visit,
-                     void *context, fm_error *error)
+static fm_walk_step add_size(void *context, const fm_tree_node *node, fm_error *error)
 {
-    return walk_members(survey, checkpoint, (file_walk){visit, .context = context}, error);
-}
-
-static bool add_size(void *context, fm_span name, const struct stat *status, fm_error *error)
-{
-    (void)name;
     (void)error;
-    *(uint64_t *)context += (uint64_t)status->st_size;
-    return true;
+    *(uint64_t *)context += S_ISREG(node->status.st_mode) ? (uint64_t)node->status.st_size : 0;
+    return FM_WALK_ON;
 }
 
 bool fm_survey_measure(fm_survey *survey, fm_checkpoint *checkpoint, fm_error *error)
 {
     checkpoint->bytes = 0;
-    return walk_members(survey, checkpoint,
-                        (file_walk){add_size, &checkpoint->bytes, .is_strict = true}, error);
+    const fm_tree_walk walk = {add_size, .context = &checkpoint->bytes};
+    return walk_members(survey, checkpoint, walk, true, error);
 }
 
+typedef struct {
+    fm_survey *survey;
+    fm_checkpoint *checkpoint;
+} dating;
+
 /* Only the trainer writes its state, so there the newest file counts; otherwise the oldest. */
-static bool date_file(void *context, fm_span name, const struct stat *status, fm_error *error)
+static fm_walk_step date_file(void *context, const fm_tree_node *node, fm_error *error)
 {
-    (void)error;
-    fm_checkpoint *checkpoint = context;
+    const dating *work = context;
+    fm_checkpoint *checkpoint = work->checkpoint;
+    if (!S_ISREG(node->status.st_mode)) {
+        return fm_is_private(node) ? FM_WALK_PAST : FM_WALK_ON;
+    }
+    const fm_span name =
+        fm_span_of(node->depth == 0 ? node->name : node->path + strlen(checkpoint->path) + 1);
     const fm_role role = fm_role_of(name);
-    const bool is_later = fm_is_later(status->st_mtim, checkpoint->saved_at, 0);
+    const struct timespec time = node->status.st_mtim;
+    const bool is_later = fm_is_later(time, checkpoint->saved_at, 0);
     if (checkpoint->saved_at.tv_sec == 0 || role > checkpoint->role ||
         (role == checkpoint->role && is_later == (role == FM_ROLE_STATE))) {
-        checkpoint->saved_at = status->st_mtim;
+        checkpoint->saved_at = time;
     }
     checkpoint->role = FM_MAX(checkpoint->role, role);
-    return true;
+    if (role == FM_ROLE_NONE) {
+        return FM_WALK_ON;
+    }
+    const fm_span kept = {fm_survey_keep(work->survey, name, error), name.size};
+    fm_saved_file *file = fm_arena_allocate(&work->survey->arena, sizeof *file);
+    if (kept.data == NULL || file == NULL) {
+        fm_fail_memory(error);
+        return FM_WALK_FAILED;
+    }
+    *file = (fm_saved_file){kept, role, node->status.st_size, time, checkpoint->files};
+    checkpoint->files = file;
+    return FM_WALK_ON;
 }
 
 bool fm_survey_date(fm_survey *survey, fm_checkpoint *checkpoint, fm_error *error)
 {
     const bool was_dated = checkpoint->is_dated;
+    const fm_tree_walk walk = {date_file, .context = &(dating){survey, checkpoint}};
     checkpoint->is_dated = true;
-    return was_dated || fm_survey_files(survey, checkpoint, date_file, checkpoint, error);
+    return was_dated || walk_members(survey, checkpoint, walk, false, error);
 }
 
-bool fm_was_added(const struct stat *status, struct timespec saved_at)
+bool fm_was_added(struct timespec time, off_t size, struct timespec saved_at)
 {
-    return fm_is_later(status->st_mtim, saved_at, FM_MINUTE + status->st_size / SLOW_DISK);
+    return fm_is_later(time, saved_at, FM_MINUTE + size / SLOW_DISK);
 }

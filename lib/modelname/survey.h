@@ -46,6 +46,15 @@ typedef struct fm_member {
     struct fm_member *next;
 } fm_member;
 
+/* A regular file of a checkpoint, which a resume may read. */
+typedef struct fm_saved_file {
+    fm_span name; /* from the checkpoint's folder, or else from the survey's */
+    fm_role role;
+    off_t size;
+    struct timespec time;
+    struct fm_saved_file *next;
+} fm_saved_file;
+
 typedef struct fm_checkpoint {
     fm_layout_id layout;
     fm_layout_id rule; /* the layout, or for a plain name, the framework that wrote it */
@@ -71,6 +80,7 @@ typedef struct fm_checkpoint {
     bool is_dated;
     fm_role role; /* the highest among its files */
     struct timespec saved_at;
+    fm_saved_file *files;
     uint64_t bytes;
     bool goes; /* by the plan of fm_plan_prune */
 } fm_checkpoint;
@@ -107,17 +117,12 @@ bool fm_survey_judge(fm_survey *survey, fm_checkpoint *checkpoint, fm_error *err
 /* Sets `bytes` to the size of all its regular files. */
 bool fm_survey_measure(fm_survey *survey, fm_checkpoint *checkpoint, fm_error *error);
 
-/* Sets `role`, and `saved_at` by the files of that role, since others may be added later. */
+/* Sets `files`, `role`, and `saved_at` by the files of that role, since others may be added later.
+ */
 bool fm_survey_date(fm_survey *survey, fm_checkpoint *checkpoint, fm_error *error);
 
-/* Visits its regular files. A name starts in the checkpoint's folder, or else in the survey's. */
-typedef bool fm_file_visitor(void *context, fm_span name, const struct stat *status,
-                             fm_error *error);
-bool fm_survey_files(fm_survey *survey, const fm_checkpoint *checkpoint, fm_file_visitor *visit,
-                     void *context, fm_error *error);
-
 /* Whether a file was finished too long after a save to be a part of it. */
-bool fm_was_added(const struct stat *status, struct timespec saved_at);
+bool fm_was_added(struct timespec time, off_t size, struct timespec saved_at);
 
 bool fm_survey_same_series(const fm_survey *survey, const fm_checkpoint *a, const fm_checkpoint *b);
 

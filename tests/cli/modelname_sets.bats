@@ -146,9 +146,31 @@ END
     ranks 2000 9 0 2
     same "$(reason r)" "optim_*_rank*.bin is missing for some ranks, unlike in model_1000.bin"
     ranks 2000 9 1
-    same "$(names latest r) / $(names prune r --keep 1)" "model_2000.bin / "
+    same "$(names latest r -q) / $(names prune r --keep 1)" "model_1000.bin / "
+    ranks 2000 12 0 1 2
+    same "$(names latest r) / $(names prune r --keep 1)" "model_2000.bin / model_1000.bin"
+    ranks 2000 9 0 1 2
     touch r/DONE_{1,2}000
     same "$(names prune r --keep 1)" model_1000.bin
+    put s/{model_{1,2}000,rng_1000_rank{0,1},rng_2000_rank0}.bin
+    same "$(names latest s) / $(names prune s --keep 1)" "model_2000.bin / "
+}
+
+@test "a bare rank may equal the number of another checkpoint" {
+    put r/{model_{0,100,200},optim_{0,100,200}_{0,1},optim_300_0}.bin
+    age '2 hours' r/*_0.bin r/*_0_?.bin
+    age '1 hour' r/*100*
+    age '30 minutes' r/*200*
+    touch r/*300*
+    same "$(names prune r --keep 1 --delete)" "model_0.bin model_100.bin"
+    same "$(contents r)" "model_200.bin optim_200_0.bin optim_200_1.bin optim_300_0.bin"
+}
+
+@test "what was added to an older save does not make the next look shrunk" {
+    put r/step_{1,2}/{model,optim}.bin
+    age '1 hour' r/step_1
+    truncate -s 1M r/step_1/embeddings.npy
+    same "$(names prune r --keep 1)" step_1
 }
 
 @test "prune keeps one more behind a save that has shrunk, but not without end" {

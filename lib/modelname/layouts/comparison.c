@@ -31,7 +31,6 @@ typedef struct {
 typedef struct {
     fm_checkpoint *own;
     fm_checkpoint *earlier;
-    const fm_checkpoint *visited; /* one of those */
     fm_table names;
     file_kind *kinds;
     size_t capacity;
@@ -61,14 +60,10 @@ static uint64_t spell_kind(fm_buffer *out, fm_span name, const fm_checkpoint *ch
     return rank;
 }
 
-static bool count_file(void *context, fm_span name, const struct stat *status, fm_error *error)
+static bool count_file(comparison *work, const fm_checkpoint *save, const fm_saved_file *file,
+                       fm_error *error)
 {
-    comparison *work = context;
-    const fm_role role = fm_role_of(name);
-    if (role == FM_ROLE_NONE) {
-        return true;
-    }
-    const uint64_t rank = spell_kind(&work->text, name, work->visited);
+    const uint64_t rank = spell_kind(&work->text, file->name, save);
     const size_t known = work->names.count;
     size_t number = 0;
     if (!FM_RESERVE(work->kinds, work->capacity, known + 1)) {
@@ -80,15 +75,16 @@ static bool count_file(void *context, fm_span name, const struct stat *status, f
     }
     file_kind *kind = &work->kinds[number];
     if (number == known) {
-        *kind = (file_kind){.role = role};
+        *kind = (file_kind){.role = file->role};
     }
-    const bool is_own = work->visited == work->own;
-    const uint64_t size = (uint64_t)status->st_size;
+    const bool is_own = save == work->own;
+    const uint64_t size = (uint64_t)file->size;
+    const bool is_saved = file->role == FM_ROLE_MARKER
+                              ? !fm_is_later(file->time, save->saved_at, HOUR)
+                              : !fm_was_added(file->time, file->size, save->saved_at);
     tally *files = is_own ? &kind->own : &kind->earlier;
-    *(is_own ? &work->own_bytes : &work->earlier_bytes) += size;
-    const struct timespec saved_at = work->visited->saved_at;
-    files->is_saved |= role == FM_ROLE_MARKER ? !fm_is_later(status->st_mtim, saved_at, HOUR)
-                                              : !fm_was_added(status, saved_at);
+    *(is_own ? &work->own_bytes : &work->earlier_bytes) += is_own || is_saved ? size : 0;
+    files->is_saved |= is_saved;
     files->smallest = files->count == 0 ? size : FM_MIN(files->smallest, size);
     files->lowest_rank = files->count == 0 ? rank : FM_MIN(files->lowest_rank, rank);
     files->largest = FM_MAX(files->largest, size);
@@ -126,12 +122,18 @@ static const char *find_fault(const comparison *work, size_t number, const evide
     if (own->smallest == 0 && earlier->smallest > 0 && kind->role != FM_ROLE_MARKER) {
         return "is empty";
     }
+    const fm_span name = work->names.keys[number];
+    if (!has_fewer_ranks(kind, name) || seen->has_marker || seen->has_larger_shares) {
+        return NULL;
+    }
     const bool has_gap = own->highest_rank - own->lowest_rank >= own->count &&
                          earlier->highest_rank - earlier->lowest_rank < earlier->count;
-    const bool shows_loss = has_gap || own->lowest_rank > earlier->lowest_rank ||
-                            own->highest_rank == earlier->highest_rank || own->largest >= LARGE;
-    return has_fewer_ranks(kind, work->names.keys[number]) && shows_loss && !seen->has_marker &&
-                   !seen->has_larger_shares
+    /* Ranks divide these among them. Each has a random state of its own, of the same size. */
+    const bool is_share =
+        own->largest >= LARGE ||
+        fm_has_word(fm_base_name(name), "optim optimizer optimiser model weight shard");
+    return has_gap || is_share || own->lowest_rank > earlier->lowest_rank ||
+                   own->highest_rank == earlier->highest_rank
                ? "is missing for some ranks"
                : NULL;
 }
@@ -170,12 +172,15 @@ static bool pass_verdict(fm_survey *survey, const comparison *work, bool is_next
 static bool compare(fm_survey *survey, fm_checkpoint *own, fm_checkpoint *earlier, bool is_next,
                     fm_error *error)
 {
-    comparison work = {own, earlier, .visited = earlier};
-    bool ok = fm_survey_date(survey, own, error) && fm_survey_date(survey, earlier, error) &&
-              fm_survey_files(survey, earlier, count_file, &work, error);
-    work.visited = own;
-    ok = ok && fm_survey_files(survey, own, count_file, &work, error) &&
-         pass_verdict(survey, &work, is_next, error);
+    comparison work = {.own = own, .earlier = earlier};
+    bool ok = fm_survey_date(survey, own, error) && fm_survey_date(survey, earlier, error);
+    for (const fm_saved_file *file = earlier->files; ok && file != NULL; file = file->next) {
+        ok = count_file(&work, earlier, file, error);
+    }
+    for (const fm_saved_file *file = own->files; ok && file != NULL; file = file->next) {
+        ok = count_file(&work, own, file, error);
+    }
+    ok = ok && pass_verdict(survey, &work, is_next, error);
     free(work.kinds);
     fm_table_free(&work.names);
     fm_buffer_free(&work.text);

@@ -84,14 +84,13 @@ static bool is_one_of(char byte, const char *bytes)
 /* The size of the first of these lower-case words that the text starts with, in any case; or 0. */
 static size_t leading_word(fm_span text, const char *words, bool whole)
 {
-    fm_span word;
-    for (fm_span rest = fm_span_of(words); fm_span_split(&rest, ' ', &word);) {
+    const char first = text.size == 0 ? '\0' : fm_ascii_lower(text.data[0]);
+    for (const char *at = words; first != '\0' && (at = strchr(at, first)) != NULL; at++) {
         size_t same = 0;
-        while (same < FM_MIN(word.size, text.size) &&
-               fm_ascii_lower(text.data[same]) == word.data[same]) {
+        while (same < text.size && at[same] > ' ' && fm_ascii_lower(text.data[same]) == at[same]) {
             same++;
         }
-        if (same == word.size && (!whole || same == text.size)) {
+        if ((at == words || at[-1] == ' ') && at[same] <= ' ' && (!whole || same == text.size)) {
             return same;
         }
     }

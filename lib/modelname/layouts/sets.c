@@ -72,13 +72,16 @@ static fm_checkpoint *find_head(const gathering *work, uint64_t number, fm_span 
 /*
  * The checkpoint whose number a name carries. Of several numbers, one after a word such as step
  * wins, then one as long as the checkpoint's own: the 00001 of state_00000002_00001.bin is a rank.
+ * Then the higher wins. `is_unsure` says that another could be meant, so that times must agree too.
  * `is_plain` says that the number could hardly be anything else, as that of resnet_50.pt could.
  */
-static fm_checkpoint *find_owner(const gathering *work, fm_span name, bool *is_plain)
+static fm_checkpoint *find_owner(const gathering *work, fm_span name, bool *is_plain,
+                                 bool *is_unsure)
 {
     fm_checkpoint *owner = NULL;
     unsigned best = 0;
     unsigned numbers = 0;
+    uint64_t highest = 0;
     for (size_t at = 0; at < name.size; at++) {
         const fm_span before = {name.data, at};
         const fm_span digits = fm_leading_digits(fm_span_after(name, at));
@@ -91,19 +94,24 @@ static fm_checkpoint *find_owner(const gathering *work, fm_span name, bool *is_p
             continue;
         }
         numbers++;
+        highest = FM_MAX(highest, number);
         fm_checkpoint *head = find_head(work, number, name);
         const bool is_counted = fm_ends_in_word(before, "epoch " STEP_WORDS);
         const unsigned score =
             1 + 2U * is_counted + (head != NULL && head->digit_count == digits.size);
         if (score > best) {
             best = score;
+            *is_unsure = false;
             owner = head;
             *is_plain =
                 is_counted || (score == 2 && digits.size > 2 && !fm_has_word(head->stem, "epoch"));
         } else if (score == best && head != owner) {
-            owner = NULL;
+            owner = score == 2 ? FM_MAX(owner, head) : NULL;
+            *is_plain = false;
+            *is_unsure = true;
         }
     }
+    *is_unsure |= best == 2 && owner != NULL && owner->number < highest;
     return best > 1 || numbers == 1 ? owner : NULL;
 }
 
@@ -112,16 +120,20 @@ static bool join(fm_survey *survey, fm_checkpoint *head, fm_member joiner, bool 
                  bool *has_joined, fm_error *error)
 {
     struct stat own;
-    struct stat target;
     struct stat weights;
     const char *path = fm_survey_path(survey, joiner.name.data, NULL, error);
-    if (path == NULL || !fm_look_at(path, false, &own, error) ||
-        !fm_look_at(path, true, &target, error) || !fm_look_at(head->path, true, &weights, error)) {
+    if (path == NULL || !fm_look_at(path, false, &own, error)) {
         return false;
     }
-    *has_joined = S_ISREG(target.st_mode) &&
-                  (!is_timed || (!head->is_folder && !fm_was_added(&target, weights.st_mtim) &&
-                                 !fm_was_added(&weights, target.st_mtim)));
+    const bool is_link = S_ISLNK(own.st_mode);
+    if ((is_link && !fm_look_at(path, true, &own, error)) ||
+        (is_timed && !fm_look_at(head->path, true, &weights, error))) {
+        return false;
+    }
+    *has_joined = S_ISREG(own.st_mode) &&
+                  (!is_timed ||
+                   (!head->is_folder && !fm_was_added(own.st_mtim, own.st_size, weights.st_mtim) &&
+                    !fm_was_added(weights.st_mtim, weights.st_size, own.st_mtim)));
     if (!*has_joined) {
         return true;
     }
@@ -132,7 +144,7 @@ static bool join(fm_survey *survey, fm_checkpoint *head, fm_member joiner, bool 
     *member = joiner;
     member->next = head->members->next;
     head->members->next = member;
-    head->is_link |= S_ISLNK(own.st_mode) && !joiner.stays;
+    head->is_link |= is_link && !joiner.stays;
     return true;
 }
 
@@ -171,7 +183,8 @@ static bool join_name(gathering *work, fm_span name, fm_error *error)
 {
     const bool is_asked = work->survey->options.pattern != NULL;
     bool is_plain = false;
-    fm_checkpoint *head = find_owner(work, name, &is_plain);
+    bool is_unsure = false;
+    fm_checkpoint *head = find_owner(work, name, &is_plain, &is_unsure);
     const fm_role role = head != NULL ? fm_role_of(name) : FM_ROLE_NONE;
     bool belongs = role >= FM_ROLE_SETTINGS;
     if (role == FM_ROLE_WEIGHTS) {
@@ -181,8 +194,8 @@ static bool join_name(gathering *work, fm_span name, fm_error *error)
     }
     const fm_member joiner = {name, {.kind = FM_PART_NONE}, .stays = is_asked};
     bool has_joined = false;
-    return !belongs ||
-           join(work->survey, head, joiner, role == FM_ROLE_WEIGHTS, &has_joined, error);
+    return !belongs || join(work->survey, head, joiner, is_unsure || role == FM_ROLE_WEIGHTS,
+                            &has_joined, error);
 }
 
 /* A folder such as step_100 beside step_100.pt may hold only that step's samples. */
