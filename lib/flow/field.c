@@ -26,6 +26,7 @@ void fm_field_free(fm_field *field)
     fm_buffer_free(&field->scratch);
     fm_buffer_free(&field->slices);
     fm_buffer_free(&field->number);
+    fm_buffer_free(&field->miss);
     *field = (fm_field){0};
 }
 
@@ -69,15 +70,15 @@ static bool look_up_column(fm_field *field, const fm_header *header, fm_error *e
         return false;
     }
     size_t column = FM_NONE;
-    if (field->path.count > 0 &&
-        fm_columns_find(columns, fm_span_of(field->text), &column, error)) {
+    if (field->path.count > 0 && fm_columns_find(columns, fm_span_of(field->text), &column, NULL)) {
         field->column = column;
         field->is_sliced = false;
     } else if (is_flat &&
-               fm_columns_find(columns, fm_buffer_span(&field->scratch), &column, error)) {
+               fm_columns_find(columns, fm_buffer_span(&field->scratch), &column, NULL)) {
         field->column = column;
     } else if (is_flat && path.steps->kind != FM_STEP_DESCEND &&
                (field->fallback == NULL || column != FM_NONE)) {
+        fm_columns_find(columns, fm_buffer_span(&field->scratch), &column, error);
         fm_error_locate(error, header->source, header->line);
         return false;
     }
@@ -121,7 +122,7 @@ static bool add_matches(fm_field *field, const fm_decoder *decoder, const fm_jso
     /* A row is a flat object, with a key and a value for each named column. */
     bool ok = header != NULL && field->column < header->columns.named_count
                   ? fm_json_list_add(matches, value + 2 * (field->column + 1), error)
-                  : fm_path_select(&field->path, value, matches, error);
+                  : fm_path_select_with(field->index, &field->path, value, matches, error);
     ok = ok && (!field->is_sliced ||
                 (check_not_binary(decoder, value, matches, before, error) &&
                  fm_slice_matches(&field->path, matches, before, &field->slices, error)));
@@ -141,17 +142,42 @@ bool fm_field_pick(fm_field *field, const fm_decoder *decoder, uint64_t position
     }
     if (!field->used && is_earliest) {
         field->tried_at = position;
-        fm_fail(&field->miss, "matches nothing here or in any later %s",
+        fm_error miss;
+        fm_fail(&miss, "matches nothing here or in any later %s",
                 decoder != NULL ? "record" : "row");
-        fm_path_explain_miss(&field->path, value, &field->miss);
+        fm_path_explain_miss(&field->path, value, &miss);
+        fm_buffer_clear(&field->miss);
+        fm_buffer_add_text(&field->miss, miss.text);
+        return fm_buffer_check(&field->miss, error);
     }
     return true;
+}
+
+bool fm_fields_pick(fm_field *fields, size_t count, const fm_decoder *decoder, uint64_t position,
+                    const fm_json *value, fm_json_list *matches, fm_error *error)
+{
+    matches->count = 0;
+    if (count <= 1) {
+        return count == 0 ? fm_json_list_add(matches, value, error)
+                          : fm_field_pick(fields, decoder, position, value, matches, error);
+    }
+    fm_json_index index = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        fields[i].index = &index;
+        ok = fm_field_pick(&fields[i], decoder, position, value, matches, error);
+        fields[i].index = NULL;
+    }
+    fm_json_index_free(&index);
+    fm_json_list_settle(matches, 0);
+    return ok;
 }
 
 void fm_field_merge(fm_field *field, const fm_field *other)
 {
     if (other->tried && !other->used && (!field->tried || other->tried_at < field->tried_at)) {
-        field->miss = other->miss;
+        fm_buffer_clear(&field->miss);
+        fm_buffer_add_span(&field->miss, fm_buffer_span(&other->miss));
         field->tried_at = other->tried_at;
     }
     field->tried |= other->tried;
@@ -160,8 +186,11 @@ void fm_field_merge(fm_field *field, const fm_field *other)
 
 bool fm_field_check_used(const fm_field *field, const char *option, fm_error *error)
 {
+    const fm_span miss = fm_buffer_span(&field->miss);
     return !field->tried || field->used ||
-           fm_fail(error, "%s '%s' %s", option, FM_SHOW(fm_span_of(field->text)), field->miss.text);
+           (fm_buffer_check(&field->miss, error) &&
+            fm_fail(error, "%s '%s' %.*s", option, FM_SHOW(fm_span_of(field->text)), (int)miss.size,
+                    miss.size > 0 ? miss.data : ""));
 }
 
 const fm_json *fm_field_node(fm_field *field, fm_decoder *decoder, fm_error *error)

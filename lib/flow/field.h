@@ -20,6 +20,7 @@ typedef struct {
     fm_path path;
     const fm_json *fallback; /* may be set: the one value of a record that has none */
     const char *advice;      /* may be set: ends the message that a record has none */
+    fm_json_index *index;    /* may be set, while many fields look into one value */
 
     bool is_sliced; /* it gives made-up nodes, which last until its next use: see json/slice.h */
     bool knows_column;
@@ -29,7 +30,7 @@ typedef struct {
     bool tried;
     bool used;
     uint64_t tried_at; /* the position of the earliest value that `miss` could be about */
-    fm_error miss;     /* what to say if it is never used */
+    fm_buffer miss;    /* what to say if it is never used */
 
     fm_json_list matches;
     fm_scanner scanner;
@@ -54,6 +55,10 @@ bool fm_field_takes_lists(const char *text);
 /* Adds the matches to the list. `decoder` is NULL unless the value is its record. */
 bool fm_field_pick(fm_field *field, const fm_decoder *decoder, uint64_t position,
                    const fm_json *value, fm_json_list *matches, fm_error *error);
+
+/* Makes the list the matches of all, in the order of the text; with no field, the whole value. */
+bool fm_fields_pick(fm_field *fields, size_t count, const fm_decoder *decoder, uint64_t position,
+                    const fm_json *value, fm_json_list *matches, fm_error *error);
 
 /* Adds what another thread's copy has met. */
 void fm_field_merge(fm_field *field, const fm_field *other);

@@ -8,7 +8,7 @@
 #define FM_JSON_PATH_H
 
 #include "base/arena.h"
-#include "json/node.h"
+#include "json/index.h"
 
 typedef enum {
     FM_STEP_KEY,
@@ -63,10 +63,16 @@ static inline fm_path fm_path_unsliced(const fm_path *path)
 
 /*
  * Adds the nodes that match to the list, each once and in the order of the text. Slices at the end
- * of the path are left to fm_slice_matches.
+ * of the path are left to fm_slice_matches. Many paths into one value should share an index.
  */
-bool fm_path_select(const fm_path *path, const fm_json *root, fm_json_list *matches,
-                    fm_error *error);
+bool fm_path_select_with(fm_json_index *index, const fm_path *path, const fm_json *root,
+                         fm_json_list *matches, fm_error *error);
+
+static inline bool fm_path_select(const fm_path *path, const fm_json *root, fm_json_list *matches,
+                                  fm_error *error)
+{
+    return fm_path_select_with(NULL, path, root, matches, error);
+}
 
 /* Sorts the nodes of one value from position `start` on into text order, and drops repeats.
  * A slice comes right after the value that it is of. */

@@ -20,9 +20,13 @@ static bool has_member(const fm_json *object, const fm_step *step)
                : fm_span_equal(fm_json_text(value), step->value);
 }
 
-static inline bool add_members(const fm_json *object, fm_span wanted, fm_json_list *out,
-                               fm_error *error)
+static inline bool add_members(fm_json_index *index, const fm_json *object, fm_span wanted,
+                               fm_json_list *out, fm_error *error)
 {
+    const fm_json *value = NULL;
+    if (index != NULL && fm_json_index_knows(index, object, wanted, &value)) {
+        return value == NULL || fm_json_list_add(out, value, error);
+    }
     FM_JSON_EACH_KEY(key, object) {
         if (fm_json_string_is(key, wanted) &&
             !fm_json_list_add(out, fm_json_value_of(key), error)) {
@@ -33,20 +37,18 @@ static inline bool add_members(const fm_json *object, fm_span wanted, fm_json_li
 }
 
 /* By position or by content. The step comes after this many slices. */
-static bool add_children(const fm_json *node, const fm_step *step, size_t slices, fm_json_list *out,
-                         fm_error *error)
+static bool add_children(fm_json_index *index, const fm_json *node, const fm_step *step,
+                         size_t slices, fm_json_list *out, fm_error *error)
 {
     const bool is_object = node->type == FM_JSON_OBJECT;
     uint32_t from = 0;
     uint32_t to = is_object && (slices > 0 || step->kind == FM_STEP_INDEX) ? 0 : node->count;
     fm_slice_narrow(step - slices, slices, &from, &to);
     if (step->kind == FM_STEP_INDEX) {
-        const int64_t index = step->index < 0 ? step->index + (to - from) : step->index;
-        if (index < 0 || index >= to - from) {
-            return true;
-        }
-        from += (uint32_t)index;
-        to = from + 1;
+        const int64_t place = step->index < 0 ? step->index + (to - from) : step->index;
+        return place < 0 || place >= to - from ||
+               fm_json_list_add(out, fm_json_index_element(index, node, from + (uint32_t)place),
+                                error);
     }
     const fm_json *child = node + 1;
     for (uint32_t i = 0; i < to; i++, child = fm_json_after(child)) {
@@ -59,15 +61,15 @@ static bool add_children(const fm_json *node, const fm_step *step, size_t slices
     return true;
 }
 
-static bool add_matches(const fm_json *node, const fm_step *step, size_t slices, fm_json_list *out,
-                        fm_error *error)
+static bool add_matches(fm_json_index *index, const fm_json *node, const fm_step *step,
+                        size_t slices, fm_json_list *out, fm_error *error)
 {
     if (!fm_step_names_key(step)) {
-        return !fm_json_is_container(node) || add_children(node, step, slices, out, error);
+        return !fm_json_is_container(node) || add_children(index, node, step, slices, out, error);
     }
     const fm_json *end = step->kind == FM_STEP_DESCEND ? fm_json_after(node) : node + 1;
     for (const fm_json *inner = node; inner < end; inner++) {
-        if (inner->type == FM_JSON_OBJECT && !add_members(inner, step->key, out, error)) {
+        if (inner->type == FM_JSON_OBJECT && !add_members(index, inner, step->key, out, error)) {
             return false;
         }
     }
@@ -118,11 +120,12 @@ bool fm_json_list_has(const fm_json_list *list, const fm_json *node)
 }
 
 /* The end of the list holds the nodes reached so far; each step puts theirs in their place. */
-bool fm_path_select(const fm_path *path, const fm_json *root, fm_json_list *matches,
-                    fm_error *error)
+bool fm_path_select_with(fm_json_index *index, const fm_path *path, const fm_json *root,
+                         fm_json_list *matches, fm_error *error)
 {
     if (path->count == 1 && path->steps->kind == FM_STEP_KEY) {
-        return root->type != FM_JSON_OBJECT || add_members(root, path->steps->key, matches, error);
+        return root->type != FM_JSON_OBJECT ||
+               add_members(index, root, path->steps->key, matches, error);
     }
     const size_t start = matches->count;
     if (!fm_json_list_add(matches, root, error)) {
@@ -143,7 +146,7 @@ bool fm_path_select(const fm_path *path, const fm_json *root, fm_json_list *matc
                 continue;
             }
             searched = fm_json_after(node);
-            if (!add_matches(node, step, slices, matches, error)) {
+            if (!add_matches(index, node, step, slices, matches, error)) {
                 return false;
             }
         }

@@ -29,6 +29,14 @@ static inline uint64_t fm_random_at(fm_random random, uint64_t index)
     return z ^ z >> 31;
 }
 
+/* The inverse: the one index at which these bits come. */
+static inline uint64_t fm_random_index_of(fm_random random, uint64_t bits)
+{
+    uint64_t z = (bits ^ bits >> 31 ^ bits >> 62) * UINT64_C(0x319642b2d24d8ec3);
+    z = (z ^ z >> 27 ^ z >> 54) * UINT64_C(0x96de1b173f119089);
+    return ((z ^ z >> 30 ^ z >> 60) - random.state) * UINT64_C(0xf1de83e19937733d) - 1;
+}
+
 static inline uint64_t fm_random_next(fm_random *random)
 {
     const uint64_t bits = fm_random_at(*random, 0);

@@ -4,6 +4,7 @@
 #include "shuffle/record_spool.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 typedef struct {
     fm_shuffle_run *run;
@@ -13,6 +14,10 @@ typedef struct {
     fm_spool_cursor size_cursor;
     fm_sorter sorter;
     uint64_t bytes_chosen;
+    uint64_t listed;  /* copies so far; a copy's place in that list gives its key in the order */
+    uint64_t *places; /* NULL, or in ascending order those of the only copies that are wanted */
+    size_t place_count;
+    size_t next_place;
     size_t file; /* of the last batch */
     size_t source;
 } mixer;
@@ -56,9 +61,68 @@ static bool take(fm_shuffle_run *run, fm_record_batch *batch, fm_error *error)
     return fm_record_spool_add(&self->records, batch, error);
 }
 
-/* `position` counts the records of all sources, and `keys` gives those of the order. */
-static bool sort_source(mixer *self, fm_mix_source *source, uint64_t position, fm_random *keys,
-                        fm_error *error)
+static int compare_places(const void *one, const void *other)
+{
+    const uint64_t *a = one;
+    const uint64_t *b = other;
+    return (*a > *b) - (*a < *b);
+}
+
+/*
+ * A mix may be far longer than its sources. Its first few records are then found sooner by going
+ * through the lowest keys, and asking at which place each comes, than through all the places.
+ */
+static bool find_places(mixer *self, uint64_t wanted, fm_error *error)
+{
+    const fm_random random = self->run->job->random;
+    fm_uint128 length = 0;
+    for (size_t i = 0; i < self->mix->count; i++) {
+        length += (fm_uint128)self->mix->sources[i].rounds * self->mix->sources[i].records;
+    }
+    if (wanted > 0 && (length > INT64_MAX || wanted >= length * length >> 64 ||
+                       wanted > self->run->memory / 8 / sizeof *self->places)) {
+        return true;
+    }
+    uint64_t position = 0;
+    for (size_t i = 0; wanted > 0 && i < self->mix->count; i++) {
+        const fm_mix_source *source = &self->mix->sources[i];
+        for (const uint64_t end = position + source->records; position < end; position++) {
+            length += fm_choice_key(random, position) < source->bound;
+        }
+    }
+    self->places = malloc((wanted + 1) * sizeof *self->places);
+    if (self->places == NULL) {
+        return fm_fail_memory(error);
+    }
+    for (uint64_t key = 0; self->place_count < wanted; key++) {
+        const uint64_t place = fm_random_index_of(random, key);
+        if (place < (uint64_t)length) {
+            self->places[self->place_count++] = place;
+        }
+    }
+    qsort(self->places, self->place_count, sizeof *self->places, compare_places);
+    return true;
+}
+
+static inline bool sort_copies(mixer *self, fm_span record, uint64_t copies, fm_error *error)
+{
+    const fm_random random = self->run->job->random;
+    const uint64_t end = self->listed + copies;
+    bool ok = true;
+    for (uint64_t place = self->listed; ok && self->places == NULL && place != end; place++) {
+        ok = fm_sorter_add(&self->sorter, fm_random_at(random, place), record, self->records.lasts,
+                           error);
+    }
+    while (ok && self->next_place < self->place_count && self->places[self->next_place] < end) {
+        ok = fm_sorter_add(&self->sorter, fm_random_at(random, self->places[self->next_place++]),
+                           record, self->records.lasts, error);
+    }
+    self->listed = end;
+    return ok;
+}
+
+/* `position` counts the records of all sources. */
+static bool sort_source(mixer *self, fm_mix_source *source, uint64_t position, fm_error *error)
 {
     const fm_random random = self->run->job->random;
     const bool has_sizes = self->mix->field != NULL;
@@ -71,11 +135,8 @@ static bool sort_source(mixer *self, fm_mix_source *source, uint64_t position, f
             return false;
         }
         const uint64_t copies = source->rounds + (fm_choice_key(random, position) < source->bound);
-        for (uint64_t i = 0; i < copies; i++) {
-            if (!fm_sorter_add(&self->sorter, fm_random_next(keys), record, self->records.lasts,
-                               error)) {
-                return false;
-            }
+        if (!sort_copies(self, record, copies, error)) {
+            return false;
         }
         source->records_chosen += copies;
         source->size_chosen += (fm_uint128)copies * size;
@@ -111,12 +172,14 @@ static bool sort_chosen(mixer *self, fm_error *error)
     if (!fm_sorter_open(&self->sorter, &options, error)) {
         return false;
     }
-    fm_random keys = run->job->random;
+    if (wanted != 0 && !find_places(self, fm_dealer_wants_more(&run->dealer) ? wanted : 0, error)) {
+        return false;
+    }
     uint64_t position = 0;
     uint64_t chosen = 0;
     for (size_t i = 0; i < self->mix->count; i++) {
         fm_mix_source *source = &self->mix->sources[i];
-        if (!sort_source(self, source, position, &keys, error) ||
+        if (!sort_source(self, source, position, error) ||
             !review_source(source, &run->step, error)) {
             return false;
         }
@@ -144,6 +207,7 @@ static void close_order(void *state)
     fm_sorter_close(&self->sorter);
     fm_record_spool_free(&self->records);
     fm_spool_free(&self->sizes);
+    free(self->places);
     fm_buffer_free(&self->size_cursor.bytes);
 }
 

@@ -1,6 +1,7 @@
 #include "text/letter_case.h"
 
 #include <utf8proc.h>
+#include <xxhash.h>
 
 enum {
     LONGEST_FOLDED = 1024, /* on the stack, so that a comparison cannot fail */
@@ -68,4 +69,12 @@ bool fm_same_name(fm_span a, fm_span b)
     folded_name right;
     return fm_span_equal(a, b) ||
            (fold(a, &left) && fold(b, &right) && fm_span_equal(bytes_of(&left), bytes_of(&right)));
+}
+
+uint64_t fm_name_hash(fm_span name)
+{
+    folded_name folded;
+    return fold(fm_span_trim(name), &folded)
+               ? XXH3_64bits(bytes_of(&folded).data, bytes_of(&folded).size)
+               : 0;
 }

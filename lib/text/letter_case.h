@@ -17,4 +17,7 @@ static inline char fm_ascii_lower(char byte)
  */
 bool fm_same_name(fm_span a, fm_span b);
 
+/* Names that are the same in that way have the same hash. */
+uint64_t fm_name_hash(fm_span name);
+
 #endif

@@ -23,20 +23,23 @@ bool fm_fields_open(fm_fields *fields, fm_texts names, const char *fallback, fm_
 
 bool fm_fields_find(fm_fields *fields, fm_job *job, fm_error *error)
 {
+    fm_json_index index = {0};
+    bool ok = true;
     fields->nodes.count = 0;
-    for (size_t i = 0; i < fields->count; i++) {
+    for (size_t i = 0; ok && i < fields->count; i++) {
         fm_field *field = &fields->items[i];
         if (job->takes_specimen) {
             static const fm_json unknown = {"\"\"", 2, 1, .type = FM_JSON_STRING};
             field->fallback = &unknown;
             fm_fit_path_to_specimen(&field->path);
         }
+        field->index = &index;
         const fm_json *node = fm_field_node(field, job->decoder, error);
-        if (node == NULL || !fm_json_list_add(&fields->nodes, node, error)) {
-            return false;
-        }
+        field->index = NULL;
+        ok = node != NULL && fm_json_list_add(&fields->nodes, node, error);
     }
-    return true;
+    fm_json_index_free(&index);
+    return ok;
 }
 
 /* Returns whether a string lost its fraction of zeros. */

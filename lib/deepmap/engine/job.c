@@ -72,18 +72,8 @@ bool fm_job_open(fm_job *job, fm_error *error)
 
 static bool pick(fm_job *job, fm_error *error)
 {
-    job->picks.count = 0;
-    if (job->selector_count == 0) {
-        return fm_json_list_add(&job->picks, job->root, error);
-    }
-    for (size_t i = 0; i < job->selector_count; i++) {
-        if (!fm_field_pick(&job->selectors[i], job->decoder, job->position, job->root, &job->picks,
-                           error)) {
-            return false;
-        }
-    }
-    fm_json_list_settle(&job->picks, 0);
-    return true;
+    return fm_fields_pick(job->selectors, job->selector_count, job->decoder, job->position,
+                          job->root, &job->picks, error);
 }
 
 bool fm_job_take_record(fm_job *job, fm_decoder *decoder, fm_error *error)

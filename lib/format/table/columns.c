@@ -10,6 +10,7 @@
 
 enum {
     MOST_LISTED = 20,
+    MOST_SEARCHED = 256, /* more columns are found by their hashes */
 };
 
 /* For each name that is in use: the column that keeps it, and the last number put after it. */
@@ -101,6 +102,21 @@ static bool make_keys(fm_columns *columns, fm_error *error)
     return ok;
 }
 
+static bool hash_labels(fm_columns *columns, fm_error *error)
+{
+    columns->owners = fm_arena_allocate(&columns->arena, columns->named_count * sizeof(size_t));
+    bool ok = columns->owners != NULL || fm_fail_memory(error);
+    for (size_t i = 0; ok && i < columns->named_count; i++) {
+        const uint64_t hash = fm_name_hash(columns->labels[i]);
+        const size_t known = columns->hashes.count;
+        size_t number = 0;
+        ok = fm_table_add(&columns->hashes, (fm_span){(const char *)&hash, sizeof hash}, &number,
+                          error);
+        columns->owners[number] = number == known ? i : FM_NONE;
+    }
+    return ok;
+}
+
 bool fm_columns_set(fm_columns *columns, const fm_cells *row, bool is_header, fm_error *error)
 {
     *columns = (fm_columns){.count = row->count,
@@ -121,7 +137,8 @@ bool fm_columns_set(fm_columns *columns, const fm_cells *row, bool is_header, fm
             return false;
         }
     }
-    return make_keys(columns, error);
+    return make_keys(columns, error) &&
+           (!is_header || columns->named_count <= MOST_SEARCHED || hash_labels(columns, error));
 }
 
 bool fm_columns_check_names(const fm_columns *columns, fm_error *error)
@@ -136,6 +153,7 @@ bool fm_columns_check_names(const fm_columns *columns, fm_error *error)
 
 void fm_columns_free(fm_columns *columns)
 {
+    fm_table_free(&columns->hashes);
     fm_arena_free(&columns->arena);
     *columns = (fm_columns){0};
 }
@@ -159,8 +177,22 @@ bool fm_columns_check_same(const fm_columns *columns, const fm_cells *header,
 static size_t count_matches(const fm_columns *columns, fm_span name, bool (*same)(fm_span, fm_span),
                             size_t *column)
 {
+    size_t first = 0;
+    size_t end = columns->has_header ? columns->named_count : 0;
+    if (columns->owners != NULL) {
+        const uint64_t hash = fm_name_hash(name);
+        const size_t number =
+            fm_table_find(&columns->hashes, (fm_span){(const char *)&hash, sizeof hash});
+        if (number == FM_NONE) {
+            return 0;
+        }
+        if (columns->owners[number] != FM_NONE) {
+            first = columns->owners[number];
+            end = first + 1;
+        }
+    }
     size_t matches = 0;
-    for (size_t i = 0; columns->has_header && i < columns->named_count; i++) {
+    for (size_t i = first; i < end; i++) {
         if (same(columns->labels[i], name)) {
             *column = i;
             matches++;
@@ -197,8 +229,8 @@ bool fm_columns_find(const fm_columns *columns, fm_span name, size_t *column, fm
         *column = (size_t)number - 1;
         return true;
     }
-    if (matches == 1) {
-        return true;
+    if (matches == 1 || error == NULL) {
+        return matches == 1;
     }
     if (!columns->has_header) {
         return fm_fail(error, "no column '%s'; without a header, give a number from 1 to %zu",

@@ -21,8 +21,10 @@ typedef struct {
     fm_span *labels; /* the names, but with a repeated one changed */
     size_t renamed_count;
     size_t first_renamed;
-    fm_span *keys; /* the JSON text before each value */
-    bool is_utf8;  /* else there can be no objects */
+    fm_span *keys;   /* the JSON text before each value */
+    bool is_utf8;    /* else there can be no objects */
+    fm_table hashes; /* of the labels, if there are many: see fm_name_hash */
+    size_t *owners;  /* the column of each hash, or FM_NONE if it has several */
     fm_arena arena;
 } fm_columns;
 
@@ -36,7 +38,7 @@ bool fm_columns_check_same(const fm_columns *columns, const fm_cells *header,
 
 /*
  * The column with exactly this name, else with it but for case and outer spaces, else with this
- * number. None, or several, is an error that lists the columns.
+ * number. None, or several, is an error that lists the columns; `error` may be NULL.
  */
 bool fm_columns_find(const fm_columns *columns, fm_span name, size_t *column, fm_error *error);
 

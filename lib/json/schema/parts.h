@@ -6,6 +6,7 @@
 #define FM_JSON_SCHEMA_PARTS_H
 
 #include "base/table.h"
+#include "json/index.h"
 #include "json/schema/schema.h"
 #include "json/types.h"
 #include "json/value.h"

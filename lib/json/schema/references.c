@@ -140,23 +140,21 @@ static void add_without_percents(fm_buffer *out, fm_span text)
     }
 }
 
-static const fm_json *take_step(const fm_json *from, fm_span token, fm_buffer *name)
+static const fm_json *take_step(fm_schema_places *places, const fm_json *from, fm_span token)
 {
-    uint64_t index = 0;
-    if (from->type == FM_JSON_ARRAY && fm_parse_unsigned(token, &index)) {
-        FM_JSON_EACH_ELEMENT(element, from) {
-            if (index-- == 0) {
-                return element;
-            }
-        }
+    uint64_t position = 0;
+    if (from->type == FM_JSON_ARRAY && fm_parse_unsigned(token, &position) &&
+        position < from->count) {
+        return fm_json_index_element(&places->index, from, (uint32_t)position);
     }
+    fm_buffer *name = &places->decoded;
     fm_buffer_clear(name);
     for (size_t i = 0; i < token.size; i++) {
         const bool is_escape = token.data[i] == '~' && i + 1 < token.size;
         i += is_escape;
         fm_buffer_add(name, !is_escape ? &token.data[i] : token.data[i] == '1' ? "/" : "~", 1);
     }
-    return fm_json_member(from, fm_buffer_span(name));
+    return fm_json_index_member(&places->index, from, fm_buffer_span(name));
 }
 
 static const fm_json *follow_fragment(fm_schema_places *places, size_t base, fm_span fragment)
@@ -176,7 +174,7 @@ static const fm_json *follow_fragment(fm_schema_places *places, size_t base, fm_
     fm_span token;
     fm_span_split(&pointer, '/', &token);
     while (node != NULL && fm_span_split(&pointer, '/', &token)) {
-        node = take_step(node, token, &places->decoded);
+        node = take_step(places, node, token);
     }
     return node;
 }
@@ -204,6 +202,7 @@ void fm_schema_places_free(fm_schema_places *places)
 {
     fm_table_free(&places->uris);
     free(places->places.items);
+    fm_json_index_free(&places->index);
     fm_buffer_free(&places->uri);
     fm_buffer_free(&places->decoded);
 }

@@ -12,6 +12,7 @@ typedef struct {
     const fm_schema *schema;
     fm_table uris;
     fm_json_list places; /* by the number of the URI */
+    fm_json_index index;
     fm_buffer uri;
     fm_buffer decoded;
 } fm_schema_places;

@@ -13,6 +13,7 @@ typedef struct {
     fm_schema_validator *validator;
     uint64_t steps_left;
     size_t depth;
+    fm_json_index index;
     bool failed; /* `error` is filled, and no result counts */
     fm_error *error;
 } validation;
@@ -244,11 +245,15 @@ static bool members_fit(validation *self, const fm_json *rule, const fm_json *ob
     return true;
 }
 
-static bool has_member(const fm_json *object, const fm_json *name)
+static bool has_member(validation *self, const fm_json *object, const fm_json *name)
 {
+    const fm_span wanted = fm_json_string(name, &self->validator->text);
+    const fm_json *value = NULL;
+    if (fm_json_index_knows(&self->index, object, wanted, &value)) {
+        return value != NULL;
+    }
     FM_JSON_EACH_KEY(key, object) {
-        if ((key->size == name->size || key->escaped || name->escaped) &&
-            fm_json_same_string(key, name)) {
+        if (fm_json_string_is(key, wanted)) {
             return true;
         }
     }
@@ -259,7 +264,7 @@ static bool has_members(validation *self, const fm_json *rule, const fm_json *na
                         const fm_json *object)
 {
     FM_JSON_EACH_ELEMENT(name, names) {
-        if (!has_member(object, name)) {
+        if (!has_member(self, object, name)) {
             return miss(self, (fm_schema_miss){object, rule, name, 0});
         }
     }
@@ -269,7 +274,8 @@ static bool has_members(validation *self, const fm_json *rule, const fm_json *na
 static bool has_dependents(validation *self, const fm_json *rule, const fm_json *object)
 {
     FM_JSON_EACH_KEY(name, fm_json_value_of(rule)) {
-        if (has_member(object, name) && !has_members(self, rule, fm_json_value_of(name), object)) {
+        if (has_member(self, object, name) &&
+            !has_members(self, rule, fm_json_value_of(name), object)) {
             return false;
         }
     }
@@ -376,6 +382,7 @@ bool fm_schema_validate(const fm_schema *schema, fm_schema_validator *validator,
     if (fits(&self, schema->scanner.nodes, value)) {
         validator->miss.node = NULL;
     }
+    fm_json_index_free(&self.index);
     return fm_buffer_check(&validator->text, error) && !self.failed;
 }
 

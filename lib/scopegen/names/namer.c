@@ -6,6 +6,11 @@
 
 #include <stdlib.h>
 
+enum {
+    FREE_CLASHES = 1 << 24,
+    CLASHES_PER_OP = 16,
+};
+
 typedef struct fm_name_use {
     uint32_t count;  /* how often the name was asked for; 0 if it is free */
     uint32_t suffix; /* the last one tried, so that no search covers the same ground twice */
@@ -89,7 +94,15 @@ static bool take_first_free(fm_namer *namer, const fm_name_scope *scope, fm_span
  * lowest free suffix, as long as only such walks have moved those names' counters. Until then that
  * suffix is taken directly and the walk is put off, to be made up for if the counters come to
  * matter.
+ *
+ * Once they matter, the walks may meet as many clashes as the square of the number of ops, and no
+ * shorter way to their result is known. So the clashes have a limit, after which no walk is made.
  */
+
+static bool is_over_limit(const fm_namer *namer)
+{
+    return namer->clashes > FREE_CLASHES;
+}
 
 static bool find_op(fm_namer *namer, const fm_name_scope *scope, size_t *entry, fm_error *error)
 {
@@ -101,6 +114,7 @@ static bool find_op(fm_namer *namer, const fm_name_scope *scope, size_t *entry, 
 static bool step(fm_namer *namer, const fm_name_scope *scope, fm_span name, size_t pins,
                  size_t *entry, fm_error *error)
 {
+    namer->clashes++;
     do {
         if (!propose(namer, scope, name, ++namer->ops.uses[*entry].suffix, error)) {
             return false;
@@ -113,20 +127,20 @@ static bool step(fm_namer *namer, const fm_name_scope *scope, fm_span name, size
 static bool catch_up(fm_namer *namer, const fm_name_scope *scope, size_t asked, fm_error *error)
 {
     name_use *use = &namer->ops.uses[asked];
-    if (use->must_walk) {
+    if (use->must_walk || is_over_limit(namer)) {
         return true;
     }
     const fm_span name = fm_span_after(namer->ops.keys.keys[asked], sizeof scope->op_table);
     const uint32_t taken = use->suffix;
     use->suffix = 0;
     use->must_walk = true;
-    for (uint32_t suffix = 1; suffix <= taken; suffix++) {
+    for (uint32_t suffix = 1; suffix <= taken && !is_over_limit(namer); suffix++) {
         size_t end = 0;
         if (!propose(namer, scope, name, suffix, error) || !find_op(namer, scope, &end, error)) {
             return false;
         }
         const name_use goal = namer->ops.uses[end];
-        for (size_t entry = asked; goal.ends_walk && entry != end;) {
+        for (size_t entry = asked; goal.ends_walk && entry != end && !is_over_limit(namer);) {
             namer->ops.uses[entry].must_walk = true;
             if (!step(namer, scope, name, goal.pins, &entry, error)) {
                 return false;
@@ -154,6 +168,7 @@ static bool catch_up_stem(fm_namer *namer, const fm_name_scope *scope, fm_span n
 static bool take_rust_op(fm_namer *namer, const fm_name_scope *scope, fm_span name, fm_error *error)
 {
     size_t asked = 0;
+    namer->clashes -= is_over_limit(namer) ? 0 : CLASHES_PER_OP;
     if (!propose(namer, scope, name, 0, error) || !find_op(namer, scope, &asked, error)) {
         return false;
     }
@@ -168,12 +183,18 @@ static bool take_rust_op(fm_namer *namer, const fm_name_scope *scope, fm_span na
     const size_t pins = namer->pinned_ops.count;
     size_t entry = asked;
     do {
-        entry = walks ? entry : asked;
+        entry = walks && !is_over_limit(namer) ? entry : asked;
         if ((walks && !catch_up(namer, scope, entry, error)) ||
             !step(namer, scope, name, pins, &entry, error)) {
             return false;
         }
     } while (namer->ops.uses[entry].count > 0);
+    if (is_over_limit(namer) && !namer->only_unique) {
+        return fm_fail(error,
+                       "'%s' and its numbered forms are asked for so often that the rust rules "
+                       "would take too long; name the ops apart, or use --rules python",
+                       FM_SHOW(name));
+    }
     name_use *found = &namer->ops.uses[entry];
     found->count = 1;
     found->ends_walk = !walks;

@@ -41,7 +41,9 @@ typedef struct {
 
 typedef struct {
     fm_naming_rules rules;
+    bool only_unique; /* where the Rust rule for ops takes too long, take any free name, not fail */
 
+    int64_t clashes; /* met on walks, less what each op is allowed */
     fm_name_uses ops;
     fm_name_uses scopes;
     uint32_t last_table;

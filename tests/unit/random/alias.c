@@ -97,6 +97,17 @@ static void exponential_agrees_with_libm(void **state)
     assert_true(fm_exact_exp(-INFINITY) == 0);
 }
 
+static void bits_give_back_their_index(void **state)
+{
+    (void)state;
+    fm_random draws = {4};
+    for (uint64_t round = 0; round < 10000; round++) {
+        const fm_random random = {fm_random_next(&draws)};
+        const uint64_t index = fm_random_next(&draws) >> round % 64;
+        assert_true(fm_random_index_of(random, fm_random_at(random, index)) == index);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -104,6 +115,7 @@ int main(void)
         cmocka_unit_test(draws_fit_weights),
         cmocka_unit_test(no_weight_is_an_error),
         cmocka_unit_test(exponential_agrees_with_libm),
+        cmocka_unit_test(bits_give_back_their_index),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -128,13 +128,8 @@ static bool add_item(file_reading *self, fm_error *error)
 {
     fm_decoder *decoder = fm_reader_decode(&self->reader);
     const fm_json *root = fm_decode_value(decoder, error);
-    self->picks.count = 0;
-    bool ok =
-        root != NULL && (self->selector_count > 0 || fm_json_list_add(&self->picks, root, error));
-    for (size_t i = 0; ok && i < self->selector_count; i++) {
-        ok = fm_field_pick(&self->selectors[i], decoder, self->tag, root, &self->picks, error);
-    }
-    fm_json_list_settle(&self->picks, 0);
+    bool ok = root != NULL && fm_fields_pick(self->selectors, self->selector_count, decoder,
+                                             self->tag, root, &self->picks, error);
     for (size_t i = 0; ok && i < self->picks.count; i++) {
         const fm_json *node = self->picks.items[i];
         ok = node->type == FM_JSON_NULL || add_node(self, node, error);

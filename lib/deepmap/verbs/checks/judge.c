@@ -116,14 +116,8 @@ static bool require_path(trial *self, const fm_field *selector, fm_error *error)
 /* Every path is tried on every record, so that one which never matches is always found out. */
 static bool pick(fm_job *job, fm_field *selectors, size_t count, fm_error *error)
 {
-    job->picks.count = 0;
-    bool ok = count > 0 || fm_json_list_add(&job->picks, job->root, error);
-    for (size_t i = 0; ok && i < count; i++) {
-        ok = fm_field_pick(&selectors[i], job->decoder, job->position, job->root, &job->picks,
-                           error);
-    }
-    fm_json_list_settle(&job->picks, 0);
-    return ok;
+    return fm_fields_pick(selectors, count, job->decoder, job->position, job->root, &job->picks,
+                          error);
 }
 
 static bool hand_over_value(trial *self, const fm_json *node, bool passed, fm_error *error)

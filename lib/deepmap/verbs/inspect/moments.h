@@ -17,9 +17,9 @@ typedef struct {
 } fm_exact_sum;
 
 typedef struct {
-    uint64_t count;
     fm_figure least;
     fm_figure greatest;
+    uint64_t count;
     bool has_fraction;
     fm_exact_sum sum;
     fm_exact_sum squares;

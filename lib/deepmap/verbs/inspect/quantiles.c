@@ -12,6 +12,8 @@ enum {
     FEWEST_BINS = 16,
     MOST_BINS = 1 << 16,
     ALL_BINS = 1 << 20, /* 8 MiB, unless there are so many searches that each has the fewest */
+    MOST_ROUNDS = 8, /* many series are taken in turns, as a search is far larger than its result */
+    SEARCHES_AT_ONCE = 1 << 16,
 };
 
 typedef struct {
@@ -27,7 +29,8 @@ typedef struct {
 typedef struct {
     search *items;
     size_t count;
-    size_t each; /* so many for each series */
+    size_t each;  /* so many for each series */
+    size_t first; /* series */
 } search_list;
 
 bool fm_quantiles_parse(fm_quantiles *wanted, const char *text, bool plots, fm_error *error)
@@ -66,7 +69,10 @@ void fm_quantiles_add_name(const fm_quantiles *wanted, size_t which, fm_buffer *
 static void count_figure(void *context, size_t series, fm_figure figure, uint32_t count)
 {
     const search_list *list = context;
-    search *first = list->items + series * list->each;
+    if (series < list->first || (series - list->first) * list->each >= list->count) {
+        return;
+    }
+    search *first = list->items + (series - list->first) * list->each;
     for (search *at = first, *end = first + list->each; at < end; at++) {
         if (at->bins != NULL && figure - at->low <= at->high - at->low) {
             at->bins[(size_t)((figure - at->low) >> at->shift)] += count;
@@ -133,28 +139,41 @@ static size_t count_open(const search *searches, size_t count)
     return open;
 }
 
+static bool search_all(const fm_figure_log *logs, const fm_quantiles *wanted,
+                       const fm_series *series, search_list list, fm_error *error)
+{
+    for (size_t i = 0; i < list.count; i++) {
+        const fm_moments *moments = series[list.first + i / list.each].moments;
+        const fm_uint128 parts = (fm_uint128)moments->count * wanted->parts[i % list.each];
+        const uint64_t rank = FM_MAX((uint64_t)((parts + ALL - 1) / ALL), (uint64_t)1);
+        list.items[i] = (search){.low = rank == moments->count ? moments->greatest : moments->least,
+                                 .high = rank == 1 ? moments->least : moments->greatest,
+                                 .rank = rank};
+    }
+    bool ok = true;
+    for (size_t open = 0; ok && (open = count_open(list.items, list.count)) > 0;) {
+        ok = narrow_all(logs, list, open, error);
+    }
+    for (size_t i = 0; ok && i < list.count; i++) {
+        series[list.first + i / list.each].quantiles[i % list.each] = list.items[i].low;
+    }
+    return ok;
+}
+
 fm_figure *fm_find_quantiles(const fm_figure_log *logs, const fm_quantiles *wanted,
                              fm_series *series, size_t count, fm_error *error)
 {
     const size_t each = wanted->count;
-    const size_t total = count * each;
-    search *searches = calloc(total + 1, sizeof *searches);
-    fm_figure *found = calloc(total + 1, sizeof *found);
+    const size_t at_once = FM_MAX(count / MOST_ROUNDS + 1, SEARCHES_AT_ONCE / each);
+    search *searches = calloc(FM_MIN(at_once, count) * each + 1, sizeof *searches);
+    fm_figure *found = calloc(count * each + 1, sizeof *found);
     bool ok = (searches != NULL && found != NULL) || fm_fail_memory(error);
-    for (size_t i = 0; ok && i < total; i++) {
-        const fm_moments *moments = series[i / each].moments;
-        const fm_uint128 parts = (fm_uint128)moments->count * wanted->parts[i % each];
-        search *next = &searches[i];
-        next->rank = FM_MAX((uint64_t)((parts + ALL - 1) / ALL), (uint64_t)1);
-        next->low = next->rank == moments->count ? moments->greatest : moments->least;
-        next->high = next->rank == 1 ? moments->least : moments->greatest;
+    for (size_t i = 0; ok && i < count; i++) {
+        series[i].quantiles = found + i * each;
     }
-    for (size_t open = 0; ok && (open = count_open(searches, total)) > 0;) {
-        ok = narrow_all(logs, (search_list){searches, total, each}, open, error);
-    }
-    for (size_t i = 0; ok && i < total; i++) {
-        series[i / each].quantiles = found + i / each * each;
-        found[i] = searches[i].low;
+    for (size_t first = 0; ok && first < count; first += at_once) {
+        const search_list list = {searches, FM_MIN(at_once, count - first) * each, each, first};
+        ok = search_all(logs, wanted, series, list, error);
     }
     free(searches);
     if (!ok) {

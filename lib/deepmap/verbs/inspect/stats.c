@@ -17,7 +17,7 @@ static bool prepare(fm_job *lead, void *settings, fm_error *error)
 static bool start(fm_job *job, fm_error *error)
 {
     fm_stats *self = job->state;
-    self->tree.item_size = sizeof(fm_path_stats);
+    self->tree.item_size = sizeof(fm_stats_branch);
     self->log.scratch.folder = job->options->scratch_folder;
     const fm_stats_settings *given = job->settings;
     job->draws = given->plot;
@@ -25,10 +25,24 @@ static bool start(fm_job *job, fm_error *error)
     return fm_fields_open(&self->fields, given->by, given->fallback, error);
 }
 
+/* Makes them if the path is new. */
+static fm_path_stats *stats_of(fm_stats *self, size_t path, fm_error *error)
+{
+    fm_stats_branch *item = fm_stats_at(self, path);
+    if (item->stats == NULL) {
+        item->stats = calloc(1, sizeof *item->stats);
+    }
+    return item->stats != NULL || fm_fail_memory(error) ? item->stats : NULL;
+}
+
 static bool add_figure(fm_stats *self, size_t path, fm_measure_kind measure, fm_figure figure,
                        fm_error *error)
 {
-    return fm_moments_add(&fm_stats_path(self, path)->moments[measure], figure, error) &&
+    fm_moments **moments = &fm_stats_at(self, path)->stats->moments[measure];
+    if (*moments == NULL) {
+        *moments = calloc(1, sizeof **moments);
+    }
+    return (*moments != NULL || fm_fail_memory(error)) && fm_moments_add(*moments, figure, error) &&
            fm_figure_log_add(&self->log, path * FM_MEASURES + measure, figure, error);
 }
 
@@ -38,7 +52,7 @@ static bool add_number(fm_stats *self, size_t path, const fm_json *number, fm_er
     if (fm_figure_parse(fm_json_text(number), &figure)) {
         return add_figure(self, path, FM_OF_NUMBERS, figure, error);
     }
-    fm_stats_path(self, path)->seen[FM_SEEN_NOT_FINITE]++;
+    fm_stats_at(self, path)->stats->seen[FM_SEEN_NOT_FINITE]++;
     return true;
 }
 
@@ -50,7 +64,11 @@ static bool add_length(fm_stats *self, size_t path, uint64_t length, fm_error *e
 static bool add_node(fm_job *job, size_t path, const fm_json *node, fm_error *error)
 {
     fm_stats *self = job->state;
-    uint64_t *seen = fm_stats_path(self, path)->seen;
+    fm_path_stats *stats = stats_of(self, path, error);
+    if (stats == NULL) {
+        return false;
+    }
+    uint64_t *seen = stats->seen;
     seen[FM_SEEN_PRESENT]++;
     seen[FM_SEEN_NULLS] += node->type == FM_JSON_NULL;
     seen[FM_SEEN_OBJECTS] += node->type == FM_JSON_OBJECT;
@@ -116,9 +134,9 @@ static bool add_picks(fm_job *job, size_t group, fm_field *selector, fm_error *e
         !count_places(job, selector->path, &places, error)) {
         return false;
     }
-    fm_path_stats *stats = fm_stats_path(self, path);
-    if (stats->picked_at == job->position + 1) {
-        return true; /* the path was given twice */
+    fm_path_stats *stats = stats_of(self, path, error);
+    if (stats == NULL || stats->picked_at == job->position + 1) {
+        return stats != NULL; /* the path was given twice */
     }
     stats->picked_at = job->position + 1;
     self->matches.count = 0;
@@ -141,17 +159,65 @@ static bool take_record(fm_job *job, fm_error *error)
     bool ok =
         fm_tree_step(&self->tree, job, FM_NONE, fm_fields_label(&self->fields, job), &group,
                      error) &&
-        fm_fields_note_spelling(&self->fields, job, &fm_stats_path(self, group)->spelling, error);
+        fm_fields_note_spelling(&self->fields, job, &fm_stats_at(self, group)->spelling, error);
+    fm_json_index index = {0};
     for (size_t i = 0; ok && i < job->selector_count; i++) {
+        job->selectors[i].index = &index;
         ok = add_picks(job, group, &job->selectors[i], error);
+        job->selectors[i].index = NULL;
     }
+    fm_json_index_free(&index);
     size_t path = 0;
     return ok && (job->selector_count > 0 ||
                   (fm_tree_step(&self->tree, job, group, fm_span_of(""), &path, error) &&
                    add_with_contents(job, path, job->root, error)));
 }
 
-/* The other job's log stays where it is, and is read when the lead finishes. */
+static void free_tree(fm_stats *self)
+{
+    for (size_t i = 0; i < self->tree.table.count; i++) {
+        fm_path_stats *path = fm_stats_path(self, i);
+        for (size_t measure = 0; path != NULL && measure < FM_MEASURES; measure++) {
+            if (path->moments[measure] != NULL) {
+                fm_moments_free(path->moments[measure]);
+                free(path->moments[measure]);
+            }
+        }
+        free(path);
+    }
+    fm_roster_free(&self->tree);
+    self->tree = (fm_roster){0};
+}
+
+/* What the sum does not have yet is moved, and not copied. */
+static bool merge_branch(fm_stats_branch *sum, fm_stats_branch *part, fm_error *error)
+{
+    if (part->branch.parent == FM_NONE) {
+        fm_merge_spelling(&sum->spelling, part->spelling);
+        return true;
+    }
+    if (sum->stats == NULL) {
+        sum->stats = part->stats;
+        part->stats = NULL;
+        return true;
+    }
+    for (size_t kind = 0; kind < FM_SEEN_KINDS; kind++) {
+        sum->stats->seen[kind] += part->stats->seen[kind];
+    }
+    for (size_t measure = 0; measure < FM_MEASURES; measure++) {
+        fm_moments **own = &sum->stats->moments[measure];
+        fm_moments **other = &part->stats->moments[measure];
+        if (*own == NULL) {
+            *own = *other;
+            *other = NULL;
+        } else if (*other != NULL && !fm_moments_merge(*own, *other, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* The other job's log stays where it is, and is read when the lead finishes. Its tree goes. */
 static bool merge(fm_job *lead, fm_job *other, fm_error *error)
 {
     fm_stats *self = lead->state;
@@ -159,29 +225,34 @@ static bool merge(fm_job *lead, fm_job *other, fm_error *error)
     fm_fields_merge(&self->fields, &from->fields);
     from->next = self->next;
     self->next = from;
-    bool ok = fm_tree_merge(&self->tree, lead, &from->tree, error);
-    for (size_t i = 0; ok && i < from->tree.table.count; i++) {
-        const fm_path_stats *part = fm_stats_path(from, i);
-        fm_path_stats *sum = fm_stats_path(self, part->branch.merged);
-        fm_merge_spelling(&sum->spelling, part->spelling);
-        for (size_t kind = 0; kind < FM_SEEN_KINDS; kind++) {
-            sum->seen[kind] += part->seen[kind];
-        }
-        for (size_t measure = 0; ok && measure < FM_MEASURES; measure++) {
-            ok = fm_moments_merge(&sum->moments[measure], &part->moments[measure], error);
-        }
+    from->series_count = from->tree.table.count * FM_MEASURES;
+    size_t *readers = from->log.readers = calloc(from->series_count + 1, sizeof *readers);
+    if (readers == NULL) {
+        return fm_fail_memory(error);
     }
+    const bool is_first = self->tree.table.count == 0;
+    if (is_first) {
+        const fm_roster empty = self->tree;
+        self->tree = from->tree;
+        from->tree = empty;
+    }
+    bool ok = fm_tree_merge(&self->tree, lead, &from->tree, error);
+    for (size_t i = 0; ok && i < from->series_count; i++) {
+        readers[i] = is_first ? i / FM_MEASURES : fm_stats_at(from, i / FM_MEASURES)->branch.merged;
+    }
+    for (size_t i = 0; ok && i < from->tree.table.count; i++) {
+        fm_stats_branch *part = fm_stats_at(from, i);
+        ok = merge_branch(fm_stats_at(self, part->branch.merged), part, error);
+    }
+    free_tree(from);
     return ok;
 }
 
 static void stop(void *state)
 {
     fm_stats *self = state;
-    for (size_t i = 0; i < self->tree.table.count * FM_MEASURES; i++) {
-        fm_moments_free(&fm_stats_path(self, i / FM_MEASURES)->moments[i % FM_MEASURES]);
-    }
+    free_tree(self);
     fm_fields_free(&self->fields);
-    fm_roster_free(&self->tree);
     fm_figure_log_free(&self->log);
     free(self->matches.items);
 }

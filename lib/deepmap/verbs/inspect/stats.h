@@ -29,14 +29,21 @@ typedef enum {
     FM_SEEN_KINDS,
 } fm_seen_kind;
 
+/* There is one for each line of output, so it holds only the moments that have figures. */
 typedef struct {
-    fm_branch branch;
-    fm_span spelling; /* of a group */
     uint64_t seen[FM_SEEN_KINDS];
     uint64_t picked_at; /* one more than the position of the last record, for --at */
     size_t series;      /* that is reported for it, or FM_NONE */
-    fm_moments moments[FM_MEASURES];
+    fm_moments *moments[FM_MEASURES];
 } fm_path_stats;
+
+typedef struct {
+    fm_branch branch;
+    union {
+        fm_span spelling;     /* of a group */
+        fm_path_stats *stats; /* of a path */
+    };
+} fm_stats_branch;
 
 typedef struct {
     fm_texts by;
@@ -49,14 +56,22 @@ typedef struct {
 typedef struct fm_stats {
     fm_fields fields;
     fm_roster tree;
-    fm_figure_log log; /* a series is a path's number times FM_MEASURES, plus the measure */
+    fm_figure_log log;   /* a series is a path's number times FM_MEASURES, plus the measure */
+    size_t series_count; /* in the log, once it is merged: `readers` then has the lead's paths */
     fm_json_list matches;
     struct fm_stats *next; /* from the lead's on, those that were merged */
 } fm_stats;
 
-static inline fm_path_stats *fm_stats_path(const fm_stats *stats, size_t path)
+static inline fm_stats_branch *fm_stats_at(const fm_stats *stats, size_t number)
 {
-    return fm_roster_item(&stats->tree, path);
+    return fm_roster_item(&stats->tree, number);
+}
+
+/* NULL for a group. */
+static inline fm_path_stats *fm_stats_path(const fm_stats *stats, size_t number)
+{
+    const fm_stats_branch *item = fm_stats_at(stats, number);
+    return item->branch.parent == FM_NONE ? NULL : item->stats;
 }
 
 /* The verb's `finish`. */

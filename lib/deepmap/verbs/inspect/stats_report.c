@@ -25,9 +25,14 @@ typedef struct {
     uint64_t nulls;
 } path_line;
 
+static uint64_t count_figures(const fm_path_stats *path, fm_measure_kind measure)
+{
+    return path->moments[measure] != NULL ? path->moments[measure]->count : 0;
+}
+
 static uint64_t count_numbers(const fm_path_stats *path)
 {
-    return path->moments[FM_OF_NUMBERS].count + path->seen[FM_SEEN_NOT_FINITE];
+    return count_figures(path, FM_OF_NUMBERS) + path->seen[FM_SEEN_NOT_FINITE];
 }
 
 static fm_measure_kind measure_of(const fm_path_stats *path)
@@ -45,9 +50,12 @@ static bool list_series(report *self, fm_error *error)
     }
     for (size_t i = 0; i < count; i++) {
         fm_path_stats *path = fm_stats_path(self->stats, i);
-        const fm_moments *moments = &path->moments[measure_of(path)];
-        path->series = moments->count > 0 ? self->series_count++ : FM_NONE;
-        if (moments->count > 0) {
+        if (path == NULL) {
+            continue;
+        }
+        const fm_moments *moments = path->moments[measure_of(path)];
+        path->series = moments != NULL ? self->series_count++ : FM_NONE;
+        if (moments != NULL) {
             self->series[path->series].moments = moments;
         }
     }
@@ -55,30 +63,25 @@ static bool list_series(report *self, fm_error *error)
 }
 
 /* Chains the threads' logs to the lead's, which is empty, and gives them the lead's numbers. */
-static bool chain_logs(fm_stats *lead, fm_error *error)
+static void chain_logs(fm_stats *lead)
 {
     for (fm_stats *part = lead->next; part != NULL; part = part->next) {
-        const size_t count = part->tree.table.count * FM_MEASURES;
-        part->log.readers = calloc(count + 1, sizeof *part->log.readers);
-        if (part->log.readers == NULL) {
-            return fm_fail_memory(error);
-        }
-        for (size_t i = 0; i < count; i++) {
-            const size_t merged = fm_stats_path(part, i / FM_MEASURES)->branch.merged;
-            const fm_path_stats *path = fm_stats_path(lead, merged);
-            part->log.readers[i] = i % FM_MEASURES == measure_of(path) ? path->series : FM_NONE;
+        size_t *readers = part->log.readers;
+        for (size_t i = 0; i < part->series_count; i++) {
+            const fm_path_stats *path = fm_stats_path(lead, readers[i]);
+            readers[i] =
+                path != NULL && i % FM_MEASURES == measure_of(path) ? path->series : FM_NONE;
         }
         part->log.next = lead->log.next;
         lead->log.next = &part->log;
     }
-    return true;
 }
 
 /* The values that are neither nulls nor part of the figures. */
 static uint64_t count_other(const path_line *line)
 {
     const fm_path_stats *path = line->stats;
-    return path->seen[FM_SEEN_PRESENT] - line->nulls - path->moments[measure_of(path)].count;
+    return path->seen[FM_SEEN_PRESENT] - line->nulls - count_figures(path, measure_of(path));
 }
 
 static void note_other_mark(const fm_job *job, const path_line *line)
@@ -199,21 +202,21 @@ static bool plot_line(const report *self, const path_line *line, fm_error *error
 }
 
 /* `places` is how many records, or elements of the nearest array, could have had the children. */
-static bool write_children(report *self, const fm_path_stats *parent, uint64_t places,
-                           fm_error *error)
+static bool write_children(report *self, const fm_branch *parent, uint64_t places, fm_error *error)
 {
     const size_t prefix = self->path.size;
-    for (size_t at = parent->branch.first; at != FM_NONE;) {
-        const fm_path_stats *path = fm_stats_path(self->stats, at);
+    for (size_t at = parent->first; at != FM_NONE;) {
+        const fm_branch *branch = &fm_stats_at(self->stats, at)->branch;
+        const fm_path_stats *path = fm_stats_at(self->stats, at)->stats;
         const uint64_t *seen = path->seen;
         const uint64_t present = seen[FM_SEEN_PRESENT];
-        const bool is_member = places > 0 && !fm_span_is(path->branch.step, FM_ELEMENT_STEP);
+        const bool is_member = places > 0 && !fm_span_is(branch->step, FM_ELEMENT_STEP);
         const uint64_t expected = is_member ? FM_MAX(places, present) : present;
-        const path_line line = {path, fm_tree_path(&self->path, prefix, &path->branch),
+        const path_line line = {path, fm_tree_path(&self->path, prefix, branch),
                                 seen[FM_SEEN_MISSING] + expected - present,
                                 seen[FM_SEEN_NULLS] +
                                     (measure_of(path) == FM_OF_NUMBERS ? seen[FM_SEEN_MARKS] : 0)};
-        if (path->branch.first == FM_NONE || seen[FM_SEEN_OBJECTS] < present) {
+        if (branch->first == FM_NONE || seen[FM_SEEN_OBJECTS] < present) {
             note_other_mark(self->job, &line);
             if (!fm_buffer_check(&self->path, error) ||
                 !(self->histograms != NULL ? plot_line : write_line)(self, &line, error)) {
@@ -221,10 +224,10 @@ static bool write_children(report *self, const fm_path_stats *parent, uint64_t p
             }
             self->written++;
         }
-        if (!write_children(self, path, expected, error)) {
+        if (!write_children(self, branch, expected, error)) {
             return false;
         }
-        at = path->branch.next;
+        at = branch->next;
     }
     return true;
 }
@@ -235,8 +238,10 @@ bool fm_stats_report(fm_job *lead, fm_error *error)
     report self = {lead, stats, .wanted = &((const fm_stats_settings *)lead->settings)->quantiles};
     size_t at = FM_NONE;
     bool ok = fm_fields_check_used(&stats->fields, lead, error) &&
-              fm_tree_link(&stats->tree, &at, error) && list_series(&self, error) &&
-              chain_logs(stats, error);
+              fm_tree_link(&stats->tree, &at, error) && list_series(&self, error);
+    if (ok) {
+        chain_logs(stats);
+    }
     fm_figure *figures =
         ok ? fm_find_quantiles(&stats->log, self.wanted, self.series, self.series_count, error)
            : NULL;
@@ -246,10 +251,10 @@ bool fm_stats_report(fm_job *lead, fm_error *error)
         ok = self.histograms != NULL;
     }
     while (ok && at != FM_NONE) {
-        const fm_path_stats *group = fm_stats_path(stats, at);
+        const fm_stats_branch *group = fm_stats_at(stats, at);
         self.group = group->spelling.data != NULL ? group->spelling : group->branch.step;
         fm_buffer_clear(&self.path);
-        ok = write_children(&self, group, 0, error);
+        ok = write_children(&self, &group->branch, 0, error);
         at = group->branch.next;
     }
     free(figures);
