@@ -46,6 +46,7 @@ void fm_encoder_take_stream(fm_encoder *encoder, const fm_stream *stream)
     fm_destination *destination = &encoder->destination;
     const fm_format_methods *own = fm_stream_methods(stream);
     encoder->stream = stream;
+    encoder->rows.quotes_are_text = stream->facts.input->table.no_quoted;
     if ((!stream->is_composed || (stream->was_array && encoder->methods->holds_json)) &&
         encoder->methods->packing == NULL) {
         const fm_destination given = {

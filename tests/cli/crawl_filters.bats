@@ -60,9 +60,9 @@ measured() {
     same "$(deepmap filter --at measures --schema fineweb in.jsonl | jq -r '.id[-2:-1]' | xargs)" "1 2 3 6 7 8"
     fails 1 "at .measures.words: expected a number of at least 50" \
         deepmap check --at measures --schema gopher in.jsonl
-    holds "$(deepmap filter --schema gopher -j 3 in.jsonl 2>&1)" "note: filter kept no record; does --at"
-    holds "$(deepmap filter --schema gopher --report why in.jsonl 2>&1)" "note: filter kept no record"
-    gives '' deepmap filter -q --schema gopher <<<'{"words":60}'
+    fails 1 'as with --at measures' deepmap filter --schema gopher -j 3 in.jsonl -o in.jsonl
+    fails 1 'as with --at measures' deepmap filter --schema gopher --report why in.jsonl
+    gives '' deepmap filter --at . --schema gopher <<<'{"words":60}'
     fails 1 "which has" deepmap filter --schema gofer in.jsonl
     echo true >fineweb
     deepmap filter --at measures --schema fineweb in.jsonl | cmp - in.jsonl
@@ -71,7 +71,7 @@ measured() {
     cp "$BIN/deepmap" moved/bin
     ln -s moved/bin/deepmap link
     echo false >moved/share/feedmill/none.json
-    gives '' ./link filter -q --schema none in.jsonl
+    gives '' ./link filter --at . --schema none in.jsonl
 }
 
 @test "--host-in takes a host and those under it, from several lists" {

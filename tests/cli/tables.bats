@@ -311,3 +311,12 @@ silently() {
     gives 'id,name\n1,a\n2,b\n' deepmap cat -q --to csv in.csv
     same "$(shuffle -q in.csv | wc -l)" 3
 }
+
+@test "a cell is not written to TSV if it would be read back with fewer quotes" {
+    fails 1 'would lose quotes' deepmap cat --to tsv <<<'{"a":"\"x\"\"y\"","b":1}'
+    fails 1 'would lose quotes' deepmap cat --to tsv <<<'{"\"a\"":"x","b":1}'
+    printf '%s\n' '{"a":"\"x\"","b":"\"\""}' '{"a":"5\"\" by","b":"\"so\" it is"}' >safe.jsonl
+    deepmap cat --to tsv safe.jsonl | deepmap cat | cmp - safe.jsonl
+    printf 'a\tb\n"x""y"\t1\n' >raw.tsv
+    deepmap trim --no-quoted -j 2 --to tsv raw.tsv | cmp - raw.tsv
+}

@@ -120,3 +120,13 @@ bool fm_quote_watch_follow(fm_quote_watch *watch, const fm_table_facts *table, f
     }
     return true;
 }
+
+bool fm_cell_seems_quoted(fm_span cell, bool is_name)
+{
+    bool has_pair = false;
+    if (!fm_span_starts_with(cell, "\"")) {
+        return false;
+    }
+    fm_span rest = fm_span_after(cell, 1);
+    return take_inside(&rest, &has_pair) && rest.size == 0 && (has_pair || is_name);
+}

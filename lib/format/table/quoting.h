@@ -21,4 +21,7 @@ typedef struct {
 bool fm_quote_watch_follow(fm_quote_watch *watch, const fm_table_facts *table, fm_span *text,
                            uint64_t line, fm_error *error);
 
+/* Whether this text, written to TSV as it is, could be read back with fewer quotes. */
+bool fm_cell_seems_quoted(fm_span cell, bool is_name);
+
 #endif

@@ -1,6 +1,7 @@
 #include "format/table/rows.h"
 
 #include "format/table/cells.h"
+#include "format/table/quoting.h"
 #include "text/utf8.h"
 #include "json/path.h"
 #include "json/scan.h"
@@ -185,6 +186,12 @@ static bool add_text(fm_rows *rows, fm_span text, bool was_escaped, fm_buffer *o
         fm_buffer_add_span(&rows->guarded, text);
         text = fm_buffer_span(&rows->guarded);
     }
+    if (!rows->quotes && !rows->quotes_are_text && fm_cell_seems_quoted(text, !rows->has_header)) {
+        return fm_fail(error,
+                       "'%s' would lose quotes when the TSV is read; use --to csv, or give "
+                       "--no-quoted here and where it is read",
+                       FM_SHOW(text));
+    }
     if (!rows->quotes) {
         fm_buffer_add_span(out, text);
         return (fm_span_find(text, rows->separator) == FM_NONE &&
@@ -213,7 +220,6 @@ static bool end_row(const fm_rows *rows, size_t start, fm_buffer *out, fm_error 
 
 static bool add_header(fm_rows *rows, fm_buffer *out, fm_error *error)
 {
-    rows->has_header = true;
     fm_buffer_add_text(out, rows->spreadsheet ? "\xef\xbb\xbf" : "");
     const size_t start = out->size;
     for (size_t i = 0; i < rows->columns.count; i++) {
@@ -222,6 +228,7 @@ static bool add_header(fm_rows *rows, fm_buffer *out, fm_error *error)
             return false;
         }
     }
+    rows->has_header = true;
     return end_row(rows, start, out, error);
 }
 
@@ -257,7 +264,8 @@ bool fm_rows_add(fm_rows *rows, const fm_json *value, fm_buffer *out, fm_error *
 
 bool fm_rows_follow(fm_rows *rows, const fm_rows *leader, fm_error *error)
 {
-    *rows = (fm_rows){leader->separator, leader->quotes, leader->spreadsheet, .has_header = true};
+    *rows = (fm_rows){leader->separator, leader->quotes, leader->spreadsheet,
+                      .quotes_are_text = leader->quotes_are_text, .has_header = true};
     bool ok = true;
     for (size_t i = 0; ok && i < leader->columns.count; i++) {
         size_t column = 0;

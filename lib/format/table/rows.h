@@ -16,6 +16,7 @@ typedef struct {
     bool quotes;
     bool spreadsheet;        /* a byte order mark, and ' before text that starts like a formula */
     const char *column_list; /* names with commas between, as a CSV row; or NULL */
+    bool quotes_are_text;    /* the user has said so; it may be set before the first row */
 
     fm_table columns;
     const fm_json **cells;

@@ -1,4 +1,5 @@
 /* check and filter: what follows from whether a record passes. */
+#include "deepmap/verbs/checks/files.h"
 #include "deepmap/verbs/checks/repeats.h"
 
 #include <inttypes.h>
@@ -175,22 +176,18 @@ static bool finish_check(fm_job *job, fm_error *error)
     return fail_with_report(job);
 }
 
-/* A schema that is given the wrong node, as when --at is forgotten, fits no record. */
+/* The installed schemas are for the measures, so with --at forgotten they fit no record. */
 static bool finish_filter(fm_job *job, fm_error *error)
 {
-    (void)error;
     const fm_condition_list *conditions = fm_conditions_of(job);
-    bool has_schema = false;
-    for (size_t i = 0; i < conditions->count; i++) {
-        has_schema |= conditions->items[i].schema != NULL;
-    }
-    if (has_schema && !conditions->invert && job->records > 0 &&
-        ((const checker *)job->state)->failed_records == job->records) {
-        fm_report(job->reporter, FM_NOTE, NULL, 0,
-                  "filter kept no record; does --at pick what the schema is for? "
-                  "'check' in place of 'filter' says what failed");
-    }
-    return true;
+    const char *schema = conditions->items->schema;
+    return schema == NULL || job->options->at.count > 0 || job->records == 0 ||
+           ((const checker *)job->state)->failed_records < job->records ||
+           !fm_is_schema_name(schema) ||
+           fm_fail(error,
+                   "no record fits the schema %s; name what it is for, as with --at measures, or "
+                   "give --at . for the whole record",
+                   schema);
 }
 
 static void stop(void *state)

@@ -6,8 +6,7 @@
 
 #define EXTENSION ".json"
 
-/* A bare word is a name, unless a file has it. */
-static bool is_schema_name(const char *name)
+bool fm_is_schema_name(const char *name)
 {
     struct stat status;
     return strpbrk(name, "./") == NULL && !fm_is_standard_stream(name) &&
@@ -44,7 +43,7 @@ bool fm_read_schema(fm_schema *schema, fm_buffer *text, const char *name, size_t
                     fm_error *error)
 {
     fm_buffer installed = {0};
-    bool ok = !is_schema_name(name) || find_installed(name, &installed, error);
+    bool ok = !fm_is_schema_name(name) || find_installed(name, &installed, error);
     const char *path = installed.size > 0 ? fm_buffer_text(&installed) : name;
     ok = ok && fm_read_file(path, limit, text, error);
     if (ok && !fm_schema_compile(schema, fm_buffer_span(text), error)) {

@@ -8,6 +8,9 @@
 #include "text/option.h"
 #include "json/schema/schema.h"
 
+/* A bare word names an installed schema, unless a file has that name. */
+bool fm_is_schema_name(const char *name);
+
 /* `name` is a file's path, or else an installed schema's name. The schema borrows `text`. */
 bool fm_read_schema(fm_schema *schema, fm_buffer *text, const char *name, size_t limit,
                     fm_error *error);
