@@ -254,3 +254,11 @@ with_call() {
             cmp - <(chunk --pack input_ids=31 $how one.jsonl)
     done
 }
+
+@test "--show has colour on a terminal, unless NO_COLOR is set" {
+    model
+    talk Q A >in.jsonl
+    on_terminal() { python3 -c 'import pty, sys; pty.spawn(sys.argv[1:])' "$@" deepmap chat m --show in.jsonl </dev/null; }
+    holds "$(on_terminal env -u NO_COLOR TERM=xterm)" $'assistant:\e[32m[[A<close>]]\e[0m'
+    holds "$(on_terminal env NO_COLOR=1 TERM=xterm)" 'assistant:[[A<close>]];'
+}
