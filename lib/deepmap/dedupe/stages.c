@@ -69,8 +69,11 @@ static bool hand_over(fm_job *job, fm_error *error)
         return false;
     }
     fm_buffer_add(key, self->identity.prints, count * sizeof *self->identity.prints);
+    if (!fm_buffer_check(key, error)) {
+        return false;
+    }
     fm_job_hand_over(job, fm_buffer_span(key));
-    return fm_buffer_check(key, error);
+    return true;
 }
 
 /* Returns the record's number within the share. */
