@@ -335,6 +335,11 @@ static bool commit(fm_running_chain *run, fm_error *error)
     fm_writer *writer = &run->output.writer;
     fm_commit files = {0};
     run->culprit = NULL;
+    for (size_t i = 0; i < chain->count; i++) {
+        if (chain->steps[i]->methods->release != NULL) {
+            chain->steps[i]->methods->release(chain->steps[i]);
+        }
+    }
     bool ok = last->writes_files || fm_writer_finish(writer, error);
     for (size_t i = 0; ok && i < chain->count; i++) {
         ok = fm_writer_add_to_commit(&run->parts[i].rejects.writer, &files, error) &&

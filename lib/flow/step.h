@@ -5,7 +5,7 @@
  *     prepare, before any input is opened; begin, once the stream is known;
  *     on any thread and in any order: `work` on each record;
  *     if it is ordered, on the main thread: take, for each block in turn;
- *     merge for each thread's state; finish; commit; close, after a failure too.
+ *     merge for each thread's state; finish; release; commit; close, after a failure too.
  *
  * A step that is not ordered puts its records in `work`, and runs back to back with its neighbours
  * on one thread. An ordered one leaves results there, and puts its records in `take` and `finish`.
@@ -50,6 +50,8 @@ typedef struct {
     bool (*idle)(fm_chain_step *step, int descriptor, fm_error *error);
     bool (*merge)(fm_chain_step *step, void *state, fm_error *error);
     bool (*finish)(fm_chain_step *step, fm_error *error);
+    /* May free the records that it held, before the writers end, which can take memory too. */
+    void (*release)(fm_chain_step *step);
     /* If it `writes_files`: commits them with the chain's others, and prints what it has to. */
     bool (*commit)(fm_chain_step *step, fm_commit *others, fm_error *error);
     void (*close)(fm_chain_step *step);

@@ -93,20 +93,26 @@ static bool finish(fm_chain_step *step, fm_error *error)
     return fm_dealer_finish(&run->dealer, error);
 }
 
-static void close_step(fm_chain_step *step)
+static void release(fm_chain_step *step)
 {
     fm_shuffle_run *run = (fm_shuffle_run *)step;
     if (run->state != NULL) {
         run->order->close(run->state);
     }
     free(run->state);
-    fm_dealer_free(&run->dealer);
+    run->state = NULL;
+}
+
+static void close_step(fm_chain_step *step)
+{
+    release(step);
+    fm_dealer_free(&((fm_shuffle_run *)step)->dealer);
 }
 
 fm_chain_step *fm_shuffle_step(const fm_shuffle_job *job)
 {
-    static const fm_step_methods methods = {prepare, begin, take, .finish = finish,
-                                            .close = close_step};
+    static const fm_step_methods methods = {
+        prepare, begin, take, .finish = finish, .release = release, .close = close_step};
     fm_shuffle_run *run = malloc(sizeof *run);
     if (run != NULL) {
         *run = (fm_shuffle_run){{&methods, "shuffle", .uses_memory = true}, .job = job};

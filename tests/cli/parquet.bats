@@ -233,6 +233,14 @@ spoil() {
     deepmap drop --at image "$PICTURES" | deepmap upper | cmp - <(deepmap drop --at image "$PICTURES" 'then' upper)
 }
 
+@test "a verb that works inside a JSON column leaves the other columns their types" {
+    deepmap build --merge '{"j":{"l":[1,"a"]}}' "$PICTURES" --json-column .j -o in.parquet
+    deepmap items --keep --at .j.l in.parquet -o out.parquet
+    deepmap cat out.parquet | cmp - <(deepmap items --keep --at .j.l in.parquet)
+    grep -aq '"_type": "Image"' out.parquet
+    fails 2 "could not be followed through a step" deepmap items --keep --at c33 "$DATA/parquet/types.parquet" -o out.parquet
+}
+
 @test "floats become integers by round 0 and cast int32, and not by chance" {
     echo '{"x":[1.5]}' | deepmap cat -o x.parquet
     gives '{"x":[3.0]}\n' deepmap cat <(deepmap scale 2 x.parquet --to parquet)

@@ -100,7 +100,39 @@ static bool try_verb(const fm_job *model, fm_span line, catcher *results, fm_err
     return ok;
 }
 
-static bool follow_specimen(const fm_job *model, const fm_column_types *types,
+static fm_path *paths_of(const fm_job *lead, size_t count)
+{
+    fm_path *paths = calloc(count, sizeof *paths);
+    for (size_t i = 0; paths != NULL && i < count; i++) {
+        paths[i] = lead->selectors[i].path;
+    }
+    return paths;
+}
+
+/*
+ * A specimen cannot show what is inside a JSON column or a map, so a verb may fail on it. If its
+ * picks have no type to lose, what it leaves in place keeps its type.
+ */
+static bool follow_around_picks(const fm_job *lead, const fm_column_types *types,
+                                fm_column_types **own, fm_error *error)
+{
+    fm_column_types *picked = NULL;
+    fm_path *paths = paths_of(lead, lead->selector_count);
+    bool ok =
+        (paths != NULL || fm_fail_memory(error)) && fm_column_types_copy(types, &picked, error);
+    if (ok) {
+        fm_column_types_keep(picked, paths, lead->selector_count);
+        const bool leaves_rest = !lead->verb->opens_arrays || lead->needs_rest;
+        ok = fm_column_types_marks(picked).lost_types
+                 ? fm_column_types_of_specimen(types, (fm_span){0}, own, error)
+                 : fm_column_types_copy(leaves_rest ? types : NULL, own, error);
+    }
+    fm_column_types_free(picked);
+    free(paths);
+    return ok;
+}
+
+static bool follow_specimen(const fm_job *lead, const fm_job *model, const fm_column_types *types,
                             fm_column_types **own, fm_error *error)
 {
     fm_buffer line = {0};
@@ -112,7 +144,10 @@ static bool follow_specimen(const fm_job *model, const fm_column_types *types,
             fm_buffer_check(&line, error) &&
             (try_verb(model, fm_buffer_span(&line), &results, error) || !fm_error_is_memory(error));
     }
-    ok = ok && fm_column_types_of_specimen(types, fm_buffer_span(&results.first), own, error);
+    ok = ok &&
+         (results.first.size == 0 && lead->selector_count > 0
+              ? follow_around_picks(lead, types, own, error)
+              : fm_column_types_of_specimen(types, fm_buffer_span(&results.first), own, error));
     fm_buffer_free(&line);
     fm_buffer_free(&results.first);
     return ok;
@@ -158,10 +193,9 @@ static bool follow_pick(const fm_job *lead, const fm_path *at, fm_column_types *
 static bool follow_picks(const fm_job *lead, fm_column_types *types, fm_error *error)
 {
     const size_t count = FM_MAX(lead->selector_count, (size_t)1);
-    fm_path *paths = calloc(count, sizeof *paths);
+    fm_path *paths = paths_of(lead, count);
     bool ok = paths != NULL || fm_fail_memory(error);
     for (size_t i = 0; ok && i < count; i++) {
-        paths[i] = lead->selectors[i].path;
         ok = follow_pick(lead, &paths[i], types, error);
     }
     if (ok && lead->effect == FM_KEEPS_PICKS) {
@@ -193,7 +227,7 @@ bool fm_follow_types(const fm_job *lead, const fm_job *model, fm_record_origin *
     }
     const bool is_new = lead->kind == FM_VERB_SUMMARY || lead->effect == FM_MAKES_RECORDS;
     const bool ok =
-        is_new || (lead->effect == FM_MOVES_VALUES ? follow_specimen(model, types, own, error)
+        is_new || (lead->effect == FM_MOVES_VALUES ? follow_specimen(lead, model, types, own, error)
                                                    : fm_column_types_copy(types, own, error) &&
                                                          follow_picks(lead, *own, error));
     origin->types = *own;

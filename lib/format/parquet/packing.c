@@ -2,22 +2,20 @@
 #include "format/parquet/parquet.h"
 #include "format/parquet/writer.h"
 #include "format/stretch.h"
-#include "os/scratch.h"
+#include "io/spool.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
 enum {
-    BLOCK = 256 * 1024, /* of records that are put aside; a smaller output needs no scratch file */
+    MEMORY = 384 * 1024, /* for records that are put aside; a small output needs no scratch file */
 };
 
 struct fm_packer {
     fm_parquet_plan *plan;
     fm_sink *sink;
     fm_parquet_writer *writer; /* NULL while the records are put aside */
-    fm_scratch scratch;
-    uint64_t stored;
-    fm_buffer block;
+    fm_spool aside;
 };
 
 static void close_packing(fm_packing *packing)
@@ -75,8 +73,7 @@ static void drop(fm_packer *packer)
 {
     if (packer != NULL) {
         fm_parquet_writer_close(packer->writer);
-        fm_scratch_close(&packer->scratch);
-        fm_buffer_free(&packer->block);
+        fm_spool_free(&packer->aside);
         free(packer);
     }
 }
@@ -101,7 +98,8 @@ static fm_packer *begin(fm_packing *packing, fm_sink *sink, fm_error *error)
     *packer =
         (fm_packer){.plan = packing->plan,
                     .sink = sink,
-                    .scratch.folder = fm_parquet_plan_settings(packing->plan)->scratch_folder};
+                    .aside = {MEMORY, .scratch.folder =
+                                          fm_parquet_plan_settings(packing->plan)->scratch_folder}};
     if ((packing->showing == FM_SHOWS_FIRST || is_settled(packing)) &&
         !open_writer(packer, error)) {
         drop(packer);
@@ -110,30 +108,10 @@ static fm_packer *begin(fm_packing *packing, fm_sink *sink, fm_error *error)
     return packer;
 }
 
-/* A stored block has its size before it. */
-static bool store(fm_packer *packer, fm_span lines, fm_error *error)
-{
-    const uint64_t offset = packer->stored;
-    const fm_span size = {(const char *)&lines.size, sizeof lines.size};
-    packer->stored += size.size + lines.size;
-    return fm_scratch_write(&packer->scratch, offset, size, error) &&
-           fm_scratch_write(&packer->scratch, offset + size.size, lines, error);
-}
-
 static bool put_aside(fm_packer *packer, fm_span lines, fm_error *error)
 {
-    fm_buffer *block = &packer->block;
-    if (block->size == 0 && packer->stored > 0 && lines.size >= BLOCK / 4) {
-        return store(packer, lines, error);
-    }
-    fm_buffer_add_span(block, lines);
-    fm_buffer_add(block, "\n", lines.data[lines.size - 1] != '\n');
-    const fm_span held = fm_buffer_span(block);
-    if (held.size < BLOCK || block->failed) {
-        return fm_buffer_check(block, error);
-    }
-    fm_buffer_clear(block);
-    return store(packer, held, error);
+    const fm_span parts[] = {lines, {"\n", lines.data[lines.size - 1] != '\n'}};
+    return fm_spool_add_frame(&packer->aside, parts, FM_COUNT(parts), error);
 }
 
 static bool put(fm_packer *packer, fm_span lines, fm_record_place place, fm_error *error)
@@ -145,19 +123,15 @@ static bool put(fm_packer *packer, fm_span lines, fm_record_place place, fm_erro
 
 static bool write_stored(fm_packer *packer, fm_error *error)
 {
-    fm_buffer text = {0};
+    fm_spool_cursor cursor = {0};
     bool ok = true;
-    for (uint64_t offset = 0; ok && offset < packer->stored;) {
-        size_t size = 0;
-        ok = fm_scratch_read(&packer->scratch, offset, &size, sizeof size, error) &&
-             (fm_buffer_reserve(&text, size) != NULL || fm_fail_memory(error)) &&
-             fm_scratch_read(&packer->scratch, offset + sizeof size, text.data, size, error) &&
-             fm_parquet_write(packer->writer, (fm_span){text.data, size}, error);
-        offset += sizeof size + size;
+    for (fm_span lines; ok && cursor.next < fm_spool_size(&packer->aside);) {
+        ok = fm_spool_next_frame(&packer->aside, &cursor, &lines, error) &&
+             fm_parquet_write(packer->writer, lines, error);
     }
-    fm_buffer_free(&text);
-    fm_scratch_close(&packer->scratch);
-    return ok && fm_parquet_write(packer->writer, fm_buffer_span(&packer->block), error);
+    fm_buffer_free(&cursor.bytes);
+    fm_spool_free(&packer->aside);
+    return ok;
 }
 
 static bool end(fm_packer *packer, fm_error *error)

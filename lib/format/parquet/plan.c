@@ -159,10 +159,14 @@ static bool take_types(fm_parquet_plan *plan, const fm_record_origin *origin, fm
     }
     if (types->lost.lost_types && !plan->settings.infers_types) {
         return fm_fail_usage(
-            error, "these records came from Parquet, with types that their JSON does not show, "
-                   "such as binary values, times or categories; join the commands with 'then' in "
-                   "place of a pipe, name the source with --types-from FILE, or give --infer-types "
-                   "to store what the JSON shows");
+            error,
+            "these records came from Parquet, with types that their JSON does not show, "
+            "such as binary values, times or categories%s --types-from FILE, or give --infer-types "
+            "to store what the JSON shows",
+            origin->first_types->lost.lost_types
+                ? "; join the commands with 'then' in place of a pipe, name the source with"
+                : ", and these could not be followed through a step; name a file that has the new "
+                  "columns with");
     }
     if (types->schema.root == NULL || types->schema.root->shape != FM_SHAPE_STRUCT) {
         return true;
