@@ -32,9 +32,9 @@ struct fm_compressor {
     fm_compressor_target target;
 };
 
-/* Each returns NULL if memory ran out. A level of 0 is the default. */
+/* Each returns NULL if memory ran out. A level of 0 is the default. See also fm_sink_options. */
 fm_compressor *fm_gzip_writer(int level, fm_compressor_target target);
-fm_compressor *fm_zstd_writer(int level, fm_compressor_target target);
+fm_compressor *fm_zstd_writer(int level, bool is_one_of_many, fm_compressor_target target);
 
 /* About how much memory one of many open compressors holds. */
 size_t fm_gzip_writer_size(void);

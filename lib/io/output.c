@@ -235,7 +235,8 @@ bool fm_output_open(fm_output *output, const char *path, const fm_output_options
                                   options->background,
                                   options->level,
                                   output->hidden != NULL &&
-                                      (output->replaces || output->durable || output->in_set)};
+                                      (output->replaces || output->durable || output->in_set),
+                                  options->is_one_of_many};
     return fm_sink_open(&output->sink, output->descriptor, output->name, &sink, error);
 }
 

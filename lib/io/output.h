@@ -25,6 +25,7 @@ typedef struct {
     bool durable;         /* once committed, the file and its name outlast a power cut */
     bool in_set;          /* it is one of many, which are settled and synced later */
     bool background;      /* see fm_sink_options */
+    bool is_one_of_many;  /* the same */
     const char *template; /* if not NULL, its extension counts and not that of the path */
     int level;            /* of compression; 0 for the default */
     bool is_packed;       /* the bytes have a format of their own, which its name may say */

@@ -89,7 +89,7 @@ bool fm_sink_open(fm_sink *sink, int descriptor, const char *name, const fm_sink
         capacity = FM_COMPRESSOR_BLOCK;
         sink->compressor = options->compression == FM_COMPRESSION_GZIP
                                ? fm_gzip_writer(options->level, target)
-                               : fm_zstd_writer(options->level, target);
+                               : fm_zstd_writer(options->level, options->is_one_of_many, target);
         if (sink->compressor == NULL) {
             return fm_fail_memory(error);
         }

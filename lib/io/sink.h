@@ -21,6 +21,8 @@ typedef struct {
     bool background;    /* the pool may hash and write, if this is a plain regular file */
     int level;          /* of compression; 0 for the default */
     bool will_sync;     /* so the disk is set to work as the bytes come */
+    /* Any number like it may be open, so it starts no threads. This changes zstd's bytes. */
+    bool is_one_of_many;
 } fm_sink_options;
 
 typedef struct {

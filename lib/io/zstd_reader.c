@@ -1,15 +1,20 @@
 #include "io/codec.h"
 
+#include "base/binary.h"
 #include "os/memory_limit.h"
 #include "text/number.h"
 
 #include <stdlib.h>
-#define ZSTD_STATIC_LINKING_ONLY /* for ZSTD_getFrameHeader */
 #include <zstd.h>
 #include <zstd_errors.h>
 
 enum {
     USUAL_WINDOW = 8 << 20, /* the most that levels up to 19 use without --long */
+    /* A frame's header, from RFC 8878. */
+    DESCRIPTOR_AT = 4,
+    SINGLE_SEGMENT = 0x20,
+    WINDOW_AT = 5,
+    LONGEST_HEADER = 18,
 };
 
 typedef struct {
@@ -29,18 +34,29 @@ static bool refuse_window(const zstd_reader *zstd, fm_error *error)
                    fm_describe_size(zstd->window).text);
 }
 
+/* Of a frame whose header is whole and sound. */
+static uint64_t window_of(fm_span frame, uint64_t content_size)
+{
+    if ((frame.data[DESCRIPTOR_AT] & SINGLE_SEGMENT) != 0) {
+        return content_size;
+    }
+    const uint8_t window = (uint8_t)frame.data[WINDOW_AT];
+    return (UINT64_C(8) + window % 8) << (7 + window / 8);
+}
+
 /*
  * False until the whole header is there; a bad one is left for the decoder to describe. A window
  * takes up memory only as it fills, and a cgroup would then kill us with no message.
  */
 static bool start_frame(zstd_reader *zstd, fm_span in)
 {
-    ZSTD_frameHeader header;
-    const size_t status = ZSTD_getFrameHeader(&header, in.data, in.size);
-    if (status > 0 && !ZSTD_isError(status)) {
+    const uint64_t content_size = ZSTD_getFrameContentSize(in.data, in.size);
+    const bool is_sound = content_size != ZSTD_CONTENTSIZE_ERROR;
+    const bool has_magic = in.size >= DESCRIPTOR_AT && fm_load32(in.data) == ZSTD_MAGICNUMBER;
+    if (!is_sound && in.size < (has_magic ? LONGEST_HEADER : DESCRIPTOR_AT)) {
         return false;
     }
-    zstd->window = status == 0 ? header.windowSize : 0;
+    zstd->window = is_sound && has_magic ? window_of(in, content_size) : 0;
     const uint64_t limit = zstd->window > USUAL_WINDOW ? fm_memory_limit() : UINT64_MAX;
     zstd->room = zstd->window >= limit ? limit - limit / 8 : UINT64_MAX;
     return true;

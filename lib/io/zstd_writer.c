@@ -1,6 +1,7 @@
 /*
- * libzstd gives the same bytes for any number of workers but none, so there is always one. Its
- * workers cannot be tasks of our pool. All frames share one set of them, as large as the pool.
+ * Only libzstd's own workers can share one frame, and its stable interface gives each frame a set
+ * of its own. They make the same bytes in any number but none. So a frame has at least one, unless
+ * it is one of many, or libzstd was built without threads: then a task of our pool packs it.
  */
 #include "io/compressor.h"
 
@@ -9,74 +10,58 @@
 #include "os/pool.h"
 
 #include <stdlib.h>
-#include <time.h>
-#define ZSTD_STATIC_LINKING_ONLY /* for the shared threads, the allocator and a frame's progress \
-                                  */
 #include <zstd.h>
 #include <zstd_errors.h>
 
 enum {
-    SMALL_JOB = 2 << 20,
-    WINDOWS_IN_A_JOB = 4, /* libzstd's own choice */
-    JOBS_HELD = 5,        /* with one worker: four of input, and what they are packed to */
-    NAP_NANOSECONDS = 200000,
-    RESERVE = 32 << 10,
-    RESERVE_FOR_A_WORKER = 2 << 10,
-    ALIGNMENT = 16,
+    JOBS_HELD = 5, /* with one worker: four of input, and what they are packed to */
+    ROOM = 32 << 10,
+    ROOM_FOR_A_WORKER = 2 << 10,
 };
+
+/*
+ * In MiB, for the levels up to `level`. A job is four windows, as libzstd would choose, but less at
+ * the fast levels. The tables' size is the most that libzstd 1.5.4 estimates.
+ */
+typedef struct {
+    int level;
+    size_t job;
+    size_t tables;
+} level_sizes;
+
+static const level_sizes sizes[] = {{3, 2, 1},    {8, 8, 7},      {11, 16, 25},   {16, 16, 65},
+                                    {19, 32, 82}, {20, 128, 162}, {21, 256, 322}, {22, 512, 650}};
 
 typedef struct {
     fm_compressor compressor;
     ZSTD_CCtx *context;
     int level;
-    size_t job_size;
-    uint64_t size;
+    bool has_workers;
+    bool has_started;
+    fm_task task;
     ZSTD_EndDirective directive;
-    bool is_under_way; /* workers may be using the context */
-    char *reserve;
-    size_t reserve_size;
-    atomic_size_t reserve_used;
+    ZSTD_inBuffer from;
+    ZSTD_outBuffer to;
+    size_t status; /* libzstd's latest */
+    char block[FM_COMPRESSOR_BLOCK];
     char packed[FM_COMPRESSOR_BLOCK];
 } zstd_writer;
 
-static ZSTD_threadPool *threads; /* kept until the process ends */
 static size_t open_count;
 
-/* The fast levels have small jobs, so that hundreds of files can be open. */
-static size_t job_size_at(int level)
+static const level_sizes *sizes_at(int level)
 {
-    return level <= ZSTD_CLEVEL_DEFAULT
-               ? SMALL_JOB
-               : (size_t)WINDOWS_IN_A_JOB << ZSTD_getCParams(level, 0, 0).windowLog;
+    const level_sizes *found = sizes;
+    while (found->level < level) {
+        found++;
+    }
+    return found;
 }
 
 size_t fm_zstd_writer_size(int level)
 {
-    return JOBS_HELD * job_size_at(level) +
-           ZSTD_estimateCCtxSize_usingCParams(ZSTD_getCParams(level, 0, 0));
-}
-
-/*
- * libzstd up to 1.5.7 crashes if it cannot allocate one of its workers' small tables. So those come
- * from a reserve when malloc fails, and the large buffers that follow report the shortage.
- */
-static void *allocate(void *context, size_t size)
-{
-    zstd_writer *zstd = context;
-    void *memory = malloc(size);
-    if (memory != NULL || size > zstd->reserve_size) {
-        return memory;
-    }
-    const size_t start = atomic_fetch_add(&zstd->reserve_used, (size / ALIGNMENT + 1) * ALIGNMENT);
-    return start + size < zstd->reserve_size ? zstd->reserve + start : NULL;
-}
-
-static void release(void *context, void *memory)
-{
-    const zstd_writer *zstd = context;
-    if ((uintptr_t)memory - (uintptr_t)zstd->reserve >= zstd->reserve_size) {
-        free(memory);
-    }
+    return ((JOBS_HELD * sizes_at(level)->job + sizes_at(level)->tables) << 20) +
+           sizeof(zstd_writer);
 }
 
 static bool check(size_t status, fm_error *error)
@@ -88,130 +73,105 @@ static bool check(size_t status, fm_error *error)
            fm_fail(error, "cannot compress (%s)", ZSTD_getErrorName(status));
 }
 
-/* Like the pool's, these threads must take no signals. */
-static bool start_threads(fm_error *error)
-{
-    sigset_t before;
-    fm_signals_hold(&before);
-    for (size_t count = fm_pool_size(); threads == NULL && count > 0; count /= 2) {
-        threads = ZSTD_createThreadPool(count);
-    }
-    fm_signals_release(&before);
-    return threads != NULL ||
-           fm_fail(error, "cannot start a thread for zstd; allow more memory or processes");
-}
-
 static bool set(const zstd_writer *zstd, ZSTD_cParameter parameter, size_t value, fm_error *error)
 {
     return check(ZSTD_CCtx_setParameter(zstd->context, parameter, (int)value), error);
 }
 
-/* libzstd packs a frame of one block by itself, whatever the number of workers. */
+static void compress(void *context, size_t thread)
+{
+    (void)thread;
+    zstd_writer *zstd = context;
+    zstd->to = (ZSTD_outBuffer){zstd->packed, sizeof zstd->packed, 0};
+    zstd->status = ZSTD_compressStream2(zstd->context, &zstd->to, &zstd->from, zstd->directive);
+}
+
+/*
+ * libzstd starts them when it is first called. Like the pool's threads, they must take no signals.
+ * Up to 1.5.7 it crashes if it cannot allocate their small tables, so the heap is grown first.
+ */
+static bool start_workers(zstd_writer *zstd, fm_error *error)
+{
+    const uint64_t affordable = fm_memory_limit() / 2 / fm_zstd_writer_size(zstd->level);
+    size_t workers = (size_t)FM_MIN((uint64_t)(fm_pool_size() / open_count), affordable);
+    workers = FM_MAX(workers, (size_t)1);
+    void *volatile room = malloc(ROOM + workers * ROOM_FOR_A_WORKER);
+    if (room == NULL) {
+        return fm_fail_memory(error);
+    }
+    free(room);
+    if (!set(zstd, ZSTD_c_jobSize, sizes_at(zstd->level)->job << 20, error)) {
+        return false;
+    }
+    sigset_t before;
+    fm_signals_hold(&before);
+    do {
+        ZSTD_CCtx_reset(zstd->context, ZSTD_reset_session_only);
+        ZSTD_CCtx_setParameter(zstd->context, ZSTD_c_nbWorkers, (int)workers);
+        compress(zstd, 0);
+        workers /= 2;
+    } while (ZSTD_isError(zstd->status) && workers > 0);
+    fm_signals_release(&before);
+    return !ZSTD_isError(zstd->status) ||
+           fm_fail(error, "cannot start a thread for zstd; allow more memory or processes");
+}
+
 static bool start_frame(zstd_writer *zstd, bool is_one_block, fm_error *error)
 {
-    size_t workers = 1;
-    if (!is_one_block) {
-        const uint64_t affordable = fm_memory_limit() / 2 / fm_zstd_writer_size(zstd->level);
-        workers = (size_t)FM_MIN((uint64_t)(fm_pool_size() / open_count), affordable);
-        const size_t reserve_size = RESERVE + workers * RESERVE_FOR_A_WORKER;
-        zstd->reserve = malloc(reserve_size);
-        if (zstd->reserve == NULL) {
-            return fm_fail_memory(error);
-        }
-        zstd->reserve_size = reserve_size;
-        if (!start_threads(error) ||
-            !check(ZSTD_CCtx_refThreadPool(zstd->context, threads), error)) {
-            return false;
-        }
-    }
+    zstd->has_started = true;
+    zstd->has_workers &= !is_one_block;
     return set(zstd, ZSTD_c_compressionLevel, (size_t)zstd->level, error) &&
            set(zstd, ZSTD_c_checksumFlag, 1, error) &&
-           set(zstd, ZSTD_c_nbWorkers, FM_MAX(workers, (size_t)1), error) &&
-           set(zstd, ZSTD_c_jobSize, zstd->job_size, error);
+           (!zstd->has_workers || start_workers(zstd, error));
 }
 
-/* Gives libzstd's status. After an error, or at the frame's end, it has waited for the workers. */
-static size_t compress(zstd_writer *zstd, ZSTD_inBuffer *from, fm_span *packed)
-{
-    ZSTD_outBuffer to = {zstd->packed, sizeof zstd->packed, 0};
-    const size_t status = ZSTD_compressStream2(zstd->context, &to, from, zstd->directive);
-    zstd->is_under_way = !ZSTD_isError(status) && (zstd->directive != ZSTD_e_end || status > 0);
-    *packed = (fm_span){zstd->packed, to.pos};
-    return status;
-}
-
-static bool advance(zstd_writer *zstd, ZSTD_inBuffer *from, fm_span *packed, fm_error *error)
+/* Writes what the latest call gave, and calls again until all of the block is taken. */
+static bool finish_block(zstd_writer *zstd, fm_error *error)
 {
     const fm_compressor_target *target = &zstd->compressor.target;
-    return check(compress(zstd, from, packed), error) &&
-           target->write(target->context, *packed, error);
-}
-
-static void nap(void)
-{
-    nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
-}
-
-static bool has_job_to_place(const zstd_writer *zstd)
-{
-    return zstd->is_under_way &&
-           ZSTD_getFrameProgression(zstd->context).currentJobID < zstd->size / zstd->job_size;
-}
-
-/* Given more input while other frames have all the threads, libzstd would spin. */
-static bool place_job(zstd_writer *zstd, fm_error *error)
-{
-    while (has_job_to_place(zstd)) {
-        fm_span packed;
-        if (!advance(zstd, &(ZSTD_inBuffer){"", 0, 0}, &packed, error)) {
-            return false;
+    fm_task_wait(&zstd->task);
+    while (check(zstd->status, error) &&
+           target->write(target->context, (fm_span){zstd->packed, zstd->to.pos}, error)) {
+        if (zstd->directive == ZSTD_e_end ? zstd->status == 0 : zstd->from.pos == zstd->from.size) {
+            zstd->to.pos = 0;
+            return true;
         }
-        if (packed.size == 0 && has_job_to_place(zstd)) {
-            nap();
-        }
+        compress(zstd, 0);
     }
-    return true;
+    return false;
 }
 
 /* The end is announced with the last block. After it, timing would decide if a job is the last. */
 static bool put(fm_compressor *compressor, fm_span block, bool is_last, fm_error *error)
 {
     zstd_writer *zstd = (zstd_writer *)compressor;
-    if (!(zstd->size == 0 ? start_frame(zstd, is_last, error) : place_job(zstd, error))) {
+    if (!(zstd->has_started ? finish_block(zstd, error) : start_frame(zstd, is_last, error))) {
         return false;
     }
-    zstd->size += block.size;
     zstd->directive = is_last ? ZSTD_e_end : ZSTD_e_continue;
-    ZSTD_inBuffer from = {block.data, block.size, 0};
-    do {
-        fm_span packed;
-        if (!advance(zstd, &from, &packed, error)) {
-            return false;
-        }
-    } while (is_last ? zstd->is_under_way : from.pos < from.size);
+    zstd->from = (ZSTD_inBuffer){block.data, block.size, 0};
+    if (zstd->has_workers || is_last) {
+        compress(zstd, 0);
+        return finish_block(zstd, error);
+    }
+    zstd->from.src = memcpy(zstd->block, block.data, block.size);
+    fm_task_start(&zstd->task);
     return true;
 }
 
-/* Freeing a context does not wait for its jobs when the threads are shared. */
 static void close_writer(fm_compressor *compressor)
 {
     zstd_writer *zstd = (zstd_writer *)compressor;
-    while (zstd->is_under_way && ZSTD_getFrameProgression(zstd->context).nbActiveWorkers > 0) {
-        fm_span dropped;
-        compress(zstd, &(ZSTD_inBuffer){"", 0, 0}, &dropped);
-        nap();
-    }
+    fm_task_cancel(&zstd->task);
     ZSTD_freeCCtx(zstd->context);
     open_count--;
-    free(zstd->reserve);
     free(zstd);
 }
 
-fm_compressor *fm_zstd_writer(int level, fm_compressor_target target)
+fm_compressor *fm_zstd_writer(int level, bool is_one_of_many, fm_compressor_target target)
 {
     zstd_writer *zstd = calloc(1, sizeof *zstd);
-    ZSTD_CCtx *context =
-        zstd == NULL ? NULL : ZSTD_createCCtx_advanced((ZSTD_customMem){allocate, release, zstd});
+    ZSTD_CCtx *context = zstd == NULL ? NULL : ZSTD_createCCtx();
     if (context == NULL) {
         free(zstd);
         return NULL;
@@ -219,7 +179,9 @@ fm_compressor *fm_zstd_writer(int level, fm_compressor_target target)
     zstd->compressor = (fm_compressor){put, close_writer, target};
     zstd->context = context;
     zstd->level = level;
-    zstd->job_size = job_size_at(level);
+    zstd->has_workers = !is_one_of_many && ZSTD_cParam_getBounds(ZSTD_c_nbWorkers).upperBound > 0;
+    zstd->task = (fm_task){.run = compress, .context = zstd};
+    zstd->from.src = zstd->block;
     open_count++;
     return &zstd->compressor;
 }

@@ -3,6 +3,10 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#if XXH_VERSION_NUMBER < 800
+#error "libxxhash 0.8 is needed. An older XXH3 gives other hashes, and so other seeded results."
+#endif
+
 bool fm_random_seed(fm_random *random, const char *seed, uint64_t epoch, fm_error *error)
 {
     fm_buffer text = {0};

@@ -101,8 +101,8 @@ sys.stdout.buffer.write(zlib.decompress(sys.stdin.buffer.read(), 31))' <7.jsonl.
             threads=$(awk '/^Threads/ { print $2 }' "/proc/$!/status")
         } >feed.$kind
         wait $!
-        # The main one, the pool's two, libzstd's three, and one for a sanitizer.
-        [ "$threads" -le 7 ]
+        # The main one, the pool's two, and one for a sanitizer.
+        [ "$threads" -le 4 ]
         deepmap cat out/*.$kind | sort | cmp - <(sort in.jsonl)
     done
 }

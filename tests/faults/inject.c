@@ -12,6 +12,7 @@
  */
 #undef _FORTIFY_SOURCE
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -109,9 +110,16 @@ void *malloc(size_t size)
     return fails(CALL_ALLOCATE, __func__) ? NULL : real_malloc(size);
 }
 
+/*
+ * libzstd takes only its workers' small tables from here, and up to 1.5.7 it crashes without them.
+ * zstd_writer.c first makes room for them on the heap, by a malloc that does fail.
+ */
 void *calloc(size_t count, size_t size)
 {
-    return fails(CALL_ALLOCATE, __func__) ? NULL : real_calloc(count, size);
+    Dl_info caller;
+    const bool has_room = dladdr(__builtin_return_address(0), &caller) != 0 &&
+                          strstr(caller.dli_fname, "/libzstd.so") != NULL;
+    return !has_room && fails(CALL_ALLOCATE, __func__) ? NULL : real_calloc(count, size);
 }
 
 void *realloc(void *block, size_t size)

@@ -1,6 +1,8 @@
 /* The inner loop of MinHash, for each kind of processor. */
 #include "deepmap/dedupe/minhash.h"
 
+#include "base/binary.h"
+
 static void lower_plain(const uint32_t *multipliers, const uint64_t *hashes, size_t count,
                         uint32_t *least)
 {
@@ -25,8 +27,8 @@ lower_avx2(const uint32_t *multipliers, const uint64_t *hashes, size_t count, ui
     memcpy(lowest, least, sizeof lowest);
     for (size_t i = 0; i < count; i++) {
         const char *halves = (const char *)&hashes[i];
-        const __m256i low = _mm256_broadcastd_epi32(_mm_loadu_si32(halves));
-        const __m256i high = _mm256_broadcastd_epi32(_mm_loadu_si32(halves + sizeof(uint32_t)));
+        const __m256i low = _mm256_set1_epi32((int)fm_load32(halves));
+        const __m256i high = _mm256_set1_epi32((int)fm_load32(halves + sizeof(uint32_t)));
 #pragma GCC unroll 2
         for (size_t j = 0; j < FM_COUNT(by); j++) {
             lowest[j] =

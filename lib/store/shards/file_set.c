@@ -90,6 +90,7 @@ static bool open_file(fm_file_set *set, fm_set_file *file, fm_error *error)
                                        .buffer_size = is_favoured ? 0 : SMALL_BUFFER,
                                        .in_set = true,
                                        .background = is_favoured,
+                                       .is_one_of_many = set->options.template.has[FM_SLOT_KEY],
                                        .level = set->options.level};
     file->state = FM_FILE_OPEN;
     set->open_count++;

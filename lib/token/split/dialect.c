@@ -1,9 +1,18 @@
 #include "token/split/dialect.h"
 
+#include "text/pattern.h"
 #include "token/unicode/character.h"
 
+/* PCRE2 before 10.40 knows neither White_Space nor Alphabetic, so these spell them out. */
+#define SPACE "\\t-\\r\\x85\\p{Z}"
+#define NOT_SPACE                                                                                  \
+    "\\x00-\\x08\\x0e-\\x1f\\x7f-\\x84\\x86-\\x9f\\p{L}\\p{M}\\p{N}\\p{P}\\p{S}\\p{Cf}\\p{Co}\\p{" \
+    "Cn}"
+#define ENCLOSED_LETTERS \
+    "\\x{24b6}-\\x{24e9}\\x{1f130}-\\x{1f149}\\x{1f150}-\\x{1f169}\\x{1f170}-\\x{1f189}"
+
 /* Oniguruma's \w. Outside a class it also has the superscripts and fractions of Latin-1. */
-#define WORD_IN_CLASS "\\p{Alphabetic}\\p{M}\\p{Nd}\\p{Pc}"
+#define WORD_IN_CLASS "\\p{L}\\p{Nl}" ENCLOSED_LETTERS "\\p{M}\\p{Nd}\\p{Pc}"
 #define WORD WORD_IN_CLASS "\\xb2\\xb3\\xb9\\xbc-\\xbe"
 #define IN "[" WORD "]"
 
@@ -16,8 +25,8 @@ static const struct {
     const char *alone;
     const char *in_class; /* NULL if it cannot stand there */
 } escapes[] = {
-    {'s', "\\p{White_Space}", "\\p{White_Space}"},
-    {'S', "\\P{White_Space}", "\\P{White_Space}"},
+    {'s', "[" SPACE "]", SPACE},
+    {'S', "[^" SPACE "]", NOT_SPACE},
     {'w', IN, WORD_IN_CLASS},
     {'W', "[^" WORD "]", NULL},
     {'h', "[0-9A-Fa-f]", "0-9A-Fa-f"},
@@ -59,7 +68,20 @@ static size_t run_of(fm_span text, size_t from, const char *bytes)
     return at - from;
 }
 
-/* To PCRE2, a script's bare name also takes in the signs that it shares with other scripts. */
+/*
+ * From PCRE2 10.40, a script's bare name also takes in the signs that it shares with other scripts.
+ * The same release brought the prefix that leaves them out.
+ */
+static const char *script_prefix(void)
+{
+    fm_pattern pattern;
+    fm_error error;
+    const bool is_known = fm_pattern_compile(&pattern, fm_span_of("\\p{sc:Han}"), 0, &error) ||
+                          error.kind != FM_ERROR_USAGE;
+    fm_pattern_free(&pattern);
+    return is_known ? "sc:" : "";
+}
+
 static bool respell_property(fm_span *rest, fm_buffer *out)
 {
     const size_t close = fm_span_find(*rest, '}');
@@ -69,7 +91,7 @@ static bool respell_property(fm_span *rest, fm_buffer *out)
     const size_t start = rest->data[3] == '^' ? 4 : 3;
     copy(rest, start, out);
     if (close - start > 2 || !is_one_of(rest->data[0], "CLMNPSZ")) {
-        fm_buffer_add_text(out, "sc:");
+        fm_buffer_add_text(out, script_prefix());
     }
     return copy(rest, close + 1 - start, out);
 }

@@ -44,6 +44,10 @@ static void what_pcre2_reads_otherwise_is_respelt(void **state)
 {
     (void)state;
     check("\\s", "a \u180eb", "a@\u180eb");
+    check("[\\S]+", "a\x01\x1c\u180e\ue000\u0378!\t\xc2\x85\u2028\u3000z",
+          "@\t\xc2\x85\u2028\u3000@");
+    check("\\S+|[\\s]", "a\x1c\u180e\v\xc2\x85\u2028", "@@@@");
+    check("\\w+", "\u2160\u24b6\U0001f189\u24ea", "@\u24ea");
     check("\\d{1,3}+", "a1234567", "a@");
     check("(a|b){2}?c", "ac abc", "a@ @");
     check("a{,2}b", "aaab", "a@");
