@@ -42,7 +42,7 @@ FM_CPPFLAGS = -Ilib -Icmd -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DFM_VERSION='"$(
 	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES))
 FM_CFLAGS := -std=c11 -pthread -ffp-contract=off $(WARNINGS)
 FM_LDLIBS = -pthread -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lcsv -lbz2 \
-	-lsnappy -lm
+	-lsnappy -lm -ldl
 UNIT_CPPFLAGS = $(if $(filter tests/unit/%,$*.c),-iquote tests/unit)
 COMPILE = $(CC) $(FM_CPPFLAGS) $(UNIT_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) $(FM_CFLAGS) -MMD -MP
 LINK = $(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS)
@@ -55,15 +55,15 @@ DRIVERS := $(BUILD)/bin/feedmill-slurm
 COMMANDS += $(DRIVERS)
 # The commands look for their data in ../share/feedmill, here as when they are installed.
 SCHEMAS := $(patsubst lib/quality/%,$(BUILD)/share/feedmill/%,$(wildcard lib/quality/*.json))
-SOURCES := $(sort $(shell find lib cmd tests -name '*.c'))
-HEADERS := $(sort $(shell find lib cmd tests -name '*.h'))
+SOURCES := $(sort $(shell find lib cmd $(wildcard tests) -name '*.c'))
+HEADERS := $(sort $(shell find lib cmd $(wildcard tests) -name '*.h'))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(filter tests/unit/%,$(SOURCES)))
 PORTABLE_TESTS := $(BUILD)/tests/unit/format/frame-portable $(BUILD)/tests/unit/json/scan-portable
 SCRIPTS := $(wildcard .ci/run tests/run tests/demo tests/*/*.bats tests/*/*.bash) \
 	$(shell grep -rls '^#!.*\<\(ba\)\?sh\>' cmd tests/*/)
 
 # `make test TESTS='tests/cli/shuffle.bats tests/unit/json/*.c'` builds and runs only those files.
-TESTS := tests/cli/*.bats $(filter tests/unit/%,$(SOURCES))
+TESTS := $(wildcard tests/cli/*.bats) $(filter tests/unit/%,$(SOURCES))
 CHOSEN := $(foreach pattern,$(TESTS),$(or $(wildcard $(pattern)),$(error no test is called $(pattern))))
 CHOSEN_UNITS := $(patsubst %.c,$(BUILD)/%,$(filter %.c,$(CHOSEN)))
 CHOSEN_UNITS += $(filter $(CHOSEN_UNITS:%=%-portable),$(PORTABLE_TESTS))
@@ -83,24 +83,26 @@ deps-lint: deps
 	@tests/tools/install-packages $(PACKAGES_lint)
 
 # Nothing starts before the packages asked for are there.
-$(BUILD)/flags test-sanitized test-threads test-arm64 lint-format lint-warnings lint-scripts \
-	lint-manual: | $(DEPS)
+test-sanitized test-threads test-arm64 lint-format lint-warnings lint-scripts lint-manual: | $(DEPS)
 
-# All is built again when the flags that the code needs have changed.
-$(BUILD)/flags: always
+# These files change when the variables that they record do. Every object depends on the first,
+# and every program on the second, through the library.
+$(BUILD)/flags: RECORDED := CC FM_CPPFLAGS CPPFLAGS CFLAGS FM_CFLAGS
+$(BUILD)/link-flags: RECORDED := AR LDFLAGS FM_LDLIBS LDLIBS
+$(BUILD)/flags $(BUILD)/link-flags: always | $(DEPS)
 	@mkdir -p $(@D)
-	@echo $(FM_CPPFLAGS) $(FM_CFLAGS) $(FM_LDLIBS) >$@.$$$$; \
+	@printf '%s\n' $(foreach name,$(RECORDED),'$(name)=$(subst ','\'',$($(name)))') >$@.$$$$; \
 		if cmp -s $@.$$$$ $@; then rm $@.$$$$; else mv $@.$$$$ $@; fi
 
 $(BUILD)/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	$(call step,CC) $(COMPILE) -c -o $@ $<
 
-$(LIBRARY): $(call objects,lib/%)
+$(LIBRARY): $(call objects,lib/%) $(BUILD)/link-flags
 $(CLI): $(call objects,cmd/cli/% cmd/steps/%)
 $(LIBRARY) $(CLI):
 	@rm -f $@
-	$(call step,AR) $(AR) qcs $@ $^
+	$(call step,AR) $(AR) qcs $@ $(filter %.o,$^)
 
 $(BUILD)/bin/%: $(BUILD)/cmd/%.o $(CLI) $(LIBRARY)
 	@mkdir -p $(@D)
@@ -134,15 +136,16 @@ PROGRAMS := $(notdir $(basename $(wildcard cmd/*.c)))
 SHARE = $(DESTDIR)$(PREFIX)/share
 ZSH_COMPLETIONS ?= zsh/site-functions
 PAGES := $(foreach page,$(notdir $(wildcard man/*)),man$(subst .,,$(suffix $(page)))/$(page))
-DOCUMENTS := README.md $(patsubst tests/data/%,%,$(wildcard tests/data/sample/*))
+SAMPLE := $(wildcard tests/data/sample/*)
+DOCUMENTS := README.md $(SAMPLE:tests/data/%=%)
 
 install: all
-	install -d "$(DESTDIR)$(PREFIX)/bin" "$(SHARE)/doc/feedmill/sample" "$(SHARE)/feedmill" \
+	install -d "$(DESTDIR)$(PREFIX)/bin" "$(SHARE)/doc/feedmill" "$(SHARE)/feedmill" \
 		"$(SHARE)/bash-completion/completions" "$(SHARE)/$(ZSH_COMPLETIONS)"
 	install -m 755 $(COMMANDS) "$(DESTDIR)$(PREFIX)/bin"
 	install -m 644 $(SCHEMAS) "$(SHARE)/feedmill"
 	install -m 644 README.md "$(SHARE)/doc/feedmill"
-	install -m 644 tests/data/sample/* "$(SHARE)/doc/feedmill/sample"
+	$(if $(SAMPLE),install -D -m 644 -t "$(SHARE)/doc/feedmill/sample" $(SAMPLE))
 	set -e; for page in $(PAGES); do install -D -m 644 man/$${page#*/} "$(SHARE)/man/$$page"; done
 	set -e; umask 022; for program in $(PROGRAMS); do \
 		$(BUILD)/bin/$$program --completions bash >"$(SHARE)/bash-completion/completions/$$program"; \
@@ -157,17 +160,18 @@ uninstall:
 		$(PROGRAMS:%="$(SHARE)/$(ZSH_COMPLETIONS)/_%")
 	rmdir "$(SHARE)/doc/feedmill/sample" "$(SHARE)/doc/feedmill" "$(SHARE)/feedmill" 2>/dev/null || true
 
+TREE := .ci .clang-format .clang-tidy Makefile README.md cmd lib man tests
+
 dist:
 	@mkdir -p $(BUILD)
 	tar -czf $(BUILD)/feedmill-$(VERSION).tar.gz --sort=name --owner=0 --group=0 \
-		--transform 's,^,feedmill-$(VERSION)/,' \
-		.ci .clang-format .clang-tidy Makefile README.md cmd lib man tests
+		--transform 's,^,feedmill-$(VERSION)/,' $(TREE)
 
 deb: all
 	rm -rf $(BUILD)/deb
-	$(MAKE) install PREFIX=/usr DESTDIR=$(abspath $(BUILD))/deb/debian/feedmill \
+	$(MAKE) install PREFIX=/usr DESTDIR=$(BUILD)/deb/debian/feedmill \
 		ZSH_COMPLETIONS=zsh/vendor-completions
-	tests/tools/make-deb $(BUILD)/deb $(VERSION) $(abspath $(BUILD))
+	tests/tools/make-deb $(BUILD)/deb $(VERSION) "$(abspath $(BUILD))"
 
 demo: all
 	@PATH="$(abspath $(BUILD)/bin):$$PATH" tests/demo

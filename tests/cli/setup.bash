@@ -11,6 +11,12 @@ BIN=${BUILD:-$ROOT/build}/bin
 export PATH=$BIN:$PATH
 export LC_ALL=C
 
+# bats makes these folders itself from version 1.4.
+if [ -z "${BATS_FILE_TMPDIR:-}" ]; then
+    export BATS_FILE_TMPDIR=$BATS_RUN_TMPDIR/${BATS_TEST_FILENAME##*/}.files
+    mkdir -p "$BATS_FILE_TMPDIR"
+fi
+
 # watch_commands: puts a watcher before each command on PATH. They are made once for a run of bats.
 # They are static, so that LD_PRELOAD touches only the command.
 watch_commands() {
@@ -48,6 +54,7 @@ rename_function() {
 
 setup() {
     set -o pipefail
+    export BATS_TEST_TMPDIR=${BATS_TEST_TMPDIR:-$(mktemp -d -p "$BATS_RUN_TMPDIR")}
     watch_commands
     rename_function run run_of_bats
     rename_function teardown teardown_of_file
