@@ -4,6 +4,8 @@ PREFIX ?= /usr/local
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
+# To load a shared libstdc++, only for snappy, would cost every command 0.8 MB and time to start.
+SNAPPY_LIBS ?= -l:libsnappy.a -l:libstdc++.a -static-libgcc
 
 # Every core is used unless -j says otherwise, or `clean` would run beside the other goals.
 ifeq ($(MAKELEVEL)$(filter clean,$(MAKECMDGOALS)),0)
@@ -16,7 +18,7 @@ MAKEFLAGS += --no-print-directory
 SILENT := $(findstring s,$(firstword -$(MAKEFLAGS)))
 step = $(if $(V)$(SILENT),,@echo '$(1) $(@:$(BUILD)/%=%)';)
 
-BUILD_PACKAGES := gcc libc6-dev pkg-config libjansson-dev libcsv-dev zlib1g-dev libzstd-dev \
+BUILD_PACKAGES := gcc g++ libc6-dev pkg-config libjansson-dev libcsv-dev zlib1g-dev libzstd-dev \
 	libxxhash-dev libutf8proc-dev libisal-dev liblzma-dev libbz2-dev libsnappy-dev liblz4-dev \
 	libbrotli-dev libpcre2-dev
 TEST_PACKAGES := libcmocka-dev bats jq xxhash zstd xz-utils bzip2 time python3 \
@@ -42,7 +44,7 @@ FM_CPPFLAGS = -Ilib -Icmd -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DFM_VERSION='"$(
 	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES))
 FM_CFLAGS := -std=c11 -pthread -ffp-contract=off $(WARNINGS)
 FM_LDLIBS = -pthread -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lcsv -lbz2 \
-	-lsnappy -lm -ldl
+	$(SNAPPY_LIBS) -lm
 UNIT_CPPFLAGS = $(if $(filter tests/unit/%,$*.c),-iquote tests/unit)
 COMPILE = $(CC) $(FM_CPPFLAGS) $(UNIT_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) $(FM_CFLAGS) -MMD -MP
 LINK = $(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS)

@@ -125,21 +125,26 @@ static bool run_sample(fm_cli *cli, fm_error *error)
     return fm_cli_random(cli, 0, &((settings *)cli)->job.random, error) && run(cli, error);
 }
 
+static const verb_work counts_work = {fm_namebatch_counts, false};
+static const verb_work sample_work = {fm_namebatch_sample, true};
+static const verb_work encode_work = {fm_namebatch_encode, true};
+static const verb_work decode_work = {fm_namebatch_decode, false};
+static const verb_work vocab_work = {fm_namebatch_vocab, false};
+
 #define LIST_OPTIONS "name-column count-column count-rows exclude min-count fold"
 
 static const fm_verb verbs[] = {
     {"counts", "[FILE...]", "the distinct names, with their counts summed", LIST_OPTIONS,
-     .data = &(const verb_work){fm_namebatch_counts, false}},
+     .data = &counts_work},
     {"sample", "[FILE...]", "training batches of names drawn by their counts",
      LIST_OPTIONS " batch-size steps batches layout temperature uniform seed", run_sample,
-     .data = &(const verb_work){fm_namebatch_sample, true}},
+     .data = &sample_work},
     {"encode", "[FILE...]", "a batch for each name, for scoring",
-     LIST_OPTIONS " name batch-size steps layout",
-     .data = &(const verb_work){fm_namebatch_encode, true}},
+     LIST_OPTIONS " name batch-size steps layout", .data = &encode_work},
     {"decode", "[FILE...]", "batches or arrays of ids back to names", "layout",
-     .data = &(const verb_work){fm_namebatch_decode, false}},
+     .data = &decode_work},
     {"vocab", "[FILE...]", "a compact vocabulary of the names' characters", LIST_OPTIONS,
-     .data = &(const verb_work){fm_namebatch_vocab, false}},
+     .data = &vocab_work},
     {0},
 };
 

@@ -81,8 +81,8 @@ static unsigned classes_of(uint32_t code)
     if (is_among(code, stops, FM_COUNT(stops))) {
         return T;
     }
-    return (category >= UTF8PROC_CATEGORY_PC && category <= UTF8PROC_CATEGORY_SO ? P : 0) |
-           (is_among(code, other_punctuation, FM_COUNT(other_punctuation)) ? 0 : FM_CLASS_WORD);
+    return (category >= UTF8PROC_CATEGORY_PC && category <= UTF8PROC_CATEGORY_SO ? P : 0U) |
+           (is_among(code, other_punctuation, FM_COUNT(other_punctuation)) ? 0U : FM_CLASS_WORD);
 }
 
 static bool is_continuation(char byte)

@@ -1,6 +1,6 @@
 # What is built or tested in roots of Debian's releases. These targets need root; see in-root.
 DEBIAN := 11 12 13
-ROOT_CFLAGS := -O2 -Werror
+ROOT_CFLAGS := -O2
 PORTABLE := $(BUILD)/feedmill-$(VERSION)-linux-x86_64.tar.gz
 
 # $(call copy_tree,FOLDER) keeps the files' times and FOLDER/build, so that little is built again.

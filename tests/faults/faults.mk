@@ -11,7 +11,7 @@ test: $(if $(SANITIZED)$(COVERAGE),,$(if $(findstring faults,$(CHOSEN)),$(FAULTY
 
 $(FAULTY_COMMANDS): $(BUILD)/tests/faults/%: $(BUILD)/cmd/%.o $(BUILD)/tests/faults/inject.o \
 		$(CLI) $(LIBRARY) | $(BUILD)/tests/share
-	$(LINK) -o $@ $^ $(FM_LDLIBS) $(LDLIBS)
+	$(LINK) -o $@ $^ $(FM_LDLIBS) -ldl $(LDLIBS)
 
 $(BUILD)/tests/share: | $(SCHEMAS)
 	@mkdir -p $(@D) && ln -sfn ../share $@

@@ -104,22 +104,31 @@ static void lose_contents(int descriptor)
     errno = cause;
 }
 
+/*
+ * libzstd up to 1.5.7 crashes if it cannot allocate its workers' small tables. zstd_writer.c makes
+ * room for them on the heap, by a malloc that does fail, and then starts them with signals held.
+ */
+static bool has_room(const void *caller, size_t size)
+{
+    enum { ROOM = 32 << 10 };
+    Dl_info place;
+    sigset_t held;
+    return size < ROOM && pthread_sigmask(SIG_BLOCK, NULL, &held) == 0 &&
+           sigismember(&held, SIGTERM) == 1 && dladdr(caller, &place) != 0 &&
+           strstr(place.dli_fname, "/libzstd.so") != NULL;
+}
+
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's names are reserved
 void *malloc(size_t size)
 {
-    return fails(CALL_ALLOCATE, __func__) ? NULL : real_malloc(size);
+    const bool is_spared = has_room(__builtin_return_address(0), size);
+    return !is_spared && fails(CALL_ALLOCATE, __func__) ? NULL : real_malloc(size);
 }
 
-/*
- * libzstd takes only its workers' small tables from here, and up to 1.5.7 it crashes without them.
- * zstd_writer.c first makes room for them on the heap, by a malloc that does fail.
- */
 void *calloc(size_t count, size_t size)
 {
-    Dl_info caller;
-    const bool has_room = dladdr(__builtin_return_address(0), &caller) != 0 &&
-                          strstr(caller.dli_fname, "/libzstd.so") != NULL;
-    return !has_room && fails(CALL_ALLOCATE, __func__) ? NULL : real_calloc(count, size);
+    const bool is_spared = has_room(__builtin_return_address(0), count * size);
+    return !is_spared && fails(CALL_ALLOCATE, __func__) ? NULL : real_calloc(count, size);
 }
 
 void *realloc(void *block, size_t size)

@@ -4,11 +4,9 @@
 #include "io/codec.h"
 
 #include <brotli/decode.h>
-#include <dlfcn.h>
 #include <isa-l/crc.h>
 #include <lz4.h>
 #include <lz4frame.h>
-#include <pthread.h>
 #include <setjmp.h>
 #include <snappy-c.h>
 #define ZLIB_CONST
@@ -141,15 +139,8 @@ static void leave_snappy(void)
     longjmp(*snappy_escape, 1);
 }
 
-static void set_new_handler(void)
-{
-    void (*(*set)(void (*)(void)))(void) = NULL;
-    void *found = dlsym(RTLD_DEFAULT, "_ZSt15set_new_handlerPFvvE");
-    memcpy(&set, &found, sizeof set);
-    if (set != NULL) {
-        set(leave_snappy);
-    }
-}
+typedef void new_handler(void);
+new_handler *std_set_new_handler(new_handler *handler) __asm__("_ZSt15set_new_handlerPFvvE");
 
 /*
  * libsnappy is the only C++ here, and would abort if its one allocation failed. It holds nothing
@@ -157,8 +148,7 @@ static void set_new_handler(void)
  */
 static bool pack_snappy(fm_span bytes, char *to, size_t *size)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, set_new_handler);
+    std_set_new_handler(leave_snappy);
     jmp_buf escape;
     snappy_escape = &escape;
     if (setjmp(escape) != 0) {

@@ -18,7 +18,7 @@ bool fm_token_hints_make(fm_token_hints *hints, fm_token_file *file,
         uint64_t hash = 0;
         for (size_t j = 0; j < text.size; j++) {
             *fm_token_hint(hints, &hash, text.data[j]) |=
-                j + 1 == text.size ? FM_MAY_BE_TOKEN : FM_MAY_START_TOKEN;
+                (uint8_t)(j + 1 == text.size ? FM_MAY_BE_TOKEN : FM_MAY_START_TOKEN);
         }
     }
     return fm_token_file_ok(file);

@@ -158,9 +158,9 @@ bool fm_merges_read(fm_merges *merges, fm_token_file *file, const fm_json *list,
     }
     merges->buckets =
         (fm_merge_bucket *)(void *)(room + -(uintptr_t)room % sizeof *merges->buckets);
+    const fm_merge_lanes vacant = ~(fm_merge_lanes){0};
     for (size_t i = 0; i < merges->count; i++) {
-        merges->buckets[i] =
-            (fm_merge_bucket){.lefts = ~(fm_merge_lanes){0}, .rights = ~(fm_merge_lanes){0}};
+        merges->buckets[i] = (fm_merge_bucket){.lefts = vacant, .rights = vacant};
     }
     reader from = {merges, file, vocabulary, .prefix_size = prefix_size};
     fm_buffer_clear(&file->scratch);

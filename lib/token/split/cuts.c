@@ -99,7 +99,8 @@ static void plan_from_splitting(fm_cuts *cuts, splitting *how)
             const bool between = how->pattern == FM_KNOWN_NONE ? spaces_part(how, first, second)
                                                                : pattern_parts(how, first, second);
             cuts->pairs[pair_of(first, second)] =
-                (leads_word(how, first, second) ? CUT_BEFORE : 0) | (between ? CUT_BETWEEN : 0);
+                (uint8_t)((leads_word(how, first, second) ? CUT_BEFORE : 0) |
+                          (between ? CUT_BETWEEN : 0));
         }
     }
 }
