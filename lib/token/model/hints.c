@@ -17,8 +17,8 @@ bool fm_token_hints_make(fm_token_hints *hints, fm_token_file *file,
         const fm_span text = vocabulary->tokens[i].text;
         uint64_t hash = 0;
         for (size_t j = 0; j < text.size; j++) {
-            *fm_token_hint(hints, &hash, text.data[j]) |=
-                (uint8_t)(j + 1 == text.size ? FM_MAY_BE_TOKEN : FM_MAY_START_TOKEN);
+            const uint8_t hint = j + 1 == text.size ? FM_MAY_BE_TOKEN : FM_MAY_START_TOKEN;
+            *fm_token_hint(hints, &hash, text.data[j]) |= hint;
         }
     }
     return fm_token_file_ok(file);
