@@ -127,7 +127,7 @@ typedef struct {
     ROW(messages, "messages", "", "ShareGPT, Alpaca and other shapes to messages", "rejects", NULL, \
         "deepmap messages alpaca.json") \
     ROW(chat, "chat", "MODEL ", "messages to input_ids and labels, by the model's template", "at rejects", NULL, \
-        "deepmap messages alpaca.json | deepmap chat . --show") \
+        "deepmap messages alpaca.json then chat . --show") \
     \
     ROW(keras_js, "keras-js", "", "from Python's spelling to TensorFlow.js's", "at", "Keras configs", \
         "echo '{\"name\":\"dense_1\",\"use_bias\":true}' | deepmap keras-js") \
@@ -261,7 +261,7 @@ static void release(fm_cli *cli)
 const fm_command fm_deepmap_command = {
     .name = "deepmap",
     .arguments = "VERB [ARGUMENT] [OPTION]... [FILE...] [then STEP]...",
-    .summary = "map, zip, check and convert nested JSON",
+    .summary = "inspect, filter, deduplicate and reshape records",
     .examples =
         "deepmap shape data.jsonl\n"
         "deepmap items big.json | deepmap snake -o data.jsonl.zst\n"

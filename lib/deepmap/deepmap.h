@@ -1,5 +1,5 @@
 /*
- * A verb of deepmap as a step of a chain. deepmap(1) says what each verb does, and engine/job.h how
+ * A verb of deepmap as a step of a chain. The manual says what each verb does, and engine/job.h how
  * one is written.
  */
 #ifndef FM_DEEPMAP_DEEPMAP_H

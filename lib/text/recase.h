@@ -10,7 +10,7 @@
 void fm_add_lower(fm_buffer *out, fm_span text);
 void fm_add_upper(fm_buffer *out, fm_span text);
 
-/* As TensorFlow.js spells them; deepmap(1) has the rules. */
+/* As TensorFlow.js spells them; feedmill-verbs(7) has the rules. */
 void fm_add_snake(fm_buffer *out, fm_span text);
 void fm_add_camel(fm_buffer *out, fm_span text);
 

@@ -50,10 +50,12 @@ pages_of() {
 @test "every verb of deepmap has an example in its --help that runs, and that its page shows" {
     cp "$DATA"/sample/* .
     verbs=$(verbs_of_deepmap)
+    index=$(sed -n '/^This page has the verbs/,/^\.Ss/p' "$ROOT/man/deepmap.1" | tr -d ,. | tr ' ' '\n')
     pages=$(pages_of deepmap)
     holds "$(xargs <<<"$verbs")" "cat items"
     holds "$verbs" fusable
     for verb in $verbs; do
+        grep -qxF -- "$verb" <<<"$index" || same "the table of deepmap.1 lacks $verb" ""
         example=$(deepmap "$verb" --help | sed -n '/^Examples:$/{n;s/^  //p}')
         holds "$example " "deepmap $verb "
         bash -e -o pipefail -c "$example" </dev/null >output
