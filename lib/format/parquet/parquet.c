@@ -91,12 +91,12 @@ const fm_parquet_reader *fm_parquet_reader_of(const fm_input_file *file)
     return state == NULL ? NULL : state->reader;
 }
 
-static bool load(fm_stretch *stretch, fm_error *error)
+static bool load(fm_stretch *records, fm_error *error)
 {
     (void)error;
-    cut_rows *rows = stretch->state;
-    rows->failed = !fm_parquet_batch_text(rows->batch, &stretch->bytes, &rows->error);
-    stretch->text = fm_buffer_span(&stretch->bytes);
+    cut_rows *rows = records->state;
+    rows->failed = !fm_parquet_batch_text(rows->batch, &records->bytes, &rows->error);
+    records->text = fm_buffer_span(&records->bytes);
     return true;
 }
 
@@ -140,14 +140,14 @@ static bool start_rows(const fm_input *input, open_input *state, fm_error *error
     return true;
 }
 
-static fm_cutting cut(fm_input_file *file, fm_stretch *stretch, fm_error *error)
+static fm_cutting cut(fm_input_file *file, fm_stretch *records, fm_error *error)
 {
     open_input *state = file->state;
     fm_parquet_reader *reader = state->reader;
     const fm_parquet_footer *footer = fm_parquet_footer_of(reader);
     cut_rows *rows = malloc(sizeof *rows);
-    stretch->framer = file->layout.framer;
-    stretch->lines_are_known = true;
+    records->framer = file->layout.framer;
+    records->lines_are_known = true;
     if (rows == NULL) {
         fm_fail_memory(error);
         return FM_CUT_FAILED;
@@ -165,39 +165,39 @@ static fm_cutting cut(fm_input_file *file, fm_stretch *stretch, fm_error *error)
         return FM_CUT_ENDED;
     }
     rows->are_raw = state->has_raw_rows;
-    stretch->state = rows;
-    stretch->release = release;
-    stretch->load = load;
-    stretch->text.size = fm_parquet_batch_size(rows->batch);
+    records->state = rows;
+    records->release = release;
+    records->load = load;
+    records->text.size = fm_parquet_batch_size(rows->batch);
     file->layout.framer.line += fm_parquet_batch_count(rows->batch);
     note_progress(file->source, file->layout.framer.line - 1, footer);
     return FM_CUT_MADE;
 }
 
-static fm_next find_raw(fm_stretch *stretch, fm_error *error)
+static fm_next find_raw(fm_stretch *records, fm_error *error)
 {
-    const fm_next next = stretch->used < stretch->text.size ? FM_NEXT_ITEM : FM_NEXT_END;
-    while (stretch->used < stretch->text.size) {
-        const char *start = stretch->text.data + stretch->used;
-        const fm_record row = {{start, fm_raw_row_size(start)}, stretch->framer.line++};
-        if (!fm_stretch_add(stretch, row, error)) {
+    const fm_next next = records->used < records->text.size ? FM_NEXT_ITEM : FM_NEXT_END;
+    while (records->used < records->text.size) {
+        const char *start = records->text.data + records->used;
+        const fm_record row = {{start, fm_raw_row_size(start)}, records->framer.line++};
+        if (!fm_stretch_add(records, row, error)) {
             return FM_NEXT_FAILED;
         }
-        stretch->used += row.bytes.size;
+        records->used += row.bytes.size;
     }
     return next;
 }
 
-static fm_next find(fm_stretch *stretch, fm_decoder *decoder, fm_error *error)
+static fm_next find(fm_stretch *records, fm_decoder *decoder, fm_error *error)
 {
-    const cut_rows *rows = stretch->state;
+    const cut_rows *rows = records->state;
     const fm_next next =
-        rows->are_raw ? find_raw(stretch, error) : fm_lines_find(stretch, decoder, error);
+        rows->are_raw ? find_raw(records, error) : fm_lines_find(records, decoder, error);
     if (next != FM_NEXT_END || !rows->failed) {
         return next;
     }
     *error = rows->error;
-    fm_error_locate(error, stretch->source, 0);
+    fm_error_locate(error, records->source, 0);
     return FM_NEXT_FAILED;
 }
 

@@ -189,8 +189,7 @@ bool fm_sorter_gather(fm_sorter *sorter, const fm_gather_options *options, fm_er
         (size_t)(level != NULL ? largest_bucket(level, joined_size)
                                : 1 + FM_MIN(2 * options->bytes / parts,
                                             sorter->options.memory / 8 / ring.capacity));
-    bool ok = level == NULL || fm_spill_seal(&level->spill, error);
-    sorter->is_reading = true;
+    bool ok = fm_sorter_start_reading(sorter, error);
     for (size_t part = 0; ok && (part < parts || ring.count > 0);) {
         ok = part < parts && ring.count < ring.capacity
                  ? start_part(&ring, sorter, part++, buffer_size, error)

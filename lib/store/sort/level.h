@@ -37,6 +37,9 @@ static inline uint64_t fm_bucket_memory(const fm_sorter_level *level, size_t buc
            3 * level->buckets[bucket].count * sizeof(fm_pile_entry);
 }
 
+/* Once, after the last item has been added. */
+bool fm_sorter_start_reading(fm_sorter *sorter, fm_error *error);
+
 /* Reads a bucket of a sealed level into `bytes`, and starts the pile with it. Any thread may. */
 bool fm_load_bucket(const fm_sorter_level *level, size_t bucket, fm_buffer *bytes, fm_pile *pile,
                     fm_error *error);

@@ -289,13 +289,18 @@ static bool advance(fm_sorter *sorter, fm_error *error)
     return level->streaming > 0 || split_bucket(sorter, keys, error);
 }
 
+bool fm_sorter_start_reading(fm_sorter *sorter, fm_error *error)
+{
+    drop_spare(sorter);
+    sorter->is_reading = true;
+    return sorter->level == NULL || fm_spill_seal(&sorter->level->spill, error);
+}
+
 fm_next fm_sorter_next_run(fm_sorter *sorter, fm_error *error)
 {
-    if (!sorter->is_reading && sorter->level != NULL &&
-        !fm_spill_seal(&sorter->level->spill, error)) {
+    if (!sorter->is_reading && !fm_sorter_start_reading(sorter, error)) {
         return FM_NEXT_FAILED;
     }
-    sorter->is_reading = true;
     for (;;) {
         const fm_next next = fm_pile_next_run(&sorter->pile, &sorter->run, error);
         if (next != FM_NEXT_END || sorter->level == NULL) {
