@@ -53,7 +53,7 @@ static json_t *keep_if(bool ok, json_t *value)
     return ok ? value : NULL;
 }
 
-/* Left out unless given, so that other jobs are described as in the first release. */
+/* Left out unless given, so that a stored job without the option still matches. */
 static bool set_character(json_t *object, const char *key, char character)
 {
     return character == 0 || set(object, key, json_stringn(&character, 1));

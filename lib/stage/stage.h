@@ -61,7 +61,7 @@ typedef struct {
     fm_packing_settings packing; /* if the records pass through */
     json_t *options;             /* by name, the command's own that every task must agree on */
     uint64_t seed;               /* of the exchange files' checksums */
-    bool is_revised; /* its stages send other items than in the command's first release */
+    bool is_revised; /* a folder without the option "revised" has other items, so is redone */
     uint64_t exchange_memory;
     const void *context; /* for the stages */
 } fm_staged_job;

@@ -165,7 +165,7 @@ END
     is_whole
 }
 
-@test "a work folder of dedupe's first release still finishes, with its stages run again" {
+@test "a stored work folder of dedupe that is not revised finishes, with its stages run again" {
     cp -R "$DATA"/dedupe-folder-1/. .
     options=(--near --by text -o 'out/{n}.jsonl' --report 'why/{n}.jsonl' a.jsonl b.jsonl)
     gives 'hash 0\nhash 1\nmatch 0\nmatch 1\nwrite 0\nwrite 1\n' task plan 0/2 "${options[@]}"

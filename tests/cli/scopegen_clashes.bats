@@ -7,7 +7,7 @@ load setup
     scopegen names --to lines lines | tail -n 100001 | cmp - <(echo w && seq -f 'w_%.0f' 100001 200000)
 }
 
-# The expected names are the first release's, which made every walk at once.
+# The expected names are those of making every walk at once.
 @test "counters that were put off are right when a numbered name clashes" {
     gives 'w_1\nw_2\nw_3\nw\nw_4\nw_5\nw_2_5\nw_6\nw_1_6\nw_4_3\nw_7\nw_2_5_1\nw_8\n' \
         scopegen names --to lines <<<"$(printf '%s\n' w_1 w_2 w_3 w w w w_2 w w_1 w_4 w w_2_5 w)"

@@ -89,7 +89,7 @@ bool fm_dedupe_stage(const fm_deepmap_options *given, fm_identity_settings *own,
                     [FM_DEDUPE_REPORT] = {"--report", options->report}},
         .output_format = destination->format,
         .options = describe_options(options, own, &input->table, destination),
-        /* Only whole records, compared exactly, have the fingerprints of the first release. */
+        /* Only whole records, compared exactly, have the same fingerprints in every folder. */
         .is_revised = own->near || own->words || own->by.count + options->at.count > 0,
         .exchange_memory = options->memory / 4,
         .context = &job,
