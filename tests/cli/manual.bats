@@ -31,18 +31,19 @@ all_help() {
     [ "$1" != deepmap ] || verbs_of_deepmap | xargs -I {} deepmap {} --help
 }
 
+# The options that commands share are in two pages of their own.
 pages_of() {
     [ "$1" != deepmap ] || cat "$ROOT"/man/feedmill-*.7
-    cat "$ROOT/man/$1.1"
+    cat "$ROOT"/man/{"$1.1",feedmill.7,feedmill-parquet.7}
 }
 
-@test "every option in --help is in the command's page" {
+@test "every option in --help is in the command's pages" {
     for command in $(commands); do
         page=$(pages_of "$command" | sed 's/\\-/-/g')
         options=$(all_help "$command" | sed -n 's/^  \(-., \|    \)--\([a-z0-9-]*\).*/\2/p' | sort -u)
         holds "$options" version
         for option in $options; do
-            grep -qE -- "Fl -$option( |$)" <<<"$page" || same "$command.1 lacks --$option" ""
+            grep -qE -- "^\.(.* )?Fl( .* ,)? -$option( |$)" <<<"$page" || same "$command.1 lacks --$option" ""
         done
     done
 }
@@ -57,7 +58,7 @@ pages_of() {
     for verb in $verbs; do
         grep -qxF -- "$verb" <<<"$index" || same "the table of deepmap.1 lacks $verb" ""
         example=$(deepmap "$verb" --help | sed -n '/^Examples:$/{n;s/^  //p}')
-        holds "$example " "deepmap $verb "
+        holds "${example/ then / deepmap } " "deepmap $verb "
         bash -e -o pipefail -c "$example" </dev/null >output
         [ -s output ]
         grep -qxF -- "\$ $example" <<<"$pages" || same "the manual lacks $example" ""
