@@ -114,7 +114,12 @@ static bool take_step(path_parser *parser, fm_step *step)
 /* .a[1:].b is short for .a[1:][].b. */
 static bool add_step(fm_path *path, fm_step step, fm_error *error)
 {
-    if (!FM_RESERVE(path->steps, path->capacity, path->count + 2)) {
+    /* Most paths have one step, and a template may have very many paths. */
+    if (path->steps == NULL) {
+        path->steps = malloc(2 * sizeof *path->steps);
+        path->capacity = 2;
+    }
+    if (path->steps == NULL || !FM_RESERVE(path->steps, path->capacity, path->count + 2)) {
         return fm_fail_memory(error);
     }
     if (fm_step_names_key(&step) && fm_path_unsliced(path).count < path->count) {

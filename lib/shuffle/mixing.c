@@ -113,7 +113,8 @@ static inline bool sort_copies(mixer *self, fm_span record, uint64_t copies, fm_
         ok = fm_sorter_add(&self->sorter, fm_random_at(random, place), record, self->records.lasts,
                            error);
     }
-    while (ok && self->next_place < self->place_count && self->places[self->next_place] < end) {
+    while (ok && self->places != NULL && self->next_place < self->place_count &&
+           self->places[self->next_place] < end) {
         ok = fm_sorter_add(&self->sorter, fm_random_at(random, self->places[self->next_place++]),
                            record, self->records.lasts, error);
     }

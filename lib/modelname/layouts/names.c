@@ -84,7 +84,7 @@ static bool is_one_of(char byte, const char *bytes)
 /* The size of the first of these lower-case words that the text starts with, in any case; or 0. */
 static size_t leading_word(fm_span text, const char *words, bool whole)
 {
-    const char first = text.size == 0 ? '\0' : fm_ascii_lower(text.data[0]);
+    const int first = text.size == 0 ? '\0' : (uint8_t)fm_ascii_lower(text.data[0]);
     for (const char *at = words; first != '\0' && (at = strchr(at, first)) != NULL; at++) {
         size_t same = 0;
         while (same < text.size && at[same] > ' ' && fm_ascii_lower(text.data[same]) == at[same]) {

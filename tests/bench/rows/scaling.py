@@ -11,24 +11,33 @@ INPUTS = [
     ]
 ]
 
-# Each is made by jq from $n numbers, with their keys k0, k1... in $keys.
-WIDE = {
-    "wide-{}.jsonl": "$keys",
-    "required-{}.json": "{required: $keys | keys}",
-    "references-{}.json": """{"$defs": $keys | map_values({type: "integer"}),
-        properties: $keys | with_entries(.value = {"$ref": ("#/$defs/" + .key)})}""",
-    "template-{}.json": """$keys | with_entries({key: ("x" + .key), value: ("{." + .key + "}")})""",
-    "groups-{}.jsonl": "range($n * 2) | {group: (. / 2 | floor), value: (. % 997)}",
-    "clashes-{}.txt": """(range($n) | "w_\\(. + 1)"), "w_1", (range($n) | "w")""",
-}
-KEYS = """([range($n) | {key: "k\\(.)", value: .}] | from_entries) as $keys | """
-INPUTS += [
-    Input(name.format(size), f"jq -nrc --argjson n {size}00000 '{KEYS}{program}' >{name.format(size)}")
-    for name, program in WIDE.items()
-    for size in (1, 10)
-]
-INPUTS += [Input(f"wide-{size}.csv", f"""jq -r '(keys_unsorted, [.[]]) | join(",")' """
-                 f"wide-{size}.jsonl >wide-{size}.csv") for size in (1, 10)]
+
+def numbered(count: int, form: str) -> str:
+    """Prints the form for each number, which replaces its &, with commas between."""
+    return f"$(seq {count} | sed 's|.*|{form}|' | paste -sd,)"
+
+
+def wide_inputs(size: int) -> list[Input]:
+    count = size * 20_000
+    texts = {
+        "wide-{}.jsonl": ("{%s}", '"k&":&'),
+        "wide-{}.csv": (r"%s\n%s", "k&", "&"),
+        "required-{}.json": ('{"required":[%s]}', '"k&"'),
+        "references-{}.json": ('{"$defs":{%s},"properties":{%s}}', '"k&":{"type":"integer"}',
+                               '"k&":{"$ref":"#/$defs/k&"}'),
+        "template-{}.json": ("{%s}", '"x&":"{.k&}"'),
+    }
+    commands = {
+        name: f"printf '{frame}\\n' " + " ".join(f'"{numbered(count, form)}"' for form in forms)
+        for name, (frame, *forms) in texts.items()
+    }
+    commands["groups-{}.jsonl"] = f"""seq {count} | sed 's/.*/{{"group":&,"value":&}}/'"""
+    commands["clashes-{}.txt"] = f"(seq -f w_%.0f {count}; echo w_1; seq {count} | sed 's/.*/w/')"
+    return [Input(name.format(size), f"{command} >{name.format(size)}")
+            for name, command in commands.items()]
+
+
+INPUTS += wide_inputs(1) + wide_inputs(10)
 
 ROWS = [
     Scaling("scale-shuffle", "shuffle short-SIZE.txt"),
@@ -46,6 +55,6 @@ ROWS = [
     Scaling("scale-build-columns", "deepmap build @template-SIZE.json wide-SIZE.csv"),
     Scaling("scale-stats-groups", "deepmap stats --by group --at value groups-SIZE.jsonl"),
     Scaling("scale-mix-preview",
-            "shuffle -q -s 1 --mix 1:short-SIZE.txt --total SIZE000000000000 -n 10"),
+            "shuffle -q -s 1 --mix 1:short-SIZE.txt --total SIZE0000000000000 -n 10"),
     Scaling("scale-scopegen-names", "scopegen names clashes-SIZE.txt"),
 ]
