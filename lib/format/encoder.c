@@ -18,7 +18,7 @@ bool fm_encoder_open(fm_encoder *encoder, const fm_destination *destination, fm_
     *encoder = (fm_encoder){fm_format_methods_of(format), *destination, .takes_lines = false};
     encoder->destination.format = format;
     if (encoder->methods->encode == NULL && encoder->methods->packing == NULL) {
-        return fm_fail_usage(error, "%s files are only read; give the output another name",
+        return fm_fail_usage(error, "this command writes no %s files; give the output another name",
                              fm_format_name(format));
     }
     if (destination->pretty && !encoder->methods->holds_json) {
