@@ -36,6 +36,18 @@ wide() {
         "$(jq -c '[.[]] | reverse' wide.jsonl)"
 }
 
+@test "rename and dedupe take many names, and a repeated column goes by its own" {
+    wide
+    deepmap rename "$(jq -r 'keys | map("\(.)=x\(.)") | join(",")' wide.jsonl)" wide.jsonl |
+        cmp - <(sed 's/"k/"xk/g' wide.jsonl)
+    mapfile -t by < <(seq 299 | sed 's/^/--by=k/')
+    jq -c '., .k0 = 1, .k299 = 0' wide.jsonl >three.jsonl
+    deepmap dedupe "${by[@]}" three.jsonl | cmp - <(sed 2d three.jsonl)
+    printf 'a,a,b\n1,2,3\n' >twice.csv
+    same "$(deepmap rename -q a_2=y --to jsonl twice.csv)" '{"a":"1","y":"2","b":"3"}'
+    fails 2 "rename names 'b' twice" deepmap rename b=x,B=y twice.csv
+}
+
 @test "stats finds the quantiles of more groups than it searches at once" {
     awk 'BEGIN { for (v = 0; v < 3; v++) for (g = 0; g < 600; g++) print "{\"g\":" g ",\"v\":" g + v * 7 "}" }' >in.jsonl
     FEEDMILL_BLOCK_SIZE=1K deepmap stats -j 3 --by g --at v --quantiles "$(seq -s , 0 0.8 100),50" in.jsonl >out

@@ -62,16 +62,19 @@ static bool find_values(fm_identity *identity, fm_job *job, fm_error *error)
         return fm_fail_memory(error);
     }
     identity->value_count = count;
-    for (size_t i = 0; i < count; i++) {
-        fm_field_value value = {0};
+    fm_json_index index = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
         if (identity->field_count == 0) {
-            value.json = job->picks.items[i];
-        } else if (!fm_field_find(&identity->fields[i], job->decoder, &value, error)) {
-            return false;
+            identity->values[i] = (fm_field_value){.json = job->picks.items[i]};
+        } else {
+            identity->fields[i].index = &index;
+            ok = fm_field_find(&identity->fields[i], job->decoder, &identity->values[i], error);
+            identity->fields[i].index = NULL;
         }
-        identity->values[i] = value;
     }
-    return true;
+    fm_json_index_free(&index);
+    return ok;
 }
 
 static bool is_string(const fm_job *job, const fm_field_value *value)

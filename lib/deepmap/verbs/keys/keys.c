@@ -61,6 +61,7 @@ typedef struct {
 typedef struct {
     fm_cells cells;
     name_pair *pairs;
+    fm_table olds;
     size_t count;
     fm_renamer *renamer; /* the job's */
 } name_list;
@@ -68,14 +69,21 @@ typedef struct {
 static void rename_key(void *context, fm_span key, fm_buffer *name)
 {
     const name_list *self = context;
-    for (size_t i = 0; i < self->count; i++) {
-        if (fm_span_equal(key, self->pairs[i].old)) {
-            self->pairs[i].used = true;
-            key = self->pairs[i].name;
-            break;
-        }
+    const size_t number = fm_table_find(&self->olds, key);
+    if (number != FM_NONE) {
+        self->pairs[number].used = true;
+        key = self->pairs[number].name;
     }
     fm_buffer_add_span(name, key);
+}
+
+/* Pairs are listed in their order, so each has its own number. */
+static bool list_pair(name_list *self, size_t pair, fm_error *error)
+{
+    size_t number = 0;
+    return fm_table_add(&self->olds, self->pairs[pair].old, &number, error) &&
+           (number == pair ||
+            fm_fail_usage(error, "rename names '%s' twice", FM_SHOW(self->pairs[pair].old)));
 }
 
 static bool add_pair(name_list *self, fm_span text, fm_error *error)
@@ -84,14 +92,9 @@ static bool add_pair(name_list *self, fm_span text, fm_error *error)
     if (equals == FM_NONE || equals + 1 == text.size) {
         return fm_fail_usage(error, "rename needs OLD=NEW, not '%s'", FM_SHOW(text));
     }
-    const fm_span old = {text.data, equals};
-    for (size_t i = 0; i < self->count; i++) {
-        if (fm_span_equal(old, self->pairs[i].old)) {
-            return fm_fail_usage(error, "rename names '%s' twice", FM_SHOW(old));
-        }
-    }
-    self->pairs[self->count++] = (name_pair){old, fm_span_after(text, equals + 1), false};
-    return true;
+    self->pairs[self->count] =
+        (name_pair){{text.data, equals}, fm_span_after(text, equals + 1), false};
+    return list_pair(self, self->count++, error);
 }
 
 static bool start_rename(fm_job *job, fm_error *error)
@@ -133,14 +136,20 @@ static bool match_columns(fm_job *job, fm_error *error)
 {
     name_list *self = job->state;
     const fm_columns *columns = job->header == NULL ? NULL : &job->header->columns;
-    for (size_t i = 0; columns != NULL && columns->has_header && i < self->count; i++) {
-        size_t column = 0;
-        if (fm_columns_find(columns, self->pairs[i].old, &column, error) &&
-            column < columns->named_count && columns->names[column].size > 0) {
-            self->pairs[i].old = columns->names[column];
-        }
+    if (columns == NULL || !columns->has_header) {
+        return true;
     }
-    return true;
+    fm_table_free(&self->olds);
+    bool ok = true;
+    for (size_t i = 0; ok && i < self->count; i++) {
+        size_t column = 0;
+        if (fm_columns_find(columns, self->pairs[i].old, &column, NULL) &&
+            column < columns->named_count && columns->names[column].size > 0) {
+            self->pairs[i].old = columns->labels[column];
+        }
+        ok = list_pair(self, i, error);
+    }
+    return ok;
 }
 
 static bool merge_uses(fm_job *lead, fm_job *other, fm_error *error)
@@ -172,6 +181,7 @@ static void stop_rename(void *state)
     name_list *self = state;
     fm_cells_free(&self->cells);
     free(self->pairs);
+    fm_table_free(&self->olds);
 }
 
 static const fm_option rename_options[] = {
