@@ -33,7 +33,7 @@ examples() {
     gcc -fsanitize=address -x c -o overflow - <<<'void *malloc(unsigned long);
         int main(void) { return ((volatile char *)malloc(1))[1]; }'
     {
-        echo "load '$ROOT/tests/cli/setup'"
+        echo "load '$ROOT/tests/cli/setup.bash'"
         printf '@test %s { %s; }\n' may_fail 'may_fail shuffle missing || true' run 'run shuffle missing'
     } >tests/cli/allowed.bats
     same "$(results "${BIN%/bin}" tests/cli/allowed.bats)" "2 passed, 0 failed"

@@ -11,8 +11,8 @@ BIN=${BUILD:-$ROOT/build}/bin
 export PATH=$BIN:$PATH
 export LC_ALL=C
 
-# bats makes these folders itself from version 1.4.
-if [ -z "${BATS_FILE_TMPDIR:-}" ]; then
+# From version 1.4, bats makes a folder for the suite, for each file and for each test.
+if [ -z "${BATS_SUITE_TMPDIR:-}" ]; then
     export BATS_FILE_TMPDIR=$BATS_RUN_TMPDIR/${BATS_TEST_FILENAME##*/}.files
     mkdir -p "$BATS_FILE_TMPDIR"
 fi
@@ -54,7 +54,8 @@ rename_function() {
 
 setup() {
     set -o pipefail
-    export BATS_TEST_TMPDIR=${BATS_TEST_TMPDIR:-$(mktemp -d -p "$BATS_RUN_TMPDIR")}
+    [ -n "${BATS_SUITE_TMPDIR:-}" ] || BATS_TEST_TMPDIR=$(mktemp -d -p "$BATS_RUN_TMPDIR")
+    export BATS_TEST_TMPDIR
     watch_commands
     rename_function run run_of_bats
     rename_function teardown teardown_of_file

@@ -4,6 +4,8 @@ An example is a literal block whose first line starts with "$ ". A command goes 
 end in a backslash or a bar, or the next starts with "> ". The lines after it are what it must
 print, stdout and stderr together, where "..." stands for any text.
 """
+from __future__ import annotations
+
 import os
 import re
 import subprocess
