@@ -68,7 +68,7 @@ names() {
 @test "draws follow the derivation in feedmill-formats(5)" {
     names
     namebatch sample -s 7 -n 50 --layout padded names.csv | namebatch decode >actual
-    python3 - "$(printf '7\0%s' 0 | xxhsum -H3 | grep -oE '[0-9a-f]{16}')" <<'PYTHON' | cmp - actual
+    python3 - "$(printf '7\0%s' 0 | "$ROOT/tests/tools/xxh3")" <<'PYTHON' | cmp - actual
 import sys
 state, mask = int(sys.argv[1], 16), 2**64 - 1
 names, weights = zip(*sorted({"mary": 500, "anna": 300, "ida": 150, "bo": 40, "maximiliana-josephine": 10}.items()))

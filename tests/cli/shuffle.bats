@@ -199,7 +199,7 @@ two_ranks() {
         fails 1 "in.jsonl:2: 'w' must be a number of 0 or more" shuffle -w w in.jsonl
     done
     printf 'a;w\nx;1,5\n' >in.csv
-    fails 1 "decimal point" shuffle -w w in.csv
+    fails 1 "use --decimal-comma" shuffle -w w in.csv
     echo '{"w":0}' >in.jsonl
     fails 1 "every weight is 0" shuffle -r -w w in.jsonl
 }
