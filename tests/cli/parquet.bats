@@ -178,7 +178,8 @@ spoil() {
     fails 2 "choose with --codec" deepmap cat "$TYPES" -o out.parquet.gz
     fails 1 "is Parquet, not csv" shuffle -o out.csv <"$TYPES"
     fails 1 "pipe it through 'deepmap cat'" scopegen names "$TYPES"
-    holds "$(ldd "$BIN/deepmap")" snappy
+    holds "$(ldd "$BIN/deepmap")" brotli
+    same "$(ldd "$BIN/deepmap" | awk '/libstdc/')" ""
     same "$(ldd "$BIN/modelname" "$BIN/scopegen" | awk '/snappy|brotli|lz4/')" ""
 }
 

@@ -110,7 +110,9 @@ static void lose_contents(int descriptor)
  */
 static bool has_room(const void *caller, size_t size)
 {
-    enum { ROOM = 32 << 10 };
+    enum {
+        ROOM = 32 << 10
+    };
     Dl_info place;
     sigset_t held;
     return size < ROOM && pthread_sigmask(SIG_BLOCK, NULL, &held) == 0 &&
