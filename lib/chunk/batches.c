@@ -15,7 +15,7 @@ typedef struct {
     fm_group group;
     fm_buffer line;
     fm_measuring measuring;
-    fm_sorter window; /* each item is a piece, as it is put aside */
+    fm_sorter window; /* each item is a record, as it is put aside */
     fm_buffer item;
     fm_buffer sizes; /* under --step: a size_t for each value in the line */
     fm_column_types *types;
@@ -52,12 +52,12 @@ static bool close_batch(batcher *batches, fm_error *error)
     return write_line(batches, true, error);
 }
 
-static inline bool take_piece(batcher *batches, const fm_piece *piece, fm_error *error)
+static inline bool take_sized(batcher *batches, const fm_sized_record *sized, fm_error *error)
 {
     const fm_limits *limits = &batches->limits;
     fm_group *group = &batches->group;
-    return (fm_group_fits(limits, group, piece) || close_batch(batches, error)) &&
-           fm_group_add(limits, group, piece, error) && add_value(batches, piece->bytes, error) &&
+    return (fm_group_fits(limits, group, sized) || close_batch(batches, error)) &&
+           fm_group_add(limits, group, sized, error) && add_value(batches, sized->bytes, error) &&
            (group->records < limits->records || close_batch(batches, error));
 }
 
@@ -73,8 +73,8 @@ static bool empty_window(batcher *batches, fm_error *error)
     fm_sorted item;
     fm_next next = FM_NEXT_END;
     while ((next = fm_sorter_next(&batches->window, &item, error)) == FM_NEXT_ITEM) {
-        const fm_piece piece = fm_piece_of(item.bytes, batches->limits.budget_count);
-        if (!take_piece(batches, &piece, error)) {
+        const fm_sized_record sized = fm_sized_record_of(item.bytes, batches->limits.budget_count);
+        if (!take_sized(batches, &sized, error)) {
             return false;
         }
     }
@@ -83,22 +83,22 @@ static bool empty_window(batcher *batches, fm_error *error)
 }
 
 /* The first budget of --padded, which follows those of --sum, gives the order. */
-static bool hold_piece(batcher *batches, const fm_piece *piece, fm_error *error)
+static bool hold_sized(batcher *batches, const fm_sized_record *sized, fm_error *error)
 {
     const fm_chunk_job *job = &batches->base.job;
     fm_buffer *item = &batches->item;
     fm_buffer_clear(item);
-    fm_buffer_add(item, &piece->measures, fm_measures_size(batches->limits.budget_count));
-    fm_buffer_add_span(item, piece->bytes);
+    fm_buffer_add(item, &sized->measures, fm_measures_size(batches->limits.budget_count));
+    fm_buffer_add_span(item, sized->bytes);
     return fm_buffer_check(item, error) &&
-           fm_sorter_add(&batches->window, piece->measures.amounts[job->sums.count],
+           fm_sorter_add(&batches->window, sized->measures.amounts[job->sums.count],
                          fm_buffer_span(item), false, error) &&
            (batches->base.count % job->window != 0 ||
             (empty_window(batches, error) && open_window(batches, error)));
 }
 
 /* Under --step the line keeps the values that the next batch shares with the last. */
-static bool slide(batcher *batches, const fm_piece *piece, fm_error *error)
+static bool slide(batcher *batches, const fm_sized_record *sized, fm_error *error)
 {
     const fm_chunk_job *job = &batches->base.job;
     fm_buffer *line = &batches->line;
@@ -106,10 +106,10 @@ static bool slide(batcher *batches, const fm_piece *piece, fm_error *error)
     if (job->step > job->records && (batches->base.count - 1) % job->step >= job->records) {
         return true;
     }
-    const size_t size = piece->bytes.size + 1;
+    const size_t size = sized->bytes.size + 1;
     fm_buffer_add(sizes, &size, sizeof size);
     fm_buffer_add_byte(line, ',');
-    fm_buffer_add_span(line, piece->bytes);
+    fm_buffer_add_span(line, sized->bytes);
     if (line->size >= batches->base.step.input.max_record) {
         return fm_refuse_long_record(batches->base.step.input.max_record, error);
     }
@@ -153,8 +153,8 @@ static inline bool take_record(fm_chunk_step *base, fm_record_batch *batch, fm_e
     fm_measured record;
     return fm_measured_take(&batches->measuring, batch, &record, error) &&
            (base->job.step != 0     ? slide
-            : base->job.window != 0 ? hold_piece
-                                    : take_piece)(batches, &record.piece, error);
+            : base->job.window != 0 ? hold_sized
+                                    : take_sized)(batches, &record.sized, error);
 }
 
 static bool take(fm_chain_step *step, fm_record_batch *batch, fm_error *error)

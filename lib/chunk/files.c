@@ -68,9 +68,9 @@ static inline bool take_measured(file_run *run, fm_record_batch *batch, fm_measu
         *checksum = *checksum * FM_RANDOM_STEP + record->checksum;
     }
     return (run->job->tensor.field == NULL ||
-            fm_tensor_files_admit(&run->tensors, record->piece.bytes, error)) &&
+            fm_tensor_files_admit(&run->tensors, record->sized.bytes, error)) &&
            (run->job->by == NULL ||
-            fm_keys_find(&run->keys, &record->key, &record->piece.measures.key, error)) &&
+            fm_keys_find(&run->keys, &record->key, &record->sized.measures.key, error)) &&
            (run->format.packs == NULL || run->is_second_pass ||
             fm_output_format_show(&run->format, batch, batch->record + 1, error));
 }
@@ -90,15 +90,15 @@ static inline bool write_at_once(fm_chunk_step *base, fm_record_batch *batch, fm
     file_run *run = (file_run *)base;
     fm_measured record;
     return take_measured(run, batch, &record, error) &&
-           fm_router_put(&run->router, &record.piece,
+           fm_router_put(&run->router, &record.sized,
                          run->job->stable ? fm_plan_hash(&run->plan, &record.labels) : 0, error) &&
            (!run->only_cuts || put_rest_of_batch(run, batch, error));
 }
 
-static bool put_aside(file_run *run, const fm_piece *piece, fm_error *error)
+static bool put_aside(file_run *run, const fm_sized_record *sized, fm_error *error)
 {
     const fm_span parts[] = {
-        {(const char *)&piece->measures, fm_measures_size(run->limits.budget_count)}, piece->bytes};
+        {(const char *)&sized->measures, fm_measures_size(run->limits.budget_count)}, sized->bytes};
     return fm_spool_add_frame(&run->spool, parts, FM_COUNT(parts), error);
 }
 
@@ -110,17 +110,17 @@ static inline bool count_record(fm_chunk_step *base, fm_record_batch *batch, fm_
            (run->job->in_order
                 ? fm_in_order_note(&run->in_order, record.labels.groups, batch, error)
                 : fm_plan_note(&run->plan, &record.labels, error)) &&
-           (base->step.can_read_again || put_aside(run, &record.piece, error));
+           (base->step.can_read_again || put_aside(run, &record.sized, error));
 }
 
-static bool put_planned(file_run *run, const fm_piece *piece, fm_error *error)
+static bool put_planned(file_run *run, const fm_sized_record *sized, fm_error *error)
 {
     if (run->job->in_order) {
-        return fm_router_put_placed(&run->router, piece, fm_in_order_next(&run->in_order), error);
+        return fm_router_put_placed(&run->router, sized, fm_in_order_next(&run->in_order), error);
     }
     size_t split = 0;
     return fm_plan_next(&run->plan, &split, error) &&
-           fm_router_put(&run->router, piece, split, error);
+           fm_router_put(&run->router, sized, split, error);
 }
 
 static bool write_from_spool(file_run *run, fm_error *error)
@@ -131,8 +131,8 @@ static bool write_from_spool(file_run *run, fm_error *error)
         fm_span frame;
         ok = fm_spool_next_frame(&run->spool, &cursor, &frame, error);
         if (ok) {
-            const fm_piece piece = fm_piece_of(frame, run->limits.budget_count);
-            ok = put_planned(run, &piece, error);
+            const fm_sized_record sized = fm_sized_record_of(frame, run->limits.budget_count);
+            ok = put_planned(run, &sized, error);
         }
         if (i % 1024 == 0) {
             fm_report_progress(run->base.step.reporter, "writing", cursor.next,
@@ -148,7 +148,7 @@ static bool write_read_again(file_run *run, fm_record_batch *batch, fm_error *er
 {
     for (; batch->record < batch->end; batch->record++) {
         fm_measured record;
-        if (!take_measured(run, batch, &record, error) || !put_planned(run, &record.piece, error)) {
+        if (!take_measured(run, batch, &record, error) || !put_planned(run, &record.sized, error)) {
             return false;
         }
         if (++run->written == run->base.count) {

@@ -85,11 +85,12 @@ bool fm_group_fits_budgets(const fm_limits *limits, const fm_group *group,
 }
 
 /* Padding never needs more than the first half of a full group. */
-bool fm_group_hold(const fm_limits *limits, fm_group *group, const fm_piece *piece, fm_error *error)
+bool fm_group_hold(const fm_limits *limits, fm_group *group, const fm_sized_record *sized,
+                   fm_error *error)
 {
     if (group->records <= limits->records / 2) {
-        fm_buffer_add(&group->held, &piece->measures, fm_measures_size(limits->budget_count));
-        fm_buffer_add_span(&group->held, piece->bytes);
+        fm_buffer_add(&group->held, &sized->measures, fm_measures_size(limits->budget_count));
+        fm_buffer_add_span(&group->held, sized->bytes);
     }
     return fm_buffer_check(&group->held, error);
 }
@@ -113,12 +114,13 @@ bool fm_group_pad(const fm_limits *limits, fm_group *group, size_t *position, fm
         return false;
     }
     const fm_span held = fm_buffer_span(&group->held);
-    const fm_piece piece = fm_piece_of(fm_span_after(held, *position), limits->budget_count);
-    if (!fm_group_fits(limits, group, &piece)) {
+    const fm_sized_record sized =
+        fm_sized_record_of(fm_span_after(held, *position), limits->budget_count);
+    if (!fm_group_fits(limits, group, &sized)) {
         return false;
     }
-    fm_group_count(limits, group, &piece.measures);
-    *bytes = piece.bytes;
+    fm_group_count(limits, group, &sized.measures);
+    *bytes = sized.bytes;
     *position = (size_t)(bytes->data + bytes->size - held.data) % held.size;
     return true;
 }

@@ -5,7 +5,7 @@
 #ifndef FM_CHUNK_GROUP_H
 #define FM_CHUNK_GROUP_H
 
-#include "chunk/piece.h"
+#include "chunk/sized_record.h"
 #include "flow/field.h"
 
 /* Amounts are whole millionths, so that 0.1 and 0.2 seconds fit a budget of 0.3. */
@@ -30,7 +30,7 @@ typedef struct {
     uint64_t records;
     uint64_t bytes;
     uint64_t amounts[FM_MOST_BUDGETS]; /* the sum, or for a padded budget the largest */
-    fm_buffer held;                    /* the pieces that padding may repeat */
+    fm_buffer held;                    /* the records that padding may repeat */
 } fm_group;
 
 /* Free the limits after a failure too. */
@@ -45,14 +45,14 @@ bool fm_group_fits_budgets(const fm_limits *limits, const fm_group *group,
                            const fm_measures *measures);
 
 static inline bool fm_group_fits(const fm_limits *limits, const fm_group *group,
-                                 const fm_piece *piece)
+                                 const fm_sized_record *sized)
 {
     return group->records < limits->records &&
-           limits->overhead + group->bytes + piece->measures.size <= limits->bytes &&
-           (limits->budget_count == 0 || fm_group_fits_budgets(limits, group, &piece->measures));
+           limits->overhead + group->bytes + sized->measures.size <= limits->bytes &&
+           (limits->budget_count == 0 || fm_group_fits_budgets(limits, group, &sized->measures));
 }
 
-bool fm_group_hold(const fm_limits *limits, fm_group *group, const fm_piece *piece,
+bool fm_group_hold(const fm_limits *limits, fm_group *group, const fm_sized_record *sized,
                    fm_error *error);
 
 static inline void fm_group_count(const fm_limits *limits, fm_group *group,
@@ -67,11 +67,11 @@ static inline void fm_group_count(const fm_limits *limits, fm_group *group,
     }
 }
 
-static inline bool fm_group_add(const fm_limits *limits, fm_group *group, const fm_piece *piece,
-                                fm_error *error)
+static inline bool fm_group_add(const fm_limits *limits, fm_group *group,
+                                const fm_sized_record *sized, fm_error *error)
 {
-    fm_group_count(limits, group, &piece->measures);
-    return !limits->pads || fm_group_hold(limits, group, piece, error);
+    fm_group_count(limits, group, &sized->measures);
+    return !limits->pads || fm_group_hold(limits, group, sized, error);
 }
 
 /* Whether it has records but has reached none of its limits. */

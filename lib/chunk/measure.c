@@ -110,7 +110,7 @@ static bool is_checked(const fm_output_format *format)
     return format->encoder.copying == FM_COPY_ELEMENT && !format->encoder.stream->is_composed;
 }
 
-static bool add_piece(measurer *self, fm_decoder *decoder, fm_buffer *out, fm_error *error)
+static bool add_sized(measurer *self, fm_decoder *decoder, fm_buffer *out, fm_error *error)
 {
     const fm_output_format *format = self->measuring->format;
     if (format == NULL) {
@@ -139,7 +139,7 @@ static bool measure(void *scratch, fm_decoder *decoder, const fm_targets *target
     measurer *self = scratch;
     const fm_measuring *measuring = self->measuring;
     fm_buffer *out = targets->results;
-    if (!add_piece(self, decoder, out, error) ||
+    if (!add_sized(self, decoder, out, error) ||
         (measuring->job->by != NULL && !add_key(self, decoder, out, error))) {
         return false;
     }
@@ -169,29 +169,29 @@ fm_record_work fm_measuring_work(fm_measuring *measuring)
                     : (fm_record_work){0};
 }
 
-static inline bool take_piece(const fm_measuring *measuring, fm_record_batch *batch,
-                              fm_piece *piece, fm_error *error)
+static inline bool take_sized(const fm_measuring *measuring, fm_record_batch *batch,
+                              fm_sized_record *sized, fm_error *error)
 {
     fm_output_format *format = measuring->format;
     if (measuring->job->tensor.field != NULL) {
-        piece->bytes = fm_result_take_span(&batch->results);
-        piece->measures.size = piece->bytes.size;
+        sized->bytes = fm_result_take_span(&batch->results);
+        sized->measures.size = sized->bytes.size;
     } else if (format != NULL) {
-        piece->bytes = batch->record->bytes;
+        sized->bytes = batch->record->bytes;
         if (fm_output_format_recodes(format) &&
-            !fm_output_format_recode(format, &piece->bytes, error)) {
+            !fm_output_format_recode(format, &sized->bytes, error)) {
             return false;
         }
-        piece->measures.size = fm_output_format_measure(format, piece->bytes);
+        sized->measures.size = fm_output_format_measure(format, sized->bytes);
     } else {
-        fm_result_take(&batch->results, &piece->bytes, sizeof piece->bytes);
-        if (piece->bytes.data == NULL) {
-            piece->bytes = fm_result_take_span(&batch->results);
+        fm_result_take(&batch->results, &sized->bytes, sizeof sized->bytes);
+        if (sized->bytes.data == NULL) {
+            sized->bytes = fm_result_take_span(&batch->results);
         }
-        piece->measures.size = piece->bytes.size + strlen(",");
+        sized->measures.size = sized->bytes.size + strlen(",");
     }
-    piece->measures.length = (uint32_t)piece->bytes.size;
-    piece->measures.key = 0;
+    sized->measures.length = (uint32_t)sized->bytes.size;
+    sized->measures.key = 0;
     return true;
 }
 
@@ -201,7 +201,7 @@ bool fm_measured_take(const fm_measuring *measuring, fm_record_batch *batch, fm_
     const fm_chunk_job *job = measuring->job;
     fm_limits *limits = measuring->limits;
     fm_span *rest = &batch->results;
-    if (!take_piece(measuring, batch, &measured->piece, error)) {
+    if (!take_sized(measuring, batch, &measured->sized, error)) {
         return false;
     }
     if (job->by != NULL) {
@@ -212,7 +212,7 @@ bool fm_measured_take(const fm_measuring *measuring, fm_record_batch *batch, fm_
         key->name = key->type == FM_JSON_STRING ? key->label : key->name;
     }
     for (size_t i = 0; i < limits->budget_count; i++) {
-        fm_result_take(rest, &measured->piece.measures.amounts[i], sizeof(uint64_t));
+        fm_result_take(rest, &measured->sized.measures.amounts[i], sizeof(uint64_t));
     }
     if (measuring->checksums) {
         fm_result_take(rest, &measured->checksum, sizeof measured->checksum);
@@ -223,7 +223,7 @@ bool fm_measured_take(const fm_measuring *measuring, fm_record_batch *batch, fm_
     if (measuring->format != NULL && fm_output_format_recodes(measuring->format)) {
         limits->overhead = fm_output_format_overhead(measuring->format);
     }
-    const uint64_t size = limits->overhead + measured->piece.measures.size;
+    const uint64_t size = limits->overhead + measured->sized.measures.size;
     return size <= limits->bytes ||
            fm_fail(error,
                    "this record alone needs %" PRIu64 " bytes%s, over -C %" PRIu64

@@ -16,14 +16,14 @@
 typedef struct {
     const fm_chunk_job *job;
     fm_limits *limits;
-    fm_output_format *format; /* NULL for batches, whose pieces are JSON values */
+    fm_output_format *format; /* NULL for batches, whose records are JSON values */
     bool labels;              /* those that splits need */
     bool checksums;
 } fm_measuring;
 
 /* It lasts as long as the record. */
 typedef struct {
-    fm_piece piece; /* but for the number of its key */
+    fm_sized_record sized; /* but for the number of its key */
     fm_key_value key;
     fm_labels labels;
     uint64_t checksum;

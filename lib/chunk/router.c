@@ -62,16 +62,16 @@ static bool start_group(fm_router *router, fm_route *stream, fm_error *error)
     return stream->file != NULL;
 }
 
-static inline bool put_in_lane(fm_router *router, const fm_piece *piece, size_t lane,
+static inline bool put_in_lane(fm_router *router, const fm_sized_record *sized, size_t lane,
                                fm_error *error)
 {
-    const size_t place = piece->measures.key * router->lanes + lane;
+    const size_t place = sized->measures.key * router->lanes + lane;
     if ((place >= router->stream_count || router->streams[place] == NULL) &&
-        !make_stream(router, piece->measures.key, lane, error)) {
+        !make_stream(router, sized->measures.key, lane, error)) {
         return false;
     }
     fm_route *stream = router->streams[place];
-    if ((stream->file == NULL || !fm_group_fits(router->limits, &stream->group, piece)) &&
+    if ((stream->file == NULL || !fm_group_fits(router->limits, &stream->group, sized)) &&
         !start_group(router, stream, error)) {
         return false;
     }
@@ -79,30 +79,30 @@ static inline bool put_in_lane(fm_router *router, const fm_piece *piece, size_t 
     if (router->job->parts != 0) {
         stream->file = file->next != NULL ? file->next : stream->series->first;
     }
-    return fm_group_add(router->limits, &stream->group, piece, error) &&
-           fm_file_set_put(&router->files, file, piece->bytes, error);
+    return fm_group_add(router->limits, &stream->group, sized, error) &&
+           fm_file_set_put(&router->files, file, sized->bytes, error);
 }
 
-bool fm_router_put(fm_router *router, const fm_piece *piece, size_t split, fm_error *error)
+bool fm_router_put(fm_router *router, const fm_sized_record *sized, size_t split, fm_error *error)
 {
     if (router->job->folds == 0) {
-        return put_in_lane(router, piece, split, error);
+        return put_in_lane(router, sized, split, error);
     }
     bool ok = true;
     for (size_t fold = 0; ok && fold < router->job->folds; fold++) {
-        ok = put_in_lane(router, piece, 2 * fold + (fold == split), error);
+        ok = put_in_lane(router, sized, 2 * fold + (fold == split), error);
     }
     return ok;
 }
 
-bool fm_router_put_placed(fm_router *router, const fm_piece *piece, fm_placing placing,
+bool fm_router_put_placed(fm_router *router, const fm_sized_record *sized, fm_placing placing,
                           fm_error *error)
 {
     const size_t folds = (size_t)router->job->folds;
     bool ok = placing.split == FM_NONE ||
-              put_in_lane(router, piece, folds == 0 ? placing.split : 2 * placing.split + 1, error);
+              put_in_lane(router, sized, folds == 0 ? placing.split : 2 * placing.split + 1, error);
     for (size_t fold = placing.trains_from; ok && fold < folds; fold++) {
-        ok = put_in_lane(router, piece, 2 * fold, error);
+        ok = put_in_lane(router, sized, 2 * fold, error);
     }
     return ok;
 }
@@ -113,17 +113,17 @@ bool fm_router_put_more(fm_router *router, const fm_record *records, size_t *cou
     fm_route *stream = router->streams[0];
     const size_t most = (size_t)FM_MIN((uint64_t)*count, limits->records - stream->group.records);
     const uint64_t room = limits->bytes - limits->overhead - stream->group.bytes;
-    fm_span stretch = {most == 0 ? "" : records->bytes.data, 0};
+    fm_span portion = {most == 0 ? "" : records->bytes.data, 0};
     size_t taken = 0;
-    while (taken < most && records[taken].bytes.data == stretch.data + stretch.size &&
-           stretch.size + records[taken].bytes.size <= room) {
-        stretch.size += records[taken++].bytes.size;
+    while (taken < most && records[taken].bytes.data == portion.data + portion.size &&
+           portion.size + records[taken].bytes.size <= room) {
+        portion.size += records[taken++].bytes.size;
     }
     *count = taken;
     stream->group.records += taken;
-    stream->group.bytes += stretch.size;
+    stream->group.bytes += portion.size;
     stream->file->records += taken;
-    return fm_writer_put_encoded(&stream->file->shard, stretch, taken, error);
+    return fm_writer_put_encoded(&stream->file->shard, portion, taken, error);
 }
 
 static bool finish_stream(fm_router *router, fm_route *stream, fm_error *error)

@@ -36,9 +36,9 @@ typedef struct {
 /* Without --by, every stream is made now: it gets its file even if no record comes. */
 bool fm_router_start(fm_router *router, fm_error *error);
 
-bool fm_router_put(fm_router *router, const fm_piece *piece, size_t split, fm_error *error);
+bool fm_router_put(fm_router *router, const fm_sized_record *sized, size_t split, fm_error *error);
 
-bool fm_router_put_placed(fm_router *router, const fm_piece *piece, fm_placing placing,
+bool fm_router_put_placed(fm_router *router, const fm_sized_record *sized, fm_placing placing,
                           fm_error *error);
 
 /*

@@ -16,7 +16,7 @@ typedef struct {
     uint64_t last_line; /* a step without `record` leaves that record's own line here */
     bool lasts;         /* the records' bytes stay in place until the step is closed */
 
-    const fm_stretch *stretch;
+    const fm_portion *portion;
     fm_decoder *decoder;
 } fm_record_batch;
 
@@ -28,7 +28,7 @@ static inline uint64_t fm_batch_line(const fm_record_batch *batch)
 /* The main thread's decoder, set to the current record. */
 static inline fm_decoder *fm_batch_decode(const fm_record_batch *batch)
 {
-    fm_decoder_set(batch->decoder, batch->stretch, batch->record);
+    fm_decoder_set(batch->decoder, batch->portion, batch->record);
     return batch->decoder;
 }
 

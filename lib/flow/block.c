@@ -15,17 +15,17 @@ const fm_notice fm_bad_records_notice = {FM_NOTE, "record" SET_ASIDE, "records" 
 
 bool fm_block_give_memory(fm_block *block, fm_buffer_list *list)
 {
-    fm_stretch *stretch = &block->stretch;
+    fm_portion *portion = &block->portion;
     if (!fm_buffer_list_take(list, &block->outputs[0]) ||
         !fm_buffer_list_take_all(list, &block->copies)) {
         return false;
     }
     /* Text that a thread has read lies in the buffer without counting in its size. */
-    if (block->is_finished && stretch->text.data == stretch->bytes.data) {
-        stretch->bytes.size = stretch->text.size;
+    if (block->is_finished && portion->text.data == portion->bytes.data) {
+        portion->bytes.size = portion->text.size;
     }
-    return !block->is_finished || (fm_buffer_list_take(list, &stretch->bytes) &&
-                                   fm_buffer_list_take(list, &stretch->changed));
+    return !block->is_finished || (fm_buffer_list_take(list, &portion->bytes) &&
+                                   fm_buffer_list_take(list, &portion->changed));
 }
 
 static inline bool goes_on(const fm_block *block)
@@ -44,14 +44,14 @@ static void set_aside(fm_block *block, const fm_record *record, const char *caus
 /* FM_NEXT_END for what turns out to be no record. */
 static inline fm_next admit(fm_block *block, fm_decoder *decoder, fm_error *error)
 {
-    const fm_stretch *stretch = &block->stretch;
-    if (stretch->fault != NULL) {
-        set_aside(block, decoder->record, stretch->fault);
+    const fm_portion *portion = &block->portion;
+    if (portion->fault != NULL) {
+        set_aside(block, decoder->record, portion->fault);
         return FM_NEXT_END;
     }
     fm_next next =
-        stretch->methods->judge == NULL ? FM_NEXT_ITEM : stretch->methods->judge(decoder, error);
-    if (next == FM_NEXT_ITEM && stretch->facts.input->skips_bad &&
+        portion->methods->judge == NULL ? FM_NEXT_ITEM : portion->methods->judge(decoder, error);
+    if (next == FM_NEXT_ITEM && portion->facts.input->skips_bad &&
         !fm_decode_check(decoder, error)) {
         if (error->source[0] != '\0' || fm_error_is_memory(error)) {
             return FM_NEXT_FAILED;
@@ -66,18 +66,18 @@ static inline fm_next admit(fm_block *block, fm_decoder *decoder, fm_error *erro
 static bool work_on_found(fm_block *block, const fm_work *work, fm_block_worker *worker,
                           fm_error *error)
 {
-    fm_stretch *stretch = &block->stretch;
+    fm_portion *portion = &block->portion;
     fm_decoder *decoder = &worker->decoder;
-    if (work->record == NULL && stretch->methods->judge == NULL &&
-        !stretch->facts.input->skips_bad) {
-        block->record_count += stretch->count - block->worked;
-        block->end = block->worked = stretch->count;
+    if (work->record == NULL && portion->methods->judge == NULL &&
+        !portion->facts.input->skips_bad) {
+        block->record_count += portion->count - block->worked;
+        block->end = block->worked = portion->count;
         return true;
     }
-    while (block->worked < stretch->count && goes_on(block)) {
-        fm_record *record = &stretch->records[block->end];
-        *record = stretch->records[block->worked++];
-        fm_decoder_set(decoder, stretch, record);
+    while (block->worked < portion->count && goes_on(block)) {
+        fm_record *record = &portion->records[block->end];
+        *record = portion->records[block->worked++];
+        fm_decoder_set(decoder, portion, record);
         const fm_next next = admit(block, decoder, error);
         if (next == FM_NEXT_END) {
             continue;
@@ -98,14 +98,14 @@ static bool work_on_found(fm_block *block, const fm_work *work, fm_block_worker 
 /* A fault in finding records takes its place after those found before it. */
 static void find_more(fm_block *block, const fm_work *work, fm_decoder *decoder)
 {
-    fm_stretch *stretch = &block->stretch;
+    fm_portion *portion = &block->portion;
     if (block->first == block->end || work->forgets_records) {
         block->first = block->end = 0;
     }
-    stretch->count = block->worked = block->end;
+    portion->count = block->worked = block->end;
     fm_error fault;
-    const fm_next next = stretch->methods->find(stretch, decoder, &fault);
-    stretch->is_found = next != FM_NEXT_ITEM;
+    const fm_next next = portion->methods->find(portion, decoder, &fault);
+    portion->is_found = next != FM_NEXT_ITEM;
     if (next == FM_NEXT_FAILED) {
         block->has_fault = true;
         block->error = fault;
@@ -115,7 +115,7 @@ static void find_more(fm_block *block, const fm_work *work, fm_decoder *decoder)
 static bool work_turn(fm_block *block, const fm_work *work, fm_block_worker *worker,
                       fm_error *error)
 {
-    fm_stretch *stretch = &block->stretch;
+    fm_portion *portion = &block->portion;
     if (worker->scratch == NULL && work->scratch_size > 0) {
         worker->scratch = calloc(1, work->scratch_size);
         if (!(worker->scratch != NULL || fm_fail_memory(error)) ||
@@ -123,19 +123,19 @@ static bool work_turn(fm_block *block, const fm_work *work, fm_block_worker *wor
             return false;
         }
     }
-    if (stretch->load != NULL && !stretch->load(stretch, error)) {
+    if (portion->load != NULL && !portion->load(portion, error)) {
         return false;
     }
-    if (stretch->load != NULL && stretch->state != NULL) {
-        block->bytes = stretch->text.size;
+    if (portion->load != NULL && portion->state != NULL) {
+        block->bytes = portion->text.size;
     }
-    stretch->load = NULL;
+    portion->load = NULL;
     while (goes_on(block)) {
-        if (block->worked < stretch->count) {
+        if (block->worked < portion->count) {
             if (!work_on_found(block, work, worker, error)) {
                 return false;
             }
-        } else if (stretch->is_found) {
+        } else if (portion->is_found) {
             break;
         } else if (work->forgets_records || block->end - block->first < MOST_RECORDS) {
             find_more(block, work, &worker->decoder);
@@ -143,7 +143,7 @@ static bool work_turn(fm_block *block, const fm_work *work, fm_block_worker *wor
             return true;
         }
     }
-    block->is_finished = stretch->is_found && block->worked == stretch->count;
+    block->is_finished = portion->is_found && block->worked == portion->count;
     return true;
 }
 
@@ -215,7 +215,7 @@ void fm_block_clear(fm_block *block)
         free(block->closes);
         block->closes = NULL;
     }
-    fm_stretch_clear(&block->stretch);
+    fm_portion_clear(&block->portion);
     block->worked = 0;
     block->bytes = block->weight = 0;
     fm_buffer_list_clear(&block->held);
@@ -230,7 +230,7 @@ void fm_block_clear(fm_block *block)
 void fm_block_free(fm_block *block)
 {
     fm_block_clear(block);
-    fm_stretch_free(&block->stretch);
+    fm_portion_free(&block->portion);
     for (size_t i = 0; i < FM_BLOCK_OUTPUTS; i++) {
         fm_buffer_free(&block->outputs[i]);
     }

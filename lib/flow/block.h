@@ -1,5 +1,5 @@
 /*
- * A block is a stretch of whole records together with the result of working on them: outputs,
+ * A block is a portion of whole records together with the result of working on them: outputs,
  * messages, counts and the first error. No result may depend on where blocks are cut.
  *
  * A block is worked on in turns. One turn nearly always does it all; a turn ends early when its
@@ -18,12 +18,12 @@ enum {
 
 typedef struct fm_block {
     fm_task task;
-    fm_stretch stretch;
+    fm_portion portion;
     uint64_t number; /* from 0, in the order of the input */
 
     /* The turn's result. What the outputs and counts mean is up to the work. */
     size_t
-        first; /* stretch.records[first] up to [end] are its records, unless they are forgotten */
+        first; /* portion.records[first] up to [end] are its records, unless they are forgotten */
     size_t end;
     uint64_t record_count;
     uint64_t first_line; /* of its first record */

@@ -65,7 +65,7 @@ static void count_records(const fm_segment *segment, const fm_block *block)
         fm_chain_step *step = segment->stations[i].step;
         if (segment->stations[i].is_step) {
             if (step->records == 0) {
-                step->first = (fm_record_place){block->stretch.source,
+                step->first = (fm_record_place){block->portion.source,
                                                 block->lines_before + tally->first_line};
             }
             step->records += tally->records - tally->counted;
@@ -76,27 +76,27 @@ static void count_records(const fm_segment *segment, const fm_block *block)
     }
 }
 
-static fm_record_batch batch_of(fm_segment *segment, fm_block *block, fm_stretch *format)
+static fm_record_batch batch_of(fm_segment *segment, fm_block *block, fm_portion *format)
 {
-    const fm_stretch *stretch = &block->stretch;
+    const fm_portion *portion = &block->portion;
     fm_record_batch batch = {.results = fm_buffer_span(&block->outputs[FM_RESULTS]),
-                             .source = stretch->source,
+                             .source = portion->source,
                              .lines_before = block->lines_before,
                              .last_line = UINT64_MAX,
-                             .stretch = stretch,
+                             .portion = portion,
                              .decoder = &segment->decoder};
     segment->decoder.reporter = &block->reporter;
     if (segment->station_count > 1 && block->outputs[FM_LIST].size > 0) {
         const fm_stream *stream = segment->stations[segment->station_count - 1].stream;
-        *format = (fm_stretch){fm_stream_methods(stream), .facts = stream->facts};
-        batch.stretch = format;
+        *format = (fm_portion){fm_stream_methods(stream), .facts = stream->facts};
+        batch.portion = format;
         batch.record = (const fm_record *)block->outputs[FM_LIST].data;
         batch.end = batch.record + block->outputs[FM_LIST].size / sizeof(fm_record);
     } else if (segment->station_count == 1 && segment->ordered->needs_records &&
                block->end > block->first) {
-        batch.record = stretch->records + block->first;
-        batch.end = stretch->records + block->end;
-        batch.lasts = stretch->lasting && stretch->copies.size == 0;
+        batch.record = portion->records + block->first;
+        batch.end = portion->records + block->end;
+        batch.lasts = portion->lasting && portion->copies.size == 0;
     }
     return batch;
 }
@@ -112,7 +112,7 @@ static void leave_rest(const fm_segment *segment, const fm_block *block,
     segment->ordered->records -= left;
     if (segment == segment->run->segments && segment->station_count == 1) {
         segment->reporter->totals.records -= left;
-        segment->reporter->totals.bytes -= fm_stretch_after(&block->stretch, batch->record);
+        segment->reporter->totals.bytes -= fm_portion_after(&block->portion, batch->record);
     }
 }
 
@@ -121,7 +121,7 @@ static bool give_batch(fm_segment *segment, fm_block *block, uint64_t *line, fm_
     fm_chain_step *step = segment->ordered;
     const fm_chain *chain = segment->run->chain;
     fm_output_format *output = segment->run->output.writer.format;
-    fm_stretch format;
+    fm_portion format;
     fm_record_batch batch = batch_of(segment, block, &format);
     if (step->reads_all_first && step == chain->steps[chain->count - 1] &&
         !fm_output_format_show(output, &batch, batch.end, error)) {

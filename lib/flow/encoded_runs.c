@@ -86,7 +86,7 @@ bool fm_write_runs(const fm_block *block, size_t output, uint64_t *line, fm_erro
     const size_t count = block->outputs[output + 1].size / sizeof *runs;
     for (size_t i = 0; i < count; i++) {
         const size_t start = i == 0 ? 0 : runs[i - 1].end;
-        const fm_record_place place = {block->stretch.source, block->lines_before + runs[i].line};
+        const fm_record_place place = {block->portion.source, block->lines_before + runs[i].line};
         runs[i].writer->place = place;
         if (!write_run(&runs[i],
                        (fm_span){block->outputs[output].data + start, runs[i].end - start},

@@ -200,14 +200,14 @@ static fm_cutting cut(fm_files *files, fm_block *block, bool may_wait)
 {
     fm_input_file *file = &files->file;
     const fm_format_methods *methods = fm_format_methods_of(file->format);
-    fm_stretch *stretch = &block->stretch;
-    stretch->methods = methods;
-    stretch->source = file->source->name;
-    stretch->facts = (fm_table_facts){files->input, files->header, file->layout.framer.dialect};
-    stretch->starts_file = files->is_on_first_line;
+    fm_portion *portion = &block->portion;
+    portion->methods = methods;
+    portion->source = file->source->name;
+    portion->facts = (fm_table_facts){files->input, files->header, file->layout.framer.dialect};
+    portion->starts_file = files->is_on_first_line;
     file->hurries = files->has_fault;
     for (;;) {
-        const fm_cutting result = methods->cut(file, stretch, &block->error);
+        const fm_cutting result = methods->cut(file, portion, &block->error);
         if (result != FM_CUT_NEEDS_MORE) {
             return result;
         }
@@ -242,7 +242,7 @@ static fm_making make(void *context, fm_block *block, size_t size, bool may_wait
         }
         block->has_fault = !fm_files_open_next(files, &block->reporter, &block->error);
         if (block->has_fault) {
-            block->stretch.is_found = true;
+            block->portion.is_found = true;
             return FM_MAKING_MADE;
         }
     }
@@ -253,10 +253,10 @@ static fm_making make(void *context, fm_block *block, size_t size, bool may_wait
     if (result == FM_CUT_NEEDS_MORE) {
         return FM_MAKING_WOULD_WAIT;
     }
-    fm_stretch *stretch = &block->stretch;
-    stretch->is_found |=
-        result == FM_CUT_ENDED || (result == FM_CUT_FAILED && stretch->text.size == 0);
-    files->is_on_first_line &= stretch->is_found && stretch->framer.line == 1;
+    fm_portion *portion = &block->portion;
+    portion->is_found |=
+        result == FM_CUT_ENDED || (result == FM_CUT_FAILED && portion->text.size == 0);
+    files->is_on_first_line &= portion->is_found && portion->framer.line == 1;
     block->has_fault = result == FM_CUT_FAILED;
     block->ends_file = result == FM_CUT_ENDED;
     block->checks_last_line = file->checks_last_line;

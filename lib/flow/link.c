@@ -26,14 +26,14 @@ static fm_making make(void *context, fm_block *block, size_t size, bool may_wait
     if (!link->is_full) {
         return FM_MAKING_WOULD_WAIT;
     }
-    const fm_stretch spare = block->stretch;
+    const fm_portion spare = block->portion;
     const fm_buffer_list emptied = block->held;
     const fm_stream *stream = link->segment->stations->stream;
-    block->stretch = link->staged;
-    block->stretch.methods = fm_stream_methods(stream);
-    block->stretch.facts = stream->facts;
-    block->stretch.facts.input = &link->input;
-    block->stretch.is_found = block->stretch.lines_are_known = true;
+    block->portion = link->staged;
+    block->portion.methods = fm_stream_methods(stream);
+    block->portion.facts = stream->facts;
+    block->portion.facts.input = &link->input;
+    block->portion.is_found = block->portion.lines_are_known = true;
     block->held = link->held;
     block->weight = FM_MAX(link->weight, link->held.size);
     link->staged = spare;
@@ -119,7 +119,7 @@ static bool put(fm_outlet *outlet, fm_put_kind kind, fm_span text, const fm_json
     link->weight += text.size + outlet->borrowed;
     outlet->borrowed = 0;
     link->staged.source = place.source;
-    return fm_stretch_add(&link->staged, (fm_record){text, place.line}, error) &&
+    return fm_portion_add(&link->staged, (fm_record){text, place.line}, error) &&
            ((link->weight < fm_pipeline_block_size(link->pipeline) &&
              link->staged.count < MOST_RECORDS) ||
             send(link, false, error));
@@ -145,7 +145,7 @@ bool fm_link_open(fm_segment *segment, const fm_chain_step *before, fm_error *er
     link->input.bad_records = NULL;
     link->input.zero_terminated &= !stream->is_composed;
     link->input.reporter = segment->reporter;
-    fm_stretch_clear(&link->staged);
+    fm_portion_clear(&link->staged);
     snprintf(link->name, sizeof link->name, "output of step %zu (%s)",
              FM_MAX(before->number, (size_t)1), before->name);
     link->pipeline = fm_pipeline_new(&(fm_block_source){make, link}, &work, &link->input);
@@ -173,6 +173,6 @@ bool fm_link_drain(fm_link *link, fm_error *error)
 void fm_link_close(fm_link *link)
 {
     fm_pipeline_free(link->pipeline);
-    fm_stretch_free(&link->staged);
+    fm_portion_free(&link->staged);
     fm_buffer_list_free(&link->held);
 }

@@ -26,26 +26,26 @@ static const fm_json *longest_list(const fm_json *value, int depth)
 bool fm_lone_record_note(fm_lone_record *lone, const fm_block *block, fm_scanner *scanner,
                          fm_error *error)
 {
-    const fm_stretch *stretch = &block->stretch;
+    const fm_portion *portion = &block->portion;
     const bool is_first = lone->records == 0;
     lone->records += block->record_count;
-    if (!is_first || lone->records != 1 || fm_json_stream_in_array(&stretch->stream)) {
+    if (!is_first || lone->records != 1 || fm_json_stream_in_array(&portion->stream)) {
         return true;
     }
-    const fm_json *value = stretch->value_count > 0 ? stretch->values.nodes : NULL;
-    if (stretch->methods == &fm_lines_format && stretch->facts.input->format == FM_FORMAT_UNKNOWN &&
+    const fm_json *value = portion->value_count > 0 ? portion->values.nodes : NULL;
+    if (portion->methods == &fm_lines_format && portion->facts.input->format == FM_FORMAT_UNKNOWN &&
         block->end > block->first) {
-        value = fm_json_parse(scanner, stretch->records[block->first].bytes, error);
+        value = fm_json_parse(scanner, portion->records[block->first].bytes, error);
         if (value == NULL && fm_error_is_memory(error)) {
             return false;
         }
     }
     const fm_json *list = value == NULL ? NULL : longest_list(value, 0);
     /* One line of a pipe may well be all that a filter has left, or the only batch. */
-    lone->is_document = stretch->methods == &fm_json_format;
+    lone->is_document = portion->methods == &fm_json_format;
     if (list != NULL && list->count > (list != value) &&
         (list == value || list[1].type == FM_JSON_OBJECT || lone->is_document)) {
-        lone->source = stretch->source;
+        lone->source = portion->source;
         lone->length = list->count;
         lone->path = list == value ? (fm_shown){""} : fm_path_show(value, list);
     }

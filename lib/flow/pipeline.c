@@ -114,7 +114,7 @@ bool fm_pipeline_fill(fm_pipeline *pipeline, fm_error *error)
             break;
         }
         block->number = pipeline->made++;
-        block->weight += block->stretch.text.size;
+        block->weight += block->portion.text.size;
         pipeline->weight += block->weight;
         fm_ring_push(&pipeline->blocks);
         if (pipeline->blocks.count > 1 && block->weight > 0) {
@@ -128,7 +128,7 @@ bool fm_pipeline_fill(fm_pipeline *pipeline, fm_error *error)
 /* Blocks are kept to a size at which their results and their lists of records stay small. */
 static void choose_size(fm_pipeline *pipeline, const fm_block *block)
 {
-    const double used = (double)(block->is_finished ? block->weight : block->stretch.used);
+    const double used = (double)(block->is_finished ? block->weight : block->portion.used);
     if (pipeline->input->block_size != 0 || used == 0) {
         return;
     }
@@ -144,7 +144,7 @@ static bool settle(const fm_pipeline *pipeline, fm_block *block, uint64_t last_l
                    fm_error *error)
 {
     fm_sink *sink = pipeline->input->bad_records;
-    fm_report_log(pipeline->input->reporter, fm_buffer_span(&block->log), block->stretch.source,
+    fm_report_log(pipeline->input->reporter, fm_buffer_span(&block->log), block->portion.source,
                   block->lines_before, last_line);
     for (fm_span rest = fm_buffer_span(&block->set_aside); sink != NULL && rest.size > 0;) {
         uint64_t head[2];
@@ -168,14 +168,14 @@ bool fm_pipeline_release(fm_pipeline *pipeline, fm_error *error)
     if (block->failed) {
         *error = block->error;
         if (error->kind != FM_ERROR_USAGE && error->line != 0) {
-            fm_error_locate(error, block->stretch.source, block->lines_before + 1);
+            fm_error_locate(error, block->portion.source, block->lines_before + 1);
         }
         return false;
     }
     block->is_started = false;
     if (block->is_finished) {
         pipeline->lines_before =
-            block->ends_file ? 0 : block->lines_before + block->stretch.framer.line - 1;
+            block->ends_file ? 0 : block->lines_before + block->portion.framer.line - 1;
         pipeline->weight -= block->weight;
         fm_ring_pop(&pipeline->blocks);
         fm_block_clear(block);
@@ -199,7 +199,7 @@ fm_next fm_pipeline_next(fm_pipeline *pipeline, fm_block **block, fm_error *erro
         stamp(head);
         run(head, 0);
     }
-    head->lines_before = head->stretch.lines_are_known ? 0 : pipeline->lines_before;
+    head->lines_before = head->portion.lines_are_known ? 0 : pipeline->lines_before;
     choose_size(pipeline, head);
     pipeline->head_is_out = true;
     *block = head;

@@ -67,7 +67,7 @@ static bool work(void *state, fm_decoder *decoder, const fm_targets *targets, fm
     fm_json_add(out, record);
     out->size -= out->size > 0;
     if ((names.source != NULL && !(add_key(out, record, "--source", names.source, error) &&
-                                   add_source(out, decoder->stretch->source, error))) ||
+                                   add_source(out, decoder->portion->source, error))) ||
         (names.number != NULL && !add_key(out, record, "--number", names.number, error))) {
         return false;
     }

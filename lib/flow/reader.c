@@ -75,7 +75,7 @@ static bool check_last_line(fm_reader *reader, fm_error *error)
 {
     const fm_block *block = reader->block;
     if (block->end > block->first) {
-        const fm_record *last = &block->stretch.records[block->end - 1];
+        const fm_record *last = &block->portion.records[block->end - 1];
         fm_buffer_clear(&reader->last_line);
         fm_buffer_add_span(&reader->last_line, fm_span_trim(last->bytes));
         reader->last_line_number = block->lines_before + last->line;
@@ -94,7 +94,7 @@ static bool check_last_line(fm_reader *reader, fm_error *error)
     }
     const bool opens = line.data[0] == '{' || line.data[0] == '[' || line.data[0] == '"';
     return !opens || fm_json_scan(scanner, line, false, error) != FM_SCAN_INCOMPLETE ||
-           fm_fail_at(error, block->stretch.source, reader->last_line_number,
+           fm_fail_at(error, block->portion.source, reader->last_line_number,
                       "the last line ends in the middle of a value, so the file was cut short; get "
                       "the whole file, or set the line aside with --bad-records FILE");
 }
@@ -149,8 +149,8 @@ fm_next fm_reader_next_batch(fm_reader *reader, fm_error *error)
     while ((next = fm_reader_next_block(reader, error)) == FM_NEXT_ITEM) {
         const fm_block *block = reader->block;
         if (block->end > block->first) {
-            reader->record = block->stretch.records + block->first;
-            reader->last = block->stretch.records + block->end - 1;
+            reader->record = block->portion.records + block->first;
+            reader->last = block->portion.records + block->end - 1;
             break;
         }
     }
@@ -192,7 +192,7 @@ void fm_reader_end(fm_reader *reader)
     if (reader->record != NULL) {
         fm_totals *totals = &reader->input.reporter->totals;
         totals->records -= (uint64_t)(reader->last - reader->record);
-        totals->bytes -= fm_stretch_after(&reader->block->stretch, reader->record);
+        totals->bytes -= fm_portion_after(&reader->block->portion, reader->record);
         fm_reader_stop_at(reader, reader->record->line);
     }
     fm_pipeline_free(reader->pipeline);

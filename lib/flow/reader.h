@@ -78,7 +78,7 @@ static inline fm_next fm_reader_next(fm_reader *reader, fm_error *error)
 /* Of the current block, and of the current record. */
 static inline const char *fm_reader_source(const fm_reader *reader)
 {
-    return reader->block->stretch.source;
+    return reader->block->portion.source;
 }
 
 static inline uint64_t fm_reader_line(const fm_reader *reader)
@@ -90,7 +90,7 @@ static inline uint64_t fm_reader_line(const fm_reader *reader)
 static inline fm_decoder *fm_reader_decode(fm_reader *reader)
 {
     reader->decoder.reporter = &reader->block->reporter;
-    fm_decoder_set(&reader->decoder, &reader->block->stretch, reader->record);
+    fm_decoder_set(&reader->decoder, &reader->block->portion, reader->record);
     return &reader->decoder;
 }
 

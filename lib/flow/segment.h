@@ -44,7 +44,7 @@ typedef struct {
     fm_segment *segment;
     fm_pipeline *pipeline;
     fm_input input;
-    fm_stretch staged; /* the records of the next block */
+    fm_portion staged; /* the records of the next block */
     fm_buffer_list held;
     size_t weight;
     bool is_full;

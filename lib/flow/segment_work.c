@@ -19,7 +19,7 @@ typedef struct {
     fm_run_encoder rejects;
 
     /* The first station is given the block's own decoder. */
-    fm_stretch format;
+    fm_portion format;
     fm_record record;
     fm_decoder decoder;
     fm_buffer compact;
@@ -124,7 +124,7 @@ static bool work_on_record(void *scratch, fm_decoder *decoder, fm_block *block, 
     const fm_span bytes = decoder->record->bytes;
     self->block = block;
     self->line = decoder->record->line;
-    self->lasting = self->segment->link.segment != NULL ? bytes : block->stretch.text;
+    self->lasting = self->segment->link.segment != NULL ? bytes : block->portion.text;
     return work_at(self->stands, decoder, error);
 }
 

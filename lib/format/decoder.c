@@ -5,7 +5,7 @@
 const fm_cells *fm_decode_cells(fm_decoder *decoder, fm_error *error)
 {
     decoder->has_cells =
-        decoder->has_cells || fm_row_split(&decoder->stretch->facts, decoder->record,
+        decoder->has_cells || fm_row_split(&decoder->portion->facts, decoder->record,
                                            &decoder->cells, decoder->reporter, error);
     return decoder->has_cells ? &decoder->cells : NULL;
 }
@@ -13,7 +13,7 @@ const fm_cells *fm_decode_cells(fm_decoder *decoder, fm_error *error)
 bool fm_decode_into(fm_decoder *decoder, fm_buffer *out, fm_error *error)
 {
     if (!fm_decoder_holds_json(decoder)) {
-        return decoder->stretch->methods->add_value(decoder, out, error);
+        return decoder->portion->methods->add_value(decoder, out, error);
     }
     const fm_json *value = fm_decode_value(decoder, error);
     if (value != NULL) {
@@ -24,13 +24,13 @@ bool fm_decode_into(fm_decoder *decoder, fm_buffer *out, fm_error *error)
 
 const fm_json *fm_decode_new_value(fm_decoder *decoder, fm_error *error)
 {
-    const fm_stretch *stretch = decoder->stretch;
-    if (stretch->value_count > 0) {
-        const uint32_t start = stretch->value_starts[decoder->record - stretch->records];
-        return decoder->value = stretch->values.nodes + start;
+    const fm_portion *portion = decoder->portion;
+    if (portion->value_count > 0) {
+        const uint32_t start = portion->value_starts[decoder->record - portion->records];
+        return decoder->value = portion->values.nodes + start;
     }
     fm_span text = fm_decode_text(decoder);
-    if (stretch->methods->has_lists) {
+    if (portion->methods->has_lists) {
         text.size = fm_span_find(decoder->record->bytes, '\n');
     }
     if (!fm_decoder_holds_json(decoder)) {
@@ -43,7 +43,7 @@ const fm_json *fm_decode_new_value(fm_decoder *decoder, fm_error *error)
     decoder->value = fm_json_parse(&decoder->scanner, text, error);
     if (decoder->value == NULL && decoder->scanner.ran_out) {
         fm_error_append(error, "; if values span lines, use -f json");
-    } else if (decoder->value == NULL && stretch->starts_file && decoder->record->line == 1) {
+    } else if (decoder->value == NULL && portion->starts_file && decoder->record->line == 1) {
         fm_suggest_format(fm_decoder_input(decoder), fm_span_trim(text), error);
     }
     return decoder->value;

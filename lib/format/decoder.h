@@ -8,10 +8,10 @@
 #ifndef FM_FORMAT_DECODER_H
 #define FM_FORMAT_DECODER_H
 
-#include "format/stretch.h"
+#include "format/portion.h"
 
 struct fm_decoder {
-    const fm_stretch *stretch;
+    const fm_portion *portion;
     const fm_record *record;
     fm_reporter *reporter; /* for messages with the record's line and no source */
 
@@ -23,10 +23,10 @@ struct fm_decoder {
     fm_buffer text;
 };
 
-static inline void fm_decoder_set(fm_decoder *decoder, const fm_stretch *stretch,
+static inline void fm_decoder_set(fm_decoder *decoder, const fm_portion *portion,
                                   const fm_record *record)
 {
-    decoder->stretch = stretch;
+    decoder->portion = portion;
     decoder->record = record;
     decoder->value = decoder->scanned == record->bytes.data ? decoder->scanner.nodes : NULL;
     decoder->scanned = NULL;
@@ -35,18 +35,18 @@ static inline void fm_decoder_set(fm_decoder *decoder, const fm_stretch *stretch
 
 static inline const fm_input *fm_decoder_input(const fm_decoder *decoder)
 {
-    return decoder->stretch->facts.input;
+    return decoder->portion->facts.input;
 }
 
 static inline bool fm_decoder_holds_json(const fm_decoder *decoder)
 {
-    return decoder->stretch->methods->holds_json;
+    return decoder->portion->methods->holds_json;
 }
 
 /* The header of the table that the record is a row of, or NULL. */
 static inline const fm_header *fm_decoder_header(const fm_decoder *decoder)
 {
-    return decoder->stretch->methods->has_columns ? decoder->stretch->facts.header : NULL;
+    return decoder->portion->methods->has_columns ? decoder->portion->facts.header : NULL;
 }
 
 /* The record without its line end, or with -z its NUL. */

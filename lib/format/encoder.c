@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 typedef struct fm_row_reader {
-    fm_stretch table; /* has no records, but says how to read them */
+    fm_portion table; /* has no records, but says how to read them */
     fm_decoder decoder;
     fm_reporter silent;
 } row_reader;

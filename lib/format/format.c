@@ -1,6 +1,6 @@
 #include "format/format.h"
 
-#include "format/stretch.h"
+#include "format/portion.h"
 #include "io/file_kind.h"
 #include "os/pipe_marks.h"
 #include "text/letter_case.h"

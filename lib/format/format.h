@@ -31,17 +31,17 @@ extern const char *const fm_format_names[];
 extern const char *const fm_written_format_names[];
 
 typedef struct fm_input fm_input;                     /* input.h */
-typedef struct fm_input_file fm_input_file;           /* stretch.h */
-typedef struct fm_stretch fm_stretch;                 /* stretch.h */
+typedef struct fm_input_file fm_input_file;           /* portion.h */
+typedef struct fm_portion fm_portion;                 /* portion.h */
 typedef struct fm_decoder fm_decoder;                 /* decoder.h */
 typedef struct fm_encoder fm_encoder;                 /* encoder.h */
 typedef struct fm_packing_methods fm_packing_methods; /* packing.h */
 
 typedef enum {
-    FM_CUT_FAILED,     /* the stretch may hold the records before the fault */
+    FM_CUT_FAILED,     /* the portion may hold the records before the fault */
     FM_CUT_NEEDS_MORE, /* fill the source and call again */
     FM_CUT_MADE,
-    FM_CUT_ENDED, /* the stretch is the file's last, and may be empty */
+    FM_CUT_ENDED, /* the portion is the file's last, and may be empty */
 } fm_cutting;
 
 /* What is marked "may be NULL" has nothing to do in some formats. */
@@ -55,7 +55,7 @@ typedef struct {
 
     /* Reading, in turn, on the main thread. `open` may wait for input, and may be NULL. */
     bool (*open)(fm_input_file *file, fm_error *error);
-    fm_cutting (*cut)(fm_input_file *file, fm_stretch *stretch, fm_error *error);
+    fm_cutting (*cut)(fm_input_file *file, fm_portion *portion, fm_error *error);
     void (*close)(fm_input_file *file); /* only if it has a `state` */
 
     /* Of a format that `has_types`. Once the first file is open, it gives those of all the input.
@@ -64,8 +64,8 @@ typedef struct {
                      fm_error *error);
     void (*forget)(fm_column_types *types);
 
-    /* Reading, on any thread. `find` adds at least one record to the stretch, or ends. */
-    fm_next (*find)(fm_stretch *stretch, fm_decoder *decoder, fm_error *error);
+    /* Reading, on any thread. `find` adds at least one record to the portion, or ends. */
+    fm_next (*find)(fm_portion *portion, fm_decoder *decoder, fm_error *error);
     /* FM_NEXT_END for what is no record, such as a blank line. May be NULL. */
     fm_next (*judge)(fm_decoder *decoder, fm_error *error);
     /* Appends the decoder's record as JSON. NULL if it `holds_json`. */

@@ -60,7 +60,7 @@ struct fm_input {
     bool passes_through; /* records will be written as they are, so all files must be alike */
     bool skips_cells;    /* no cell will be decoded, so rows of empty cells are records */
     bool by_content;     /* the text overrules the extension, and titles may top `no_header` rows */
-    bool maps_files;     /* see `lasting` in fm_stretch */
+    bool maps_files;     /* see `lasting` in fm_portion */
     const char *not_json_advice; /* in place of the usual word on -f; may be NULL */
     const fm_path *wanted_paths; /* if there are any, a format may leave out what is on none */
     size_t wanted_path_count;

@@ -5,21 +5,21 @@
 #include <stdlib.h>
 
 enum {
-    PIECES_FOR_A_THREAD = 8,
-    MOST_PIECES = 256,
-    SHORT_RUN = 4, /* pieces made in one go while the main thread waits, or does the work */
+    PARTS_FOR_A_THREAD = 8,
+    MOST_PARTS = 256,
+    SHORT_RUN = 4, /* parts made in one go while the main thread waits, or does the work */
 };
 
 typedef struct {
     char *data;
     size_t size;
     uint64_t position;
-} piece;
+} part;
 
-/* A ring. The task owns the pieces from `made` up to `limit`, and the main thread the others. */
+/* A ring. The task owns the parts from `made` up to `limit`, and the main thread the others. */
 struct fm_read_ahead {
     fm_task task;
-    fm_piece_maker *make;
+    fm_part_maker *make;
     void *context;
     size_t taken;
     atomic_size_t made;
@@ -28,19 +28,19 @@ struct fm_read_ahead {
     bool failed;
     fm_error error;
     size_t count;
-    piece pieces[];
+    part parts[];
 };
 
-static void make_pieces(void *context, size_t thread)
+static void make_parts(void *context, size_t thread)
 {
     fm_read_ahead *ahead = context;
     const size_t most = thread == 0 ? ahead->made + SHORT_RUN : SIZE_MAX;
     while (!ahead->ended && ahead->made < ahead->limit && ahead->made < most) {
-        piece *next = &ahead->pieces[ahead->made % ahead->count];
+        part *next = &ahead->parts[ahead->made % ahead->count];
         if (next->data == NULL) {
-            next->data = malloc(FM_PIECE_SIZE);
+            next->data = malloc(FM_PART_SIZE);
         }
-        fm_codec_output out = {next->data, 0, FM_PIECE_SIZE};
+        fm_codec_output out = {next->data, 0, FM_PART_SIZE};
         ahead->failed = !(out.data != NULL || fm_fail_memory(&ahead->error)) ||
                         !ahead->make(ahead->context, &out, &next->position, &ahead->error);
         ahead->ended = ahead->failed || out.size == 0;
@@ -49,12 +49,12 @@ static void make_pieces(void *context, size_t thread)
     }
 }
 
-fm_read_ahead *fm_read_ahead_new(fm_piece_maker *make, void *context)
+fm_read_ahead *fm_read_ahead_new(fm_part_maker *make, void *context)
 {
-    const size_t count = FM_MIN(PIECES_FOR_A_THREAD * fm_pool_size(), (size_t)MOST_PIECES);
-    fm_read_ahead *ahead = calloc(1, sizeof *ahead + count * sizeof ahead->pieces[0]);
+    const size_t count = FM_MIN(PARTS_FOR_A_THREAD * fm_pool_size(), (size_t)MOST_PARTS);
+    fm_read_ahead *ahead = calloc(1, sizeof *ahead + count * sizeof ahead->parts[0]);
     if (ahead != NULL) {
-        ahead->task = (fm_task){.run = make_pieces, .context = ahead};
+        ahead->task = (fm_task){.run = make_parts, .context = ahead};
         ahead->make = make;
         ahead->context = context;
         ahead->count = count;
@@ -90,7 +90,7 @@ bool fm_read_ahead_next(fm_read_ahead *ahead, fm_codec_output *out, uint64_t *po
             return !ahead->failed;
         }
     }
-    const piece *next = &ahead->pieces[ahead->taken % ahead->count];
+    const part *next = &ahead->parts[ahead->taken % ahead->count];
     memcpy(out->data, next->data, next->size);
     out->size = next->size;
     *position = next->position;
@@ -107,7 +107,7 @@ void fm_read_ahead_free(fm_read_ahead *ahead)
     ahead->limit = 0;
     fm_task_cancel(&ahead->task);
     for (size_t i = 0; i < ahead->count; i++) {
-        free(ahead->pieces[i].data);
+        free(ahead->parts[i].data);
     }
     free(ahead);
 }

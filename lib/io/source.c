@@ -144,7 +144,7 @@ static bool pull(fm_source *source, size_t level, fm_codec_output *out, bool *wo
     return ok;
 }
 
-/* Drops the first `used` bytes of a buffer, then adds a piece from `level`. */
+/* Drops the first `used` bytes of a buffer, then adds a part from `level`. */
 static bool extend(fm_source *source, size_t level, fm_buffer *buffer, size_t used, bool *ended,
                    bool *would_wait, fm_error *error)
 {
@@ -152,7 +152,7 @@ static bool extend(fm_source *source, size_t level, fm_buffer *buffer, size_t us
         buffer->size -= used;
         memmove(buffer->data, buffer->data + used, buffer->size);
     }
-    fm_codec_output out = {fm_buffer_reserve(buffer, FM_PIECE_SIZE), 0, FM_PIECE_SIZE};
+    fm_codec_output out = {fm_buffer_reserve(buffer, FM_PART_SIZE), 0, FM_PART_SIZE};
     if (out.data == NULL) {
         return fm_fail_memory(error);
     }
@@ -224,8 +224,8 @@ void fm_source_jump(fm_source *source, uint64_t count)
     }
 }
 
-static bool decompress_piece(void *context, fm_codec_output *out, uint64_t *position,
-                             fm_error *error)
+static bool decompress_part(void *context, fm_codec_output *out, uint64_t *position,
+                            fm_error *error)
 {
     fm_source *source = context;
     const bool ok = decode(source, 1, out, NULL, error);
@@ -238,7 +238,7 @@ void fm_source_read_ahead(fm_source *source)
 {
     if (source->ahead == NULL && source->is_compressed && S_ISREG(source->status.st_mode) &&
         !source->ended && fm_pool_size() > 1) {
-        source->ahead = fm_read_ahead_new(decompress_piece, source);
+        source->ahead = fm_read_ahead_new(decompress_part, source);
     }
     if (source->ahead != NULL) {
         fm_read_ahead_resume(source->ahead);

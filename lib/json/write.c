@@ -81,12 +81,12 @@ static char *write_escaped(char *to, const char **from, const char *stop, const 
 void fm_json_add_string(fm_buffer *out, fm_span text)
 {
     enum {
-        STRETCH = 1024, /* room for the worst case is made for this much at a time */
+        PORTION = 1024, /* room for the worst case is made for this much at a time */
         LONGEST_ESCAPE = 6,
     };
     fm_buffer_add_byte(out, '"');
     while (text.size > 0) {
-        const size_t size = FM_MIN(text.size, (size_t)STRETCH);
+        const size_t size = FM_MIN(text.size, (size_t)PORTION);
         char *room = fm_buffer_reserve(out, LONGEST_ESCAPE * size);
         if (room == NULL) {
             return;

@@ -203,7 +203,7 @@ static bool work_on_line(void *scratch, fm_decoder *decoder, fm_block *block, fm
     row_reader *self = scratch;
     const fm_span line = start_entry(self, decoder)->spelling = fm_decode_text(decoder);
     return !fm_cell_is_filled(line) ||
-           (decoder->stretch->starts_file && decoder->record->line == 1 &&
+           (decoder->portion->starts_file && decoder->record->line == 1 &&
             fm_heading_take_line(&self->list->request, line, NULL, 1, decoder->reporter)) ||
            end_entry(self, decoder, true, block, error);
 }

@@ -54,7 +54,7 @@ static bool read_line(fm_list_entry *entry, fm_span text, const fm_cells *row, f
 bool fm_entry_of_row(fm_list_entry *entry, const fm_heading *heading, const fm_decoder *decoder,
                      fm_cells *cells, fm_error *error)
 {
-    const fm_table_facts *table = &decoder->stretch->facts;
+    const fm_table_facts *table = &decoder->portion->facts;
     const fm_columns *columns = &table->header->columns;
     const fm_span text = fm_decode_text(decoder);
     if (!fm_cells_split_row(cells, text, &table->dialect, error)) {

@@ -10,8 +10,8 @@
 #include <xxhash.h>
 
 enum {
-    STRETCH = 64, /* bytes of ASCII that are classed at once, a bit each */
-    PIECE = 16,   /* bytes that are copied at once, whatever the word's length */
+    WINDOW = 64, /* bytes of ASCII that are classed at once, a bit each */
+    PIECE = 16,  /* bytes that are copied at once, whatever the word's length */
     KNOWN_BITS = 12,
     CODE_BITS = 21,
     CLASS_SHIFT = 56,
@@ -260,7 +260,7 @@ static inline uint64_t find_letters(const char *bytes, size_t *size)
 }
 
 /* Adds the ASCII at the start of `size` bytes, which a readable piece follows. Returns its size. */
-static inline size_t add_stretch(splitter *self, const char *bytes, size_t size)
+static inline size_t add_window(splitter *self, const char *bytes, size_t size)
 {
     fm_word_list *words = self->words;
     const uint64_t letters = find_letters(bytes, &size);
@@ -287,8 +287,8 @@ static inline size_t add_stretch(splitter *self, const char *bytes, size_t size)
         out[filled++] = ' ';
         *++start = (uint32_t)filled;
     }
-    /* A word that reaches the end of the stretch may go on. */
-    const bool is_open = (letters << (STRETCH - size)) >> (STRETCH - 1) != 0;
+    /* A word that reaches the end of the window may go on. */
+    const bool is_open = (letters << (WINDOW - size)) >> (WINDOW - 1) != 0;
     words->text.size = filled - is_open;
     words->count = (size_t)(start - words->starts) - is_open;
     self->state = is_open ? IN_RUN : BETWEEN_WORDS;
@@ -298,13 +298,13 @@ static inline size_t add_stretch(splitter *self, const char *bytes, size_t size)
 /* The text starts with ASCII. Returns the bytes taken. */
 static inline size_t add_ascii(splitter *self, fm_span text)
 {
-    char padded[STRETCH + 2 * PIECE];
+    char padded[WINDOW + 2 * PIECE];
     const char *bytes = text.data;
-    if (text.size < STRETCH + PIECE) {
+    if (text.size < WINDOW + PIECE) {
         memset(padded, 0, sizeof padded);
         bytes = memcpy(padded, text.data, text.size);
     }
-    return add_stretch(self, bytes, FM_MIN(text.size, (size_t)STRETCH));
+    return add_window(self, bytes, FM_MIN(text.size, (size_t)WINDOW));
 }
 
 bool fm_word_list_add(fm_word_list *words, fm_span text, fm_error *error)

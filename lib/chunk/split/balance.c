@@ -96,7 +96,7 @@ static double cost_of_move(fm_ledger *ledger, size_t kind, size_t from, size_t t
     double cost =
         ledger->total_weight * size * slope(&ledger->totals[from], &ledger->totals[to], size);
     for (size_t i = 0; ledger->strata > 0 && i < of->portion_count; i++) {
-        const fm_portion *portion = &of->portions[i];
+        const fm_split_part *portion = &of->portions[i];
         const double records = (double)portion->records;
         cost += records * slope(fm_ledger_cell(ledger, from, portion->stratum),
                                 fm_ledger_cell(ledger, to, portion->stratum), records);

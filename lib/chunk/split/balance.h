@@ -15,10 +15,10 @@
 typedef struct {
     uint64_t stratum;
     uint64_t records;
-} fm_portion;
+} fm_split_part;
 
 typedef struct {
-    const fm_portion *portions;
+    const fm_split_part *portions;
     size_t portion_count;
     uint64_t size;  /* of one group */
     uint64_t count; /* of groups */

@@ -14,7 +14,7 @@ bool fm_census_add_record(fm_census *census, uint32_t stratum, fm_error *error)
     size_t *place = &census->places[stratum];
     if (*place >= census->portion_count || census->portions[*place].stratum != stratum) {
         *place = census->portion_count++;
-        census->portions[*place] = (fm_portion){stratum, 0};
+        census->portions[*place] = (fm_split_part){stratum, 0};
     }
     census->portions[*place].records++;
     return true;
@@ -22,14 +22,14 @@ bool fm_census_add_record(fm_census *census, uint32_t stratum, fm_error *error)
 
 static int compare_strata(const void *a, const void *b)
 {
-    const fm_portion *left = a;
-    const fm_portion *right = b;
+    const fm_split_part *left = a;
+    const fm_split_part *right = b;
     return (left->stratum > right->stratum) - (left->stratum < right->stratum);
 }
 
 static bool add_kind(fm_census *census, size_t number, fm_span make_up, fm_error *error)
 {
-    fm_portion *portions = fm_arena_allocate(&census->arena, make_up.size);
+    fm_split_part *portions = fm_arena_allocate(&census->arena, make_up.size);
     if (portions == NULL || !FM_RESERVE(census->kinds, census->kind_capacity, number + 1)) {
         return fm_fail_memory(error);
     }

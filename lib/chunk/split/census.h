@@ -19,7 +19,7 @@ typedef struct {
     fm_arena arena;
     uint64_t *taken;
 
-    fm_portion *portions; /* of the group being counted */
+    fm_split_part *portions; /* of the group being counted */
     size_t portion_count;
     size_t portion_capacity;
     size_t *places; /* for each stratum, where in `portions` it last was */

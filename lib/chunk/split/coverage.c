@@ -29,7 +29,7 @@ static bool count_kinds(coverage *self, const fm_census *census, const fm_shares
     }
     for (size_t number = 0; number < census->make_ups.count; number++) {
         const fm_kind *kind = &census->kinds[number];
-        for (const fm_portion *portion = kind->portions;
+        for (const fm_split_part *portion = kind->portions;
              portion < kind->portions + kind->portion_count; portion++) {
             self->sizes[portion->stratum].records += portion->records * kind->count;
             self->sizes[portion->stratum].groups += kind->count;

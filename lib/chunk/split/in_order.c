@@ -15,7 +15,7 @@ bool fm_in_order_open(fm_in_order *order, const fm_chunk_job *job, const fm_shar
     *order = (fm_in_order){.job = job,
                            .shares = shares,
                            .run_starts = {memory / 2, .scratch.folder = job->scratch_folder},
-                           .stretch_count = shares->count + (job->folds != 0)};
+                           .period_count = shares->count + (job->folds != 0)};
     return fm_sorter_open(&order->by_value,
                           &(fm_sorter_options){memory / 2, job->scratch_folder, 0}, error);
 }
@@ -46,9 +46,9 @@ bool fm_in_order_note(fm_in_order *order, fm_span groups, const fm_record_batch 
            (!starts_run || fm_spool_add(&order->run_starts, &position, sizeof position, error));
 }
 
-static uint64_t start_of(const fm_in_order *order, size_t stretch)
+static uint64_t start_of(const fm_in_order *order, size_t period)
 {
-    return stretch == 0 ? 0 : order->ends[stretch - 1];
+    return period == 0 ? 0 : order->ends[period - 1];
 }
 
 /* The sizes of folds are those of scikit-learn's TimeSeriesSplit. */
@@ -57,7 +57,7 @@ static bool cut(fm_in_order *order, fm_error *error)
     const uint64_t folds = order->job->folds;
     if (folds == 0) {
         fm_shares_apportion(order->shares, order->count, order->ends);
-        for (size_t i = 1; i < order->stretch_count; i++) {
+        for (size_t i = 1; i < order->period_count; i++) {
             order->ends[i] += order->ends[i - 1];
         }
         return true;
@@ -79,7 +79,7 @@ static bool move_cuts(fm_in_order *order, fm_error *error)
     uint64_t before = 0;
     uint64_t after = 0;
     bool ok = true;
-    for (size_t i = 0; ok && i < order->stretch_count; i++) {
+    for (size_t i = 0; ok && i < order->period_count; i++) {
         const uint64_t wanted = order->ends[i];
         while (ok && after < wanted) {
             before = after;
@@ -94,17 +94,17 @@ static bool move_cuts(fm_in_order *order, fm_error *error)
     return ok;
 }
 
-/* Whether the record is among the last before the end of this stretch, which --gap leaves out. */
-static bool is_in_gap(const fm_in_order *order, uint64_t position, size_t stretch)
+/* Whether the record is among the last before the end of this period, which --gap leaves out. */
+static bool is_in_gap(const fm_in_order *order, uint64_t position, size_t period)
 {
-    const uint64_t end = order->ends[stretch];
+    const uint64_t end = order->ends[period];
     return end < order->count && end - position <= order->job->gap;
 }
 
 static bool check_gap(const fm_in_order *order, fm_error *error)
 {
     const bool has_folds = order->job->folds != 0;
-    for (size_t i = 0; i < (has_folds ? 1 : order->stretch_count); i++) {
+    for (size_t i = 0; i < (has_folds ? 1 : order->period_count); i++) {
         const uint64_t size = order->ends[i] - start_of(order, i);
         if (size > 0 && is_in_gap(order, start_of(order, i), i)) {
             return fm_fail(
@@ -117,10 +117,10 @@ static bool check_gap(const fm_in_order *order, fm_error *error)
     return true;
 }
 
-static size_t stretch_of(const fm_in_order *order, uint64_t position)
+static size_t period_of(const fm_in_order *order, uint64_t position)
 {
     size_t low = 0;
-    for (size_t high = order->stretch_count - 1; low < high;) {
+    for (size_t high = order->period_count - 1; low < high;) {
         const size_t middle = (low + high) / 2;
         if (order->ends[middle] > position) {
             high = middle;
@@ -131,7 +131,7 @@ static size_t stretch_of(const fm_in_order *order, uint64_t position)
     return low;
 }
 
-/* A run lies within one stretch, so its first record tells where all that is kept of it goes. */
+/* A run lies within one period, so its first record tells where all that is kept of it goes. */
 static bool check_values(fm_in_order *order, fm_error *error)
 {
     const bool has_folds = order->job->folds != 0;
@@ -143,15 +143,15 @@ static bool check_values(fm_in_order *order, fm_error *error)
     while ((next = fm_sorter_next(&order->by_value, &item, error)) == FM_NEXT_ITEM) {
         sighting seen;
         memcpy(&seen, item.bytes.data, sizeof seen);
-        const size_t stretch = stretch_of(order, seen.position);
-        if (!has_folds && is_in_gap(order, seen.position, stretch)) {
+        const size_t period = period_of(order, seen.position);
+        if (!has_folds && is_in_gap(order, seen.position, period)) {
             continue;
         }
         if (first.source == NULL || item.key != value) {
             first = seen;
             value = item.key;
-        } else if (first.position < start_of(order, stretch) && seen.position < clash[1].position &&
-                   !(has_folds && is_in_gap(order, first.position, stretch - 1))) {
+        } else if (first.position < start_of(order, period) && seen.position < clash[1].position &&
+                   !(has_folds && is_in_gap(order, first.position, period - 1))) {
             clash[0] = first;
             clash[1] = seen;
         }
@@ -168,10 +168,10 @@ static bool check_values(fm_in_order *order, fm_error *error)
 
 static bool review(const fm_in_order *order, fm_error *error)
 {
-    const size_t skipped = order->stretch_count - order->shares->count;
+    const size_t skipped = order->period_count - order->shares->count;
     const char *advice = "the runs of --group are too few or too long";
     uint64_t sizes[FM_MOST_SPLITS];
-    for (size_t i = skipped; i < order->stretch_count; i++) {
+    for (size_t i = skipped; i < order->period_count; i++) {
         sizes[i - skipped] = order->ends[i] - start_of(order, i);
     }
     if (skipped > 0 && order->ends[0] == 0 && !order->job->allow_empty) {
@@ -198,20 +198,18 @@ bool fm_in_order_settle(fm_in_order *order, fm_error *error)
 fm_placing fm_in_order_next(fm_in_order *order)
 {
     const uint64_t position = order->position++;
-    while (position >= order->ends[order->stretch]) {
-        order->stretch++;
+    while (position >= order->ends[order->period]) {
+        order->period++;
     }
     if (order->job->folds == 0) {
-        return (fm_placing){is_in_gap(order, position, order->stretch) ? FM_NONE : order->stretch,
-                            0};
+        return (fm_placing){is_in_gap(order, position, order->period) ? FM_NONE : order->period, 0};
     }
-    /* Fold k trains on the stretches up to k. */
-    while (
-        order->trains_from < order->job->folds &&
-        (order->trains_from < order->stretch || is_in_gap(order, position, order->trains_from))) {
+    /* Fold k trains on the periods up to k. */
+    while (order->trains_from < order->job->folds &&
+           (order->trains_from < order->period || is_in_gap(order, position, order->trains_from))) {
         order->trains_from++;
     }
-    return (fm_placing){order->stretch == 0 ? FM_NONE : order->stretch - 1, order->trains_from};
+    return (fm_placing){order->period == 0 ? FM_NONE : order->period - 1, order->trains_from};
 }
 
 void fm_in_order_close(fm_in_order *order)

@@ -1,5 +1,5 @@
 /*
- * --in-order: splits and folds as consecutive stretches of the input.
+ * --in-order: splits and folds as consecutive periods of the input.
  *
  *     fm_in_order_open; fm_in_order_note for each record; fm_in_order_settle;
  *     fm_in_order_next for each record again; fm_in_order_close.
@@ -27,11 +27,11 @@ typedef struct {
     fm_spool run_starts;
     fm_sorter by_value;
 
-    /* With folds, the first stretch is only trained on, and each other is a val. */
-    size_t stretch_count;
+    /* With folds, the first period is only trained on, and each other is a val. */
+    size_t period_count;
     uint64_t ends[FM_MOST_SPLITS + 1];
     uint64_t position; /* of the next record to place */
-    size_t stretch;
+    size_t period;
     size_t trains_from;
 } fm_in_order;
 

@@ -51,7 +51,7 @@ static bool join(fm_labeller *self, size_t first, size_t end, fm_decoder *decode
 /* A row as it would be with no needless quote or space. */
 static bool add_plain_row(fm_buffer *out, fm_decoder *decoder, fm_error *error)
 {
-    const fm_dialect *dialect = &decoder->stretch->facts.dialect;
+    const fm_dialect *dialect = &decoder->portion->facts.dialect;
     fm_cells *cells = &decoder->cells;
     if (!decoder->has_cells &&
         !fm_cells_split_row(cells, fm_decode_text(decoder), dialect, error)) {
@@ -72,12 +72,12 @@ static bool add_plain_row(fm_buffer *out, fm_decoder *decoder, fm_error *error)
 static bool add_value_hash(fm_labeller *self, fm_decoder *decoder, fm_buffer *results,
                            fm_error *error)
 {
-    const fm_dialect *dialect = &decoder->stretch->facts.dialect;
+    const fm_dialect *dialect = &decoder->portion->facts.dialect;
     fm_span text = fm_decode_text(decoder);
     fm_buffer_clear(&self->plain);
     if (fm_decoder_holds_json(decoder)) {
         const fm_json *value = fm_decode_value(decoder, error);
-        if (value != NULL && decoder->stretch->methods->has_lists) {
+        if (value != NULL && decoder->portion->methods->has_lists) {
             fm_number_lists_canonical(decoder, &self->spelt, &self->plain);
             text = fm_buffer_span(&self->plain);
         } else if (value != NULL) {

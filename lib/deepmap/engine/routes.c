@@ -59,7 +59,7 @@ bool fm_routes_take_row(fm_routes *routes, fm_decoder *decoder, fm_error *error)
     if (fm_decoder_header(decoder) == NULL) {
         return fm_fail(error, "this is no table, whatever its name; name the file for its format");
     }
-    if (is_same_dialect(dialect, &decoder->stretch->facts.dialect)) {
+    if (is_same_dialect(dialect, &decoder->portion->facts.dialect)) {
         return true;
     }
     fm_buffer *out = &routes->rewritten;

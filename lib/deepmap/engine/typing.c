@@ -78,7 +78,7 @@ static bool try_verb(const fm_job *model, fm_span line, catcher *results, fm_err
 {
     fm_reporter silent = {0};
     fm_routes routes = {.outlets = {&results->outlet}};
-    const fm_stretch stretch = {&fm_json_lines_format, .facts.input = model->input};
+    const fm_portion portion = {&fm_json_lines_format, .facts.input = model->input};
     const fm_record record = {line, 1};
     fm_decoder decoder = {.reporter = &silent};
     fm_job job = *model;
@@ -87,7 +87,7 @@ static bool try_verb(const fm_job *model, fm_span line, catcher *results, fm_err
     job.header = NULL;
     job.finds_hidden = false;
     job.takes_specimen = true;
-    fm_decoder_set(&decoder, &stretch, &record);
+    fm_decoder_set(&decoder, &portion, &record);
     bool ok = fm_job_open(&job, error);
     for (size_t i = 0; i < job.selector_count; i++) {
         fm_fit_path_to_specimen(&job.selectors[i].path);

@@ -63,8 +63,8 @@ static inline bool take_record(routed_job *self, fm_decoder *decoder, fm_error *
         (root[1].type == FM_JSON_OBJECT || (job->verb->keeps_records && job->verb->uses_memory))) {
         /* In JSON Lines, or after another step, it is a batch. */
         self->met_array = root->count > 1 && !job->verb->takes_batches &&
-                          decoder->stretch->methods == &fm_json_format;
-        if (!ok && decoder->stretch->starts_file && job->position == 0) {
+                          decoder->portion->methods == &fm_json_format;
+        if (!ok && decoder->portion->starts_file && job->position == 0) {
             fm_report(job->reporter, FM_NOTE, NULL, 0, ONE_ARRAY, job->options->verb);
         }
     }
@@ -87,9 +87,9 @@ static bool work_on_record(void *state, fm_decoder *decoder, const fm_targets *t
 static bool copy_record(void *state, fm_decoder *decoder, const fm_targets *targets,
                         fm_error *error)
 {
-    const fm_stretch *stretch = decoder->stretch;
-    if (stretch->state != NULL ||
-        (targets->out->checks_json && stretch->methods == &fm_json_lines_format)) {
+    const fm_portion *portion = decoder->portion;
+    if (portion->state != NULL ||
+        (targets->out->checks_json && portion->methods == &fm_json_lines_format)) {
         const fm_span text = fm_decode_text(decoder);
         if (text.data[0] == '{' && text.data[text.size - 1] == '}') {
             return fm_put_json(targets->out, text, error);

@@ -11,7 +11,7 @@ void fm_number_list_start(fm_buffer *json, fm_buffer *lists, size_t count)
 
 bool fm_decode_number_list(const fm_decoder *decoder, const fm_json *node, fm_span *values)
 {
-    if (!decoder->stretch->methods->has_lists || node->size != strlen("[]")) {
+    if (!decoder->portion->methods->has_lists || node->size != strlen("[]")) {
         return false;
     }
     const fm_span record = decoder->record->bytes;

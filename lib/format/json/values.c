@@ -1,13 +1,13 @@
 /*
  * The json format: values in any layout. Most such input is JSON Lines, which is cut without being
- * scanned. All else is scanned as it is cut, and the stretch keeps the nodes.
+ * scanned. All else is scanned as it is cut, and the portion keeps the nodes.
  */
 #include "format/decoder.h"
 #include "format/encoder.h"
 #include "json/write.h"
 
 enum {
-    MOST_NODES = 8 << 10, /* after which a stretch takes no more values */
+    MOST_NODES = 8 << 10, /* after which a portion takes no more values */
     LARGE_OBJECT = 128 << 10,
     LARGEST_BATCH = 4 << 20, /* how far to look for the end of a first array */
 };
@@ -15,7 +15,7 @@ enum {
 /*
  * A line end never stands in a string, and inside a container one of the tokens beside it is
  * punctuation. So where neither is, the text is between two top-level values, or else is invalid at
- * this very place, which the stretch before it then reports.
+ * this very place, which the portion before it then reports.
  */
 static bool is_between_values(fm_span text, size_t at)
 {
@@ -32,7 +32,7 @@ static bool is_between_values(fm_span text, size_t at)
 static const fm_cut_rule between_values = {is_between_values, FM_JSON_LOOK_AHEAD};
 
 /* A value that passes through needs a line of its own. Often it has one, and is not copied. */
-static bool give_line(fm_stretch *stretch, const fm_json_stream *stream, const fm_scanner *scanner,
+static bool give_line(fm_portion *portion, const fm_json_stream *stream, const fm_scanner *scanner,
                       fm_span *rest, size_t end, fm_record *record, fm_error *error)
 {
     const bool one_line = scanner->line_ends == 0;
@@ -43,7 +43,7 @@ static bool give_line(fm_stretch *stretch, const fm_json_stream *stream, const f
         record->bytes.size += line_end;
         return true;
     }
-    fm_buffer *line = &stretch->changed;
+    fm_buffer *line = &portion->changed;
     fm_buffer_clear(line);
     if (one_line) {
         fm_buffer_add_span(line, record->bytes);
@@ -51,18 +51,18 @@ static bool give_line(fm_stretch *stretch, const fm_json_stream *stream, const f
         fm_json_add(line, scanner->nodes);
     }
     fm_buffer_add_byte(line, '\n');
-    record->bytes = (fm_span){fm_stretch_copy(stretch, fm_buffer_span(line), end), line->size};
+    record->bytes = (fm_span){fm_portion_copy(portion, fm_buffer_span(line), end), line->size};
     return (record->bytes.data != NULL && !line->failed) || fm_fail_memory(error);
 }
 
-/* Takes the value at `rest`, a part of `text`, and adds it to the stretch. */
-static fm_stream_status take_value(fm_stretch *stretch, fm_json_stream *stream, const char *text,
+/* Takes the value at `rest`, a part of `text`, and adds it to the portion. */
+static fm_stream_status take_value(fm_portion *portion, fm_json_stream *stream, const char *text,
                                    fm_span *rest, bool final, fm_scanner *scanner, fm_error *error)
 {
     const uint64_t line = stream->line;
     const fm_stream_status status = fm_json_stream_take(stream, rest, final, scanner, error);
-    if (status == FM_STREAM_FAILED && error->line != 0 && stretch->starts_file && line == 1) {
-        fm_suggest_format(stretch->facts.input, *rest, error);
+    if (status == FM_STREAM_FAILED && error->line != 0 && portion->starts_file && line == 1) {
+        fm_suggest_format(portion->facts.input, *rest, error);
     }
     if (status != FM_STREAM_FOUND) {
         return status;
@@ -70,14 +70,14 @@ static fm_stream_status take_value(fm_stretch *stretch, fm_json_stream *stream, 
     fm_record record = {fm_json_text(scanner->nodes), line};
     const size_t size = record.bytes.size;
     if (stream->wants_line_end &&
-        !give_line(stretch, stream, scanner, rest, (size_t)(rest->data - text), &record, error)) {
+        !give_line(portion, stream, scanner, rest, (size_t)(rest->data - text), &record, error)) {
         return FM_STREAM_FAILED;
     }
     if (record.bytes.data == scanner->nodes->text && record.bytes.size > size) {
         *rest = fm_span_after(*rest, record.bytes.size - size);
         stream->line++;
     }
-    return fm_stretch_add(stretch, record, error) ? FM_STREAM_FOUND : FM_STREAM_FAILED;
+    return fm_portion_add(portion, record, error) ? FM_STREAM_FOUND : FM_STREAM_FAILED;
 }
 
 static void place_error(const fm_json_stream *stream, fm_error *error)
@@ -85,19 +85,19 @@ static void place_error(const fm_json_stream *stream, fm_error *error)
     error->line = stream->line + (error->line == 0 ? 0 : error->line - 1);
 }
 
-static fm_next find(fm_stretch *stretch, fm_decoder *decoder, fm_error *error)
+static fm_next find(fm_portion *portion, fm_decoder *decoder, fm_error *error)
 {
-    fm_json_stream *stream = &stretch->stream;
-    const fm_span text = {stretch->text.data, stretch->text.size + stretch->look_ahead};
-    fm_span rest = fm_span_after(text, stretch->used);
-    fm_stream_status status = fm_json_stream_seek(stream, &rest, true, stretch->look_ahead, error);
+    fm_json_stream *stream = &portion->stream;
+    const fm_span text = {portion->text.data, portion->text.size + portion->look_ahead};
+    fm_span rest = fm_span_after(text, portion->used);
+    fm_stream_status status = fm_json_stream_seek(stream, &rest, true, portion->look_ahead, error);
     if (status == FM_STREAM_FOUND) {
-        status = take_value(stretch, stream, text.data, &rest, true, &decoder->scanner, error);
+        status = take_value(portion, stream, text.data, &rest, true, &decoder->scanner, error);
     }
-    stretch->used = text.size - rest.size;
-    stretch->framer.line = stream->line;
+    portion->used = text.size - rest.size;
+    portion->framer.line = stream->line;
     if (status == FM_STREAM_FOUND) {
-        decoder->scanned = stretch->records[stretch->count - 1].bytes.data;
+        decoder->scanned = portion->records[portion->count - 1].bytes.data;
         return FM_NEXT_ITEM;
     }
     if (status == FM_STREAM_FAILED) {
@@ -107,16 +107,16 @@ static fm_next find(fm_stretch *stretch, fm_decoder *decoder, fm_error *error)
 }
 
 /* The first value's nodes are not copied, as it may be of any size. */
-static bool keep_nodes(fm_stretch *stretch, fm_scanner *scanner, fm_error *error)
+static bool keep_nodes(fm_portion *portion, fm_scanner *scanner, fm_error *error)
 {
-    fm_scanner *kept = &stretch->values;
-    const size_t count = stretch->value_count;
-    const uint32_t last = count == 0 ? 0 : stretch->value_starts[count - 1];
+    fm_scanner *kept = &portion->values;
+    const size_t count = portion->value_count;
+    const uint32_t last = count == 0 ? 0 : portion->value_starts[count - 1];
     const uint32_t start = count == 0 ? 0 : last + kept->nodes[last].extent;
-    if (!FM_RESERVE(stretch->value_starts, stretch->value_capacity, count + 1) ||
+    if (!FM_RESERVE(portion->value_starts, portion->value_capacity, count + 1) ||
         (count > 0 &&
          !FM_RESERVE(kept->nodes, kept->capacity, (size_t)start + scanner->nodes->extent))) {
-        stretch->count--;
+        portion->count--;
         return fm_fail_memory(error);
     }
     if (count == 0) {
@@ -126,26 +126,26 @@ static bool keep_nodes(fm_stretch *stretch, fm_scanner *scanner, fm_error *error
     } else {
         memcpy(kept->nodes + start, scanner->nodes, scanner->nodes->extent * sizeof(fm_json));
     }
-    stretch->value_starts[stretch->value_count++] = start;
+    portion->value_starts[portion->value_count++] = start;
     return true;
 }
 
 /* Scans more values while they are whole, small, and inside or outside an array like the first. */
-static void scan_more(fm_input_file *file, fm_stretch *stretch, fm_span *rest)
+static void scan_more(fm_input_file *file, fm_portion *portion, fm_span *rest)
 {
     const fm_span window = file->source->window;
     const size_t limit = FM_MIN(window.size, 2 * file->wanted);
     fm_error ignored;
-    while (stretch->value_starts[stretch->value_count - 1] < MOST_NODES &&
+    while (portion->value_starts[portion->value_count - 1] < MOST_NODES &&
            window.size - rest->size < file->wanted) {
         fm_json_stream stream = file->stream;
         fm_span part = fm_span_between(rest->data, window.data + limit);
         if (fm_json_stream_seek(&stream, &part, false, 0, &ignored) != FM_STREAM_FOUND ||
-            fm_json_stream_in_array(&stream) != fm_json_stream_in_array(&stretch->stream) ||
-            take_value(stretch, &stream, window.data, &part, false, &file->scanner, &ignored) !=
+            fm_json_stream_in_array(&stream) != fm_json_stream_in_array(&portion->stream) ||
+            take_value(portion, &stream, window.data, &part, false, &file->scanner, &ignored) !=
                 FM_STREAM_FOUND ||
-            !keep_nodes(stretch, &file->scanner, &ignored)) {
-            return; /* the next stretch starts with that value, and reports any fault in it */
+            !keep_nodes(portion, &file->scanner, &ignored)) {
+            return; /* the next portion starts with that value, and reports any fault in it */
         }
         file->stream = stream;
         *rest = fm_span_between(part.data, window.data + window.size);
@@ -201,70 +201,70 @@ static fm_stream_status seek_or_descend(fm_input_file *file, fm_error *error)
     return status;
 }
 
-static fm_cutting cut_outline(fm_input_file *file, fm_stretch *stretch, fm_error *error)
+static fm_cutting cut_outline(fm_input_file *file, fm_portion *portion, fm_error *error)
 {
-    fm_buffer_add_span(&stretch->bytes, fm_buffer_span(&file->descent.outline));
-    stretch->text = fm_buffer_span(&stretch->bytes);
-    stretch->is_found = true;
+    fm_buffer_add_span(&portion->bytes, fm_buffer_span(&file->descent.outline));
+    portion->text = fm_buffer_span(&portion->bytes);
+    portion->is_found = true;
     file->stream.is_nested = false;
     file->stream.place = FM_STREAM_VALUES;
-    stretch->stream = file->stream;
-    stretch->framer.line = file->stream.line;
+    portion->stream = file->stream;
+    portion->framer.line = file->stream.line;
     file->stream.line = 1;
-    return fm_buffer_check(&stretch->bytes, error) &&
-                   fm_stretch_add(stretch, (fm_record){stretch->text, file->descent.line}, error)
+    return fm_buffer_check(&portion->bytes, error) &&
+                   fm_portion_add(portion, (fm_record){portion->text, file->descent.line}, error)
                ? FM_CUT_MADE
                : FM_CUT_FAILED;
 }
 
-static fm_cutting cut_by_scanning(fm_input_file *file, fm_stretch *stretch, fm_error *error)
+static fm_cutting cut_by_scanning(fm_input_file *file, fm_portion *portion, fm_error *error)
 {
     const fm_source *source = file->source;
     fm_stream_status status = seek_or_descend(file, error);
     fm_span rest = source->window;
     if (status == FM_STREAM_ENDED && file->stream.is_nested) {
-        return cut_outline(file, stretch, error);
+        return cut_outline(file, portion, error);
     }
     if (status == FM_STREAM_FOUND) {
-        status = take_value(stretch, &file->stream, rest.data, &rest, source->ended, &file->scanner,
+        status = take_value(portion, &file->stream, rest.data, &rest, source->ended, &file->scanner,
                             error);
     }
     file->line = file->stream.line;
     if (status == FM_STREAM_NEEDS_MORE || status == FM_STREAM_ENDED) {
         return status == FM_STREAM_ENDED ? FM_CUT_ENDED : FM_CUT_NEEDS_MORE;
     }
-    if (status == FM_STREAM_FAILED || !keep_nodes(stretch, &file->scanner, error)) {
+    if (status == FM_STREAM_FAILED || !keep_nodes(portion, &file->scanner, error)) {
         place_error(&file->stream, error);
         return FM_CUT_FAILED;
     }
-    stretch->stream = file->stream;
-    scan_more(file, stretch, &rest);
-    stretch->is_found = true;
-    stretch->framer.line = file->stream.line;
+    portion->stream = file->stream;
+    scan_more(file, portion, &rest);
+    portion->is_found = true;
+    portion->framer.line = file->stream.line;
     file->stream.line = file->descent.line = 1;
     file->skips_unread = false;
-    return fm_cut_at(file, stretch, source->window.size - rest.size, 0, error) ? FM_CUT_MADE
+    return fm_cut_at(file, portion, source->window.size - rest.size, 0, error) ? FM_CUT_MADE
                                                                                : FM_CUT_FAILED;
 }
 
-static fm_cutting cut(fm_input_file *file, fm_stretch *stretch, fm_error *error)
+static fm_cutting cut(fm_input_file *file, fm_portion *portion, fm_error *error)
 {
-    stretch->framer = file->layout.framer;
-    stretch->stream = file->stream;
-    if (!fm_cut_unread(file, stretch, between_values)) {
+    portion->framer = file->layout.framer;
+    portion->stream = file->stream;
+    if (!fm_cut_unread(file, portion, between_values)) {
         if (fm_file_wants_more(file)) {
             return FM_CUT_NEEDS_MORE;
         }
         const size_t place =
             file->stream.place == FM_STREAM_VALUES ? fm_cut_place(file, between_values) : 0;
         if (place == 0) {
-            return cut_by_scanning(file, stretch, error);
+            return cut_by_scanning(file, portion, error);
         }
-        if (!fm_cut_at(file, stretch, place, FM_JSON_LOOK_AHEAD, error)) {
+        if (!fm_cut_at(file, portion, place, FM_JSON_LOOK_AHEAD, error)) {
             return FM_CUT_FAILED;
         }
     }
-    stretch->stream.finder = file->stream.finder = (fm_end_finder){0};
+    portion->stream.finder = file->stream.finder = (fm_end_finder){0};
     file->stream.line = 1;
     file->skips_unread = true;
     return FM_CUT_MADE;

@@ -37,64 +37,64 @@ bool fm_lines_check_unfinished(const fm_input_file *file, const fm_framer *frame
 }
 
 /* The records before one that is too long are kept. */
-bool fm_lines_frame(fm_framer *framer, fm_span text, bool final, fm_stretch *stretch, size_t *used,
+bool fm_lines_frame(fm_framer *framer, fm_span text, bool final, fm_portion *portion, size_t *used,
                     fm_error *error)
 {
     *used = 0;
-    if (!FM_RESERVE(stretch->records, stretch->capacity, stretch->count + BATCH)) {
+    if (!FM_RESERVE(portion->records, portion->capacity, portion->count + BATCH)) {
         return fm_fail_memory(error);
     }
-    const fm_input *input = stretch->facts.input;
-    fm_frames frames = {.records = stretch->records + stretch->count, .capacity = BATCH};
+    const fm_input *input = portion->facts.input;
+    fm_frames frames = {.records = portion->records + portion->count, .capacity = BATCH};
     if (!fm_frame(framer, text, final, &frames, error)) {
         return false;
     }
     for (size_t i = 0; frames.used > input->max_record && i < frames.count; i++) {
         if (!check_length(input, &frames.records[i], error)) {
             *used = (size_t)(frames.records[i].bytes.data - text.data);
-            stretch->count += i;
+            portion->count += i;
             return false;
         }
     }
-    stretch->count += frames.count;
+    portion->count += frames.count;
     *used = frames.used;
     return true;
 }
 
-fm_next fm_lines_find(fm_stretch *stretch, fm_decoder *decoder, fm_error *error)
+fm_next fm_lines_find(fm_portion *portion, fm_decoder *decoder, fm_error *error)
 {
     (void)decoder;
     size_t used = 0;
-    if (!fm_lines_frame(&stretch->framer, fm_span_after(stretch->text, stretch->used), true,
-                        stretch, &used, error)) {
+    if (!fm_lines_frame(&portion->framer, fm_span_after(portion->text, portion->used), true,
+                        portion, &used, error)) {
         return FM_NEXT_FAILED;
     }
-    stretch->used += used;
+    portion->used += used;
     return used > 0 ? FM_NEXT_ITEM : FM_NEXT_END;
 }
 
-fm_cutting fm_lines_cut(fm_input_file *file, fm_stretch *stretch, fm_error *error)
+fm_cutting fm_lines_cut(fm_input_file *file, fm_portion *portion, fm_error *error)
 {
     const fm_cut_rule any_line_end = {0};
     const fm_source *source = file->source;
-    stretch->framer = file->layout.framer;
-    if (!fm_cut_unread(file, stretch, any_line_end)) {
+    portion->framer = file->layout.framer;
+    if (!fm_cut_unread(file, portion, any_line_end)) {
         if (fm_file_wants_more(file)) {
             return FM_CUT_NEEDS_MORE;
         }
         const size_t place = fm_cut_place(file, any_line_end);
         if (place == 0) {
-            const fm_framer *framer = &stretch->framer;
+            const fm_framer *framer = &portion->framer;
             file->line = framer->line;
             if (!fm_lines_check_unfinished(file, framer, source->window.size, error)) {
                 return FM_CUT_FAILED;
             }
             return !source->ended ? FM_CUT_NEEDS_MORE
-                   : fm_lines_end(file, stretch, (fm_span){&framer->terminator, 1}, error)
+                   : fm_lines_end(file, portion, (fm_span){&framer->terminator, 1}, error)
                        ? FM_CUT_ENDED
                        : FM_CUT_FAILED;
         }
-        if (!fm_cut_at(file, stretch, place, 0, error)) {
+        if (!fm_cut_at(file, portion, place, 0, error)) {
             return FM_CUT_FAILED;
         }
     }
@@ -103,20 +103,20 @@ fm_cutting fm_lines_cut(fm_input_file *file, fm_stretch *stretch, fm_error *erro
     return FM_CUT_MADE;
 }
 
-bool fm_lines_end(fm_input_file *file, fm_stretch *stretch, fm_span line_end, fm_error *error)
+bool fm_lines_end(fm_input_file *file, fm_portion *portion, fm_span line_end, fm_error *error)
 {
     const fm_span window = file->source->window;
     if (window.size == 0) {
         return true;
     }
-    fm_buffer_add_span(&stretch->bytes, window);
-    fm_buffer_add_span(&stretch->bytes, line_end);
+    fm_buffer_add_span(&portion->bytes, window);
+    fm_buffer_add_span(&portion->bytes, line_end);
     fm_source_consume(file->source, window.size);
-    const fm_record last = {fm_buffer_span(&stretch->bytes), stretch->framer.line};
-    stretch->text = last.bytes;
-    stretch->used = last.bytes.size;
-    return fm_buffer_check(&stretch->bytes, error) && check_length(file->input, &last, error) &&
-           fm_stretch_add(stretch, last, error);
+    const fm_record last = {fm_buffer_span(&portion->bytes), portion->framer.line};
+    portion->text = last.bytes;
+    portion->used = last.bytes.size;
+    return fm_buffer_check(&portion->bytes, error) && check_length(file->input, &last, error) &&
+           fm_portion_add(portion, last, error);
 }
 
 static fm_next peek(fm_input_file *file, fm_record *record, fm_framer *framer, fm_error *error)

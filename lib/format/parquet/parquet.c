@@ -91,7 +91,7 @@ const fm_parquet_reader *fm_parquet_reader_of(const fm_input_file *file)
     return state == NULL ? NULL : state->reader;
 }
 
-static bool load(fm_stretch *records, fm_error *error)
+static bool load(fm_portion *records, fm_error *error)
 {
     (void)error;
     cut_rows *rows = records->state;
@@ -140,7 +140,7 @@ static bool start_rows(const fm_input *input, open_input *state, fm_error *error
     return true;
 }
 
-static fm_cutting cut(fm_input_file *file, fm_stretch *records, fm_error *error)
+static fm_cutting cut(fm_input_file *file, fm_portion *records, fm_error *error)
 {
     open_input *state = file->state;
     fm_parquet_reader *reader = state->reader;
@@ -174,13 +174,13 @@ static fm_cutting cut(fm_input_file *file, fm_stretch *records, fm_error *error)
     return FM_CUT_MADE;
 }
 
-static fm_next find_raw(fm_stretch *records, fm_error *error)
+static fm_next find_raw(fm_portion *records, fm_error *error)
 {
     const fm_next next = records->used < records->text.size ? FM_NEXT_ITEM : FM_NEXT_END;
     while (records->used < records->text.size) {
         const char *start = records->text.data + records->used;
         const fm_record row = {{start, fm_raw_row_size(start)}, records->framer.line++};
-        if (!fm_stretch_add(records, row, error)) {
+        if (!fm_portion_add(records, row, error)) {
             return FM_NEXT_FAILED;
         }
         records->used += row.bytes.size;
@@ -188,7 +188,7 @@ static fm_next find_raw(fm_stretch *records, fm_error *error)
     return next;
 }
 
-static fm_next find(fm_stretch *records, fm_decoder *decoder, fm_error *error)
+static fm_next find(fm_portion *records, fm_decoder *decoder, fm_error *error)
 {
     const cut_rows *rows = records->state;
     const fm_next next =

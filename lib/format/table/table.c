@@ -1,4 +1,4 @@
-/* The csv and tsv formats. Their stretches always know their lines, since messages name several. */
+/* The csv and tsv formats. Their portions always know their lines, since messages name several. */
 #include "format/decoder.h"
 #include "format/encoder.h"
 #include "format/lines/lines.h"
@@ -72,7 +72,7 @@ static size_t place_without_quotes(fm_input_file *file, fm_framer *later)
 }
 
 /* For --bad-records: a fault within a row's first line ends with that line. */
-static fm_cutting cut_faulty_line(fm_input_file *file, fm_stretch *stretch, fm_error *error)
+static fm_cutting cut_faulty_line(fm_input_file *file, fm_portion *portion, fm_error *error)
 {
     const fm_span window = file->source->window;
     fm_framer *framer = &file->layout.framer;
@@ -81,14 +81,14 @@ static fm_cutting cut_faulty_line(fm_input_file *file, fm_stretch *stretch, fm_e
         return fm_lines_check_unfinished(file, framer, window.size, error) ? FM_CUT_NEEDS_MORE
                                                                            : FM_CUT_FAILED;
     }
-    stretch->fault = "its quotes or its line end are not those of CSV";
+    portion->fault = "its quotes or its line end are not those of CSV";
     *framer = (fm_framer){
         .terminator = framer->terminator, .dialect = framer->dialect, .line = framer->line + 1};
-    const fm_record line = {{window.data, end + 1}, stretch->framer.line};
+    const fm_record line = {{window.data, end + 1}, portion->framer.line};
     const bool ok = end == FM_NONE
-                        ? fm_lines_end(file, stretch, fm_header_line_end(file->header), error)
-                        : fm_stretch_add(stretch, line, error) &&
-                              fm_cut_at(file, stretch, line.bytes.size, 0, error);
+                        ? fm_lines_end(file, portion, fm_header_line_end(file->header), error)
+                        : fm_portion_add(portion, line, error) &&
+                              fm_cut_at(file, portion, line.bytes.size, 0, error);
     return ok ? FM_CUT_MADE : FM_CUT_FAILED;
 }
 
@@ -99,7 +99,7 @@ static bool can_set_aside(const fm_input_file *file, const fm_error *fault)
            !framer->dialect.cr_ends_line && framer->searched <= file->input->max_record;
 }
 
-static fm_cutting cut_by_framing(fm_input_file *file, fm_stretch *stretch, fm_error *error)
+static fm_cutting cut_by_framing(fm_input_file *file, fm_portion *portion, fm_error *error)
 {
     const fm_source *source = file->source;
     fm_framer *framer = &file->layout.framer;
@@ -110,74 +110,74 @@ static fm_cutting cut_by_framing(fm_input_file *file, fm_stretch *stretch, fm_er
         const fm_span text = {rest.data, FM_MIN(rest.size, framer->searched + file->wanted + 2)};
         const bool whole = text.size == rest.size;
         size_t used = 0;
-        ok = fm_lines_frame(framer, text, whole && source->ended, stretch, &used, error) &&
+        ok = fm_lines_frame(framer, text, whole && source->ended, portion, &used, error) &&
              (used > 0 || fm_lines_check_unfinished(file, framer, text.size, error));
         size += used;
         goes_on = used > 0 ? size < file->wanted : size == 0 && !whole;
     }
     file->line = framer->line + framer->inner_lines;
-    stretch->is_found = true;
+    portion->is_found = true;
     if (size > 0) {
         fm_error memory;
-        if (!fm_cut_at(file, stretch, size, 0, &memory)) {
+        if (!fm_cut_at(file, portion, size, 0, &memory)) {
             *error = memory;
             return FM_CUT_FAILED;
         }
         return ok || can_set_aside(file, error) ? FM_CUT_MADE : FM_CUT_FAILED;
     }
     if (!ok && can_set_aside(file, error)) {
-        return cut_faulty_line(file, stretch, error);
+        return cut_faulty_line(file, portion, error);
     }
     if (ok && !source->ended) {
         return FM_CUT_NEEDS_MORE;
     }
-    return ok && fm_lines_end(file, stretch, fm_header_line_end(file->header), error)
+    return ok && fm_lines_end(file, portion, fm_header_line_end(file->header), error)
                ? FM_CUT_ENDED
                : FM_CUT_FAILED;
 }
 
-static fm_cutting cut_rows(fm_input_file *file, fm_stretch *stretch, fm_error *error)
+static fm_cutting cut_rows(fm_input_file *file, fm_portion *portion, fm_error *error)
 {
     if (fm_file_wants_more(file)) {
         return FM_CUT_NEEDS_MORE;
     }
-    stretch->lines_are_known = true;
-    stretch->is_found = false;
-    stretch->framer = file->layout.framer;
-    stretch->facts.dialect = file->layout.framer.dialect;
-    const size_t place = place_without_quotes(file, &stretch->framer);
+    portion->lines_are_known = true;
+    portion->is_found = false;
+    portion->framer = file->layout.framer;
+    portion->facts.dialect = file->layout.framer.dialect;
+    const size_t place = place_without_quotes(file, &portion->framer);
     if (place == 0) {
-        return cut_by_framing(file, stretch, error);
+        return cut_by_framing(file, portion, error);
     }
     file->layout.framer.line += fm_span_count((fm_span){file->source->window.data, place}, '\n');
-    return fm_cut_at(file, stretch, place, 0, error) ? FM_CUT_MADE : FM_CUT_FAILED;
+    return fm_cut_at(file, portion, place, 0, error) ? FM_CUT_MADE : FM_CUT_FAILED;
 }
 
-static fm_cutting cut(fm_input_file *file, fm_stretch *stretch, fm_error *error)
+static fm_cutting cut(fm_input_file *file, fm_portion *portion, fm_error *error)
 {
-    const fm_cutting result = cut_rows(file, stretch, error);
-    if (result == FM_CUT_NEEDS_MORE || stretch->facts.dialect.quotes ||
+    const fm_cutting result = cut_rows(file, portion, error);
+    if (result == FM_CUT_NEEDS_MORE || portion->facts.dialect.quotes ||
         file->input->table.no_quoted ||
-        fm_quote_watch_follow(&file->quotes, &stretch->facts, &stretch->text, stretch->framer.line,
+        fm_quote_watch_follow(&file->quotes, &portion->facts, &portion->text, portion->framer.line,
                               error)) {
         return result;
     }
-    while (stretch->count > 0 && stretch->records[stretch->count - 1].line >= error->line) {
-        stretch->count--;
+    while (portion->count > 0 && portion->records[portion->count - 1].line >= error->line) {
+        portion->count--;
     }
     return FM_CUT_FAILED;
 }
 
 static fm_next judge(fm_decoder *decoder, fm_error *error)
 {
-    return fm_row_judge(&decoder->stretch->facts, decoder->record, &decoder->cells,
+    return fm_row_judge(&decoder->portion->facts, decoder->record, &decoder->cells,
                         decoder->reporter, error);
 }
 
 static bool add_value(fm_decoder *decoder, fm_buffer *out, fm_error *error)
 {
     const fm_cells *cells = fm_decode_cells(decoder, error);
-    return cells != NULL && fm_row_add_object(&decoder->stretch->facts, cells, out, error);
+    return cells != NULL && fm_row_add_object(&decoder->portion->facts, cells, out, error);
 }
 
 static bool start(fm_encoder *encoder, fm_error *error)

@@ -1,5 +1,5 @@
 /* WET files: the text of a crawl's pages. The main thread frames them, and any makes the JSON. */
-#include "format/stretch.h"
+#include "format/portion.h"
 #include "format/wet/warc.h"
 #include "text/utf8.h"
 #include "json/write.h"
@@ -54,18 +54,18 @@ static bool frame(fm_input_file *file, fm_span *rest, fm_error *error)
 }
 
 /* A fault is met again by the next cut, when the records before it have gone. */
-static fm_cutting cut(fm_input_file *file, fm_stretch *stretch, fm_error *error)
+static fm_cutting cut(fm_input_file *file, fm_portion *portion, fm_error *error)
 {
     const fm_source *source = file->source;
     const contents *had = file->state;
-    stretch->framer = file->layout.framer;
+    portion->framer = file->layout.framer;
     if (fm_file_wants_more(file)) {
         return FM_CUT_NEEDS_MORE;
     }
     fm_span rest = source->window;
     const bool is_sound = frame(file, &rest, error);
     if (rest.size < source->window.size) {
-        return fm_cut_at(file, stretch, source->window.size - rest.size, 0, error) ? FM_CUT_MADE
+        return fm_cut_at(file, portion, source->window.size - rest.size, 0, error) ? FM_CUT_MADE
                                                                                    : FM_CUT_FAILED;
     }
     if (!is_sound) {
@@ -106,21 +106,21 @@ static void add_page(fm_buffer *out, fm_warc_record *record)
 }
 
 /* Under --bad-records the page is made all the same, and is set aside when it is decoded. */
-static bool check_page(const fm_stretch *stretch, fm_span page, fm_error *error)
+static bool check_page(const fm_portion *portion, fm_span page, fm_error *error)
 {
-    const size_t valid = stretch->facts.input->skips_bad ? page.size : fm_utf8_valid_size(page);
+    const size_t valid = portion->facts.input->skips_bad ? page.size : fm_utf8_valid_size(page);
     return valid == page.size ||
            fm_fail_at(error, NULL,
-                      stretch->framer.line + fm_span_count((fm_span){page.data, valid}, '\n'),
+                      portion->framer.line + fm_span_count((fm_span){page.data, valid}, '\n'),
                       "the byte 0x%02x is not UTF-8; --bad-records FILE sets such pages aside",
                       (uint8_t)page.data[valid]);
 }
 
-static fm_next find(fm_stretch *stretch, fm_decoder *decoder, fm_error *error)
+static fm_next find(fm_portion *portion, fm_decoder *decoder, fm_error *error)
 {
     (void)decoder;
-    fm_buffer *pages = &stretch->changed;
-    fm_span rest = fm_span_after(stretch->text, stretch->used);
+    fm_buffer *pages = &portion->changed;
+    fm_span rest = fm_span_after(portion->text, portion->used);
     if (rest.size == 0) {
         return FM_NEXT_END;
     }
@@ -128,20 +128,20 @@ static fm_next find(fm_stretch *stretch, fm_decoder *decoder, fm_error *error)
     fm_warc_record record;
     bool ok = true;
     while (ok && fm_warc_take(&rest, true, UINT64_MAX, &record, error) == FM_NEXT_ITEM) {
-        stretch->framer.line += fm_span_count(fm_span_between(counted, record.start), '\n');
+        portion->framer.line += fm_span_count(fm_span_between(counted, record.start), '\n');
         counted = record.start;
         if (has_type(&record, "conversion")) {
             const size_t start = pages->size;
             add_page(pages, &record);
-            ok = check_page(stretch, fm_span_between(record.start, rest.data), error) &&
+            ok = check_page(portion, fm_span_between(record.start, rest.data), error) &&
                  fm_buffer_check(pages, error) &&
-                 fm_stretch_add(stretch,
-                                (fm_record){{NULL, pages->size - start}, stretch->framer.line},
+                 fm_portion_add(portion,
+                                (fm_record){{NULL, pages->size - start}, portion->framer.line},
                                 error);
         }
     }
-    stretch->framer.line += fm_span_count(fm_span_between(counted, rest.data), '\n');
-    fm_stretch_take_changed(stretch);
+    portion->framer.line += fm_span_count(fm_span_between(counted, rest.data), '\n');
+    fm_portion_take_changed(portion);
     return ok ? FM_NEXT_ITEM : FM_NEXT_FAILED;
 }
 

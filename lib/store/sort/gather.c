@@ -7,23 +7,23 @@
 
 enum {
     CACHE_LINE = 64,
-    LONG_RECORD = 2 * CACHE_LINE, /* fm_pile_fetch asks only for the first and last line */
+    LONG_RECORD = 2 * CACHE_LINE, /* fm_sort_index_fetch asks only for the first and last line */
     MOST_FETCHED = 2048,
     MOST_GATHERERS = 32, /* by then the one thread that writes is the limit */
 };
 
-/* A part is a bin of the sorter's pile, or a bucket of its spill. */
+/* A part is a bin of the sorter's index, or a bucket of its spill. */
 typedef struct {
     fm_task task;
     const fm_sorter *sorter;
     size_t part;
-    fm_pile_room room;
-    fm_pile_run run; /* what is left of a bin */
+    fm_sort_index_room room;
+    fm_sort_index_run run; /* what is left of a bin */
     fm_buffer joined;
     fm_span gathered;
 
     fm_buffer bucket;
-    fm_pile pile;
+    fm_sort_index index;
     bool failed;
     fm_error error;
 } gatherer;
@@ -36,19 +36,19 @@ FM_PREFETCHER void fetch_whole(fm_span bytes)
 }
 
 /* Takes entries off the run while their bytes fit. */
-static void join(const fm_pile *pile, fm_pile_run *rest, fm_buffer *joined)
+static void join(const fm_sort_index *index, fm_sort_index_run *rest, fm_buffer *joined)
 {
     char *const buffer = joined->data;
     const size_t capacity = joined->capacity;
     size_t size = joined->size;
-    fm_pile_run run = *rest;
+    fm_sort_index_run run = *rest;
     for (; run.at < run.end; run.at++) {
-        const fm_span bytes = fm_pile_fetch(pile, run);
+        const fm_span bytes = fm_sort_index_fetch(index, run);
         if (bytes.size > capacity - size) {
             break;
         }
         if (bytes.size > LONG_RECORD && run.end - run.at > 2) {
-            fetch_whole(fm_pile_bytes(pile, run.at[2].place));
+            fetch_whole(fm_sort_index_bytes(index, run.at[2].place));
         }
         memcpy(buffer + size, bytes.data, bytes.size);
         size += bytes.size;
@@ -61,15 +61,15 @@ static void gather_bin(void *context, size_t thread)
 {
     (void)thread;
     gatherer *self = context;
-    const fm_pile *pile = &self->sorter->pile;
+    const fm_sort_index *index = &self->sorter->index;
     if (self->run.at == self->run.end) {
-        self->run = fm_pile_sort(pile, self->part, &self->room);
+        self->run = fm_sort_index_sort(index, self->part, &self->room);
     }
     fm_buffer_clear(&self->joined);
-    join(pile, &self->run, &self->joined);
+    join(index, &self->run, &self->joined);
     self->gathered = fm_buffer_span(&self->joined);
     if (self->joined.size == 0 && self->run.at < self->run.end) {
-        self->gathered = fm_pile_bytes(pile, self->run.at++->place);
+        self->gathered = fm_sort_index_bytes(index, self->run.at++->place);
     }
 }
 
@@ -79,10 +79,11 @@ static void gather_bucket(void *context, size_t thread)
     gatherer *self = context;
     fm_next next = FM_NEXT_FAILED;
     fm_buffer_clear(&self->joined);
-    if (fm_load_bucket(self->sorter->level, self->part, &self->bucket, &self->pile, &self->error)) {
-        for (fm_pile_run run;
-             (next = fm_pile_next_run(&self->pile, &run, &self->error)) == FM_NEXT_ITEM;) {
-            join(&self->pile, &run, &self->joined);
+    if (fm_load_bucket(self->sorter->level, self->part, &self->bucket, &self->index,
+                       &self->error)) {
+        for (fm_sort_index_run run;
+             (next = fm_sort_index_next_run(&self->index, &run, &self->error)) == FM_NEXT_ITEM;) {
+            join(&self->index, &run, &self->joined);
         }
     }
     self->failed = next == FM_NEXT_FAILED;
@@ -111,11 +112,11 @@ static size_t count_gatherers(const fm_sorter *sorter)
     const uint64_t most =
         FM_MIN(fm_pool_size() == 1 ? 1 : 2 * fm_pool_size(), (size_t)MOST_GATHERERS);
     if (level == NULL) {
-        return (size_t)FM_MIN(most, sorter->pile.bin_count);
+        return (size_t)FM_MIN(most, sorter->index.bin_count);
     }
     const uint64_t each = largest_bucket(level, fm_bucket_memory) +
-                          largest_bucket(level, joined_size) + sorter->pile.blocks.slab_limit;
-    return (size_t)FM_MIN(most, sorter->pile_memory / 2 / each);
+                          largest_bucket(level, joined_size) + sorter->index.blocks.slab_limit;
+    return (size_t)FM_MIN(most, sorter->index_memory / 2 / each);
 }
 
 bool fm_sorter_can_gather(const fm_sorter *sorter)
@@ -125,7 +126,7 @@ bool fm_sorter_can_gather(const fm_sorter *sorter)
 
 uint64_t fm_sorter_count(const fm_sorter *sorter)
 {
-    return sorter->level != NULL ? sorter->level->count : sorter->pile.count;
+    return sorter->level != NULL ? sorter->level->count : sorter->index.count;
 }
 
 static bool start_part(fm_task_ring *ring, const fm_sorter *sorter, size_t part, size_t buffer_size,
@@ -134,12 +135,12 @@ static bool start_part(fm_task_ring *ring, const fm_sorter *sorter, size_t part,
     gatherer *self = fm_ring_vacant(ring);
     if (self != NULL && self->joined.data == NULL) {
         self->joined = (fm_buffer){malloc(buffer_size), .capacity = buffer_size};
-        self->pile.blocks.slab_limit = sorter->pile.blocks.slab_limit;
+        self->index.blocks.slab_limit = sorter->index.blocks.slab_limit;
     }
     if (self == NULL || self->joined.data == NULL) {
         return fm_fail_memory(error);
     }
-    if (sorter->level == NULL && !fm_pile_make_room(&sorter->pile, &self->room, error)) {
+    if (sorter->level == NULL && !fm_sort_index_make_room(&sorter->index, &self->room, error)) {
         return false;
     }
     self->task =
@@ -173,10 +174,10 @@ static bool take_part(fm_task_ring *ring, const fm_gather_options *options, fm_e
 static void release(void *item)
 {
     gatherer *self = item;
-    fm_pile_room_free(&self->room);
+    fm_sort_index_room_free(&self->room);
     fm_buffer_free(&self->joined);
     fm_buffer_free(&self->bucket);
-    fm_pile_free(&self->pile);
+    fm_sort_index_free(&self->index);
 }
 
 /* With no spill, the buffers fit in the quarter of the memory that was kept for one. */
@@ -184,7 +185,7 @@ bool fm_sorter_gather(fm_sorter *sorter, const fm_gather_options *options, fm_er
 {
     fm_sorter_level *level = sorter->level;
     fm_task_ring ring = {count_gatherers(sorter), sizeof(gatherer), .count = 0};
-    const size_t parts = level != NULL ? level->spill.bucket_count : sorter->pile.bin_count;
+    const size_t parts = level != NULL ? level->spill.bucket_count : sorter->index.bin_count;
     const size_t buffer_size =
         (size_t)(level != NULL ? largest_bucket(level, joined_size)
                                : 1 + FM_MIN(2 * options->bytes / parts,

@@ -34,14 +34,14 @@ typedef struct fm_sorter_level {
 static inline uint64_t fm_bucket_memory(const fm_sorter_level *level, size_t bucket)
 {
     return fm_spill_size(&level->spill, bucket) +
-           3 * level->buckets[bucket].count * sizeof(fm_pile_entry);
+           3 * level->buckets[bucket].count * sizeof(fm_sort_index_entry);
 }
 
 /* Once, after the last item has been added. */
 bool fm_sorter_start_reading(fm_sorter *sorter, fm_error *error);
 
-/* Reads a bucket of a sealed level into `bytes`, and starts the pile with it. Any thread may. */
-bool fm_load_bucket(const fm_sorter_level *level, size_t bucket, fm_buffer *bytes, fm_pile *pile,
-                    fm_error *error);
+/* Reads a bucket of a sealed level into `bytes`, and starts the index with it. Any thread may. */
+bool fm_load_bucket(const fm_sorter_level *level, size_t bucket, fm_buffer *bytes,
+                    fm_sort_index *index, fm_error *error);
 
 #endif

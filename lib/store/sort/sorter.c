@@ -26,31 +26,31 @@ static unsigned bits_for(uint64_t count, unsigned fewest, unsigned most)
     return bits;
 }
 
-static bool start_pile(fm_sorter *sorter, fm_error *error)
+static bool start_index(fm_sorter *sorter, fm_error *error)
 {
     const fm_sorter_options *options = &sorter->options;
     const size_t slab_limit = (size_t)FM_MIN(options->memory / 32, (uint64_t)8 << 20);
     /* Bins start a block each, which may take a sixteenth of the memory. */
-    uint64_t bins = options->memory / 16 / sizeof(fm_pile_block);
+    uint64_t bins = options->memory / 16 / sizeof(fm_sort_index_block);
     if (options->wanted != 0) {
-        bins = FM_MIN(bins, options->wanted / FM_PILE_BLOCK_ENTRIES);
+        bins = FM_MIN(bins, options->wanted / FM_SORT_INDEX_BLOCK_ENTRIES);
     }
-    sorter->pile = (fm_pile){.blocks.slab_limit = FM_MAX(slab_limit, (size_t)16 << 10)};
+    sorter->index = (fm_sort_index){.blocks.slab_limit = FM_MAX(slab_limit, (size_t)16 << 10)};
     sorter->copies = (fm_arena){.slab_limit = slab_limit};
-    return fm_pile_start(&sorter->pile, 0, sorter->highest_wanted,
-                         bits_for(bins, 1, FM_PILE_MOST_BITS), error);
+    return fm_sort_index_start(&sorter->index, 0, sorter->highest_wanted,
+                               bits_for(bins, 1, FM_SORT_INDEX_MOST_BITS), error);
 }
 
 bool fm_sorter_open(fm_sorter *sorter, const fm_sorter_options *options, fm_error *error)
 {
     *sorter = (fm_sorter){.options = *options, .highest_wanted = UINT64_MAX, .trim_at = UINT64_MAX};
     sorter->options.memory = FM_MAX(options->memory, (uint64_t)LEAST_MEMORY);
-    /* The other quarter is for the spill's buffers, which the pile is emptied into. */
-    sorter->pile_memory = sorter->options.memory / 4 * 3;
+    /* The other quarter is for the spill's buffers, which the index is emptied into. */
+    sorter->index_memory = sorter->options.memory / 4 * 3;
     if (options->wanted != 0 && options->wanted < UINT64_MAX / 4) {
         sorter->trim_at = 2 * options->wanted + TRIM_SLACK;
     }
-    return start_pile(sorter, error);
+    return start_index(sorter, error);
 }
 
 static bool push_level(fm_sorter *sorter, uint64_t low, uint64_t high, fm_error *error)
@@ -126,14 +126,14 @@ static void take_spare(fm_sorter *sorter, size_t wanted)
     fm_arena_move_slab(copies, &sorter->spare);
     if (FM_MIN(copies->size, slab) >= WORTH_CLEARING && sorter->options.wanted == 0 &&
         fm_pool_size() > 1 &&
-        fm_pile_memory(&sorter->pile) + copies->size + 2 * slab < sorter->pile_memory) {
+        fm_sort_index_memory(&sorter->index) + copies->size + 2 * slab < sorter->index_memory) {
         sorter->spare = (fm_arena){.size = copies->size, .slab_limit = slab};
         sorter->clearing = (fm_task){.run = clear_spare, .context = &sorter->spare, .urgent = true};
         fm_task_start(&sorter->clearing);
     }
 }
 
-static inline bool pile_copy(fm_sorter *sorter, uint64_t key, fm_span bytes, fm_error *error)
+static inline bool index_copy(fm_sorter *sorter, uint64_t key, fm_span bytes, fm_error *error)
 {
     if (bytes.size >= sorter->copies.left) {
         take_spare(sorter, bytes.size);
@@ -143,30 +143,30 @@ static inline bool pile_copy(fm_sorter *sorter, uint64_t key, fm_span bytes, fm_
         return fm_fail_memory(error);
     }
     memcpy(copy, bytes.data, bytes.size);
-    return fm_pile_add(&sorter->pile, key, (fm_span){copy, bytes.size}, error);
+    return fm_sort_index_add(&sorter->index, key, (fm_span){copy, bytes.size}, error);
 }
 
-/* Moves the wanted items of the pile to the spill if there is one, and else to a fresh pile. */
-static bool move_pile(fm_sorter *sorter, fm_error *error)
+/* Moves the wanted items of the index to the spill if there is one, and else to a fresh index. */
+static bool move_index(fm_sorter *sorter, fm_error *error)
 {
     drop_spare(sorter);
-    fm_pile old = sorter->pile;
+    fm_sort_index old = sorter->index;
     fm_arena old_copies = sorter->copies;
     uint64_t left = sorter->options.wanted != 0 ? sorter->options.wanted : UINT64_MAX;
-    bool ok = start_pile(sorter, error);
-    fm_pile_run run;
+    bool ok = start_index(sorter, error);
+    fm_sort_index_run run;
     fm_next next = FM_NEXT_ITEM;
-    while (ok && left > 0 && (next = fm_pile_next_run(&old, &run, error)) == FM_NEXT_ITEM) {
+    while (ok && left > 0 && (next = fm_sort_index_next_run(&old, &run, error)) == FM_NEXT_ITEM) {
         for (; ok && left > 0 && run.at < run.end; run.at++) {
-            const fm_span bytes = fm_pile_fetch(&old, run);
+            const fm_span bytes = fm_sort_index_fetch(&old, run);
             ok = sorter->level != NULL ? spill_item(sorter->level, run.at->key, bytes, error)
-                                       : pile_copy(sorter, run.at->key, bytes, error);
+                                       : index_copy(sorter, run.at->key, bytes, error);
             if (--left == 0) {
                 sorter->highest_wanted = run.at->key;
             }
         }
     }
-    fm_pile_free(&old);
+    fm_sort_index_free(&old);
     fm_arena_free(&old_copies);
     return ok && next != FM_NEXT_FAILED;
 }
@@ -189,12 +189,12 @@ bool fm_sorter_add_slowly(fm_sorter *sorter, uint64_t key, fm_span bytes, bool l
                           fm_error *error)
 {
     if (sorter->level == NULL) {
-        const uint64_t held = fm_pile_memory(&sorter->pile) + sorter->copies.size;
+        const uint64_t held = fm_sort_index_memory(&sorter->index) + sorter->copies.size;
         const bool can_trim =
-            sorter->pile.count >= sorter->trim_at && held <= sorter->options.memory / 2;
-        const bool is_full = !can_trim && held > sorter->pile_memory;
+            sorter->index.count >= sorter->trim_at && held <= sorter->options.memory / 2;
+        const bool is_full = !can_trim && held > sorter->index_memory;
         if ((is_full && !push_level(sorter, 0, sorter->highest_wanted, error)) ||
-            ((is_full || can_trim) && !move_pile(sorter, error))) {
+            ((is_full || can_trim) && !move_index(sorter, error))) {
             return false;
         }
     } else if (sorter->level->count >= sorter->trim_at) {
@@ -203,8 +203,8 @@ bool fm_sorter_add_slowly(fm_sorter *sorter, uint64_t key, fm_span bytes, bool l
     if (sorter->level != NULL) {
         return spill_item(sorter->level, key, bytes, error);
     }
-    return lasting ? fm_pile_add(&sorter->pile, key, bytes, error)
-                   : pile_copy(sorter, key, bytes, error);
+    return lasting ? fm_sort_index_add(&sorter->index, key, bytes, error)
+                   : index_copy(sorter, key, bytes, error);
 }
 
 /* Reads `size` bytes of the current bucket into `loaded`, in place of what was there. */
@@ -229,22 +229,22 @@ static bool read_item(fm_sorter *sorter, fm_spill *spill, fm_sorted *item, fm_er
     return true;
 }
 
-bool fm_load_bucket(const fm_sorter_level *level, size_t bucket, fm_buffer *bytes, fm_pile *pile,
-                    fm_error *error)
+bool fm_load_bucket(const fm_sorter_level *level, size_t bucket, fm_buffer *bytes,
+                    fm_sort_index *index, fm_error *error)
 {
     const fm_bucket_keys keys = level->buckets[bucket];
     if (keys.count == 0) {
         return true;
     }
-    const unsigned bits = bits_for(2 * keys.count / ENTRIES_IN_CACHE, 1, FM_PILE_MOST_BITS);
+    const unsigned bits = bits_for(2 * keys.count / ENTRIES_IN_CACHE, 1, FM_SORT_INDEX_MOST_BITS);
     fm_span rest;
     bool ok = fm_spill_load(&level->spill, bucket, bytes, &rest, error) &&
-              fm_pile_start(pile, keys.low, keys.high, bits, error);
+              fm_sort_index_start(index, keys.low, keys.high, bits, error);
     while (ok && rest.size > 0) {
         fm_spilled_item header;
         memcpy(&header, rest.data, sizeof header);
-        ok =
-            fm_pile_add(pile, header.key, (fm_span){rest.data + sizeof header, header.size}, error);
+        ok = fm_sort_index_add(index, header.key, (fm_span){rest.data + sizeof header, header.size},
+                               error);
         rest = fm_span_after(rest, sizeof header + header.size);
     }
     return ok;
@@ -254,7 +254,7 @@ static bool split_bucket(fm_sorter *sorter, fm_bucket_keys keys, fm_error *error
 {
     fm_spill *from = &sorter->level->spill;
     fm_buffer_free(&sorter->loaded);
-    fm_pile_free(&sorter->pile);
+    fm_sort_index_free(&sorter->index);
     bool ok = push_level(sorter, keys.low, keys.high, error);
     for (uint64_t i = 0; ok && i < keys.count; i++) {
         fm_sorted item;
@@ -264,7 +264,7 @@ static bool split_bucket(fm_sorter *sorter, fm_bucket_keys keys, fm_error *error
     return ok && fm_spill_seal(&sorter->level->spill, error);
 }
 
-/* Takes one step towards having more in the pile. */
+/* Takes one step towards having more in the index. */
 static bool advance(fm_sorter *sorter, fm_error *error)
 {
     fm_sorter_level *level = sorter->level;
@@ -272,8 +272,8 @@ static bool advance(fm_sorter *sorter, fm_error *error)
         fm_sorted item;
         level->streaming--;
         return read_item(sorter, &level->spill, &item, error) &&
-               fm_pile_start(&sorter->pile, item.key, item.key, 1, error) &&
-               fm_pile_add(&sorter->pile, item.key, item.bytes, error);
+               fm_sort_index_start(&sorter->index, item.key, item.key, 1, error) &&
+               fm_sort_index_add(&sorter->index, item.key, item.bytes, error);
     }
     if (level->next_bucket == level->spill.bucket_count) {
         pop_level(sorter);
@@ -281,8 +281,8 @@ static bool advance(fm_sorter *sorter, fm_error *error)
     }
     const fm_bucket_keys keys = level->buckets[level->next_bucket];
     const size_t bucket = level->next_bucket++;
-    if (fm_bucket_memory(level, bucket) <= sorter->pile_memory) {
-        return fm_load_bucket(level, bucket, &sorter->loaded, &sorter->pile, error);
+    if (fm_bucket_memory(level, bucket) <= sorter->index_memory) {
+        return fm_load_bucket(level, bucket, &sorter->loaded, &sorter->index, error);
     }
     fm_spill_rewind(&level->spill, bucket);
     level->streaming = keys.low == keys.high ? keys.count : 0;
@@ -302,7 +302,7 @@ fm_next fm_sorter_next_run(fm_sorter *sorter, fm_error *error)
         return FM_NEXT_FAILED;
     }
     for (;;) {
-        const fm_next next = fm_pile_next_run(&sorter->pile, &sorter->run, error);
+        const fm_next next = fm_sort_index_next_run(&sorter->index, &sorter->run, error);
         if (next != FM_NEXT_END || sorter->level == NULL) {
             return next;
         }
@@ -318,7 +318,7 @@ void fm_sorter_close(fm_sorter *sorter)
         pop_level(sorter);
     }
     drop_spare(sorter);
-    fm_pile_free(&sorter->pile);
+    fm_sort_index_free(&sorter->index);
     fm_arena_free(&sorter->copies);
     fm_buffer_free(&sorter->loaded);
     *sorter = (fm_sorter){0};

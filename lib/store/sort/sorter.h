@@ -14,7 +14,7 @@
 
 #include "base/buffer.h"
 #include "os/pool.h"
-#include "store/sort/pile.h"
+#include "store/sort/sort_index.h"
 
 typedef struct {
     uint64_t memory; /* the longest item aside */
@@ -31,15 +31,15 @@ typedef struct {
     fm_sorter_options options;
     uint64_t highest_wanted; /* key */
     uint64_t trim_at;        /* items held when it is next worth dropping some */
-    uint64_t pile_memory;
-    fm_pile pile;
+    uint64_t index_memory;
+    fm_sort_index index;
     fm_arena copies;
     fm_arena spare; /* their next slab, which `clearing` makes on the pool */
     fm_task clearing;
     struct fm_sorter_level *level; /* the deepest spill, or NULL */
     bool is_reading;
     fm_buffer loaded;
-    fm_pile_run run;
+    fm_sort_index_run run;
 } fm_sorter;
 
 /* Close the sorter after a failure too. */
@@ -57,12 +57,12 @@ fm_sorter_add(fm_sorter *sorter, uint64_t key, fm_span bytes, bool lasting, fm_e
         return true;
     }
     /* Lasting bytes between copied ones take a segment each, and those can run out. */
-    lasting &= sorter->pile.segment_count < FM_PILE_MOST_SEGMENTS / 16;
-    if (!lasting || sorter->level != NULL || sorter->pile.count >= sorter->trim_at ||
-        fm_pile_memory(&sorter->pile) + sorter->copies.size > sorter->pile_memory) {
+    lasting &= sorter->index.segment_count < FM_SORT_INDEX_MOST_SEGMENTS / 16;
+    if (!lasting || sorter->level != NULL || sorter->index.count >= sorter->trim_at ||
+        fm_sort_index_memory(&sorter->index) + sorter->copies.size > sorter->index_memory) {
         return fm_sorter_add_slowly(sorter, key, bytes, lasting, error);
     }
-    return fm_pile_add(&sorter->pile, key, bytes, error);
+    return fm_sort_index_add(&sorter->index, key, bytes, error);
 }
 
 fm_next fm_sorter_next_run(fm_sorter *sorter, fm_error *error);
@@ -82,7 +82,7 @@ static inline fm_next fm_sorter_next(fm_sorter *sorter, fm_sorted *item, fm_erro
             return next;
         }
     }
-    *item = (fm_sorted){sorter->run.at->key, fm_pile_fetch(&sorter->pile, sorter->run)};
+    *item = (fm_sorted){sorter->run.at->key, fm_sort_index_fetch(&sorter->index, sorter->run)};
     sorter->run.at++;
     return FM_NEXT_ITEM;
 }

@@ -12,7 +12,7 @@ enum {
 
 typedef struct {
     fm_shares shares;
-    fm_portion portions[MOST_KINDS][2];
+    fm_split_part portions[MOST_KINDS][2];
     fm_kind kinds[MOST_KINDS];
     size_t count;
     size_t strata;
@@ -90,7 +90,7 @@ static void a_few_groups_are_split_as_well_as_they_can_be(void **state)
         for (size_t kind = 0; kind < data.count; kind++) {
             data.kinds[kind] = (fm_kind){data.portions[kind], data.strata, 0, 1};
             for (size_t i = 0; i < data.strata; i++) {
-                data.portions[kind][i] = (fm_portion){i, 2 + fm_random_below(&random, 60)};
+                data.portions[kind][i] = (fm_split_part){i, 2 + fm_random_below(&random, 60)};
                 data.kinds[kind].size += data.portions[kind][i].records;
             }
         }
@@ -109,7 +109,7 @@ static void single_records_give_exact_sizes_and_round_each_stratum(void **state)
         uint64_t records = 0;
         data.count = data.strata = 1 + fm_random_below(&random, round % 10 == 0 ? MOST_KINDS : 6);
         for (size_t kind = 0; kind < data.count; kind++) {
-            data.portions[kind][0] = (fm_portion){kind, 1};
+            data.portions[kind][0] = (fm_split_part){kind, 1};
             data.kinds[kind] =
                 (fm_kind){data.portions[kind], 1, 1, 1 + fm_random_below(&random, 40)};
             records += data.kinds[kind].count;

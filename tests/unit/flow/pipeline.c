@@ -29,13 +29,13 @@ static fm_making make(void *context, fm_block *block, size_t size, bool may_wait
     if (self->made == RECORDS) {
         return FM_MAKING_ENDED;
     }
-    fm_stretch *text = &block->stretch;
+    fm_portion *text = &block->portion;
     text->methods = &plain;
     text->source = "numbers";
     text->facts.input = &self->input;
     text->is_found = text->lines_are_known = true;
     for (size_t i = 0; i < self->per_block && self->made < RECORDS; i++) {
-        require(fm_stretch_add(text, (fm_record){fm_span_of("0\n"), ++self->made}, &error));
+        require(fm_portion_add(text, (fm_record){fm_span_of("0\n"), ++self->made}, &error));
     }
     block->weight = 64 << 10;
     self->most_ahead = FM_MAX(self->most_ahead, self->made - self->taken);

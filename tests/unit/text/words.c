@@ -49,7 +49,7 @@ static void marks_come_in_canonical_order(void **state)
     assert_words("\u0628\u064e\u0651.", "\u0628\u064e\u0651");
 }
 
-static void words_go_on_across_stretches_but_not_across_texts(void **state)
+static void words_go_on_across_windows_but_not_across_texts(void **state)
 {
     (void)state;
     enum {
@@ -80,7 +80,7 @@ int main(void)
         cmocka_unit_test(case_accents_and_punctuation_go),
         cmocka_unit_test(han_kana_and_thai_stand_alone),
         cmocka_unit_test(marks_come_in_canonical_order),
-        cmocka_unit_test(words_go_on_across_stretches_but_not_across_texts),
+        cmocka_unit_test(words_go_on_across_windows_but_not_across_texts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -62,7 +62,7 @@ static bool put_with_rest(fm_job *job, fm_error *error)
 
 static bool put_items(fm_job *job, fm_error *error)
 {
-    if (fm_json_stream_in_array(&job->decoder->stretch->stream)) {
+    if (fm_json_stream_in_array(&job->decoder->portion->stream)) {
         return fm_job_pass(job, error);
     }
     for (size_t i = 0; i < job->picks.count; i++) {

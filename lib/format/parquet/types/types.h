@@ -7,7 +7,7 @@
 
 #include "format/column_types.h"
 #include "format/parquet/read/footer.h"
-#include "format/stretch.h"
+#include "format/portion.h"
 
 struct fm_column_types {
     fm_parquet_schema schema; /* with no root if there is nothing to say but `lost` */

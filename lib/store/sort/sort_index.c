@@ -1,4 +1,4 @@
-#include "store/sort/pile.h"
+#include "store/sort/sort_index.h"
 
 #include "base/buffer.h"
 
@@ -21,48 +21,49 @@ fm_key_range fm_key_range_of(uint64_t low, uint64_t high, unsigned bits)
     return (fm_key_range){low, length > bits ? length - bits : 0};
 }
 
-bool fm_pile_start(fm_pile *pile, uint64_t low, uint64_t high, unsigned bits, fm_error *error)
+bool fm_sort_index_start(fm_sort_index *index, uint64_t low, uint64_t high, unsigned bits,
+                         fm_error *error)
 {
-    for (size_t i = 0; i < pile->bin_count; i++) {
-        if (pile->bins[i].last != NULL) {
-            pile->bins[i].last->next = pile->spare_blocks;
-            pile->spare_blocks = pile->bins[i].first;
-            pile->bins[i] = (fm_pile_bin){0};
+    for (size_t i = 0; i < index->bin_count; i++) {
+        if (index->bins[i].last != NULL) {
+            index->bins[i].last->next = index->spare_blocks;
+            index->spare_blocks = index->bins[i].first;
+            index->bins[i] = (fm_sort_index_bin){0};
         }
     }
-    if (pile->bins == NULL) {
-        pile->bins = calloc((size_t)1 << FM_PILE_MOST_BITS, sizeof *pile->bins);
+    if (index->bins == NULL) {
+        index->bins = calloc((size_t)1 << FM_SORT_INDEX_MOST_BITS, sizeof *index->bins);
     }
-    pile->range = fm_key_range_of(low, high, bits);
-    pile->bin_count = pile->bins == NULL ? 0 : (size_t)1 << bits;
-    pile->next_bin = 0;
-    pile->count = 0;
-    pile->longest_bin = 0;
-    pile->segment_count = 0;
-    pile->segment_start = UINTPTR_MAX / 2; /* far from any address, so the first span opens one */
-    return pile->bins != NULL || fm_fail_memory(error);
+    index->range = fm_key_range_of(low, high, bits);
+    index->bin_count = index->bins == NULL ? 0 : (size_t)1 << bits;
+    index->next_bin = 0;
+    index->count = 0;
+    index->longest_bin = 0;
+    index->segment_count = 0;
+    index->segment_start = UINTPTR_MAX / 2; /* far from any address, so the first span opens one */
+    return index->bins != NULL || fm_fail_memory(error);
 }
 
-bool fm_pile_add_segment(fm_pile *pile, fm_span bytes, fm_error *error)
+bool fm_sort_index_add_segment(fm_sort_index *index, fm_span bytes, fm_error *error)
 {
-    if (pile->segment_count == FM_PILE_MOST_SEGMENTS) {
+    if (index->segment_count == FM_SORT_INDEX_MOST_SEGMENTS) {
         return fm_fail(error, "too much is in memory at once; lower -S");
     }
-    if (!FM_RESERVE(pile->segments, pile->segment_capacity, pile->segment_count + 1)) {
+    if (!FM_RESERVE(index->segments, index->segment_capacity, index->segment_count + 1)) {
         return fm_fail_memory(error);
     }
-    pile->segments[pile->segment_count++] = bytes;
-    pile->segment_start = (uintptr_t)bytes.data;
+    index->segments[index->segment_count++] = bytes;
+    index->segment_start = (uintptr_t)bytes.data;
     return true;
 }
 
-bool fm_pile_add_block(fm_pile *pile, fm_pile_bin *bin, fm_error *error)
+bool fm_sort_index_add_block(fm_sort_index *index, fm_sort_index_bin *bin, fm_error *error)
 {
-    fm_pile_block *block = pile->spare_blocks;
+    fm_sort_index_block *block = index->spare_blocks;
     if (block != NULL) {
-        pile->spare_blocks = block->next;
+        index->spare_blocks = block->next;
     } else {
-        block = fm_arena_allocate(&pile->blocks, sizeof *block);
+        block = fm_arena_allocate(&index->blocks, sizeof *block);
         if (block == NULL) {
             return fm_fail_memory(error);
         }
@@ -72,14 +73,14 @@ bool fm_pile_add_block(fm_pile *pile, fm_pile_bin *bin, fm_error *error)
     bin->last = block;
     bin->next = block->entries;
     bin->block_count++;
-    pile->longest_bin = FM_MAX(pile->longest_bin, bin->block_count);
+    index->longest_bin = FM_MAX(index->longest_bin, bin->block_count);
     return true;
 }
 
-static void sort_by_insertion(fm_pile_entry *entries, size_t count)
+static void sort_by_insertion(fm_sort_index_entry *entries, size_t count)
 {
     for (size_t i = 1; i < count; i++) {
-        const fm_pile_entry entry = entries[i];
+        const fm_sort_index_entry entry = entries[i];
         size_t at = i;
         for (; at > 0 && entries[at - 1].key > entry.key; at--) {
             entries[at] = entries[at - 1];
@@ -92,7 +93,8 @@ static void sort_by_insertion(fm_pile_entry *entries, size_t count)
  * Leaves `from` in `to`, each entry within FEW of its place. One counting pass over about as many
  * parts as entries does that for random keys; a crowded part gets another.
  */
-static void sort_roughly(fm_pile_entry *from, fm_pile_entry *to, size_t count, uint32_t *counts)
+static void sort_roughly(fm_sort_index_entry *from, fm_sort_index_entry *to, size_t count,
+                         uint32_t *counts)
 {
     uint64_t low = UINT64_MAX;
     uint64_t high = 0;
@@ -134,9 +136,9 @@ static void sort_roughly(fm_pile_entry *from, fm_pile_entry *to, size_t count, u
     }
 }
 
-bool fm_pile_make_room(const fm_pile *pile, fm_pile_room *room, fm_error *error)
+bool fm_sort_index_make_room(const fm_sort_index *index, fm_sort_index_room *room, fm_error *error)
 {
-    const size_t longest = pile->longest_bin * FM_PILE_BLOCK_ENTRIES + 1;
+    const size_t longest = index->longest_bin * FM_SORT_INDEX_BLOCK_ENTRIES + 1;
     if (longest > UINT32_MAX) {
         return fm_fail(error, "too many records are in memory at once; lower -S");
     }
@@ -151,49 +153,50 @@ bool fm_pile_make_room(const fm_pile *pile, fm_pile_room *room, fm_error *error)
     return (room->entries != NULL && room->counts != NULL) || fm_fail_memory(error);
 }
 
-void fm_pile_room_free(fm_pile_room *room)
+void fm_sort_index_room_free(fm_sort_index_room *room)
 {
     free(room->entries);
     free(room->counts);
-    *room = (fm_pile_room){0};
+    *room = (fm_sort_index_room){0};
 }
 
-fm_pile_run fm_pile_sort(const fm_pile *pile, size_t bin, const fm_pile_room *room)
+fm_sort_index_run fm_sort_index_sort(const fm_sort_index *index, size_t bin,
+                                     const fm_sort_index_room *room)
 {
-    const fm_pile_bin *from = &pile->bins[bin];
+    const fm_sort_index_bin *from = &index->bins[bin];
     size_t count = 0;
-    for (const fm_pile_block *block = from->first; block != NULL; block = block->next) {
-        const size_t size =
-            block == from->last ? (size_t)(from->next - block->entries) : FM_PILE_BLOCK_ENTRIES;
+    for (const fm_sort_index_block *block = from->first; block != NULL; block = block->next) {
+        const size_t size = block == from->last ? (size_t)(from->next - block->entries)
+                                                : FM_SORT_INDEX_BLOCK_ENTRIES;
         memcpy(room->entries + count, block->entries, size * sizeof *room->entries);
         count += size;
     }
-    fm_pile_entry *sorted = room->entries + count;
+    fm_sort_index_entry *sorted = room->entries + count;
     sort_roughly(room->entries, sorted, count, room->counts);
     sort_by_insertion(sorted, count);
-    return (fm_pile_run){sorted, sorted + count};
+    return (fm_sort_index_run){sorted, sorted + count};
 }
 
-fm_next fm_pile_next_run(fm_pile *pile, fm_pile_run *run, fm_error *error)
+fm_next fm_sort_index_next_run(fm_sort_index *index, fm_sort_index_run *run, fm_error *error)
 {
-    while (pile->next_bin < pile->bin_count && pile->bins[pile->next_bin].first == NULL) {
-        pile->next_bin++;
+    while (index->next_bin < index->bin_count && index->bins[index->next_bin].first == NULL) {
+        index->next_bin++;
     }
-    if (pile->next_bin == pile->bin_count) {
+    if (index->next_bin == index->bin_count) {
         return FM_NEXT_END;
     }
-    if (!fm_pile_make_room(pile, &pile->room, error)) {
+    if (!fm_sort_index_make_room(index, &index->room, error)) {
         return FM_NEXT_FAILED;
     }
-    *run = fm_pile_sort(pile, pile->next_bin++, &pile->room);
+    *run = fm_sort_index_sort(index, index->next_bin++, &index->room);
     return FM_NEXT_ITEM;
 }
 
-void fm_pile_free(fm_pile *pile)
+void fm_sort_index_free(fm_sort_index *index)
 {
-    fm_arena_free(&pile->blocks);
-    free(pile->bins);
-    free(pile->segments);
-    fm_pile_room_free(&pile->room);
-    *pile = (fm_pile){.blocks = pile->blocks};
+    fm_arena_free(&index->blocks);
+    free(index->bins);
+    free(index->segments);
+    fm_sort_index_room_free(&index->room);
+    *index = (fm_sort_index){.blocks = index->blocks};
 }

@@ -2,8 +2,8 @@
  * A record with all that chunk has measured of it, so that it can be put aside and need not be
  * decoded again.
  */
-#ifndef FM_CHUNK_PIECE_H
-#define FM_CHUNK_PIECE_H
+#ifndef FM_CHUNK_SIZED_RECORD_H
+#define FM_CHUNK_SIZED_RECORD_H
 
 #include "chunk/chunk.h"
 
@@ -19,22 +19,22 @@ typedef struct {
 typedef struct {
     fm_measures measures;
     fm_span bytes;
-} fm_piece;
+} fm_sized_record;
 
-/* A piece is put aside as this much of its measures, and then its bytes. */
+/* A record is put aside as this much of its measures, and then its bytes. */
 static inline size_t fm_measures_size(size_t budget_count)
 {
     return offsetof(fm_measures, amounts) + budget_count * sizeof(uint64_t);
 }
 
-/* The piece that `stored` starts with. */
-static inline fm_piece fm_piece_of(fm_span stored, size_t budget_count)
+/* The record that `stored` starts with. */
+static inline fm_sized_record fm_sized_record_of(fm_span stored, size_t budget_count)
 {
     const size_t size = fm_measures_size(budget_count);
-    fm_piece piece = {0};
-    memcpy(&piece.measures, stored.data, size);
-    piece.bytes = (fm_span){stored.data + size, piece.measures.length};
-    return piece;
+    fm_sized_record sized = {0};
+    memcpy(&sized.measures, stored.data, size);
+    sized.bytes = (fm_span){stored.data + size, sized.measures.length};
+    return sized;
 }
 
 #endif
