@@ -6,18 +6,23 @@ model() {
     python3 -B "$ROOT/tests/tools/quality_model.py" "$@"
 }
 
+# From 1.7, jq keeps a number's spelling, such as 0.0, until it computes with it.
+measures() {
+    jq -c '.measures | map_values(. + 0)'
+}
+
 # measured TEXT NAMES: the values of those measures, with spaces between.
 measured() {
-    deepmap measure --only "$2" <<<"\"$1\"" | jq '.[]' | xargs
+    deepmap measure --only "$2" <<<"\"$1\"" | jq '.[] + 0' | xargs
 }
 
 @test "every measure equals that of a second implementation, at any -j" {
     model sample 1 600 >in.jsonl
     deepmap cat "$DATA/sample/crawl.warc.wet" >>in.jsonl
-    model measure in.jsonl | jq -c .measures >expected
-    FEEDMILL_BLOCK_SIZE=2000 deepmap measure -j 3 --at text in.jsonl | jq -c .measures | cmp - expected
+    model measure in.jsonl | measures >expected
+    FEEDMILL_BLOCK_SIZE=2000 deepmap measure -j 3 --at text in.jsonl | measures | cmp - expected
     for name in $(head -n 1 expected | jq -r 'keys[]'); do
-        deepmap measure --at text --only "$name" in.jsonl | jq ".measures | add" >values
+        deepmap measure --at text --only "$name" in.jsonl | jq ".measures | add + 0" >values
         jq ".$name" expected | cmp - values
         [ "$(sort -u values | wc -l)" -gt 3 ]
     done
