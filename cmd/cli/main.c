@@ -110,8 +110,8 @@ static bool set_up_input(fm_cli *cli, fm_path_list *list, fm_output *bad_records
     if (block_size != NULL && fm_parse_size(fm_span_of(block_size), &size)) {
         cli->input.block_size = (size_t)FM_MIN(size, FM_DEFAULT_MAX_RECORD);
     }
-    bool ok = true;
-    for (fm_cli *step = cli->first; ok && step != NULL; step = step->next) {
+    bool ok = prepare_step(cli->first, error);
+    for (fm_cli *step = cli->first->next; ok && step != NULL; step = step->next) {
         ok = prepare_step(step, error);
     }
     cli->operands = cli->first->operands;
@@ -173,6 +173,8 @@ static bool run(fm_cli *cli, fm_console *console, fm_error *error)
                                    cli->destination.level, error) &&
                     set_up_input(cli, &list, &bad_records, error) && work(cli, error);
     fm_output_close(&bad_records);
+    cli->input.bad_records = NULL;
+    cli->destination.companion = NULL;
     fm_pool_end();
     if (ok) {
         fm_report_cases(&cli->reporter);

@@ -124,7 +124,7 @@ static bool take_option(const parser *self, fm_cli *cli, int code, fm_error *err
     if (code == ':') {
         return fm_fail_usage(error, "--%s needs an argument: %s", option->name, option->argument);
     }
-    if (!fm_catalog_applies(entry, cli->verb)) {
+    if (cli->verb != NULL && !fm_catalog_applies(entry, cli->verb)) {
         return fm_fail_usage(error, "%s does not take --%s", cli->verb->name, option->name);
     }
     if (entry->scope == FM_OF_INPUT && cli != cli->whole->first) {

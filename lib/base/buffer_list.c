@@ -8,19 +8,19 @@ enum {
 
 char *fm_buffer_list_add(fm_buffer_list *list, size_t size)
 {
-    fm_buffer *last = list->count > 0 ? &list->items[list->count - 1] : NULL;
-    if (last == NULL || last->capacity - last->size < size) {
+    const size_t count = list->count;
+    if (count == 0 || list->items[count - 1].capacity - list->items[count - 1].size < size) {
         if (!FM_RESERVE(list->items, list->capacity, list->count + 1)) {
             return NULL;
         }
         const size_t capacity = FM_MAX(size, (size_t)USUAL_SIZE);
-        last = &list->items[list->count];
-        *last = (fm_buffer){malloc(capacity), .capacity = capacity};
-        if (last->data == NULL) {
+        list->items[count] = (fm_buffer){malloc(capacity), .capacity = capacity};
+        if (list->items[count].data == NULL) {
             return NULL;
         }
         list->count++;
     }
+    fm_buffer *last = &list->items[list->count - 1];
     list->size += size;
     last->size += size;
     return last->data + last->size - size;

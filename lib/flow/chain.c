@@ -306,9 +306,10 @@ static void prefer_earlier_fault(fm_running_chain *run, fm_error *error)
 
 static bool run_segments(fm_running_chain *run, fm_error *error)
 {
-    for (fm_segment *segment = run->segments; segment != NULL; segment = segment->next) {
-        if (segment->ordered != NULL && segment->ordered->has_enough) {
-            stop_segment(segment);
+    for (size_t i = 0; i < run->segment_count; i++) {
+        const fm_chain_step *step = run->segments[i].ordered;
+        if (step != NULL && step->has_enough) {
+            stop_segment(&run->segments[i]);
         }
     }
     read_all(run->segments, &run->reader, error);
@@ -355,7 +356,7 @@ static bool commit(fm_running_chain *run, fm_error *error)
 static void explain_failure(fm_running_chain *run, fm_error *error)
 {
     const fm_chain *chain = run->chain;
-    for (size_t i = 0; i < chain->count; i++) {
+    for (size_t i = 0; run->culprit != NULL && i < chain->count; i++) {
         const fm_chain_step *step = chain->steps[i];
         fm_error cause = *error;
         if (step != run->culprit) {

@@ -61,7 +61,7 @@ static fm_jinja_node *parse_items(fm_jinja_parser *parser, fm_jinja_node_kind ki
 {
     fm_jinja_node *node = fm_jinja_new_node(parser, kind, NULL);
     for (fm_jinja_node **tail = &node->left;
-         has_item(parser, node->left == NULL, kind == NODE_DICT ? "}" : "]");
+         has_item(parser, tail == &node->left, kind == NODE_DICT ? "}" : "]");
          tail = &(*tail)->next) {
         *tail = fm_jinja_parse_expression(parser);
         if (kind == NODE_DICT) {
@@ -78,7 +78,7 @@ static fm_jinja_node *parse_arguments(fm_jinja_parser *parser)
 {
     fm_jinja_node *first = NULL;
     bool has_named = false;
-    for (fm_jinja_node **tail = &first; has_item(parser, first == NULL, ")");
+    for (fm_jinja_node **tail = &first; has_item(parser, tail == &first, ")");
          tail = &(*tail)->next) {
         if (parser->next->kind == TOKEN_NAME && is_word(parser->next + 1, "=")) {
             *tail = fm_jinja_parse_name(parser, NODE_NAMED);

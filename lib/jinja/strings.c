@@ -314,10 +314,11 @@ fm_jinja_value fm_jinja_recase(fm_jinja_renderer *renderer, fm_jinja_value strin
         add_in_case(&renderer->scratch, is_final_sigma ? 0x3c2 : (int32_t)code, own);
         fm_jinja_add_instead(renderer, fm_buffer_span(&renderer->scratch), character);
         follows_letter = starts_with_cased(text);
-        starts_word = wanted == CASE_TITLE ? !follows_letter
-                                           : wanted == CASE_JINJA_TITLE &&
-                                                 (fm_jinja_space_size(text) > 0 ||
-                                                  memchr("-({[<", text.data[0], 5) != NULL);
+        starts_word = wanted == CASE_TITLE
+                          ? !follows_letter
+                          : wanted == CASE_JINJA_TITLE &&
+                                (fm_jinja_space_size(text) > 0 ||
+                                 fm_span_find(fm_span_of("-({[<"), text.data[0]) != FM_NONE);
     }
     return fm_jinja_finish(renderer, mark);
 }

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The formats wet and text.
+# shellcheck disable=SC2030,SC2031 # each test sets its own block size
 load setup
 
 # record TYPE TEXT FIELD...

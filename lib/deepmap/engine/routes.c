@@ -149,7 +149,7 @@ void fm_job_hand_over(fm_job *job, fm_span key)
         fm_json_add(results, job->root);
         fm_buffer_add_byte(results, '\n');
     }
-    if (own.size > 0) {
+    if (own.data != NULL && own.size > 0) {
         add_with_line_end(results, own);
     }
     if (!results->failed) {

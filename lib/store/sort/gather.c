@@ -184,7 +184,7 @@ static void release(void *item)
 bool fm_sorter_gather(fm_sorter *sorter, const fm_gather_options *options, fm_error *error)
 {
     fm_sorter_level *level = sorter->level;
-    fm_task_ring ring = {count_gatherers(sorter), sizeof(gatherer), .count = 0};
+    fm_task_ring ring = {FM_MAX(count_gatherers(sorter), (size_t)1), sizeof(gatherer), .count = 0};
     const size_t parts = level != NULL ? level->spill.bucket_count : sorter->index.bin_count;
     const size_t buffer_size =
         (size_t)(level != NULL ? largest_bucket(level, joined_size)

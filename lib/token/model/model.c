@@ -300,12 +300,11 @@ static void find_whole(const fm_token_model *model, fm_token_modelling *scratch,
         }
         ends[i + 1] = spelling->size;
     }
-    fm_buffer_reserve(spelling, sizeof(fm_text_key));
+    count = fm_buffer_reserve(spelling, sizeof(fm_text_key)) == NULL ? 0 : count;
     fm_vocabulary_search *searches = scratch->searches;
     fm_span *texts = scratch->spellings;
-    count = spelling->failed ? 0 : count;
     for (size_t i = 0; i < count; i++) {
-        texts[i] = (fm_span){spelling->data + ends[i], ends[i + 1] - ends[i]};
+        texts[i] = (fm_span){fm_buffer_span(spelling).data + ends[i], ends[i + 1] - ends[i]};
         searches[i] = fm_token_vocabulary_start(vocabulary, texts[i], sizeof(fm_text_key));
     }
     for (size_t i = 0; i < count; i++) {

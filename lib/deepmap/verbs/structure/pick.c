@@ -16,7 +16,7 @@ static bool keep_picked(fm_job *job, const fm_json *node, fm_place place, fm_err
         job->next_pick++;
     }
     const fm_json *next = job->next_pick < picks->count ? picks->items[job->next_pick] : NULL;
-    if (next == node) {
+    if (next != NULL && next == node) {
         const fm_slice *slice = job->slices.count > 0 ? fm_picked_slice(job, node) : NULL;
         if (slice != NULL && node->type == FM_JSON_STRING) {
             fm_json_add(fm_replace(job, node), slice->nodes);
