@@ -179,7 +179,8 @@ spoil() {
     fails 1 "is Parquet, not csv" shuffle -o out.csv <"$TYPES"
     fails 1 "pipe it through 'deepmap cat'" scopegen names "$TYPES"
     holds "$(ldd "$BIN/deepmap")" brotli
-    same "$(ldd "$BIN/deepmap" | awk '/libstdc/')" ""
+    # The sanitizers' own library loads libstdc++.
+    [ -n "${SANITIZED:-}" ] || same "$(ldd "$BIN/deepmap" | awk '/libstdc/')" ""
     same "$(ldd "$BIN/modelname" "$BIN/scopegen" | awk '/snappy|brotli|lz4/')" ""
 }
 
