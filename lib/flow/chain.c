@@ -306,14 +306,15 @@ static void prefer_earlier_fault(fm_running_chain *run, fm_error *error)
 
 static bool run_segments(fm_running_chain *run, fm_error *error)
 {
-    for (size_t i = 0; i < run->segment_count; i++) {
-        const fm_chain_step *step = run->segments[i].ordered;
-        if (step != NULL && step->has_enough) {
-            stop_segment(&run->segments[i]);
+    fm_segment *first = run->segments;
+    for (fm_segment *segment = first;
+         segment < first + run->segment_count && segment->ordered != NULL; segment++) {
+        if (segment->ordered->has_enough) {
+            stop_segment(segment);
         }
     }
-    read_all(run->segments, &run->reader, error);
-    for (fm_segment *segment = run->segments; segment != NULL; segment = segment->next) {
+    read_all(first, &run->reader, error);
+    for (fm_segment *segment = first; segment != NULL; segment = segment->next) {
         finish_segment(segment, error);
     }
     /* Even after a failure: a file that was cut is the cause of whatever else went wrong. */

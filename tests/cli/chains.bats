@@ -85,7 +85,7 @@ numbered() {
         'then' dedupe --report d.jsonl 'then' chunk --expect 5 -l 10 -o 's/{n}.jsonl'
     fails 1 'step 3 (check)' deepmap filter --at n --min 9 --rejects r.jsonl in.jsonl \
         'then' shuffle 'then' check --at n --max 99 -o o.jsonl
-    same "$(joined ls -A) $(cat r.jsonl o.jsonl | xargs)" 'in.jsonl o.jsonl r.jsonl old old'
+    same "$(find . -type f | sort | xargs) $(cat r.jsonl o.jsonl | xargs)" './in.jsonl ./o.jsonl ./r.jsonl old old'
 }
 
 @test "a step that has all that it needs stops those before it, at any -j" {
