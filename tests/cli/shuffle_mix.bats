@@ -79,7 +79,7 @@ for epoch in range(10):
             ranks[place // 1000, int(line) // 4000] += 1
 # Each has 20 cells. With 19 degrees of freedom, 43.8 is passed once in a thousand.
 for cells in chosen, placed, ranks:
-    mean = cells.total() / 20
+    mean = sum(cells.values()) / 20
     assert len(cells) == 20 and sum((n - mean) ** 2 / mean for n in cells.values()) < 43.8, cells
 assert 150 < len(picks[0] & picks[1]) < 250
 END
