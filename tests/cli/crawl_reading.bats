@@ -88,7 +88,7 @@ END
     fails 1 "no conversion record; use its WET" deepmap cat in.wat
     pages 0 >none.wet
     gives '' deepmap cat none.wet
-    fails 2 "only read" deepmap cat none.wet -o out.wet
+    fails 2 "writes no wet files" deepmap cat none.wet -o out.wet
     fails 2 ".wet" shuffle none.wet -o out.wet.gz
     fails 2 "wet" deepmap cat none.wet --to wet
 }
