@@ -149,13 +149,13 @@ static const fm_verb verbs[] = {
 };
 
 static const fm_option_group groups[] = {
-    {"Names", list_options, true},        {"Ids", id_options, false},
-    {"Batches", batch_options, true},     {NULL, fm_seed_options, true},
-    {"Input", fm_input_options, false},   {NULL, fm_list_options, false},
-    {NULL, fm_bad_record_options, false}, {NULL, fm_table_options, false},
-    {"Output", fm_file_options, false},   {NULL, output_options, false},
-    {NULL, fm_compose_options, false},    {NULL, fm_level_options, false},
-    {"Resources", fm_job_options, false}, {0},
+    {"Names", list_options, FM_OF_VERB},       {"Ids", id_options, FM_OF_STEP},
+    {"Batches", batch_options, FM_OF_VERB},    {NULL, fm_seed_options, FM_OF_VERB},
+    {"Input", fm_input_options, FM_OF_STEP},   {NULL, fm_list_options, FM_OF_STEP},
+    {NULL, fm_bad_record_options, FM_OF_STEP}, {NULL, fm_table_options, FM_OF_STEP},
+    {"Output", fm_file_options, FM_OF_STEP},   {NULL, output_options, FM_OF_STEP},
+    {NULL, fm_compose_options, FM_OF_STEP},    {NULL, fm_level_options, FM_OF_STEP},
+    {"Resources", fm_job_options, FM_OF_STEP}, {0},
 };
 
 static const fm_command command = {

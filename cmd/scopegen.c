@@ -149,16 +149,16 @@ static const fm_verb verbs[] = {
 };
 
 static const fm_option_group groups[] = {
-    {"Names", naming_options, true},
-    {"Output", fm_file_options, true},
-    {NULL, format_options, true},
-    {NULL, fm_compose_options, true},
-    {NULL, fm_level_options, true},
-    {"Input", fm_input_options, false},
-    {NULL, fm_list_options, false},
-    {NULL, fm_line_options, true},
-    {NULL, fm_table_options, true},
-    {"Resources", fm_job_options, false},
+    {"Names", naming_options, FM_OF_VERB},
+    {"Output", fm_file_options, FM_OF_VERB},
+    {NULL, format_options, FM_OF_VERB},
+    {NULL, fm_compose_options, FM_OF_VERB},
+    {NULL, fm_level_options, FM_OF_VERB},
+    {"Input", fm_input_options, FM_OF_STEP},
+    {NULL, fm_list_options, FM_OF_STEP},
+    {NULL, fm_line_options, FM_OF_VERB},
+    {NULL, fm_table_options, FM_OF_VERB},
+    {"Resources", fm_job_options, FM_OF_STEP},
     {0},
 };
 

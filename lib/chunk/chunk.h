@@ -15,8 +15,6 @@ enum {
     FM_MOST_SPLITS = 1000,
 };
 
-typedef fm_texts fm_arguments;
-
 typedef enum {
     FM_BALANCE_UNSAID,
     FM_BALANCE_AUTO,

@@ -154,9 +154,9 @@ void fm_survey_close(fm_survey *survey)
 
 bool fm_survey_judge(fm_survey *survey, fm_checkpoint *checkpoint, fm_error *error)
 {
-    fm_judge *const judges[] = {fm_judge_notices, fm_judge_marker,
-                                fm_checkpoint_layouts[checkpoint->rule].judge, fm_judge_contents,
-                                fm_judge_by_earlier};
+    fm_checkpoint_judge *const judges[] = {fm_judge_notices, fm_judge_marker,
+                                           fm_checkpoint_layouts[checkpoint->rule].judge,
+                                           fm_judge_contents, fm_judge_by_earlier};
     for (size_t i = 0; !checkpoint->is_judged && checkpoint->reason == NULL && i < FM_COUNT(judges);
          i++) {
         if (!judges[i](survey, checkpoint, error)) {

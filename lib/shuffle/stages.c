@@ -16,7 +16,7 @@ static bool scatter(fm_stage_run *run, fm_exchange_writer *next_stage, fm_error 
 {
     const fm_staged_shuffle *job = run->job->context;
     fm_reader *reader = &run->reader;
-    fm_tally tally = fm_tally_start(run);
+    fm_share_tally tally = fm_tally_start(run);
     fm_next next = FM_NEXT_END;
     uint64_t first = 0;
     bool ok = fm_stage_first_record(run, &first, error);

@@ -98,19 +98,19 @@ bool fm_stage_receive(fm_stage_run *run, uint64_t range, fm_exchange_receiver re
 typedef struct {
     uint64_t records;
     uint64_t digest;
-} fm_tally;
+} fm_share_tally;
 
-fm_tally fm_tally_start(const fm_stage_run *run);
+fm_share_tally fm_tally_start(const fm_stage_run *run);
 uint64_t fm_tally_hash(fm_span record);
 
 /* A sum, so that one record's hash need not wait for the last one's. */
-static inline void fm_tally_add(fm_tally *tally, uint64_t hash)
+static inline void fm_tally_add(fm_share_tally *tally, uint64_t hash)
 {
     tally->digest += hash * (2 * tally->records++ + 1);
 }
 
 /* Every stage that reads its share ends with this. It refuses a share that has changed. */
-bool fm_stage_settle_tally(fm_stage_run *run, const fm_tally *tally, fm_error *error);
+bool fm_stage_settle_tally(fm_stage_run *run, const fm_share_tally *tally, fm_error *error);
 
 /* After the first stage: the records in any task's share, and all those before this task's. */
 bool fm_stage_records_of(fm_stage_run *run, uint64_t task, uint64_t *records, fm_error *error);

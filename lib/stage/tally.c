@@ -21,10 +21,10 @@ static hex_text hex(uint64_t value)
     return digits;
 }
 
-fm_tally fm_tally_start(const fm_stage_run *run)
+fm_share_tally fm_tally_start(const fm_stage_run *run)
 {
     const fm_span header = fm_buffer_span(&run->reader.header.bytes);
-    return (fm_tally){0, XXH3_64bits(header.data, header.size)};
+    return (fm_share_tally){0, XXH3_64bits(header.data, header.size)};
 }
 
 uint64_t fm_tally_hash(fm_span record)
@@ -42,7 +42,7 @@ static uint64_t digest_of_times(const fm_stage_run *run)
 }
 
 /* Lines that are to be part of an array are checked now, while their places are known. */
-static bool read_share(fm_stage_run *run, fm_tally *tally, fm_error *error)
+static bool read_share(fm_stage_run *run, fm_share_tally *tally, fm_error *error)
 {
     fm_reader *reader = &run->reader;
     fm_next next = FM_NEXT_END;
@@ -55,7 +55,7 @@ static bool read_share(fm_stage_run *run, fm_tally *tally, fm_error *error)
     return next == FM_NEXT_END;
 }
 
-static bool record_tally(fm_stage_run *run, const fm_tally *tally, fm_error *error)
+static bool record_tally(fm_stage_run *run, const fm_share_tally *tally, fm_error *error)
 {
     const fm_mark_name file = fm_mark_of(FM_TALLY_FILE, run->task.task);
     json_t *count = json_pack("{sIssss}", "records", (json_int_t)tally->records, "digest",
@@ -133,7 +133,7 @@ static bool refuse_changed(const fm_stage_run *run, fm_error *error)
     return false;
 }
 
-bool fm_stage_settle_tally(fm_stage_run *run, const fm_tally *tally, fm_error *error)
+bool fm_stage_settle_tally(fm_stage_run *run, const fm_share_tally *tally, fm_error *error)
 {
     const bool is_recorded = fm_work_had(&run->folder, FM_MARK(FM_TALLY_FILE, run->task.task));
     count_mark counted;
@@ -155,6 +155,6 @@ bool fm_stage_check_share(fm_stage_run *run, fm_error *error)
             return true;
         }
     }
-    fm_tally tally;
+    fm_share_tally tally;
     return read_share(run, &tally, error) && fm_stage_settle_tally(run, &tally, error);
 }

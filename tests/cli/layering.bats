@@ -51,3 +51,26 @@ wrong_includes() {
         rm "${wrong%:*}"
     done
 }
+
+# doubled_types: the names that typedefs in more than one header under ./lib and ./cmd define.
+doubled_types() {
+    grep -rHoP --include='*.h' '^(\} |typedef [^(]*?(\(\*)?)\K\bfm_\w+(?=(\[\w*\])?;|\)?\((?!\*))' lib cmd |
+        sort -u | cut -d: -f2 | sort | uniq -d
+}
+
+@test "no two headers define a type of the same name" {
+    cd "$ROOT"
+    gives '' doubled_types
+}
+
+@test "the check of the types finds each kind of typedef" {
+    mkdir lib cmd
+    printf '%s\n' 'typedef int fm_a;' 'typedef long fm_a;' 'typedef bool fm_b(int size);' >lib/a.h
+    echo 'typedef bool fm_c(int size);' >cmd/b.h
+    gives '' doubled_types
+    for again in '} fm_a;' 'typedef struct fm_a fm_a;' 'typedef char *fm_a(void);' \
+        'typedef void (*fm_a)(void);' 'typedef char fm_a[4];'; do
+        echo "$again" >cmd/b.h
+        same "$(doubled_types)" fm_a
+    done
+}

@@ -269,13 +269,15 @@ bool fm_document_take(fm_packed_fields *fields, fm_record_batch *batch, fm_docum
     return fields->is_settled || document->length == 0 || fm_packed_fields_settle(fields, error);
 }
 
-fm_slice fm_document_cut(const fm_document *document, size_t field, uint32_t first, uint32_t count)
+fm_element_run fm_document_cut(const fm_document *document, size_t field, uint32_t first,
+                               uint32_t count)
 {
     const char *starts = document->arrays[field].starts;
     const char *text = document->arrays[field].text;
     if (starts == NULL) {
-        return (fm_slice){text + first * sizeof(int32_t), count * (uint32_t)sizeof(int32_t), true};
+        return (fm_element_run){text + first * sizeof(int32_t), count * (uint32_t)sizeof(int32_t),
+                                true};
     }
     const uint32_t start = start_of(starts, first);
-    return (fm_slice){text + start, start_of(starts, first + count) - start, false};
+    return (fm_element_run){text + start, start_of(starts, first + count) - start, false};
 }

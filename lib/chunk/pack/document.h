@@ -32,9 +32,10 @@ typedef struct {
     const char *data;
     uint32_t size;
     bool is_binary;
-} fm_slice;
+} fm_element_run;
 
 /* `count` elements of one field from `first` on. */
-fm_slice fm_document_cut(const fm_document *document, size_t field, uint32_t first, uint32_t count);
+fm_element_run fm_document_cut(const fm_document *document, size_t field, uint32_t first,
+                               uint32_t count);
 
 #endif

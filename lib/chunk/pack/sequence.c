@@ -9,7 +9,7 @@
 typedef struct {
     uint32_t length;
     bool opens; /* so nothing before it can predict its first label */
-    fm_slice slices[FM_MOST_PACKED];
+    fm_element_run slices[FM_MOST_PACKED];
 } draft_part;
 
 /* One thread's. In each text, every element has a comma after it. */
@@ -21,9 +21,9 @@ typedef struct {
     uint32_t counted;
 } composer;
 
-static void add_slice(fm_buffer *draft, fm_slice slice, bool copies)
+static void add_slice(fm_buffer *draft, fm_element_run slice, bool copies)
 {
-    fm_buffer_add(draft, &(fm_slice){copies ? NULL : slice.data, slice.size, slice.is_binary},
+    fm_buffer_add(draft, &(fm_element_run){copies ? NULL : slice.data, slice.size, slice.is_binary},
                   sizeof slice);
     fm_buffer_add(draft, slice.data, copies ? slice.size : 0);
 }
@@ -36,7 +36,7 @@ size_t fm_draft_add(fm_buffer *draft, const fm_packed_fields *fields, const fm_d
     fm_buffer_add(draft, &count, sizeof count);
     fm_buffer_add(draft, &opens, sizeof opens);
     for (size_t i = 0; i < fields->count; i++) {
-        const fm_slice slice = fm_document_cut(document, i, first, count);
+        const fm_element_run slice = fm_document_cut(document, i, first, count);
         add_slice(draft, slice, copies);
         size += slice.size;
     }
@@ -50,7 +50,7 @@ static bool take_part(fm_span *rest, size_t field_count, draft_part *part)
     }
     fm_result_take(rest, &part->length, sizeof part->length);
     fm_result_take(rest, &part->opens, sizeof part->opens);
-    for (fm_slice *slice = part->slices; slice < part->slices + field_count; slice++) {
+    for (fm_element_run *slice = part->slices; slice < part->slices + field_count; slice++) {
         fm_result_take(rest, slice, sizeof *slice);
         if (slice->data == NULL) {
             slice->data = rest->data;
@@ -102,7 +102,7 @@ static bool is_binary(const composer *self, fm_span draft, size_t field, int32_t
 /* The part's elements of a field, less a first label that must become -100. */
 static fm_span elements_of(const composer *self, const draft_part *part, size_t field)
 {
-    const fm_slice slice = part->slices[field];
+    const fm_element_run slice = part->slices[field];
     const fm_span all = {slice.data, slice.size};
     if (!part->opens || !self->fields->items[field].is_labels) {
         return all;

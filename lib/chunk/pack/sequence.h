@@ -3,7 +3,8 @@
  * record from that.
  *
  * A draft has a part for each document or piece of one: its length as a uint32_t, a bool for its
- * first label, and an fm_slice for each field. A slice with no `data` is followed by its bytes.
+ * first label, and an fm_element_run for each field. A slice with no `data` is followed by its
+ * bytes.
  */
 #ifndef FM_CHUNK_PACK_SEQUENCE_H
 #define FM_CHUNK_PACK_SEQUENCE_H

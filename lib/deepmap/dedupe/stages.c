@@ -22,7 +22,7 @@ enum {
 /* One reading of a task's share. The settings of the verbs below are a pointer to it. */
 typedef struct {
     fm_stage_run *run;
-    fm_tally tally;
+    fm_share_tally tally;
     uint64_t line_count;
     fm_exchange_writer *next; /* for hash */
     fm_verdicts verdicts;     /* for write */

@@ -18,7 +18,7 @@ struct fm_parquet_plan {
     fm_parquet_schema model;  /* the types that are given: by the inputs, or by --types-from */
     fm_parquet_schema header; /* a table's columns, for a file that gets no record */
     fm_categories categories;
-    fm_survey survey;
+    fm_type_survey survey;
     fm_line_batches batches;
     fm_parquet_schema schema;
     fm_shredding shredding;
@@ -36,11 +36,11 @@ static bool survey_batch(void *context, fm_line_batch *batch, size_t thread, fm_
 {
     (void)thread;
     const fm_parquet_plan *plan = context;
-    fm_survey *survey = malloc(sizeof *survey);
+    fm_type_survey *survey = malloc(sizeof *survey);
     if (survey == NULL) {
         return fm_fail_memory(error);
     }
-    *survey = (fm_survey){.rules = &plan->rules};
+    *survey = (fm_type_survey){.rules = &plan->rules};
     batch->result = survey;
     return fm_survey_batch(survey, batch, error);
 }

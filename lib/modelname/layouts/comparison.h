@@ -8,6 +8,6 @@
 #include "modelname/layouts/layouts.h"
 
 /* It also sets `is_doubtful`. Call it through fm_survey_judge. */
-fm_judge fm_judge_by_earlier;
+fm_checkpoint_judge fm_judge_by_earlier;
 
 #endif

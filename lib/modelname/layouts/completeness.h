@@ -7,17 +7,17 @@
 
 #include "modelname/layouts/layouts.h"
 
-fm_judge fm_judge_minigo;
-fm_judge fm_judge_tensorflow;
-fm_judge fm_judge_transformers;
-fm_judge fm_judge_accelerate;
-fm_judge fm_judge_lightning;
-fm_judge fm_judge_orbax;
-fm_judge fm_judge_olmo;
-fm_judge fm_judge_tracked; /* Megatron, DeepSpeed and nanotron */
-fm_judge fm_judge_plain;
+fm_checkpoint_judge fm_judge_minigo;
+fm_checkpoint_judge fm_judge_tensorflow;
+fm_checkpoint_judge fm_judge_transformers;
+fm_checkpoint_judge fm_judge_accelerate;
+fm_checkpoint_judge fm_judge_lightning;
+fm_checkpoint_judge fm_judge_orbax;
+fm_checkpoint_judge fm_judge_olmo;
+fm_checkpoint_judge fm_judge_tracked; /* Megatron, DeepSpeed and nanotron */
+fm_checkpoint_judge fm_judge_plain;
 
 /* What --marker asks of a folder, in any layout. */
-fm_judge fm_judge_marker;
+fm_checkpoint_judge fm_judge_marker;
 
 #endif

@@ -7,9 +7,9 @@
 #include "modelname/layouts/layouts.h"
 
 /* A temporary name, or a file that a trainer keeps only while it saves. */
-fm_judge fm_judge_notices;
+fm_checkpoint_judge fm_judge_notices;
 
 /* Weights that are cut, and shards that are missing, beside the weights or in a folder. */
-fm_judge fm_judge_contents;
+fm_checkpoint_judge fm_judge_contents;
 
 #endif

@@ -58,11 +58,12 @@ struct fm_survey;
 struct fm_checkpoint;
 
 /* Gives the checkpoint a reason if it is unfinished. */
-typedef bool fm_judge(struct fm_survey *survey, struct fm_checkpoint *checkpoint, fm_error *error);
+typedef bool fm_checkpoint_judge(struct fm_survey *survey, struct fm_checkpoint *checkpoint,
+                                 fm_error *error);
 
 typedef struct {
     fm_name_reader *read;
-    fm_judge *judge;
+    fm_checkpoint_judge *judge;
     fm_checkpoint_shape shape;
     bool any_prefix;  /* so loose a name needs a mark in its own series */
     bool is_compared; /* its judge does not know the last file; see comparison.h */

@@ -103,7 +103,7 @@ static bool refuse_input(const builder *build, fm_span name, fm_error *error)
     return false;
 }
 
-static bool resolve(builder *build, const fm_link *link, uint32_t *node, fm_error *error)
+static bool resolve(builder *build, const fm_node_link *link, uint32_t *node, fm_error *error)
 {
     size_t number = FM_NONE;
     if (link->is_label) {
@@ -160,7 +160,7 @@ static bool add_after(builder *build, const fm_build_step *step, fm_link_kind ki
     }
     properties->after = after;
     for (size_t i = 0; i < step->link_count; i++) {
-        const fm_link *link = &build->tree.links[step->first_link + i];
+        const fm_node_link *link = &build->tree.links[step->first_link + i];
         uint32_t node = 0;
         if (link->kind != kind) {
             continue;
@@ -280,7 +280,7 @@ static bool add_inputs(builder *build, const fm_build_step *step, fm_graph_node 
     }
     node->first_input = (uint32_t)graph->input_count;
     for (size_t i = 0; i < step->link_count; i++) {
-        const fm_link *link = &build->tree.links[step->first_link + i];
+        const fm_node_link *link = &build->tree.links[step->first_link + i];
         fm_edge edge = {0, link->output};
         if (link->kind != FM_LINK_INPUT) {
             continue;

@@ -160,9 +160,9 @@ static bool read_link(fm_step_tree *tree, fm_build_step *step, step_key key, con
         return refuse_value(key, value, error);
     }
     const bool is_control = take_mark(&text, "^");
-    fm_link link = {.kind = key == KEY_AFTER ? FM_LINK_AFTER
-                            : is_control     ? FM_LINK_OWN_AFTER
-                                             : FM_LINK_INPUT};
+    fm_node_link link = {.kind = key == KEY_AFTER ? FM_LINK_AFTER
+                                 : is_control     ? FM_LINK_OWN_AFTER
+                                                  : FM_LINK_INPUT};
     link.is_label = take_mark(&text, "@");
     link.target = fm_split_output(text, &link.output);
     step->has_after |= link.kind == FM_LINK_AFTER;

@@ -17,7 +17,7 @@ typedef struct {
     int32_t output;
     bool is_label;
     fm_link_kind kind;
-} fm_link;
+} fm_node_link;
 
 /* The data of a span is NULL if the step does not have that key. */
 typedef struct {
@@ -49,7 +49,7 @@ typedef struct {
     fm_build_step *steps;
     size_t count;
     size_t capacity;
-    fm_link *links;
+    fm_node_link *links;
     size_t link_count;
     size_t link_capacity;
     const char *fault; /* after a failure, the origin of the step */

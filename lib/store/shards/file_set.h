@@ -44,11 +44,11 @@ typedef enum {
     FM_FILE_OPEN,
     FM_FILE_WRITTEN,
     FM_FILE_DROPPED,
-} fm_file_state;
+} fm_set_file_state;
 
 typedef struct fm_set_file {
     fm_writer shard;
-    fm_file_state state;
+    fm_set_file_state state;
     uint64_t records; /* those that wait too */
     uint64_t sort_key;
     const char *path;

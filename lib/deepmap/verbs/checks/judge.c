@@ -12,13 +12,13 @@ typedef struct {
     fm_job *job;
     const fm_criteria *criteria;
     bool explains_each; /* a node that fails is a failure of its own to report */
-    fm_tally tally;
+    fm_node_counts tally;
     const fm_json *first_passed;
     const fm_json *first_failed;
     const fm_path *first_missing;
 } trial;
 
-bool fm_tally_holds(fm_tally tally, const fm_tests *tests)
+bool fm_tally_holds(fm_node_counts tally, const fm_tests *tests)
 {
     const bool holds = tests->any ? tally.passed > 0 || (tally.count == 0 && tests->optional)
                                   : !tally.lacks_path && tally.passed == tally.count;
@@ -210,7 +210,7 @@ static void blame(trial *self, const fm_field *selectors)
 
 static bool is_decided(const trial *self)
 {
-    const fm_tally tally = self->tally;
+    const fm_node_counts tally = self->tally;
     return self->criteria->tests->any ? tally.passed > 0
                                       : tally.lacks_path || tally.passed < tally.count;
 }

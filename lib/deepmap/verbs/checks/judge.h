@@ -28,14 +28,14 @@ typedef struct {
     size_t count;
     size_t passed;
     bool lacks_path;
-} fm_tally;
+} fm_node_counts;
 
 /* An entry is its kind, and then: */
 typedef enum {
     FM_ENTRY_MESSAGE,   /* a span */
     FM_ENTRY_CONDITION, /* the number of one with --unique, as a size_t; its values follow */
     FM_ENTRY_VALUE,     /* an fm_value_entry, and two spans for a message: the path and the text */
-    FM_ENTRY_TALLY,     /* that condition's fm_tally, as if no value were a repeat */
+    FM_ENTRY_TALLY,     /* that condition's fm_node_counts, as if no value were a repeat */
     FM_ENTRY_BLAME, /* a span: the path at which a condition fails, or before a tally may fail */
 } fm_entry_kind;
 
@@ -62,7 +62,7 @@ bool fm_judge_start(fm_judge *judge, const fm_job *job, fm_error *error);
 /* It picks the nodes itself. */
 bool fm_judge_record(fm_judge *judge, fm_job *job, fm_error *error);
 
-bool fm_tally_holds(fm_tally tally, const fm_tests *tests);
+bool fm_tally_holds(fm_node_counts tally, const fm_tests *tests);
 
 /* Reports one of check's failures under --keep-going; otherwise it is false, to end the run. */
 bool fm_judge_report(fm_job *job, const char *source, uint64_t line, const fm_error *failure);

@@ -74,7 +74,7 @@ static bool take_value(follower *self, fm_error *error)
 static bool take_tally(follower *self, bool *failed, fm_error *error)
 {
     const fm_tests *tests = &fm_conditions_of(self->lead)->items[self->condition];
-    fm_tally tally;
+    fm_node_counts tally;
     fm_result_take(&self->rest, &tally, sizeof tally);
     tally.passed -= self->spoilt;
     const fm_span suspect = self->suspect;

@@ -19,7 +19,7 @@ typedef struct {
 } figure_range;
 
 /* A tail is left out if it is longer than half of what lies between the tails. */
-static figure_range range_to_draw(const fm_series *series)
+static figure_range range_to_draw(const fm_distribution *series)
 {
     const fm_moments *all = series->moments;
     const figure_range body = {series->quantiles[FM_P1], series->quantiles[FM_P99]};
@@ -48,7 +48,7 @@ static void add_edges(fm_histogram *self, int64_t first, int64_t digit, int powe
 }
 
 /* Rounding here can only move the edges. What is counted between them is exact. */
-static void choose_edges(fm_histogram *self, const fm_series *series)
+static void choose_edges(fm_histogram *self, const fm_distribution *series)
 {
     const fm_moments *moments = series->moments;
     if (moments->least == moments->greatest) {
@@ -79,8 +79,8 @@ static void count_figure(void *context, size_t series, fm_figure figure, uint32_
     self->counts[bin] += count;
 }
 
-fm_histogram *fm_make_histograms(const fm_figure_log *logs, const fm_series *series, size_t count,
-                                 fm_error *error)
+fm_histogram *fm_make_histograms(const fm_figure_log *logs, const fm_distribution *series,
+                                 size_t count, fm_error *error)
 {
     fm_histogram *histograms = calloc(count + 1, sizeof *histograms);
     if (histograms == NULL) {

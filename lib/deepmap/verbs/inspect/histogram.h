@@ -20,8 +20,8 @@ typedef struct {
 } fm_histogram;
 
 /* One for each series, whose quantiles are known. The caller frees them. */
-fm_histogram *fm_make_histograms(const fm_figure_log *logs, const fm_series *series, size_t count,
-                                 fm_error *error);
+fm_histogram *fm_make_histograms(const fm_figure_log *logs, const fm_distribution *series,
+                                 size_t count, fm_error *error);
 
 /* Appends the rows to job->out, and uses job->scratch. */
 void fm_plot_histogram(fm_job *job, const fm_histogram *histogram);

@@ -140,7 +140,7 @@ static size_t count_open(const search *searches, size_t count)
 }
 
 static bool search_all(const fm_figure_log *logs, const fm_quantiles *wanted,
-                       const fm_series *series, search_list list, fm_error *error)
+                       const fm_distribution *series, search_list list, fm_error *error)
 {
     for (size_t i = 0; i < list.count; i++) {
         const fm_moments *moments = series[list.first + i / list.each].moments;
@@ -161,7 +161,7 @@ static bool search_all(const fm_figure_log *logs, const fm_quantiles *wanted,
 }
 
 fm_figure *fm_find_quantiles(const fm_figure_log *logs, const fm_quantiles *wanted,
-                             fm_series *series, size_t count, fm_error *error)
+                             fm_distribution *series, size_t count, fm_error *error)
 {
     const size_t each = wanted->count;
     const size_t at_once = FM_MAX(count / MOST_ROUNDS + 1, SEARCHES_AT_ONCE / each);

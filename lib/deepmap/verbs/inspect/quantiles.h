@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
     const fm_moments *moments;
     fm_figure *quantiles; /* for each, the least figure that so many per cent do not exceed */
-} fm_series;
+} fm_distribution;
 
 /* The text has per cents with commas between. */
 bool fm_quantiles_parse(fm_quantiles *wanted, const char *text, bool plots, fm_error *error);
@@ -37,6 +37,6 @@ void fm_quantiles_add_name(const fm_quantiles *wanted, size_t which, fm_buffer *
 
 /* Fills the quantiles of each series. The caller frees the result, which holds them; or NULL. */
 fm_figure *fm_find_quantiles(const fm_figure_log *logs, const fm_quantiles *wanted,
-                             fm_series *series, size_t count, fm_error *error);
+                             fm_distribution *series, size_t count, fm_error *error);
 
 #endif

@@ -10,7 +10,7 @@ typedef struct {
     fm_job *job;
     fm_stats *stats;
     const fm_quantiles *wanted;
-    fm_series *series;
+    fm_distribution *series;
     size_t series_count;
     fm_histogram *histograms; /* under --plot */
     fm_span group;
@@ -108,7 +108,7 @@ typedef enum {
 
 static const char *const column_names[COLUMNS] = {"min", "max", "sum", "mean", "sd"};
 
-static void add_column(fm_buffer *out, const fm_series *series, size_t which)
+static void add_column(fm_buffer *out, const fm_distribution *series, size_t which)
 {
     const fm_moments *moments = series->moments;
     switch (which) {

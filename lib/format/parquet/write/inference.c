@@ -26,11 +26,12 @@ typedef struct {
     fm_error *error;
 } inferrer;
 
-static bool fail_pair(const fm_survey_node *node, fm_seen one, fm_seen other, fm_error *error)
+static bool fail_pair(const fm_survey_node *node, fm_value_trait one, fm_value_trait other,
+                      fm_error *error)
 {
     const bool in_order = node->first_seen[one].order <= node->first_seen[other].order;
-    const fm_sighting *early = &node->first_seen[in_order ? one : other];
-    const fm_sighting *late = &node->first_seen[in_order ? other : one];
+    const fm_value_example *early = &node->first_seen[in_order ? one : other];
+    const fm_value_example *late = &node->first_seen[in_order ? other : one];
     const fm_shown path = fm_survey_show_path(node);
     fm_fail(error, "%s is %s here, but %s ", path.text, late->excerpt, early->excerpt);
     fm_error_append(error, early->place.source == NULL ? "in record %" PRIu64 : "on line %" PRIu64,
@@ -42,7 +43,8 @@ static bool fail_pair(const fm_survey_node *node, fm_seen one, fm_seen other, fm
     return fm_place_blame(late->place, error);
 }
 
-static bool fail_one(const fm_survey_node *node, fm_seen kind, const char *reason, fm_error *error)
+static bool fail_one(const fm_survey_node *node, fm_value_trait kind, const char *reason,
+                     fm_error *error)
 {
     const fm_shown path = fm_survey_show_path(node);
     fm_fail(error, "%s is %s, %s" ADVICE, path.text, node->first_seen[kind].excerpt, reason,
@@ -65,8 +67,8 @@ static bool check_node(const fm_survey_node *node, bool end, fm_error *error)
     if (node->is_json || (fits_given(node) && node->given->shape == FM_SHAPE_VALUE)) {
         return true;
     }
-    for (fm_seen one = FM_SEEN_BOOLEAN; one <= FM_SEEN_OBJECT; one++) {
-        for (fm_seen other = one + 1; fm_has_seen(node, one) && other <= FM_SEEN_EMPTY_CELL;
+    for (fm_value_trait one = FM_SEEN_BOOLEAN; one <= FM_SEEN_OBJECT; one++) {
+        for (fm_value_trait other = one + 1; fm_has_seen(node, one) && other <= FM_SEEN_EMPTY_CELL;
              other++) {
             const bool agree =
                 other == FM_SEEN_EMPTY_CELL && (one == FM_SEEN_NUMBER || one == FM_SEEN_STRING);
@@ -93,7 +95,7 @@ static bool check_node(const fm_survey_node *node, bool end, fm_error *error)
     return node->element == NULL || check_node(node->element, end, error);
 }
 
-bool fm_parquet_check_survey(const fm_survey *survey, fm_error *error)
+bool fm_parquet_check_survey(const fm_type_survey *survey, fm_error *error)
 {
     return check_node(survey->root, false, error);
 }
@@ -264,7 +266,7 @@ static bool add_node(inferrer *state, fm_parquet_node *parent, const fm_survey_n
     return done;
 }
 
-bool fm_parquet_infer(fm_survey *survey, bool is_from_inputs, fm_parquet_schema *schema,
+bool fm_parquet_infer(fm_type_survey *survey, bool is_from_inputs, fm_parquet_schema *schema,
                       fm_error *error)
 {
     inferrer state = {schema, is_from_inputs, error};

@@ -9,13 +9,13 @@
 #include "format/parquet/write/survey.h"
 
 /* Fails if the survey has a conflict that no later record could mend. */
-bool fm_parquet_check_survey(const fm_survey *survey, fm_error *error);
+bool fm_parquet_check_survey(const fm_type_survey *survey, fm_error *error);
 
 /*
  * Adds the nodes to an empty schema. The survey has a record. `is_from_inputs` says that the given
  * types are those of the inputs, and not of --types-from.
  */
-bool fm_parquet_infer(fm_survey *survey, bool is_from_inputs, fm_parquet_schema *schema,
+bool fm_parquet_infer(fm_type_survey *survey, bool is_from_inputs, fm_parquet_schema *schema,
                       fm_error *error);
 
 #endif

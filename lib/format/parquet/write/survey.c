@@ -12,7 +12,7 @@ enum {
 };
 
 typedef struct {
-    fm_survey *survey;
+    fm_type_survey *survey;
     const fm_line_batch *batch;
     size_t row;
     fm_buffer name;
@@ -99,7 +99,7 @@ static bool fail_width(const fm_survey_node *node, fm_error *error)
                    path.text, MOST_PATHS, path.text);
 }
 
-static fm_survey_node *add_node(fm_survey *survey, fm_survey_node *parent, fm_span name,
+static fm_survey_node *add_node(fm_type_survey *survey, fm_survey_node *parent, fm_span name,
                                 fm_error *error)
 {
     const fm_survey_rules *rules = survey->rules;
@@ -136,7 +136,7 @@ static fm_survey_node *add_node(fm_survey *survey, fm_survey_node *parent, fm_sp
 }
 
 /* The member of that name, or with no name the element. It is added if it is new. */
-static fm_survey_node *child_of(fm_survey *survey, fm_survey_node *parent, fm_span name,
+static fm_survey_node *child_of(fm_type_survey *survey, fm_survey_node *parent, fm_span name,
                                 fm_error *error)
 {
     fm_survey_node *child = name.data == NULL
@@ -145,10 +145,10 @@ static fm_survey_node *child_of(fm_survey *survey, fm_survey_node *parent, fm_sp
     return child != NULL ? child : add_node(survey, parent, name, error);
 }
 
-static void note_first(const surveyor *state, fm_survey_node *node, fm_seen kind,
+static void note_first(const surveyor *state, fm_survey_node *node, fm_value_trait kind,
                        const fm_json *value)
 {
-    fm_sighting *sighting = &node->first_seen[kind];
+    fm_value_example *sighting = &node->first_seen[kind];
     const size_t most = sizeof sighting->excerpt - sizeof "...";
     const size_t size = fm_utf8_valid_size((fm_span){value->text, FM_MIN(value->size, most)});
     node->seen |= 1U << kind;
@@ -158,7 +158,7 @@ static void note_first(const surveyor *state, fm_survey_node *node, fm_seen kind
              size < value->size ? "..." : "");
 }
 
-static inline void note(const surveyor *state, fm_survey_node *node, fm_seen kind,
+static inline void note(const surveyor *state, fm_survey_node *node, fm_value_trait kind,
                         const fm_json *value)
 {
     if (!fm_has_seen(node, kind)) {
@@ -317,7 +317,7 @@ static const char *see_any(surveyor *state, fm_survey_node *node, const char *at
     const bool is_empty_cell =
         value.size == 2 && value.type == FM_JSON_STRING && state->survey->rules->has_empty_cells;
     node->count++;
-    note(state, node, is_empty_cell ? FM_SEEN_EMPTY_CELL : (fm_seen)value.type, &value);
+    note(state, node, is_empty_cell ? FM_SEEN_EMPTY_CELL : (fm_value_trait)value.type, &value);
     if (node->is_json || value.type == FM_JSON_NULL || is_empty_cell) {
         return at;
     }
@@ -337,7 +337,7 @@ static const char *see_row(void *context, size_t row, const char *at)
     return see_any(state, state->survey->root, at);
 }
 
-bool fm_survey_batch(fm_survey *survey, const fm_line_batch *batch, fm_error *error)
+bool fm_survey_batch(fm_type_survey *survey, const fm_line_batch *batch, fm_error *error)
 {
     surveyor state = {.survey = survey, .batch = batch};
     const bool sound =
@@ -350,10 +350,10 @@ bool fm_survey_batch(fm_survey *survey, const fm_line_batch *batch, fm_error *er
     return sound;
 }
 
-static bool merge_node(fm_survey *survey, fm_survey_node *node, const fm_survey_node *later,
+static bool merge_node(fm_type_survey *survey, fm_survey_node *node, const fm_survey_node *later,
                        uint64_t records_before, fm_error *error);
 
-static const fm_survey_node *merge_child(fm_survey *survey, fm_survey_node *parent,
+static const fm_survey_node *merge_child(fm_type_survey *survey, fm_survey_node *parent,
                                          const fm_survey_node *later, uint64_t records_before,
                                          fm_error *error)
 {
@@ -361,10 +361,10 @@ static const fm_survey_node *merge_child(fm_survey *survey, fm_survey_node *pare
     return child != NULL && merge_node(survey, child, later, records_before, error) ? child : NULL;
 }
 
-static bool merge_node(fm_survey *survey, fm_survey_node *node, const fm_survey_node *later,
+static bool merge_node(fm_type_survey *survey, fm_survey_node *node, const fm_survey_node *later,
                        uint64_t records_before, fm_error *error)
 {
-    for (fm_seen kind = 0; kind < FM_SEEN_KINDS; kind++) {
+    for (fm_value_trait kind = 0; kind < FM_SEEN_KINDS; kind++) {
         if (fm_has_seen(later, kind) && !fm_has_seen(node, kind)) {
             node->first_seen[kind] = later->first_seen[kind];
             node->first_seen[kind].order += records_before;
@@ -392,16 +392,16 @@ static bool merge_node(fm_survey *survey, fm_survey_node *node, const fm_survey_
            merge_child(survey, node, later->element, records_before, error) != NULL;
 }
 
-bool fm_survey_merge(fm_survey *survey, const fm_survey *later, fm_error *error)
+bool fm_survey_merge(fm_type_survey *survey, const fm_type_survey *later, fm_error *error)
 {
     return (survey->root != NULL || add_node(survey, NULL, (fm_span){0}, error) != NULL) &&
            merge_node(survey, survey->root, later->root, survey->root->count, error);
 }
 
-void fm_survey_free(fm_survey *survey)
+void fm_survey_free(fm_type_survey *survey)
 {
     fm_members_free(&survey->members);
     fm_arena_free(&survey->arena);
     fm_buffer_free(&survey->scratch);
-    *survey = (fm_survey){.rules = survey->rules};
+    *survey = (fm_type_survey){.rules = survey->rules};
 }

@@ -27,13 +27,13 @@ typedef enum {
     FM_SEEN_TOO_LONG, /* a number that neither can hold */
     FM_SEEN_MISFIT,   /* a value that the given type cannot hold */
     FM_SEEN_KINDS,
-} fm_seen;
+} fm_value_trait;
 
 typedef struct {
     fm_record_place place;
     uint64_t order; /* of its record */
     char excerpt[32];
-} fm_sighting;
+} fm_value_example;
 
 typedef struct fm_survey_node {
     struct fm_survey_node *parent;
@@ -54,7 +54,7 @@ typedef struct fm_survey_node {
     struct fm_survey_node *first;
     struct fm_survey_node *last;
     struct fm_survey_node *next;
-    fm_sighting first_seen[FM_SEEN_KINDS];
+    fm_value_example first_seen[FM_SEEN_KINDS];
 } fm_survey_node;
 
 typedef struct {
@@ -72,19 +72,19 @@ typedef struct {
     fm_members members;
     fm_arena arena;
     fm_buffer scratch;
-} fm_survey;
+} fm_type_survey;
 
-static inline bool fm_has_seen(const fm_survey_node *node, fm_seen kind)
+static inline bool fm_has_seen(const fm_survey_node *node, fm_value_trait kind)
 {
     return (node->seen >> kind & 1) != 0;
 }
 
-bool fm_survey_batch(fm_survey *survey, const fm_line_batch *batch, fm_error *error);
+bool fm_survey_batch(fm_type_survey *survey, const fm_line_batch *batch, fm_error *error);
 
 /* `later` is of records that follow those of `survey`. */
-bool fm_survey_merge(fm_survey *survey, const fm_survey *later, fm_error *error);
+bool fm_survey_merge(fm_type_survey *survey, const fm_type_survey *later, fm_error *error);
 
-void fm_survey_free(fm_survey *survey);
+void fm_survey_free(fm_type_survey *survey);
 
 /* Whether its objects are stored whole if they turn out to have little in common. */
 static inline bool fm_may_become_json(const fm_survey_node *node)
