@@ -6,7 +6,7 @@ enum {
 
 const fm_json *fm_job_as_number(fm_job *job, const fm_json *node, fm_json *room)
 {
-    fm_buffer *text = &job->inner_text;
+    fm_buffer *text = &job->engine.inner_text;
     fm_holding holding = FM_HOLDS_TEXT;
     if (node->type == FM_JSON_STRING && (!node->escaped || node->size <= LONGEST_ESCAPED)) {
         holding =

@@ -28,7 +28,7 @@ bool fm_fields_find(fm_fields *fields, fm_job *job, fm_error *error)
     fields->nodes.count = 0;
     for (size_t i = 0; ok && i < fields->count; i++) {
         fm_field *field = &fields->items[i];
-        if (job->takes_specimen) {
+        if (job->engine.takes_specimen) {
             static const fm_json unknown = {"\"\"", 2, 1, .type = FM_JSON_STRING};
             field->fallback = &unknown;
             fm_fit_path_to_specimen(&field->path);

@@ -16,11 +16,11 @@ static bool check_buffers(const fm_job *job, fm_error *error)
 
 bool fm_job_emit(fm_job *job, fm_error *error)
 {
-    fm_outlet *out = job->routes->outlets[FM_TO_OUTPUT];
+    fm_outlet *out = job->engine.routes->outlets[FM_TO_OUTPUT];
     if (out->wants_lists) {
         fm_buffer_add_byte(&job->out, '\n');
-        fm_buffer_add_span(&job->out, fm_buffer_span(&job->lists));
-        fm_buffer_clear(&job->lists);
+        fm_buffer_add_span(&job->out, fm_buffer_span(&job->engine.lists));
+        fm_buffer_clear(&job->engine.lists);
     }
     const fm_span text = fm_buffer_span(&job->out);
     fm_buffer_clear(&job->out);
@@ -32,10 +32,10 @@ bool fm_job_emit(fm_job *job, fm_error *error)
 void fm_job_add_list(fm_job *job, const int32_t *values, size_t count)
 {
     const fm_span bytes = {(const char *)values, count * sizeof *values};
-    if (job->routes->outlets[FM_TO_OUTPUT]->wants_lists) {
-        fm_number_list_start(&job->out, &job->lists, count);
-        fm_buffer_add_span(&job->lists, bytes);
-        job->out.failed |= job->lists.failed;
+    if (job->engine.routes->outlets[FM_TO_OUTPUT]->wants_lists) {
+        fm_number_list_start(&job->out, &job->engine.lists, count);
+        fm_buffer_add_span(&job->engine.lists, bytes);
+        job->out.failed |= job->engine.lists.failed;
     } else {
         fm_buffer_add_byte(&job->out, '[');
         fm_number_list_spell(&job->out, bytes);
@@ -86,12 +86,12 @@ bool fm_job_take_record(fm_job *job, fm_decoder *decoder, fm_error *error)
     if (job->root == NULL) {
         return false;
     }
-    job->binary.count = job->disguised.count = 0;
-    const bool ok =
-        (!job->finds_hidden || fm_column_types_find(job->column_types, job->root, &job->binary,
-                                                    &job->disguised, error)) &&
-        (verb->picks_itself || pick(job, error)) &&
-        (verb->record != NULL ? verb->record : fm_walk)(job, error);
+    job->binary.count = job->engine.disguised.count = 0;
+    const bool ok = (!job->engine.finds_hidden ||
+                     fm_column_types_find(job->column_types, job->root, &job->binary,
+                                          &job->engine.disguised, error)) &&
+                    (verb->picks_itself || pick(job, error)) &&
+                    (verb->record != NULL ? verb->record : fm_walk)(job, error);
     /* Whatever a verb made of text that was cut short, the cause is the memory. */
     return check_buffers(job, error) && ok;
 }
@@ -99,7 +99,7 @@ bool fm_job_take_record(fm_job *job, fm_decoder *decoder, fm_error *error)
 void fm_job_merge(fm_job *lead, const fm_job *other)
 {
     lead->found_leaf |= other->found_leaf;
-    lead->met_other_leaf |= other->met_other_leaf;
+    lead->engine.met_other_leaf |= other->engine.met_other_leaf;
     for (size_t i = 0; i < lead->selector_count; i++) {
         fm_field_merge(&lead->selectors[i], &other->selectors[i]);
     }
@@ -119,14 +119,14 @@ void fm_job_close(fm_job *job)
     free(job->state);
     free(job->picks.items);
     free(job->companions.items);
-    free(job->slices.items);
+    free(job->engine.slices.items);
     free(job->binary.items);
-    free(job->disguised.items);
+    free(job->engine.disguised.items);
     free(job->trail.turns);
-    fm_scanner_free(&job->inner);
-    fm_buffer_free(&job->inner_text);
+    fm_scanner_free(&job->engine.inner);
+    fm_buffer_free(&job->engine.inner_text);
     fm_buffer_free(&job->out);
-    fm_buffer_free(&job->lists);
+    fm_buffer_free(&job->engine.lists);
     fm_buffer_free(&job->decoded);
     fm_buffer_free(&job->scratch);
 }

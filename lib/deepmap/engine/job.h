@@ -110,6 +110,23 @@ struct fm_deepmap_verb {
     bool (*merge)(fm_job *lead, fm_job *other, fm_error *error);
 };
 
+/* What only the files of this folder read or change. */
+typedef struct {
+    struct fm_routes *routes;
+    bool finds_hidden;      /* it needs to know the values that are not what they seem */
+    bool takes_specimen;    /* and no real record */
+    bool met_other_leaf;    /* that the verb was most likely meant for, but cannot change */
+    fm_json_list disguised; /* as fm_column_types_find gives them */
+    fm_buffer lists;        /* that belong to job->out */
+
+    const char *copied; /* the record's text before this has been dealt with */
+    size_t next_pick;
+    fm_json_list slices; /* see slices.h */
+    size_t next_slice;
+    fm_scanner inner; /* of `inner_text`, which stands for job->remade */
+    fm_buffer inner_text;
+} fm_engine_state;
+
 struct fm_job {
     const fm_deepmap_verb *verb;
     const fm_deepmap_options *options;
@@ -119,18 +136,14 @@ struct fm_job {
     fm_verb_kind kind;
     fm_verb_effect effect;
     const fm_column_types *column_types; /* of the records that it is given */
-    bool finds_hidden;   /* it needs to know their values that are not what they seem */
-    bool takes_specimen; /* and no real record */
     fm_types types;
     size_t limit; /* on a record's size */
     void *state;
     fm_reporter *reporter;
     bool found_leaf;
-    bool met_other_leaf; /* that the verb was most likely meant for, but cannot change */
 
     fm_decoder *decoder; /* of the current record */
     uint64_t position;   /* of that record: the lower is the earlier */
-    struct fm_routes *routes;
 
     /* For the lead alone. */
     uint64_t records;      /* all of them, in `finish` */
@@ -147,25 +160,19 @@ struct fm_job {
     const fm_json *root;
     fm_json_list picks;      /* in the order of the text */
     fm_json_list companions; /* picks that the verb has added, and that keep their names */
-    fm_json_list binary;     /* these two as fm_column_types_find gives them */
-    fm_json_list disguised;
+    fm_json_list binary;     /* as fm_column_types_find gives them */
     fm_path_trail trail;
 
     fm_buffer out;
-    fm_buffer lists;    /* that belong to `out` */
-    const char *copied; /* the record's text before this has been dealt with */
-    size_t next_pick;
-    fm_json_list slices; /* see slices.h */
-    size_t next_slice;
-    const fm_json *remade; /* the pick that `inner` stands for, while `make` has that */
-    fm_scanner inner;
-    fm_buffer inner_text;
+    const fm_json *remade;      /* the pick that the node given to `make` stands for, or NULL */
     struct fm_renamer *renamer; /* if keys are renamed */
     struct fm_exec *exec;       /* if a program of the user's has a part */
 
     /* For any use within one call of a verb; the job checks that they did not fail. */
     fm_buffer decoded;
     fm_buffer scratch;
+
+    fm_engine_state engine;
 };
 
 /* For the engine. Set the members up to `reporter` first, and close the job after a failure too. */

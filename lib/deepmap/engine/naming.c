@@ -79,7 +79,7 @@ bool fm_name_result(fm_job *job, const fm_json *node, fm_place place, fm_error *
         fm_buffer_add_byte(out, ',');
         fm_json_add_string(out, fm_span_of(options->into));
         fm_buffer_add_byte(out, ':');
-        job->copied = node->text;
+        job->engine.copied = node->text;
     }
     return true;
 }

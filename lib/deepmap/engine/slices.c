@@ -26,7 +26,7 @@ bool fm_open_slices(fm_job *job, fm_error *error)
 {
     fm_json_list *picks = &job->picks;
     const size_t count = picks->count;
-    job->slices.count = job->next_slice = 0;
+    job->engine.slices.count = job->engine.next_slice = 0;
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
         const fm_json *pick = picks->items[i];
@@ -37,9 +37,10 @@ bool fm_open_slices(fm_job *job, fm_error *error)
         }
         const fm_json_list given = {picks->items, .count = count};
         if (!fm_is_opened(job, slice)) {
-            ok = check_alone(job, &given, i, error) && fm_json_list_add(&job->slices, pick, error);
+            ok = check_alone(job, &given, i, error) &&
+                 fm_json_list_add(&job->engine.slices, pick, error);
         } else if (!fm_json_list_has(&given, slice->whole)) {
-            ok = fm_json_list_add(&job->slices, pick, error);
+            ok = fm_json_list_add(&job->engine.slices, pick, error);
             const fm_json *element = slice->first;
             for (uint32_t k = 0; ok && k < pick->count; k++, element = fm_json_after(element)) {
                 ok = fm_json_list_add(picks, element, error);
@@ -54,8 +55,8 @@ bool fm_open_slices(fm_job *job, fm_error *error)
 
 const fm_slice *fm_picked_slice(fm_job *job, const fm_json *node)
 {
-    for (; job->next_slice < job->slices.count; job->next_slice++) {
-        const fm_slice *slice = fm_slice_of(job->slices.items[job->next_slice]);
+    for (; job->engine.next_slice < job->engine.slices.count; job->engine.next_slice++) {
+        const fm_slice *slice = fm_slice_of(job->engine.slices.items[job->engine.next_slice]);
         if (slice->whole >= node) {
             return slice->whole == node ? slice : NULL;
         }
@@ -68,11 +69,11 @@ static bool add_result(fm_job *job, const fm_json *node, fm_error *error)
     if (job->verb->visit == NULL) {
         return job->verb->make(job, node, error);
     }
-    const char *copied = job->copied;
-    job->copied = node->text;
+    const char *copied = job->engine.copied;
+    job->engine.copied = node->text;
     const bool ok = job->verb->visit(job, node, (fm_place){0}, error);
     fm_cut(job, (fm_span){node->text + node->size, 0});
-    job->copied = copied;
+    job->engine.copied = copied;
     return ok;
 }
 

@@ -11,7 +11,8 @@
 #include "deepmap/engine/job.h"
 #include "json/slice.h"
 
-/* Moves the slices from job->picks to job->slices, and picks nodes of the record in their stead. */
+/* Moves the slices from job->picks to job->engine.slices, and picks nodes of the record in their
+ * stead. */
 bool fm_open_slices(fm_job *job, fm_error *error);
 
 /* The slice for whose sake this node is picked, or NULL. Ask in the order of the text. */

@@ -11,7 +11,7 @@ bool fm_passes_over(const fm_job *job, const fm_json *node)
     const bool takes_any = job->options->type == NULL &&
                            (job->effect == FM_DROPS_PICKS || job->effect == FM_OVERWRITES_PICKS);
     return (node->type == FM_JSON_NUMBER || !takes_any) &&
-           (fm_is_binary(job, node) || fm_json_list_has(&job->disguised, node));
+           (fm_is_binary(job, node) || fm_json_list_has(&job->engine.disguised, node));
 }
 
 static bool ends_in_key(const fm_path *path)
@@ -82,11 +82,11 @@ static bool try_verb(const fm_job *model, fm_span line, catcher *results, fm_err
     const fm_record record = {line, 1};
     fm_decoder decoder = {.reporter = &silent};
     fm_job job = *model;
-    job.routes = &routes;
+    job.engine.routes = &routes;
     job.reporter = &silent;
     job.header = NULL;
-    job.finds_hidden = false;
-    job.takes_specimen = true;
+    job.engine.finds_hidden = false;
+    job.engine.takes_specimen = true;
     fm_decoder_set(&decoder, &portion, &record);
     bool ok = fm_job_open(&job, error);
     for (size_t i = 0; i < job.selector_count; i++) {

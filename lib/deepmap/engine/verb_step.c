@@ -29,7 +29,7 @@ static bool call(fm_job_step *method, fm_job *job, fm_error *error)
 static bool open_job(routed_job *self, const routed_job *model, fm_error *error)
 {
     *self = *model;
-    self->job.routes = &self->routes;
+    self->job.engine.routes = &self->routes;
     return fm_job_open(&self->job, error);
 }
 
@@ -389,7 +389,7 @@ static bool begin(fm_chain_step *step, fm_stream *given, fm_error *error)
     self->lead.routes.outlets[FM_TO_REJECTS] = step->rejects.outlet;
     self->lead.routes.report = step->report.outlet;
     lead->column_types = self->model.job.column_types = step->stream.origin.types;
-    lead->finds_hidden = self->model.job.finds_hidden =
+    lead->engine.finds_hidden = self->model.job.engine.finds_hidden =
         (lead->effect == FM_READS_TEXT || verb->changes_types ||
          (verb->visit != NULL && lead->effect < FM_KEEPS_PICKS)) &&
         fm_column_types_hide_values(lead->column_types);

@@ -34,11 +34,11 @@ static void add_compacted(fm_buffer *out, const char *at, const char *end)
 static inline fm_buffer *cut(fm_job *job, fm_span piece)
 {
     if (job->root->spaced) {
-        add_compacted(&job->out, job->copied, piece.data);
+        add_compacted(&job->out, job->engine.copied, piece.data);
     } else {
-        fm_buffer_add_span(&job->out, fm_span_between(job->copied, piece.data));
+        fm_buffer_add_span(&job->out, fm_span_between(job->engine.copied, piece.data));
     }
-    job->copied = piece.data + piece.size;
+    job->engine.copied = piece.data + piece.size;
     return &job->out;
 }
 
@@ -68,14 +68,15 @@ void fm_drop(fm_job *job, const fm_json *node, fm_place place)
     if (out->size > 0 && out->data[out->size - 1] == ',') {
         out->size--;
     } else if (place.parent != NULL && fm_json_after(node) < fm_json_after(place.parent)) {
-        job->copied = fm_json_after(node)->text;
+        job->engine.copied = fm_json_after(node)->text;
     }
 }
 
 static inline bool offer(fm_job *job, const fm_json *node, fm_place place, fm_error *error)
 {
-    return (!fm_json_is_container(node) && (!fm_types_hold(job->types, node) ||
-                                            (job->finds_hidden && fm_passes_over(job, node)))) ||
+    return (!fm_json_is_container(node) &&
+            (!fm_types_hold(job->types, node) ||
+             (job->engine.finds_hidden && fm_passes_over(job, node)))) ||
            job->verb->visit(job, node, place, error);
 }
 
@@ -141,16 +142,17 @@ static void note_other_leaves(fm_job *job, const fm_json *node)
         note_other_leaves(job, next + keys);
     }
     fm_json room;
-    job->met_other_leaf |= job->selector_count > 0
-                               ? fm_types_hold(FM_TYPES_LEAF, node)
-                               : node->type == FM_JSON_STRING &&
-                                     fm_job_as_number(job, node, &room)->type == FM_JSON_NUMBER;
+    job->engine.met_other_leaf |=
+        job->selector_count > 0 ? fm_types_hold(FM_TYPES_LEAF, node)
+                                : node->type == FM_JSON_STRING &&
+                                      fm_job_as_number(job, node, &room)->type == FM_JSON_NUMBER;
 }
 
 bool fm_check_leaves(fm_job *job, fm_error *error)
 {
     const fm_deepmap_options *options = job->options;
-    return job->found_leaf || !job->met_other_leaf || options->optional || options->type != NULL ||
+    return job->found_leaf || !job->engine.met_other_leaf || options->optional ||
+           options->type != NULL ||
            fm_fail(error, "%s changed nothing, as it met no %s; %s; --optional allows that",
                    options->verb, fm_types_describe(job->types, " or ").text,
                    (job->types & FM_TYPES_NUMBER) != 0
@@ -160,8 +162,8 @@ bool fm_check_leaves(fm_job *job, fm_error *error)
 
 static bool has_pick(const fm_job *job, const fm_json *node)
 {
-    return job->next_pick < job->picks.count &&
-           job->picks.items[job->next_pick] < fm_json_after(node);
+    return job->engine.next_pick < job->picks.count &&
+           job->picks.items[job->engine.next_pick] < fm_json_after(node);
 }
 
 static bool seek(fm_job *job, const fm_json *node, fm_place place, fm_error *error);
@@ -178,13 +180,14 @@ static bool seek_inside(fm_job *job, const fm_json *node, fm_place place, fm_err
     return true;
 }
 
-/* job->inner_text stands for the pick. */
+/* job->engine.inner_text stands for the pick. */
 static bool make_from_text(fm_job *job, const fm_json *node, fm_error *error)
 {
     job->remade = node;
-    const bool ok = fm_buffer_check(&job->inner_text, error) &&
-                    fm_json_parse(&job->inner, fm_buffer_span(&job->inner_text), error) != NULL &&
-                    job->verb->make(job, job->inner.nodes, error);
+    const bool ok =
+        fm_buffer_check(&job->engine.inner_text, error) &&
+        fm_json_parse(&job->engine.inner, fm_buffer_span(&job->engine.inner_text), error) != NULL &&
+        job->verb->make(job, job->engine.inner.nodes, error);
     job->remade = NULL;
     return ok;
 }
@@ -196,8 +199,8 @@ static bool make_from_inside(fm_job *job, const fm_json *node, fm_place place, f
         !fm_buffer_check(cut(job, (fm_span){node->text + node->size, 0}), error)) {
         return false;
     }
-    fm_buffer_clear(&job->inner_text);
-    fm_buffer_add_span(&job->inner_text, fm_span_after(fm_buffer_span(&job->out), start));
+    fm_buffer_clear(&job->engine.inner_text);
+    fm_buffer_add_span(&job->engine.inner_text, fm_span_after(fm_buffer_span(&job->out), start));
     job->out.size = start;
     return make_from_text(job, node, error);
 }
@@ -226,8 +229,8 @@ static bool make_from_binary(fm_job *job, const fm_json *node, fm_error *error)
         const fm_error cause = *error;
         return fm_fail(error, "at %s: %s", fm_job_path(job, node).text, cause.text);
     }
-    fm_buffer_clear(&job->inner_text);
-    fm_json_add_string(&job->inner_text, text);
+    fm_buffer_clear(&job->engine.inner_text);
+    fm_json_add_string(&job->engine.inner_text, text);
     fm_replace(job, node);
     job->found_leaf = true;
     return make_from_text(job, node, error);
@@ -235,19 +238,19 @@ static bool make_from_binary(fm_job *job, const fm_json *node, fm_error *error)
 
 static bool seek(fm_job *job, const fm_json *node, fm_place place, fm_error *error)
 {
-    if (job->picks.items[job->next_pick] != node) {
+    if (job->picks.items[job->engine.next_pick] != node) {
         return seek_inside(job, node, place, error);
     }
-    job->next_pick++;
+    job->engine.next_pick++;
     if (fm_names_results(job) && !fm_name_result(job, node, place, error)) {
         return false;
     }
-    const fm_slice *slice = job->slices.count > 0 ? fm_picked_slice(job, node) : NULL;
+    const fm_slice *slice = job->engine.slices.count > 0 ? fm_picked_slice(job, node) : NULL;
     if (slice != NULL) {
         return fm_is_opened(job, slice) ? seek_inside(job, node, place, error)
                                         : fm_walk_slice(job, slice, error);
     }
-    if (job->finds_hidden && fm_passes_over(job, node)) {
+    if (job->engine.finds_hidden && fm_passes_over(job, node)) {
         if (!fm_is_named_outright(job, place)) {
             return true;
         }
@@ -261,7 +264,7 @@ static bool seek(fm_job *job, const fm_json *node, fm_place place, fm_error *err
         return make_from_inside(job, node, place, error);
     }
     while (has_pick(job, node)) {
-        job->next_pick++;
+        job->engine.next_pick++;
     }
     if (job->verb->visit != NULL) {
         return job->verb->visit(job, node, place, error);
@@ -272,8 +275,8 @@ static bool seek(fm_job *job, const fm_json *node, fm_place place, fm_error *err
 
 static bool start_walk(fm_job *job, fm_error *error)
 {
-    job->copied = job->root->text;
-    job->next_pick = 0;
+    job->engine.copied = job->root->text;
+    job->engine.next_pick = 0;
     bool has_slices = false;
     for (size_t i = 0; i < job->selector_count; i++) {
         has_slices |= job->selectors[i].is_sliced;
@@ -284,7 +287,7 @@ static bool start_walk(fm_job *job, fm_error *error)
 static bool end_walk(fm_job *job, fm_error *error)
 {
     const fm_json *root = job->root;
-    if (job->copied == root->text && job->exec == NULL) {
+    if (job->engine.copied == root->text && job->exec == NULL) {
         return fm_job_pass(job, error);
     }
     const bool dropped = cut(job, (fm_span){root->text + root->size, 0})->size == 0;
@@ -297,9 +300,10 @@ bool fm_walk(fm_job *job, fm_error *error)
         (job->picks.count > 0 && !seek(job, job->root, (fm_place){0}, error))) {
         return false;
     }
-    job->next_slice = 0;
+    job->engine.next_slice = 0;
     for (size_t i = 0;
-         !job->found_leaf && !job->met_other_leaf && job->types != 0 && i < job->picks.count; i++) {
+         !job->found_leaf && !job->engine.met_other_leaf && job->types != 0 && i < job->picks.count;
+         i++) {
         const fm_slice *slice = fm_picked_slice(job, job->picks.items[i]);
         note_other_leaves(job, slice != NULL ? slice->nodes : job->picks.items[i]);
     }

@@ -23,6 +23,22 @@ bool fm_walk_whole(fm_job *job, fm_error *error);
  */
 bool fm_descend(fm_job *job, const fm_json *node, fm_place place, fm_error *error);
 
+/* The first pick that is this node or comes after it, or NULL. Ask in the order of the text. */
+static inline const fm_json *fm_next_pick(fm_job *job, const fm_json *node)
+{
+    size_t *next = &job->engine.next_pick;
+    while (*next < job->picks.count && job->picks.items[*next] < node) {
+        ++*next;
+    }
+    return *next < job->picks.count ? job->picks.items[*next] : NULL;
+}
+
+/* Goes back to the start of the record, to make another result of it. */
+static inline void fm_rewind(fm_job *job)
+{
+    job->engine.copied = job->root->text;
+}
+
 /* Leaves out a piece of the record, which may be empty. Its replacement goes in the result. */
 fm_buffer *fm_cut(fm_job *job, fm_span piece);
 

@@ -49,7 +49,7 @@ static bool put_with_rest(fm_job *job, fm_error *error)
                        " left out, as the list is empty or missing");
     }
     for (uint32_t done = 0; ok && done < count; done++) {
-        job->copied = root->text;
+        fm_rewind(job);
         for (size_t i = 0; i < next->count; i++) {
             fm_json_add(fm_replace(job, fm_json_original(job->picks.items[i])), next->items[i]);
             next->items[i] = fm_json_after(next->items[i]);

@@ -11,13 +11,9 @@ static bool start_pick(fm_job *job, fm_error *error)
 /* Keeps the picked nodes whole, and of the containers around them nothing else. */
 static bool keep_picked(fm_job *job, const fm_json *node, fm_place place, fm_error *error)
 {
-    const fm_json_list *picks = &job->picks;
-    while (job->next_pick < picks->count && picks->items[job->next_pick] < node) {
-        job->next_pick++;
-    }
-    const fm_json *next = job->next_pick < picks->count ? picks->items[job->next_pick] : NULL;
+    const fm_json *next = fm_next_pick(job, node);
     if (next != NULL && next == node) {
-        const fm_slice *slice = job->slices.count > 0 ? fm_picked_slice(job, node) : NULL;
+        const fm_slice *slice = fm_picked_slice(job, node);
         if (slice != NULL && node->type == FM_JSON_STRING) {
             fm_json_add(fm_replace(job, node), slice->nodes);
         }
