@@ -7,8 +7,6 @@
  */
 #include "flow/segment.h"
 
-#include "json/write.h"
-
 typedef struct {
     fm_writer *writer;
     size_t end; /* in the text */

@@ -7,7 +7,6 @@
 #include "json/slice.h"
 #include "json/value.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 bool fm_field_parse(fm_field *field, const char *text, fm_error *error)

@@ -171,17 +171,6 @@ int fm_reader_descriptor(const fm_reader *reader)
     return (files->file.source != NULL ? files->file.source : files->latest)->descriptor;
 }
 
-void fm_reader_stop_at(fm_reader *reader, uint64_t line)
-{
-    reader->record = reader->last = NULL;
-    fm_pipeline_stop(reader->pipeline, line);
-}
-
-void *fm_reader_scratch(const fm_reader *reader, size_t thread)
-{
-    return reader->pipeline == NULL ? NULL : fm_pipeline_scratch(reader->pipeline, thread);
-}
-
 bool fm_reader_check_mapped(const fm_reader *reader, fm_error *error)
 {
     return fm_files_check_mapped(&reader->files, error);
@@ -193,7 +182,8 @@ void fm_reader_end(fm_reader *reader)
         fm_totals *totals = &reader->input.reporter->totals;
         totals->records -= (uint64_t)(reader->last - reader->record);
         totals->bytes -= fm_portion_after(&reader->block->portion, reader->record);
-        fm_reader_stop_at(reader, reader->record->line);
+        fm_pipeline_stop(reader->pipeline, reader->record->line);
+        reader->record = reader->last = NULL;
     }
     fm_pipeline_free(reader->pipeline);
     reader->pipeline = NULL;

@@ -100,12 +100,6 @@ bool fm_reader_locate(const fm_reader *reader, fm_error *error);
 /* The descriptor that a wait hook is called for. */
 int fm_reader_descriptor(const fm_reader *reader);
 
-/* For a caller that fails within a block: its messages up to this line in it are reported. */
-void fm_reader_stop_at(fm_reader *reader, uint64_t line);
-
-/* Once all is read: a thread's scratch for the work, or NULL. See fm_pipeline_scratch. */
-void *fm_reader_scratch(const fm_reader *reader, size_t thread);
-
 /* With `maps_files`, call this before the result is committed: a file may have changed. */
 bool fm_reader_check_mapped(const fm_reader *reader, fm_error *error);
 

@@ -1,7 +1,6 @@
 #include "text/letter_case.h"
 #include "text/spelling.h"
 #include "json/slice.h"
-#include "json/value.h"
 
 #include <stdlib.h>
 

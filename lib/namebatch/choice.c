@@ -11,8 +11,7 @@ bool fm_column_choice_parse(fm_column_choice *choice, const char *usual, const c
                             fm_error *error)
 {
     *choice = (fm_column_choice){usual, text, .position = FM_NONE};
-    if (!fm_cells_split(&choice->alternatives, fm_span_of(text != NULL ? text : usual), ',', true,
-                        error)) {
+    if (!fm_cells_split(&choice->alternatives, fm_span_of(text != NULL ? text : usual), error)) {
         return false;
     }
     for (size_t i = 0; i < choice->alternatives.count; i++) {

@@ -1,6 +1,5 @@
 #include "shuffle/sources.h"
 
-#include "base/table.h"
 #include "io/source.h"
 #include "text/utf8.h"
 #include "json/write.h"

@@ -7,7 +7,6 @@
 #include "json/document.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 enum {
     VERSION = 1,

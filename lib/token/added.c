@@ -2,8 +2,6 @@
 
 #include "token/unicode/character.h"
 
-#include <stdlib.h>
-
 enum {
     LONGEST_TOKEN = 4096, /* a search may look this far ahead from every byte */
     MOST_BYTES = 1 << 22,

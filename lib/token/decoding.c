@@ -2,7 +2,6 @@
 
 #include "text/utf8.h"
 #include "token/unicode/byte_level.h"
-#include "token/unicode/character.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -202,20 +202,6 @@ static bool encode_part(fm_token_encoder *encoder, fm_span part)
     return ok;
 }
 
-static fm_next find_special(const fm_token_encoder *encoder, const fm_added_finder *finder,
-                            fm_span text, fm_span *special)
-{
-    fm_span found = {text.data, 0};
-    for (const fm_added_token *token = NULL;
-         (token = fm_added_find(finder, text, found.data + found.size, &found)) != NULL;) {
-        if (is_guarded(encoder, token)) {
-            *special = token->content;
-            return FM_NEXT_ITEM;
-        }
-    }
-    return FM_NEXT_END;
-}
-
 static bool check_surrogates(fm_span text, fm_error *error)
 {
     for (size_t at = 0; (at = fm_span_find(text, '\xed')) != FM_NONE;) {
@@ -229,19 +215,6 @@ static bool check_surrogates(fm_span text, fm_error *error)
         text = fm_span_after(text, at + 1);
     }
     return true;
-}
-
-fm_next fm_token_find_special(fm_token_encoder *encoder, fm_span text, fm_span *special,
-                              fm_error *error)
-{
-    const fm_added_tokens *added = &encoder->tokenizer->added;
-    const fm_next next = find_special(encoder, &added->in_raw, text, special);
-    if (next == FM_NEXT_ITEM || added->in_normalized.edges == NULL) {
-        return next;
-    }
-    return fm_normalize(&encoder->tokenizer->normalizer, &encoder->probing, &text, error)
-               ? find_special(encoder, &added->in_normalized, text, special)
-               : FM_NEXT_FAILED;
 }
 
 /* `marks` are for the first text. */

@@ -73,11 +73,6 @@ typedef struct {
 bool fm_token_encode_marked(fm_token_encoder *encoder, fm_span text, const fm_token_marks *marks,
                             fm_token_list *ids, fm_token_findings *findings, fm_error *error);
 
-/* Whether the text holds a special or guarded token, as it is or once normalised. Gives that
- * token's name. */
-fm_next fm_token_find_special(fm_token_encoder *encoder, fm_span text, fm_span *special,
-                              fm_error *error);
-
 /* Harmless on NULL. */
 void fm_token_encoder_close(fm_token_encoder *encoder);
 

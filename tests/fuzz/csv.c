@@ -39,7 +39,7 @@ static void check_cells(fm_span row, const fm_framer *framer)
             fm_buffer_add_span(&written, cells.items[i]);
         }
     }
-    expect(fm_cells_split(&again, fm_buffer_span(&written), ',', true, &error));
+    expect(fm_cells_split(&again, fm_buffer_span(&written), &error));
     expect(again.count == cells.count);
     for (size_t i = 0; i < cells.count; i++) {
         expect(fm_span_equal(cells.items[i], again.items[i]));

@@ -4,8 +4,6 @@
 #include "format/json/number_lists.h"
 #include "text/number.h"
 
-#include <stdlib.h>
-
 typedef struct {
     uint32_t length;
     bool opens; /* so nothing before it can predict its first label */

@@ -9,7 +9,6 @@ typedef struct {
 } stratum_size;
 
 typedef struct {
-    const fm_census *census;
     const fm_shares *shares;
     size_t wanting_splits; /* those with a weight */
     stratum_size *sizes;
@@ -22,7 +21,7 @@ static bool count_kinds(coverage *self, const fm_census *census, const fm_shares
 {
     const size_t splits = shares->count;
     *self =
-        (coverage){census, shares, .sizes = calloc(census->stratum_count + 1, sizeof *self->sizes),
+        (coverage){shares, .sizes = calloc(census->stratum_count + 1, sizeof *self->sizes),
                    .is_held = calloc(census->stratum_count + 1, splits * sizeof *self->is_held)};
     if (self->sizes == NULL || self->is_held == NULL) {
         return fm_fail_memory(error);

@@ -3,7 +3,6 @@
 #include "flow/block.h"
 #include "format/json/number_lists.h"
 #include "text/label.h"
-#include "json/value.h"
 
 #include <stdlib.h>
 #include <xxhash.h>

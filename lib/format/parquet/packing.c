@@ -1,7 +1,6 @@
 /* Parquet's side of format/packing.h: the plan, and a writer that may have to wait for it. */
 #include "format/parquet/parquet.h"
 #include "format/parquet/writer.h"
-#include "format/portion.h"
 #include "io/spool.h"
 
 #include <stdlib.h>

@@ -3,7 +3,6 @@
 #include "format/parquet/read/rows.h"
 #include "format/parquet/types/types.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 enum {

@@ -159,10 +159,10 @@ bool fm_cells_split_row(fm_cells *cells, fm_span row, const fm_dialect *dialect,
     return !cells->failed || fm_fail_memory(error);
 }
 
-bool fm_cells_split(fm_cells *cells, fm_span row, char separator, bool quotes, fm_error *error)
+bool fm_cells_split(fm_cells *cells, fm_span row, fm_error *error)
 {
-    return fm_cells_split_row(cells, row,
-                              &(fm_dialect){fm_separator_of(separator), .quotes = quotes}, error);
+    return fm_cells_split_row(cells, row, &(fm_dialect){fm_separator_of(','), .quotes = true},
+                              error);
 }
 
 void fm_cells_free(fm_cells *cells)

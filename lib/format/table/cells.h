@@ -20,8 +20,8 @@ typedef struct {
 /* The row is one that fm_frame found, without its line end. It has at least one cell. */
 bool fm_cells_split_row(fm_cells *cells, fm_span row, const fm_dialect *dialect, fm_error *error);
 
-/* The same for a plain dialect, as of a list on the command line. */
-bool fm_cells_split(fm_cells *cells, fm_span row, char separator, bool quotes, fm_error *error);
+/* The same for commas and quotes, as in a list on the command line. */
+bool fm_cells_split(fm_cells *cells, fm_span row, fm_error *error);
 
 void fm_cells_free(fm_cells *cells);
 

@@ -30,7 +30,7 @@ static bool add_column(fm_rows *rows, fm_span name, size_t *column, fm_error *er
 static bool add_given_columns(fm_rows *rows, fm_error *error)
 {
     fm_cells names = {0};
-    bool ok = fm_cells_split(&names, fm_span_of(rows->column_list), ',', true, error);
+    bool ok = fm_cells_split(&names, fm_span_of(rows->column_list), error);
     for (size_t i = 0; ok && i < names.count; i++) {
         size_t column = 0;
         ok = add_column(rows, names.items[i], &column, error) &&

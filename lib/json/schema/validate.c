@@ -1,5 +1,4 @@
 /* Whether a value fits a schema. It stops at the first miss. */
-#include "text/number.h"
 #include "json/schema/parts.h"
 
 enum {

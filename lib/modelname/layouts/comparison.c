@@ -2,7 +2,6 @@
 
 #include "modelname/survey.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 enum {

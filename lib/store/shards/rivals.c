@@ -43,7 +43,7 @@ bool fm_rivals_take_turn(fm_rivals *rivals, fm_error *error)
     return rivals->template == NULL || take(rivals, "turn", &rivals->turn, error);
 }
 
-void fm_rivals_end_turn(fm_rivals *rivals)
+static void end_turn(fm_rivals *rivals)
 {
     fm_lock_file_release(&rivals->turn);
 }
@@ -62,7 +62,7 @@ bool fm_rivals_join(fm_rivals *rivals, const fm_template *template, fm_error *er
                     fm_rivals_take_turn(rivals, error) &&
                     take(rivals, rivals->mark.text, &rivals->life, error) &&
                     fm_rivals_sweep(rivals, &(fm_table){0}, error);
-    fm_rivals_end_turn(rivals);
+    end_turn(rivals);
     return ok;
 }
 
@@ -174,7 +174,7 @@ bool fm_rivals_sweep(const fm_rivals *rivals, const fm_table *written, fm_error 
 
 void fm_rivals_leave(fm_rivals *rivals)
 {
-    fm_rivals_end_turn(rivals);
+    end_turn(rivals);
     fm_lock_file_release(&rivals->life);
     fm_buffer_free(&rivals->stem);
     rivals->template = NULL;

@@ -33,7 +33,6 @@ bool fm_rivals_join(fm_rivals *rivals, const fm_template *template, fm_error *er
 
 /* Waits until no other run is renaming its files. */
 bool fm_rivals_take_turn(fm_rivals *rivals, fm_error *error);
-void fm_rivals_end_turn(fm_rivals *rivals);
 
 /*
  * Removes the hidden files of dead runs. A hidden file with no lock file may be another command's,

@@ -174,9 +174,10 @@ static void merge_short(const fm_merges *shared, struct fm_merge_board *board,
     }
 }
 
-static void sift_down(fm_merging *scratch, size_t at, uint64_t key)
+static void sift_down(fm_merging *scratch, uint64_t key)
 {
     uint64_t *heap = scratch->heap;
+    size_t at = 0;
     for (size_t first = 0; (first = at * HEAP_WAYS + 1) < scratch->heap_count;) {
         size_t least = first;
         const size_t end = FM_MIN(first + HEAP_WAYS, scratch->heap_count);
@@ -222,7 +223,7 @@ static size_t merge_long(const fm_merges *merges, fm_merging *scratch, uint32_t 
         const uint32_t rank = (uint32_t)(scratch->heap[0] >> 32);
         const uint32_t at = (uint32_t)scratch->heap[0];
         scratch->heap_count--;
-        sift_down(scratch, 0, scratch->heap[scratch->heap_count]);
+        sift_down(scratch, scratch->heap[scratch->heap_count]);
         if (links[at].merge.rank != rank) {
             continue;
         }

@@ -94,7 +94,7 @@ static void list_cells(fm_span text, fm_record record, fm_buffer *listing)
     const fm_span row = fm_without_line_end(record.bytes);
     fm_cells cells = {0};
     fm_error error;
-    require(fm_cells_split(&cells, row, ',', true, &error));
+    require(fm_cells_split(&cells, row, &error));
     assert_int_equal(fm_row_is_blank(row, &(fm_dialect){fm_separator_of(','), .quotes = true}),
                      fm_cells_filled_width(&cells) == 0);
     for (size_t i = 0; row.size > 0 && i < cells.count; i++) {

@@ -185,11 +185,6 @@ static void a_special_token_stays_text_in_a_plain_range(void **state)
         assert_string_equal(fm_buffer_text(&text), "3,4,0,1,2,4,3,3,3");
         assert_memory_equal(places, ((size_t[]){1, 1, 2, 5, 6, 9}), sizeof places);
         assert_int_equal(findings.specials, 1);
-        fm_span special;
-        assert_int_equal(fm_token_find_special(encoder, fm_span_of("a<s>"), &special, &error),
-                         FM_NEXT_ITEM);
-        assert_int_equal(fm_token_find_special(encoder, fm_span_of("<\uff53>"), &special, &error),
-                         normalized ? FM_NEXT_ITEM : FM_NEXT_END);
         fm_buffer_free(&text);
         fm_token_encoder_close(encoder);
         fm_tokenizer_close(tokenizer);

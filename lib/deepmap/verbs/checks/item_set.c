@@ -2,7 +2,6 @@
 
 #include "flow/reader.h"
 #include "io/file_kind.h"
-#include "io/output.h"
 #include "text/label.h"
 #include "text/letter_case.h"
 #include "text/signs.h"

@@ -6,7 +6,7 @@
 static bool add_choices(fm_criteria *criteria, fm_job *job, fm_error *error)
 {
     fm_cells cells = {0};
-    bool ok = fm_cells_split(&cells, fm_span_of(criteria->tests->one_of), ',', true, error);
+    bool ok = fm_cells_split(&cells, fm_span_of(criteria->tests->one_of), error);
     for (size_t i = 0; ok && i < cells.count; i++) {
         size_t number = 0;
         ok = fm_table_add(&criteria->choices, cells.items[i], &number, error);

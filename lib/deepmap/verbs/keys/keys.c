@@ -102,7 +102,7 @@ static bool start_rename(fm_job *job, fm_error *error)
     name_list *self = job->state;
     const char *text = job->options->argument;
     if (!fm_check_argument("rename", text, error) ||
-        !fm_cells_split(&self->cells, fm_span_of(text), ',', true, error)) {
+        !fm_cells_split(&self->cells, fm_span_of(text), error)) {
         return false;
     }
     self->pairs = calloc(self->cells.count, sizeof *self->pairs);

@@ -1,6 +1,5 @@
 /* Between strings and other values: parse and stringify, split and join, and length. */
 #include "deepmap/engine/typing.h"
-#include "deepmap/engine/walk.h"
 #include "text/base64.h"
 #include "token/unicode/character.h"
 #include "json/slice.h"

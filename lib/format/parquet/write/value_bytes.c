@@ -5,7 +5,6 @@
 #include "text/base64.h"
 #include "text/binary_float.h"
 #include "text/decimal.h"
-#include "text/number.h"
 #include "json/value.h"
 
 #include <inttypes.h>
