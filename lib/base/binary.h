@@ -95,6 +95,12 @@ static inline void fm_add_varint(fm_buffer *out, uint64_t value)
     }
 }
 
+/* How many bits the numbers up to `most` need. */
+static inline unsigned fm_bit_width(uint64_t most)
+{
+    return most == 0 ? 0 : 64 - (unsigned)__builtin_clzll(most);
+}
+
 /* Signed numbers are stored with the sign in the lowest bit. */
 static inline uint64_t fm_zigzag(uint64_t value)
 {

@@ -19,6 +19,22 @@ bool fm_span_ends_with(fm_span span, const char *suffix)
     return span.size >= size && fm_span_is(fm_span_after(span, span.size - size), suffix);
 }
 
+bool fm_span_take(fm_span *rest, const char *prefix)
+{
+    const bool found = fm_span_starts_with(*rest, prefix);
+    *rest = fm_span_after(*rest, found ? strlen(prefix) : 0);
+    return found;
+}
+
+fm_span fm_leading_digits(fm_span text)
+{
+    size_t size = 0;
+    while (size < text.size && fm_is_digit(text.data[size])) {
+        size++;
+    }
+    return (fm_span){text.data, size};
+}
+
 size_t fm_span_find(fm_span span, char byte)
 {
     const char *found = span.size == 0 ? NULL : memchr(span.data, byte, span.size);

@@ -70,6 +70,23 @@ static inline bool fm_is_digit(char byte)
     return byte >= '0' && byte <= '9';
 }
 
+/* These two know ASCII alone. */
+static inline bool fm_is_lower(char byte)
+{
+    return byte >= 'a' && byte <= 'z';
+}
+
+static inline bool fm_is_letter(char byte)
+{
+    return fm_is_lower((char)(byte | ('a' - 'A')));
+}
+
+/* A NUL never is. */
+static inline bool fm_is_one_of(char byte, const char *bytes)
+{
+    return byte != '\0' && strchr(bytes, byte) != NULL;
+}
+
 /* JSON's white space: space, tab, LF and CR. */
 static inline bool fm_is_space(char byte)
 {
@@ -81,6 +98,18 @@ int fm_span_compare(fm_span a, fm_span b);
 
 bool fm_span_starts_with(fm_span span, const char *prefix);
 bool fm_span_ends_with(fm_span span, const char *suffix);
+
+/* Each takes this off the start of `rest` if it is there, and says whether it was. */
+bool fm_span_take(fm_span *rest, const char *prefix);
+
+static inline bool fm_span_take_byte(fm_span *rest, char byte)
+{
+    const bool found = rest->size > 0 && rest->data[0] == byte;
+    *rest = fm_span_after(*rest, found);
+    return found;
+}
+
+fm_span fm_leading_digits(fm_span text);
 
 /* The position of the first such byte, or FM_NONE. */
 size_t fm_span_find(fm_span span, char byte);

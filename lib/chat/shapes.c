@@ -76,15 +76,9 @@ static const fm_json *find(const fm_json *object, const char *names)
     return NULL;
 }
 
-static void separate(fm_buffer *out)
-{
-    const int last = out->size == 0 ? '[' : out->data[out->size - 1];
-    fm_buffer_add(out, ",", last != '[' && last != '{');
-}
-
 static void add_member(fm_buffer *out, const fm_json *key, const fm_json *value)
 {
-    separate(out);
+    fm_json_separate(out);
     fm_json_add(out, key);
     fm_buffer_add_byte(out, ':');
     fm_json_add(out, value);
@@ -119,7 +113,7 @@ static bool add_calls(const shaping *shape, const fm_json *given)
         if (is_bare && find(call, "name") == NULL) {
             return fm_fail(shape->error, "the tool call %s has no name", fm_show_value(call).text);
         }
-        separate(shape->out);
+        fm_json_separate(shape->out);
         fm_buffer_add_text(shape->out, is_bare ? "{\"type\":\"function\",\"function\":" : "");
         fm_json_add(shape->out, call);
         fm_buffer_add(shape->out, "}", is_bare);
@@ -141,7 +135,7 @@ static bool is_call(const fm_json *role)
 
 static void open_message(fm_buffer *out, const char *role)
 {
-    separate(out);
+    fm_json_separate(out);
     fm_buffer_add_text(out, "{\"role\":\"");
     fm_buffer_add(out, role, strcspn(role, ","));
     fm_buffer_add_byte(out, '"');

@@ -13,13 +13,6 @@ typedef struct {
     fm_arena *texts;
 } path_parser;
 
-static bool take(path_parser *parser, const char *text)
-{
-    const bool found = fm_span_starts_with(parser->rest, text);
-    parser->rest = fm_span_after(parser->rest, found ? strlen(text) : 0);
-    return found;
-}
-
 static fm_span take_until(path_parser *parser, const char *stops)
 {
     const fm_span taken = {parser->rest.data, strcspn(parser->rest.data, stops)};
@@ -83,14 +76,14 @@ static bool take_choice(path_parser *parser, fm_step *step)
         if (!take_side(parser, "=.[!<>\"", &step->key, &step->is_quoted)) {
             return false;
         }
-        step->kind = take(parser, "=") ? FM_STEP_WHERE : FM_STEP_KEY;
+        step->kind = fm_span_take(&parser->rest, "=") ? FM_STEP_WHERE : FM_STEP_KEY;
         return step->kind == FM_STEP_KEY ||
                take_side(parser, "[]\"", &step->value, &step->is_quoted);
     }
     if (rest[strcspn(rest, ":]")] == ':') {
         step->kind = FM_STEP_SLICE;
         step->end = INT64_MAX;
-        return take_bound(parser, &step->index) && take(parser, ":") &&
+        return take_bound(parser, &step->index) && fm_span_take(&parser->rest, ":") &&
                take_bound(parser, &step->end);
     }
     step->kind = *rest == ']' ? FM_STEP_EACH : FM_STEP_INDEX;
@@ -100,15 +93,16 @@ static bool take_choice(path_parser *parser, fm_step *step)
 static bool take_step(path_parser *parser, fm_step *step)
 {
     *step = (fm_step){FM_STEP_KEY, .key = fm_span_of("")};
-    if (take(parser, "..")) {
+    if (fm_span_take(&parser->rest, "..")) {
         step->kind = FM_STEP_DESCEND;
-        return take(parser, "[") ? take_key(parser, &step->key) && take(parser, "]")
-                                 : take_key(parser, &step->key);
+        return fm_span_take(&parser->rest, "[")
+                   ? take_key(parser, &step->key) && fm_span_take(&parser->rest, "]")
+                   : take_key(parser, &step->key);
     }
-    if (!take(parser, "[") && !take(parser, ".[")) {
-        return take(parser, ".") && take_key(parser, &step->key);
+    if (!fm_span_take(&parser->rest, "[") && !fm_span_take(&parser->rest, ".[")) {
+        return fm_span_take(&parser->rest, ".") && take_key(parser, &step->key);
     }
-    return take_choice(parser, step) && take(parser, "]");
+    return take_choice(parser, step) && fm_span_take(&parser->rest, "]");
 }
 
 /* .a[1:].b is short for .a[1:][].b. */

@@ -98,11 +98,16 @@ void fm_json_add_string(fm_buffer *out, fm_span text)
     fm_buffer_add_byte(out, '"');
 }
 
-void fm_json_add_key(fm_buffer *out, const char *key)
+void fm_json_separate(fm_buffer *out)
 {
-    if (out->size > 0 && out->data[out->size - 1] != '{') {
+    if (out->size > 0 && out->data[out->size - 1] != '{' && out->data[out->size - 1] != '[') {
         fm_buffer_add_byte(out, ',');
     }
+}
+
+void fm_json_add_key(fm_buffer *out, const char *key)
+{
+    fm_json_separate(out);
     fm_json_add_string(out, fm_span_of(key));
     fm_buffer_add_byte(out, ':');
 }

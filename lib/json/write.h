@@ -25,7 +25,10 @@ static inline void fm_json_add(fm_buffer *out, const fm_json *node)
  */
 void fm_json_add_string(fm_buffer *out, fm_span text);
 
-/* A comma unless the object has just been opened, then the quoted key and a colon. */
+/* A comma, unless the buffer is empty or an array or object has just been opened. */
+void fm_json_separate(fm_buffer *out);
+
+/* The same, then the quoted key and a colon. */
 void fm_json_add_key(fm_buffer *out, const char *key);
 
 /* A scanned value over several lines, indented by two spaces a level from `depth`. */

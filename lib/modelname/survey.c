@@ -81,12 +81,12 @@ static int compare_checkpoints(const void *one, const void *other)
 {
     const fm_checkpoint *a = one;
     const fm_checkpoint *b = other;
-    int order = fm_compare_numbers(a->has_number, b->has_number);
-    order = order != 0 ? order : fm_compare_numbers(a->number, b->number);
-    order = order != 0 ? order : fm_compare_numbers(a->version, b->version);
-    order = order != 0 ? order : fm_compare_numbers(b->is_special, a->is_special);
+    int order = fm_compare_unsigned(a->has_number, b->has_number);
+    order = order != 0 ? order : fm_compare_unsigned(a->number, b->number);
+    order = order != 0 ? order : fm_compare_unsigned(a->version, b->version);
+    order = order != 0 ? order : fm_compare_unsigned(b->is_special, a->is_special);
     order = order != 0 ? order : fm_span_compare(a->stem, b->stem);
-    return order != 0 ? order : fm_compare_numbers(a->layout, b->layout);
+    return order != 0 ? order : fm_compare_unsigned(a->layout, b->layout);
 }
 
 static int compare_times(const void *one, const void *other)

@@ -157,7 +157,7 @@ static inline bool fm_is_later(struct timespec a, struct timespec b, time_t seco
     return gap > 0 || (gap >= 0 && a.tv_nsec > b.tv_nsec);
 }
 
-static inline int fm_compare_numbers(uint64_t a, uint64_t b)
+static inline int fm_compare_unsigned(uint64_t a, uint64_t b)
 {
     return (a > b) - (a < b);
 }

@@ -27,10 +27,7 @@ bool fm_count_is_missing(fm_span cell)
 
 static fm_span take_digits(fm_span *rest)
 {
-    fm_span digits = {rest->data, 0};
-    while (digits.size < rest->size && fm_is_digit(rest->data[digits.size])) {
-        digits.size++;
-    }
+    const fm_span digits = fm_leading_digits(*rest);
     *rest = fm_span_after(*rest, digits.size);
     return digits;
 }
@@ -44,8 +41,7 @@ static char take_mark(fm_span *rest)
     } marks[] = {{",", ','},      {".", '.'},      {" ", ' '},  {"\u00a0", ' '},
                  {"\u202f", ' '}, {"\u2009", ' '}, {"'", '\''}, {"\u2019", '\''}};
     for (size_t i = 0; i < FM_COUNT(marks); i++) {
-        if (fm_span_starts_with(*rest, marks[i].text)) {
-            *rest = fm_span_after(*rest, strlen(marks[i].text));
+        if (fm_span_take(rest, marks[i].text)) {
             return marks[i].mark;
         }
     }

@@ -58,8 +58,7 @@ bool fm_heading_take_line(const fm_heading_request *request, fm_span line, const
                                          "family", "full",  "nick",  "user", "vor",  "nach"};
     fm_span start;
     const bool ends_so = ends_like_header(line, &start);
-    bool is_header = ends_so && start.size > 0 &&
-                     fm_span_find(fm_span_of(" _-"), start.data[start.size - 1]) != FM_NONE;
+    bool is_header = ends_so && start.size > 0 && fm_is_one_of(start.data[start.size - 1], " _-");
     for (size_t i = 0; ends_so && i < FM_COUNT(starts); i++) {
         is_header |= fm_same_name(start, fm_span_of(starts[i]));
     }

@@ -1,5 +1,6 @@
 #include "stage/exchange.h"
 
+#include "base/binary.h"
 #include "os/descriptor.h"
 
 #include <endian.h>
@@ -28,19 +29,6 @@ typedef struct fm_exchange_range {
     size_t filled; /* with items */
 } key_range;
 
-static void put_word(char *bytes, uint64_t value)
-{
-    value = htole64(value);
-    memcpy(bytes, &value, sizeof value);
-}
-
-static uint64_t word_at(const char *bytes)
-{
-    uint64_t value = 0;
-    memcpy(&value, bytes, sizeof value);
-    return le64toh(value);
-}
-
 static uint64_t checksum(fm_exchange_identity identity, uint64_t part, const char *extent,
                          size_t size)
 {
@@ -65,9 +53,9 @@ static bool write_extent(fm_exchange_writer *writer, uint64_t part, char *extent
 {
     key_range *range = &writer->ranges[part];
     const size_t size = filled + EMPTY_EXTENT;
-    put_word(extent, range->last.offset);
-    put_word(extent + sizeof(uint64_t), range->last.size);
-    put_word(extent + size - CHECKSUM_SIZE, checksum(writer->identity, part, extent, size));
+    fm_store64(extent, range->last.offset);
+    fm_store64(extent + sizeof(uint64_t), range->last.size);
+    fm_store64(extent + size - CHECKSUM_SIZE, checksum(writer->identity, part, extent, size));
     range->last = (extent_place){fm_sink_size(writer->sink), size};
     return fm_sink_write(writer->sink, (fm_span){extent, size}, error);
 }
@@ -83,7 +71,7 @@ static bool flush_range(fm_exchange_writer *writer, uint64_t part, fm_error *err
 static inline void put_item(char *bytes, uint64_t key, fm_span item)
 {
     const uint32_t size = htole32((uint32_t)item.size);
-    put_word(bytes, key);
+    fm_store64(bytes, key);
     memcpy(bytes + sizeof key, &size, sizeof size);
     memcpy(bytes + ITEM_HEAD_SIZE, item.data, item.size);
 }
@@ -156,7 +144,7 @@ static bool refuse_damaged(const range_source *source, fm_error *error)
 static bool deliver(const range_source *source, fm_span items, fm_error *error)
 {
     while (items.size >= ITEM_HEAD_SIZE) {
-        const uint64_t key = word_at(items.data);
+        const uint64_t key = fm_load64(items.data);
         uint32_t size = 0;
         memcpy(&size, items.data + sizeof key, sizeof size);
         const fm_span item = {items.data + ITEM_HEAD_SIZE, le32toh(size)};
@@ -191,7 +179,7 @@ static bool read_chain(const range_source *source, uint64_t file_size, fm_buffer
         if (!fm_read_at(source->descriptor, place.offset, bytes, size)) {
             return fm_fail_system(error, source->path, "read");
         }
-        if (word_at(bytes + size - CHECKSUM_SIZE) !=
+        if (fm_load64(bytes + size - CHECKSUM_SIZE) !=
             checksum(source->identity, source->part, bytes, size)) {
             return refuse_damaged(source, error);
         }
@@ -199,7 +187,7 @@ static bool read_chain(const range_source *source, uint64_t file_size, fm_buffer
             return false;
         }
         end = place.offset;
-        place = (extent_place){word_at(bytes), word_at(bytes + sizeof(uint64_t))};
+        place = (extent_place){fm_load64(bytes), fm_load64(bytes + sizeof(uint64_t))};
     }
     return true;
 }

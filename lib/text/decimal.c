@@ -7,17 +7,10 @@ enum {
     MOST_ZEROS = 24, /* written out before or after the digits; beyond that, an exponent */
 };
 
-static bool take_byte(fm_span *rest, char byte)
-{
-    const bool is_there = rest->size > 0 && rest->data[0] == byte;
-    *rest = fm_span_after(*rest, is_there);
-    return is_there;
-}
-
 /* True for a minus. */
 static bool take_sign(fm_span *rest)
 {
-    return !take_byte(rest, '+') && take_byte(rest, '-');
+    return !fm_span_take_byte(rest, '+') && fm_span_take_byte(rest, '-');
 }
 
 static fm_span take_digits(fm_span *rest)
@@ -30,7 +23,7 @@ static fm_span take_digits(fm_span *rest)
 
 static bool add_exponent(fm_decimal *number, fm_span text)
 {
-    if (!take_byte(&text, 'e') && !take_byte(&text, 'E')) {
+    if (!fm_span_take_byte(&text, 'e') && !fm_span_take_byte(&text, 'E')) {
         return false;
     }
     const bool is_negative = take_sign(&text);
@@ -52,7 +45,7 @@ bool fm_decimal_parse(fm_span text, char mark, fm_decimal *number)
     number->is_negative = take_sign(&text);
     number->whole = take_digits(&text);
     const char *const mark_at = text.data;
-    if (take_byte(&text, mark)) {
+    if (fm_span_take_byte(&text, mark)) {
         number->fraction = take_digits(&text);
     }
     number->exponent = text;

@@ -13,8 +13,7 @@ enum {
 
 static bool is_name_byte(char byte)
 {
-    return (byte >= 'a' && byte <= 'z') || fm_is_digit(byte) || byte == '.' || byte == '-' ||
-           byte == '_';
+    return fm_is_lower(byte) || fm_is_digit(byte) || byte == '.' || byte == '-' || byte == '_';
 }
 
 /* How many bytes at the start are those of a name in lower case. */

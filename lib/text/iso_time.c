@@ -11,7 +11,7 @@ enum {
 /* Takes the first byte if it is one of these. */
 static bool take_byte(fm_span *rest, const char *choices)
 {
-    const bool fits = rest->size > 0 && fm_span_find(fm_span_of(choices), rest->data[0]) != FM_NONE;
+    const bool fits = rest->size > 0 && fm_is_one_of(rest->data[0], choices);
     *rest = fm_span_after(*rest, fits);
     return fits;
 }

@@ -17,14 +17,9 @@ static bool is_upper(char byte)
     return byte >= 'A' && byte <= 'Z';
 }
 
-static bool is_lower(char byte)
-{
-    return byte >= 'a' && byte <= 'z';
-}
-
 static char ascii_upper(char byte)
 {
-    return (char)(is_lower(byte) ? byte - 'a' + 'A' : byte);
+    return (char)(fm_is_lower(byte) ? byte - 'a' + 'A' : byte);
 }
 
 /* Converts the ASCII at the start of the text, and the bytes that are no character. */
@@ -135,7 +130,7 @@ static bool ends_line(fm_span text)
 
 static size_t end_of_word(fm_span text, size_t at)
 {
-    while (at < text.size && (is_lower(text.data[at]) || fm_is_digit(text.data[at]))) {
+    while (at < text.size && (fm_is_lower(text.data[at]) || fm_is_digit(text.data[at]))) {
         at++;
     }
     return at;
@@ -155,7 +150,7 @@ void fm_add_snake(fm_buffer *out, fm_span text)
         const bool starts_word =
             at > matched && end > at + 1 && !ends_line((fm_span){text.data, at});
         matched = starts_word ? end : matched;
-        if (starts_word || is_lower(text.data[at - 1])) {
+        if (starts_word || fm_is_lower(text.data[at - 1])) {
             fm_add_lower(out, (fm_span){text.data + done, at - done});
             fm_buffer_add_byte(out, '_');
             done = at;

@@ -57,16 +57,11 @@ static char byte_at(fm_span text, size_t place)
     return (char)(place < text.size ? text.data[place] : ' ');
 }
 
-static bool is_letter(char byte)
-{
-    return (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z';
-}
-
 /* A hyphen joins words, and a dash parts them. A minus stands before a number or a variable. */
 static bool is_minus(fm_span text, size_t start, size_t end)
 {
     const char before = byte_at(text, start - 1);
-    if (is_letter(before) && is_letter(byte_at(text, start - 2))) {
+    if (fm_is_letter(before) && fm_is_letter(byte_at(text, start - 2))) {
         return false;
     }
     size_t next = end;
@@ -77,7 +72,7 @@ static bool is_minus(fm_span text, size_t start, size_t end)
     const char second = byte_at(text, next + 1);
     return fm_is_digit(after) || after == '(' ||
            ((after == '.' || after == '$') && fm_is_digit(second)) ||
-           (next == end && is_letter(after) && !is_letter(second) && !is_letter(before) &&
+           (next == end && fm_is_letter(after) && !fm_is_letter(second) && !fm_is_letter(before) &&
             !fm_is_digit(before));
 }
 
@@ -90,7 +85,7 @@ static bool counts(role kind, fm_span text, size_t start, size_t end)
     case ROLE_MINUS:
         return is_minus(text, start, end);
     case ROLE_POINT:
-        return fm_is_digit(after) && !is_letter(before) && before != '.';
+        return fm_is_digit(after) && !fm_is_letter(before) && before != '.';
     case ROLE_RATIO:
         return fm_is_digit(before) && fm_is_digit(after);
     case ROLE_NOT:

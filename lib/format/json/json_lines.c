@@ -14,7 +14,7 @@ static bool check_first_line(fm_input_file *file, const fm_record *record, fm_sc
     if (is_json || file->input->format != FM_FORMAT_UNKNOWN) {
         return is_json || error->line != 0;
     }
-    const bool goes_on = fm_span_find(fm_span_of("{[,"), line.data[line.size - 1]) != FM_NONE;
+    const bool goes_on = fm_is_one_of(line.data[line.size - 1], "{[,");
     if (error->line == 0 || (scanner->ran_out && goes_on)) {
         return error->line != 0 &&
                fm_fail_at(error, file->source->name, record->line,

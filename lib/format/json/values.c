@@ -26,7 +26,7 @@ static bool is_between_values(fm_span text, size_t at)
     while (at > 0 && fm_is_space(text.data[at - 1])) {
         at--;
     }
-    return at > 0 && fm_span_find(fm_span_of(",:[{"), text.data[at - 1]) == FM_NONE;
+    return at > 0 && !fm_is_one_of(text.data[at - 1], ",:[{");
 }
 
 static const fm_cut_rule between_values = {is_between_values, FM_JSON_LOOK_AHEAD};

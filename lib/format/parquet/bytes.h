@@ -22,10 +22,4 @@ static inline void fm_parquet_add_padded(fm_buffer *out, fm_span bytes)
     out->size += bytes.size;
 }
 
-/* How many bits the numbers up to `most` need. */
-static inline unsigned fm_bit_width(uint64_t most)
-{
-    return most == 0 ? 0 : 64 - (unsigned)__builtin_clzll(most);
-}
-
 #endif

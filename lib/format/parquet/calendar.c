@@ -129,13 +129,6 @@ char *fm_calendar_write(char *to, const fm_parquet_type *type, const char *value
     return write_time(to + 1, type, found.tick);
 }
 
-static bool take_byte(fm_span *text, char byte)
-{
-    const bool found = text->size > 0 && text->data[0] == byte;
-    *text = fm_span_after(*text, found);
-    return found;
-}
-
 /* Takes up to `most` digits, and says how many there were. */
 static size_t take_digits(fm_span *text, size_t most, int64_t *value)
 {
@@ -149,13 +142,13 @@ static size_t take_digits(fm_span *text, size_t most, int64_t *value)
 
 static bool take_part(fm_span *text, char separator, int64_t *value)
 {
-    return take_byte(text, separator) && take_digits(text, 2, value) == 2;
+    return fm_span_take_byte(text, separator) && take_digits(text, 2, value) == 2;
 }
 
 static bool take_date(fm_span *text, int64_t *day)
 {
-    const bool negative = take_byte(text, '-');
-    const bool has_sign = negative || take_byte(text, '+');
+    const bool negative = fm_span_take_byte(text, '-');
+    const bool has_sign = negative || fm_span_take_byte(text, '+');
     date given = {0};
     if (take_digits(text, has_sign ? MOST_YEAR_DIGITS : 4, &given.year) < 4 ||
         !take_part(text, '-', &given.month) || !take_part(text, '-', &given.day)) {
@@ -174,13 +167,13 @@ static bool take_time(fm_span *text, const fm_parquet_type *type, int64_t *tick)
     int64_t second = 0;
     int64_t fraction = 0;
     const bool is_span = type->meaning == FM_MEANS_TIME;
-    const int64_t sign = is_span && take_byte(text, '-') ? -1 : 1;
+    const int64_t sign = is_span && fm_span_take_byte(text, '-') ? -1 : 1;
     if (take_digits(text, is_span ? MOST_HOUR_DIGITS : 2, &hour) < 2 ||
         !take_part(text, ':', &minute) || !take_part(text, ':', &second) || minute > 59 ||
         second > 59) {
         return false;
     }
-    if (take_byte(text, '.')) {
+    if (fm_span_take_byte(text, '.')) {
         size_t count = take_digits(text, type->scale, &fraction);
         if (count == 0) {
             return false;
@@ -192,7 +185,7 @@ static bool take_time(fm_span *text, const fm_parquet_type *type, int64_t *tick)
     return !__builtin_mul_overflow(sign * (hour * 3600 + minute * 60 + second),
                                    ticks_per_second(type), tick) &&
            !__builtin_add_overflow(*tick, sign * fraction, tick) &&
-           take_byte(text, 'Z') == type->utc;
+           fm_span_take_byte(text, 'Z') == type->utc;
 }
 
 static bool join(moment given, int64_t day_ticks, int64_t *ticks)
@@ -213,7 +206,7 @@ bool fm_calendar_parse(fm_span text, const fm_parquet_type *type, char *value)
         valid = take_date(&text, &number) && number == (int32_t)number;
     } else if (type->meaning == FM_MEANS_TIME) {
         valid = take_time(&text, type, &number) && (type->width > 4 || number == (int32_t)number);
-    } else if (!take_date(&text, &given.day) || !take_byte(&text, 'T') ||
+    } else if (!take_date(&text, &given.day) || !fm_span_take_byte(&text, 'T') ||
                !take_time(&text, type, &given.tick) || given.tick >= day_ticks) {
         return false;
     } else if (type->physical == FM_PHYSICAL_INT96) {

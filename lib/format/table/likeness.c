@@ -42,7 +42,7 @@ static cell_kind kind_of(fm_span cell)
     for (size_t i = 0; i < cell.size && !has_letter; i++) {
         const char byte = cell.data[i];
         has_digit |= fm_is_digit(byte);
-        has_letter = !fm_is_digit(byte) && fm_span_find(fm_span_of(" +-.,:/%$"), byte) == FM_NONE &&
+        has_letter = !fm_is_digit(byte) && !fm_is_one_of(byte, " +-.,:/%$") &&
                      !(i == strlen("2024-01-31") && byte == 'T') && !(byte == 'Z' && has_digit);
     }
     return has_digit && !has_letter   ? CELL_FIGURES

@@ -43,7 +43,7 @@ static bool is_header_again(const fm_header *header, fm_span row)
     size_t letters = 0;
     for (size_t i = 0; i < text.size && letters < 2; i++) {
         const uint8_t byte = (uint8_t)text.data[i];
-        letters = byte >= 0x80 || ((byte | ' ') >= 'a' && (byte | ' ') <= 'z') ? letters + 1 : 0;
+        letters = byte >= 0x80 || fm_is_letter((char)byte) ? letters + 1 : 0;
     }
     return letters == 2;
 }

@@ -20,7 +20,7 @@ static bool is_name(fm_span cell, size_t width)
         if ((byte < ' ' && byte != '\n') || strchr("{}=@\\", byte) != NULL) {
             return false;
         }
-        has_letter |= byte >= 0x80 || ((byte | ' ') >= 'a' && (byte | ' ') <= 'z');
+        has_letter |= byte >= 0x80 || fm_is_letter((char)byte);
     }
     double number = 0;
     return has_letter && cell.size <= NAME_BYTES * width && !fm_parse_double(cell, &number) &&

@@ -165,7 +165,7 @@ static bool starts_like_formula(fm_span text)
     const fm_span trimmed = fm_span_trim(text);
     return text.size > 0 && !fm_json_is_number(text) &&
            (text.data[0] == '\t' || text.data[0] == '\r' ||
-            (trimmed.size > 0 && fm_span_find(fm_span_of("=+-@"), trimmed.data[0]) != FM_NONE));
+            (trimmed.size > 0 && fm_is_one_of(trimmed.data[0], "=+-@")));
 }
 
 static bool holds_other_separator(fm_span text)

@@ -5,8 +5,8 @@
 static bool is_identifier(fm_span text)
 {
     size_t size = 0;
-    while (size < text.size && ((text.data[size] >= 'a' && text.data[size] <= 'z') ||
-                                text.data[size] == '_' || fm_is_digit(text.data[size]))) {
+    while (size < text.size && (fm_is_lower(text.data[size]) || text.data[size] == '_' ||
+                                fm_is_digit(text.data[size]))) {
         size++;
     }
     return size == text.size;

@@ -107,7 +107,7 @@ static read_result read_instruction(pickle_reader *reader)
 
 static bool opcode_is_in(const pickle_reader *reader, const char *opcodes)
 {
-    return fm_span_find(fm_span_of(opcodes), (char)reader->opcode) != FM_NONE;
+    return fm_is_one_of((char)reader->opcode, opcodes);
 }
 
 /* The instruction's text if it is as short as a name, or else nothing. */
@@ -206,7 +206,7 @@ static bool starts_pickle(fm_file_window *window, uint64_t at)
     static const char *const choices[] = {"\x80", "\x02\x03\x04\x05", "\x95\x8a}](c"};
     const fm_span start = fm_file_window_at(window, at, FM_COUNT(choices));
     for (size_t i = 0; i < FM_MIN(start.size, FM_COUNT(choices)); i++) {
-        if (fm_span_find(fm_span_of(choices[i]), start.data[i]) == FM_NONE) {
+        if (!fm_is_one_of(start.data[i], choices[i])) {
             return false;
         }
     }

@@ -15,15 +15,6 @@ static const char weight_extensions[] =
 static const char container_extensions[] =
     "bin pkl pickle joblib npz params weights tar zip gz zst";
 
-fm_span fm_leading_digits(fm_span text)
-{
-    size_t size = 0;
-    while (size < text.size && fm_is_digit(text.data[size])) {
-        size++;
-    }
-    return (fm_span){text.data, size};
-}
-
 static fm_span trailing_digits(fm_span text)
 {
     size_t start = text.size;
@@ -42,13 +33,6 @@ static bool set_name(fm_model_name *name, fm_span stem, fm_span digits)
 {
     *name = (fm_model_name){.stem = stem, .digits = digits};
     return fm_parse_model_number(digits, &name->number);
-}
-
-static bool drop_prefix(fm_span *text, const char *prefix)
-{
-    const bool found = fm_span_starts_with(*text, prefix);
-    *text = fm_span_after(*text, found ? strlen(prefix) : 0);
-    return found;
 }
 
 bool fm_drop_suffix(fm_span *text, const char *suffix)
@@ -74,11 +58,6 @@ uint64_t fm_drop_version(fm_span *text)
     }
     *text = plain;
     return version;
-}
-
-static bool is_one_of(char byte, const char *bytes)
-{
-    return fm_span_find(fm_span_of(bytes), byte) != FM_NONE;
 }
 
 /* The size of the first of these lower-case words that the text starts with, in any case; or 0. */
@@ -112,11 +91,11 @@ static bool mentions(fm_span text, const char *words)
 
 fm_span fm_base_name(fm_span path)
 {
-    while (path.size > 0 && is_one_of(path.data[path.size - 1], "/\\")) {
+    while (path.size > 0 && fm_is_one_of(path.data[path.size - 1], "/\\")) {
         path.size--;
     }
     size_t start = path.size;
-    while (start > 0 && !is_one_of(path.data[start - 1], "/\\")) {
+    while (start > 0 && !fm_is_one_of(path.data[start - 1], "/\\")) {
         start--;
     }
     return fm_span_after(path, start);
@@ -179,7 +158,7 @@ bool fm_read_tensorflow_name(fm_span text, fm_model_name *name)
 static bool read_after(const char *prefix, fm_span text, fm_model_name *name)
 {
     fm_span digits = text;
-    return drop_prefix(&digits, prefix) && set_name(name, text, digits);
+    return fm_span_take(&digits, prefix) && set_name(name, text, digits);
 }
 
 bool fm_read_transformers_name(fm_span text, fm_model_name *name)
@@ -225,7 +204,7 @@ bool fm_read_orbax_name(fm_span text, fm_model_name *name)
 /* Nothing, or extensions that weights are saved under: .pt, .pth.tar, .weights.h5. */
 static bool is_weights_ending(fm_span ending)
 {
-    if (!drop_prefix(&ending, ".")) {
+    if (!fm_span_take(&ending, ".")) {
         return ending.size == 0;
     }
     for (fm_span extension; fm_span_split(&ending, '.', &extension);) {
@@ -275,8 +254,8 @@ bool fm_has_saved_state_ending(fm_span text)
 static bool read_counted(fm_span text, fm_model_name *name)
 {
     fm_span rest = text;
-    if (!drop_prefix(&rest, "global_")) {
-        drop_prefix(&rest, "state_"); /* modded-nanogpt's state_step000500.pt */
+    if (!fm_span_take(&rest, "global_")) {
+        fm_span_take(&rest, "state_"); /* modded-nanogpt's state_step000500.pt */
     }
     do {
         const size_t size = leading_word(rest, counters, false);

@@ -96,7 +96,7 @@ bool fm_name_pattern_match(const fm_name_pattern *pattern, fm_span text, fm_mode
 void fm_name_pattern_add_literal(fm_buffer *out, fm_span text)
 {
     for (size_t i = 0; i < text.size; i++) {
-        fm_buffer_add(out, "\\", fm_span_find(fm_span_of("*?{}\\"), text.data[i]) != FM_NONE);
+        fm_buffer_add(out, "\\", fm_is_one_of(text.data[i], "*?{}\\"));
         fm_buffer_add_byte(out, text.data[i]);
     }
 }

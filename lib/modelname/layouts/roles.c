@@ -12,16 +12,11 @@ static const char other_words[] =
 static const char other_extensions[] =
     "log out err csv tsv jsonl md html pdf png jpg jpeg gif webp svg wav mp3 mp4 part lock bak";
 
-static bool is_letter(char byte)
-{
-    return fm_ascii_lower(byte) >= 'a' && fm_ascii_lower(byte) <= 'z';
-}
-
 bool fm_ends_in_word(fm_span text, const char *words)
 {
     text.size -= text.size > 0 && fm_is_joint(text.data[text.size - 1]);
     size_t start = text.size;
-    while (start > 0 && is_letter(text.data[start - 1])) {
+    while (start > 0 && fm_is_letter(text.data[start - 1])) {
         start--;
     }
     fm_span word = fm_span_after(text, start);
@@ -31,7 +26,8 @@ bool fm_ends_in_word(fm_span text, const char *words)
 bool fm_has_word(fm_span text, const char *words)
 {
     for (size_t end = 1; end <= text.size; end++) {
-        if (is_letter(text.data[end - 1]) && (end == text.size || !is_letter(text.data[end])) &&
+        if (fm_is_letter(text.data[end - 1]) &&
+            (end == text.size || !fm_is_letter(text.data[end])) &&
             fm_ends_in_word((fm_span){text.data, end}, words)) {
             return true;
         }

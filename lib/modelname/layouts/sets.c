@@ -42,9 +42,9 @@ static int compare_heads(const void *one, const void *other)
 {
     const fm_checkpoint *a = one;
     const fm_checkpoint *b = other;
-    int order = fm_compare_numbers(may_be_head(b), may_be_head(a));
-    order = order != 0 ? order : fm_compare_numbers(a->number, b->number);
-    order = order != 0 ? order : fm_compare_numbers(weight_of(b), weight_of(a));
+    int order = fm_compare_unsigned(may_be_head(b), may_be_head(a));
+    order = order != 0 ? order : fm_compare_unsigned(a->number, b->number);
+    order = order != 0 ? order : fm_compare_unsigned(weight_of(b), weight_of(a));
     return order != 0 ? order : fm_span_compare(a->stem, b->stem);
 }
 

@@ -21,9 +21,8 @@ static void start_item(const fm_proto *proto)
         for (unsigned i = 0; i < proto->indent; i++) {
             fm_buffer_add_text(out, "  ");
         }
-    } else if (out->size > 0 && out->data[out->size - 1] != '{' &&
-               out->data[out->size - 1] != '[') {
-        fm_buffer_add_byte(out, ',');
+    } else {
+        fm_json_separate(out);
     }
 }
 

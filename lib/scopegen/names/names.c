@@ -21,7 +21,7 @@ static void add_keras_words(fm_span name, fm_buffer *out)
 {
     size_t start = 0;
     for (size_t at = 0; at <= name.size; at++) {
-        if (at == name.size || fm_span_find(fm_span_of("_./-"), name.data[at]) != FM_NONE) {
+        if (at == name.size || fm_is_one_of(name.data[at], "_./-")) {
             fm_buffer_add(out, "_", out->size > 0 && at > start);
             fm_op_name_add_keras((fm_span){name.data + start, at - start}, out);
             start = at + 1;

@@ -5,24 +5,14 @@
 
 #include <utf8proc.h>
 
-static bool is_lower(char byte)
-{
-    return byte >= 'a' && byte <= 'z';
-}
-
-static bool is_letter(char byte)
-{
-    return is_lower(fm_ascii_lower(byte));
-}
-
 static bool is_word(char byte)
 {
-    return is_letter(byte) || fm_is_digit(byte) || byte == '_';
+    return fm_is_letter(byte) || fm_is_digit(byte) || byte == '_';
 }
 
 static bool may_start(char byte)
 {
-    return is_letter(byte) || fm_is_digit(byte) || byte == '.';
+    return fm_is_letter(byte) || fm_is_digit(byte) || byte == '.';
 }
 
 static bool may_follow(char byte)
@@ -175,8 +165,9 @@ void fm_op_name_add_keras(fm_span class_name, fm_buffer *out)
     for (size_t at = skip_punctuation(class_name, 0); at < class_name.size;) {
         const char byte = class_name.data[at];
         at = skip_punctuation(class_name, at + 1);
-        const bool lower_follows = at < class_name.size && is_lower(class_name.data[at]);
-        if (before != '\0' && fm_ascii_lower(byte) != byte && (is_lower(before) || lower_follows)) {
+        const bool lower_follows = at < class_name.size && fm_is_lower(class_name.data[at]);
+        if (before != '\0' && fm_ascii_lower(byte) != byte &&
+            (fm_is_lower(before) || lower_follows)) {
             fm_buffer_add_byte(out, '_');
         }
         fm_buffer_add_byte(out, fm_ascii_lower(byte));
@@ -184,18 +175,11 @@ void fm_op_name_add_keras(fm_span class_name, fm_buffer *out)
     }
 }
 
-static bool take_text(fm_span *rest, const char *text)
-{
-    const bool found = fm_span_starts_with(*rest, text);
-    *rest = fm_span_after(*rest, found ? strlen(text) : 0);
-    return found;
-}
-
 /* A star, or one character of the first kind and any more of the second. */
 static bool take_part(fm_span *rest, bool (*first)(char), bool (*later)(char))
 {
     if (rest->size == 0 || !first(rest->data[0])) {
-        return take_text(rest, "*");
+        return fm_span_take(rest, "*");
     }
     do {
         *rest = fm_span_after(*rest, 1);
@@ -207,15 +191,15 @@ static bool take_device_field(fm_span *rest)
 {
     static const char *const numbered[] = {
         "/replica:", "/task:", "/cpu:", "/CPU:", "/gpu:", "/GPU:"};
-    if (take_text(rest, "/job:")) {
-        return take_part(rest, is_letter, is_word);
+    if (fm_span_take(rest, "/job:")) {
+        return take_part(rest, fm_is_letter, is_word);
     }
-    if (take_text(rest, "/device:")) {
-        return take_part(rest, is_letter, is_word) &&
-               (!take_text(rest, ":") || take_part(rest, fm_is_digit, fm_is_digit));
+    if (fm_span_take(rest, "/device:")) {
+        return take_part(rest, fm_is_letter, is_word) &&
+               (!fm_span_take(rest, ":") || take_part(rest, fm_is_digit, fm_is_digit));
     }
     for (size_t i = 0; i < FM_COUNT(numbered); i++) {
-        if (take_text(rest, numbered[i])) {
+        if (fm_span_take(rest, numbered[i])) {
             return take_part(rest, fm_is_digit, fm_is_digit);
         }
     }

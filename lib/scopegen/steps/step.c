@@ -142,13 +142,6 @@ static bool read_text(fm_step_tree *tree, const fm_json *value, fm_span *text, f
     return (text->data != NULL && !tree->scratch.failed) || fm_fail_memory(error);
 }
 
-static bool take_mark(fm_span *text, const char *mark)
-{
-    const bool found = fm_span_starts_with(*text, mark);
-    *text = fm_span_after(*text, found);
-    return found;
-}
-
 static bool read_link(fm_step_tree *tree, fm_build_step *step, step_key key, const fm_json *value,
                       fm_error *error)
 {
@@ -159,11 +152,11 @@ static bool read_link(fm_step_tree *tree, fm_build_step *step, step_key key, con
     if (text.size == 0) {
         return refuse_value(key, value, error);
     }
-    const bool is_control = take_mark(&text, "^");
+    const bool is_control = fm_span_take(&text, "^");
     fm_node_link link = {.kind = key == KEY_AFTER ? FM_LINK_AFTER
                                  : is_control     ? FM_LINK_OWN_AFTER
                                                   : FM_LINK_INPUT};
-    link.is_label = take_mark(&text, "@");
+    link.is_label = fm_span_take(&text, "@");
     link.target = fm_split_output(text, &link.output);
     step->has_after |= link.kind == FM_LINK_AFTER;
     step->has_own_after |= link.kind == FM_LINK_OWN_AFTER;
@@ -213,10 +206,10 @@ static bool read_texts(fm_step_tree *tree, fm_build_step *step, const step_value
         }
     }
     if (step->in.data != NULL) {
-        take_mark(&step->in, "@");
+        fm_span_take(&step->in, "@");
     }
     if (step->id.data != NULL) {
-        take_mark(&step->id, "@");
+        fm_span_take(&step->id, "@");
         if (step->id.size == 0 || fm_span_find(step->id, ':') != FM_NONE) {
             return refuse_value(KEY_ID, values->of[KEY_ID], error);
         }

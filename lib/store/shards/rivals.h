@@ -31,7 +31,7 @@ typedef struct {
  */
 bool fm_rivals_join(fm_rivals *rivals, const fm_template *template, fm_error *error);
 
-/* Waits until no other run is renaming its files. */
+/* Waits until no other run is renaming its files. The turn lasts until fm_rivals_leave. */
 bool fm_rivals_take_turn(fm_rivals *rivals, fm_error *error);
 
 /*

@@ -1,5 +1,6 @@
 #include "store/sort/sort_index.h"
 
+#include "base/binary.h"
 #include "base/buffer.h"
 
 #include <stdlib.h>
@@ -10,14 +11,9 @@ enum {
     FEW = 24, /* entries that insertion sorts faster than another pass would */
 };
 
-static unsigned bit_length(uint64_t value)
-{
-    return value == 0 ? 0 : 64 - (unsigned)__builtin_clzll(value);
-}
-
 fm_key_range fm_key_range_of(uint64_t low, uint64_t high, unsigned bits)
 {
-    const unsigned length = bit_length(high - low);
+    const unsigned length = fm_bit_width(high - low);
     return (fm_key_range){low, length > bits ? length - bits : 0};
 }
 
@@ -107,7 +103,7 @@ static void sort_roughly(fm_sort_index_entry *from, fm_sort_index_entry *to, siz
         return;
     }
     const fm_key_range range =
-        fm_key_range_of(low, high, FM_MIN(bit_length(count), MOST_RADIX_BITS));
+        fm_key_range_of(low, high, FM_MIN(fm_bit_width(count), MOST_RADIX_BITS));
     const size_t parts = fm_key_part(range, high) + 1;
     memset(counts, 0, parts * sizeof *counts);
     for (size_t i = 0; i < count; i++) {

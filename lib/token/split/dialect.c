@@ -39,13 +39,6 @@ static const struct {
     {'Z', "\\Z", NULL},
 };
 
-static bool take(fm_span *rest, const char *prefix)
-{
-    const bool found = fm_span_starts_with(*rest, prefix);
-    *rest = fm_span_after(*rest, found ? strlen(prefix) : 0);
-    return found;
-}
-
 static bool copy(fm_span *rest, size_t size, fm_buffer *out)
 {
     fm_buffer_add(out, rest->data, size);
@@ -53,16 +46,11 @@ static bool copy(fm_span *rest, size_t size, fm_buffer *out)
     return true;
 }
 
-static bool is_one_of(char byte, const char *bytes)
-{
-    return byte != '\0' && strchr(bytes, byte) != NULL;
-}
-
 /* How many bytes from `from` are among `bytes`. */
 static size_t run_of(fm_span text, size_t from, const char *bytes)
 {
     size_t at = from;
-    while (at < text.size && is_one_of(text.data[at], bytes)) {
+    while (at < text.size && fm_is_one_of(text.data[at], bytes)) {
         at++;
     }
     return at - from;
@@ -90,7 +78,7 @@ static bool respell_property(fm_span *rest, fm_buffer *out)
     }
     const size_t start = rest->data[3] == '^' ? 4 : 3;
     copy(rest, start, out);
-    if (close - start > 2 || !is_one_of(rest->data[0], "CLMNPSZ")) {
+    if (close - start > 2 || !fm_is_one_of(rest->data[0], "CLMNPSZ")) {
         fm_buffer_add_text(out, script_prefix());
     }
     return copy(rest, close + 1 - start, out);
@@ -130,7 +118,8 @@ static bool respell_escape(fm_span *rest, bool in_class, fm_buffer *out)
     const fm_character escaped = fm_character_at(rest->data + 1);
     const bool names_something =
         escaped.size == 1 && (escaped.is & (FM_CHARACTER_LETTER | FM_CHARACTER_NUMBER));
-    return (!names_something || is_one_of(letter, "dDtnrfae")) && copy(rest, 1 + escaped.size, out);
+    return (!names_something || fm_is_one_of(letter, "dDtnrfae")) &&
+           copy(rest, 1 + escaped.size, out);
 }
 
 /* A class inside a class adds its members to it. */
@@ -159,8 +148,8 @@ static bool respell_class(fm_span *rest, fm_buffer *out)
                 return false;
             }
         } else {
-            const bool plain =
-                byte == '-' ? at_edge || fm_span_starts_with(*rest, "-]") : is_one_of(byte, ".:=");
+            const bool plain = byte == '-' ? at_edge || fm_span_starts_with(*rest, "-]")
+                                           : fm_is_one_of(byte, ".:=");
             fm_buffer_add(out, "\\", plain);
             copy(rest, 1, out);
         }
@@ -179,7 +168,7 @@ static bool respell_opening(fm_span *rest, fm_buffer *out)
             return copy(rest, strlen(same[i]), out);
         }
     }
-    if (take(rest, "(?m:")) {
+    if (fm_span_take(rest, "(?m:")) {
         fm_buffer_add_text(out, "(?s:");
         return true;
     }
@@ -187,7 +176,7 @@ static bool respell_opening(fm_span *rest, fm_buffer *out)
         return false;
     }
     fm_buffer_add_text(out, "(?:");
-    return take(rest, "(");
+    return fm_span_take(rest, "(");
 }
 
 /* A + after {1,3}, or a ? after {2}, repeats the repeat. `atom` is where its subject starts. */
@@ -216,14 +205,16 @@ static void respell_interval(fm_span *rest, size_t atom, fm_buffer *out)
 
 bool fm_respell_for_pcre2(fm_span *rest, fm_buffer *out)
 {
-    fm_buffer_add_text(out, take(rest, "(?i)") ? "(?i)" : take(rest, "(?m)") ? "(?s)" : "");
+    fm_buffer_add_text(out, fm_span_take(rest, "(?i)")   ? "(?i)"
+                            : fm_span_take(rest, "(?m)") ? "(?s)"
+                                                         : "");
     size_t groups[DEEPEST_GROUP];
     size_t depth = 0;
     size_t atom = out->size;
     bool ok = true;
     while (ok && rest->size > 0) {
         const char byte = rest->data[0];
-        atom = is_one_of(byte, "{?*+") ? atom : out->size;
+        atom = fm_is_one_of(byte, "{?*+") ? atom : out->size;
         if (byte == '{') {
             respell_interval(rest, atom, out);
         } else if (byte == '\\') {

@@ -179,7 +179,7 @@ static const char *match_tekken(const char *at, const char *end)
 
 static const char *ascii_letters(const char *at, const char *end)
 {
-    while (at < end && (*at | ('a' - 'A')) >= 'a' && (*at | ('a' - 'A')) <= 'z') {
+    while (at < end && fm_is_letter(*at)) {
         at++;
     }
     return at;

@@ -18,7 +18,7 @@ static size_t count_digits(fm_span text)
 
 static bool is_among(fm_span text, size_t at, const char *bytes)
 {
-    return at < text.size && fm_span_find(fm_span_of(bytes), text.data[at]) != FM_NONE;
+    return at < text.size && fm_is_one_of(text.data[at], bytes);
 }
 
 static bool starts_with_month(fm_span text)

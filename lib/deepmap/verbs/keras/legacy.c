@@ -38,13 +38,10 @@ static const renaming renamed_classes[] = {
 
 static bool add_object(const converter *self, object at, fm_error *error);
 
-/* A comma, unless an array or object has just been opened. */
 static fm_buffer *separate(const converter *self)
 {
-    fm_buffer *out = &self->job->out;
-    const int last = out->size > 0 ? (unsigned char)out->data[out->size - 1] : '[';
-    fm_buffer_add(out, ",", last != '[' && last != '{');
-    return out;
+    fm_json_separate(&self->job->out);
+    return &self->job->out;
 }
 
 static fm_buffer *add_key(const converter *self, const fm_json *key)
