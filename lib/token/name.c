@@ -4,19 +4,18 @@
 #include "text/spelling.h"
 #include "token/decoder.h"
 
+#include <inttypes.h>
+
 enum {
     SPECIALS_SHOWN = 4,
 };
 
-static bool refuse_token(const fm_tokenizer *tokenizer, const char *option, fm_span token,
-                         fm_error *error)
+static void list_specials(const fm_tokenizer *tokenizer, fm_spelling *spelling, fm_error *error)
 {
-    fm_fail_usage(error, "%s '%s' is not a token of this tokeniser", option, FM_SHOW(token));
-    fm_spelling spelling = {.word = token};
     size_t count = 0;
     size_t place = 0;
     for (fm_span special; fm_tokenizer_next_special(tokenizer, &place, &special); count++) {
-        fm_spelling_offer(&spelling, special);
+        fm_spelling_offer(spelling, special);
         if (count < SPECIALS_SHOWN) {
             fm_error_append(error, "%s'%s'", count == 0 ? ", whose special tokens are " : ", ",
                             FM_SHOW(special));
@@ -25,8 +24,24 @@ static bool refuse_token(const fm_tokenizer *tokenizer, const char *option, fm_s
     if (count > SPECIALS_SHOWN) {
         fm_error_append(error, " and %zu more", count - SPECIALS_SHOWN);
     }
-    fm_spelling_suggest(&spelling, error);
-    return false;
+}
+
+/* <s> and </s> mark a document for some models. Qwen and Gemma have them too, but as HTML's tags.
+ */
+static bool is_mere_tag(const fm_tokenizer *tokenizer, fm_span token)
+{
+    if (!fm_span_is(token, "<s>") && !fm_span_is(token, "</s>")) {
+        return false;
+    }
+    size_t place = 0;
+    bool has_specials = false;
+    for (fm_span special; fm_tokenizer_next_special(tokenizer, &place, &special);) {
+        if (fm_span_equal(special, token)) {
+            return false;
+        }
+        has_specials = true;
+    }
+    return has_specials;
 }
 
 bool fm_token_read_name(const fm_tokenizer *tokenizer, const char *option, const char *text,
@@ -42,10 +57,22 @@ bool fm_token_read_name(const fm_tokenizer *tokenizer, const char *option, const
         *id = (uint32_t)number;
         return true;
     }
-    if (fm_tokenizer_find(tokenizer, token, id)) {
-        return true;
+    const fm_next found = fm_tokenizer_find(tokenizer, token, id)
+                              ? FM_NEXT_ITEM
+                              : fm_tokenizer_find_decoded(tokenizer, token, id, error);
+    fm_spelling spelling = {.word = token};
+    if (found == FM_NEXT_END) {
+        fm_fail_usage(error, "%s '%s' is not a token of this tokeniser", option, FM_SHOW(token));
+        list_specials(tokenizer, &spelling, error);
+        fm_spelling_suggest(&spelling, error);
+        return false;
     }
-    const fm_next found = fm_tokenizer_find_decoded(tokenizer, token, id, error);
-    return found == FM_NEXT_END ? refuse_token(tokenizer, option, token, error)
-                                : found == FM_NEXT_ITEM;
+    if (found == FM_NEXT_ITEM && is_mere_tag(tokenizer, token)) {
+        fm_fail_usage(error, "%s '%s' is plain text to this tokeniser", option, text);
+        list_specials(tokenizer, &spelling, error);
+        fm_error_append(error, "; name the model's own token, or insist with %s %" PRIu32, option,
+                        *id);
+        return false;
+    }
+    return found == FM_NEXT_ITEM;
 }

@@ -260,3 +260,13 @@ assert json.load(open("text", "rb")) == " " * 300000 + "x" + "\u0323" * 100000 +
     refuses '{"a":1}' "is not a list or a string; name one with --at" truncate 1
     misused "truncate needs a whole number" truncate 1.5
 }
+
+@test "</s> is no end token where the tokeniser has it as plain text" {
+    small added.json '.added_tokens[1].special = false'
+    small vocab.json 'del(.added_tokens[1]) | .model.vocab["</s>"] = 4 | .added_tokens[0].id = 5 | del(.post_processor)'
+    misused "plain text to this tokeniser, whose special tokens are '<s>'" tokenize vocab.json --append '</s>'
+    misused "insist with --append 5" tokenize added.json --append '</s>'
+    maps '"a"' '[4,0,5]' tokenize added.json --append 5
+    small none.json '.added_tokens[].special = false'
+    maps '"a"' '[4,0,5]' tokenize none.json --append '</s>'
+}
