@@ -230,6 +230,12 @@ bool fm_hosts_has(const fm_hosts *hosts, fm_span url, fm_buffer *scratch)
     return false;
 }
 
+bool fm_is_prose(fm_span text)
+{
+    return fm_span_find(text, ' ') != FM_NONE &&
+           fm_span_count(authority_of(fm_span_trim(text)), ' ') > 3;
+}
+
 void fm_hosts_free(fm_hosts *hosts)
 {
     free(hosts->hashes);

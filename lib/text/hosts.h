@@ -27,6 +27,9 @@ bool fm_hosts_seal(fm_hosts *hosts, fm_error *error);
  */
 bool fm_hosts_has(const fm_hosts *hosts, fm_span url, fm_buffer *scratch);
 
+/* Whether several words stand where a URL has its host. One damaged URL is not enough for that. */
+bool fm_is_prose(fm_span text);
+
 void fm_hosts_free(fm_hosts *hosts);
 
 #endif

@@ -67,7 +67,7 @@ measured() {
         deepmap check --at measures --schema gopher in.jsonl
     fails 1 'as with --at measures' deepmap filter --schema gopher -j 3 in.jsonl -o in.jsonl
     fails 1 'as with --at measures' deepmap filter --schema gopher --report why in.jsonl
-    gives '' deepmap filter --at . --schema gopher <<<'{"words":60}'
+    fails 1 'expected the key "mean_word_length"' deepmap filter --at . --schema gopher <<<'{"words":60}'
     fails 1 "which has" deepmap filter --schema gofer in.jsonl
     echo true >fineweb
     deepmap filter --at measures --schema fineweb in.jsonl | cmp - in.jsonl
@@ -135,4 +135,17 @@ END
 
 @test "--not-in --words tells signs apart" {
     gives '"2*3?"\n' deepmap filter --not-in <(echo '"2 + 3"') --words <<<'"2+3?" "2*3?"'
+}
+
+@test "a test that is put to the wrong field is an error, and not a verdict on every page" {
+    deepmap measure --at text "$DATA/sample/crawl.warc.wet" >all.jsonl
+    deepmap measure --at text --only words "$DATA/sample/crawl.warc.wet" >some.jsonl
+    fails 1 'as with --at measures' deepmap filter --at text --schema gopher all.jsonl
+    fails 1 'as with --at measures' deepmap filter --schema fineweb all.jsonl
+    fails 1 'leave out --only' deepmap filter --at measures --schema gopher some.jsonl
+    gives '' deepmap filter --at measures --schema gopher <<<'{"measures":null}'
+    echo spam.example >blocked.txt
+    fails 1 "name the URL's field" deepmap filter --at text --not --host-in blocked.txt all.jsonl
+    gives '"http://a b.example/c d e f g"\n' deepmap filter --not --host-in blocked.txt <<<'"http://a b.example/c d e f g"'
+    fails 1 'takes --min-length' deepmap filter --at text --min 200 all.jsonl
 }

@@ -176,20 +176,6 @@ static bool finish_check(fm_job *job, fm_error *error)
     return fail_with_report(job);
 }
 
-/* The installed schemas are for the measures, so with --at forgotten they fit no record. */
-static bool finish_filter(fm_job *job, fm_error *error)
-{
-    const fm_condition_list *conditions = fm_conditions_of(job);
-    const char *schema = conditions->items->schema;
-    return schema == NULL || job->options->at.count > 0 || job->records == 0 ||
-           ((const checker *)job->state)->failed_records < job->records ||
-           !fm_is_schema_name(schema) ||
-           fm_fail(error,
-                   "no record fits the schema %s; name what it is for, as with --at measures, or "
-                   "give --at . for the whole record",
-                   schema);
-}
-
 static void stop(void *state)
 {
     checker *self = state;
@@ -220,5 +206,4 @@ static const fm_option filter_options[] = {
 
 const fm_deepmap_verb fm_verb_check = {JUDGING_VERB, .options = check_options, .merge = merge,
                                        .finish = finish_check, .keeps_order = true};
-const fm_deepmap_verb fm_verb_filter = {JUDGING_VERB, .options = filter_options, .merge = merge,
-                                        .finish = finish_filter};
+const fm_deepmap_verb fm_verb_filter = {JUDGING_VERB, .options = filter_options};

@@ -165,7 +165,7 @@ static bool judge_string(const fm_criteria *criteria, fm_tester *tester, fm_job 
                !fm_phrase_list_finds(&criteria->phrases, text, &job->scratch)) {
         *verdict = (fm_verdict){node, FM_TEST_CONTAINS_ANY};
     } else if (criteria->hosts.count > 0 && !fm_hosts_has(&criteria->hosts, text, &job->scratch)) {
-        *verdict = (fm_verdict){node, FM_TEST_HOST_IN};
+        *verdict = (fm_verdict){node, fm_is_prose(text) ? FM_TEST_URL : FM_TEST_HOST_IN};
     } else if (criteria->pattern_count > 0) {
         fm_next found = FM_NEXT_END;
         for (size_t i = 0; found == FM_NEXT_END && i < criteria->pattern_count; i++) {
@@ -186,6 +186,10 @@ static bool judge_by_schema(const fm_criteria *criteria, fm_tester *tester, cons
                               fm_schema_wanted_number(&criteria->schema, &tester->validator) &&
                               fm_json_is_number(fm_json_raw_string(miss));
     *verdict = (fm_verdict){miss, wants_number ? FM_TEST_CELL_TYPE : FM_TEST_SCHEMA};
+    /* A page that breaks a rule fails at one measure. Only what lacks them fails as a whole. */
+    if (criteria->needs_measures && miss == node && node->type != FM_JSON_NULL) {
+        verdict->test = FM_TEST_MEASURES;
+    }
     return ok;
 }
 

@@ -40,6 +40,8 @@ typedef enum {
     FM_TEST_NUMBER,
     FM_TEST_SPELLING,
     FM_TEST_ZONE,
+    FM_TEST_URL,
+    FM_TEST_MEASURES,  /* which gopher and fineweb are for */
     FM_TEST_CELL_TYPE, /* the schema wants a number, which the cell would be under --numbers */
 } fm_test;
 
@@ -73,6 +75,7 @@ typedef struct {
     fm_hosts hosts;
     fm_buffer schema_text;
     fm_schema schema;
+    bool needs_measures;
     fm_item_set wanted;
     fm_item_set unwanted;
 } fm_criteria;

@@ -91,10 +91,14 @@ static void add_expected(const fm_criteria *criteria, const fm_tester *tester, f
     case FM_TEST_HOST_IN:
         add_list("a URL with a host of", tests->lists[FM_LIST_HOST_IN], error);
         break;
+    case FM_TEST_URL:
+        fm_error_append(error, "a URL");
+        break;
     case FM_TEST_IN:
         add_list("a value that is in", tests->lists[FM_LIST_IN], error);
         break;
     case FM_TEST_SCHEMA:
+    case FM_TEST_MEASURES:
     case FM_TEST_CELL_TYPE:
     case FM_TEST_NOT_IN:
         break;
@@ -117,7 +121,8 @@ void fm_criteria_explain(const fm_criteria *criteria, const fm_tester *tester, f
 {
     const fm_json *node = verdict.node;
     fm_fail(message, "at %s: ", fm_job_path(job, node).text);
-    if (verdict.test == FM_TEST_SCHEMA || verdict.test == FM_TEST_CELL_TYPE) {
+    if (verdict.test == FM_TEST_SCHEMA || verdict.test == FM_TEST_CELL_TYPE ||
+        verdict.test == FM_TEST_MEASURES) {
         fm_schema_explain(&criteria->schema, &tester->validator, job->root, message);
     } else if (verdict.test == FM_TEST_NOT_IN && criteria->tests->near) {
         fm_error_append(
@@ -141,6 +146,15 @@ void fm_criteria_explain(const fm_criteria *criteria, const fm_tester *tester, f
         fm_error_append(message,
                         "; --at '%s[]' tests each value in it, and with --any one is enough",
                         fm_job_path(job, node).text);
+    } else if (verdict.test == FM_TEST_MEASURES) {
+        fm_error_append(message,
+                        "; %s needs all that 'deepmap measure' adds, so name that, as with --at "
+                        "measures, and leave out --only",
+                        criteria->tests->schema);
+    } else if (verdict.test == FM_TEST_URL) {
+        fm_error_append(message, "; name the URL's field with --at");
+    } else if (verdict.test == FM_TEST_NUMBER && fm_span_count(fm_json_text(node), ' ') > 3) {
+        fm_error_append(message, "; a text's length takes --min-length and --max-length");
     } else if (verdict.test == FM_TEST_NUMBER) {
         fm_error_append(message, "%s", fm_job_number_advice(job, node));
     } else if (verdict.test == FM_TEST_SPELLING) {

@@ -6,11 +6,17 @@
 
 #define EXTENSION ".json"
 
-bool fm_is_schema_name(const char *name)
+/* A bare word names an installed schema, unless a file has that name. */
+static bool is_schema_name(const char *name)
 {
     struct stat status;
     return strpbrk(name, "./") == NULL && !fm_is_standard_stream(name) &&
            (stat(name, &status) != 0 || S_ISDIR(status.st_mode));
+}
+
+bool fm_is_quality_schema(const char *name)
+{
+    return (strcmp(name, "gopher") == 0 || strcmp(name, "fineweb") == 0) && is_schema_name(name);
 }
 
 static bool is_schema_file(fm_span name)
@@ -43,7 +49,7 @@ bool fm_read_schema(fm_schema *schema, fm_buffer *text, const char *name, size_t
                     fm_error *error)
 {
     fm_buffer installed = {0};
-    bool ok = !fm_is_schema_name(name) || find_installed(name, &installed, error);
+    bool ok = !is_schema_name(name) || find_installed(name, &installed, error);
     const char *path = installed.size > 0 ? fm_buffer_text(&installed) : name;
     ok = ok && fm_read_file(path, limit, text, error);
     if (ok && !fm_schema_compile(schema, fm_buffer_span(text), error)) {

@@ -8,8 +8,8 @@
 #include "text/option.h"
 #include "json/schema/schema.h"
 
-/* A bare word names an installed schema, unless a file has that name. */
-bool fm_is_schema_name(const char *name);
+/* Whether it names one of the two installed schemas that test the measures. */
+bool fm_is_quality_schema(const char *name);
 
 /* `name` is a file's path, or else an installed schema's name. The schema borrows `text`. */
 bool fm_read_schema(fm_schema *schema, fm_buffer *text, const char *name, size_t limit,

@@ -101,6 +101,7 @@ static bool read_files(fm_criteria *criteria, fm_job *lead, fm_error *error)
 {
     const fm_tests *tests = criteria->tests;
     const fm_texts phrases = tests->lists[FM_LIST_CONTAINS_ANY];
+    criteria->needs_measures = tests->schema != NULL && fm_is_quality_schema(tests->schema);
     criteria->phrases.ignores_case = tests->ignore_case;
     return (phrases.count == 0 ||
             fm_phrase_list_read(&criteria->phrases, phrases, lead->limit, error)) &&
