@@ -143,7 +143,7 @@ load deepmap
     maps '[10,NaN,9,2.0,2,-Infinity,9007199254740993,9007199254740992]' \
         '[-Infinity,2.0,2,9,10,9007199254740992,9007199254740993,NaN]' sort
     maps '[NaN,2.0,2,10] [] null' "$(lines '[10,2.0,2,NaN]' '[]' null)" sort --reverse
-    refuses '[1,"2"]' 'at .[1]: "2" is not a number' sort
+    refuses '[1,"x"]' 'at .[1]: "x" is not a number' sort
 }
 
 @test "product multiplies exactly, and uid joins ids" {

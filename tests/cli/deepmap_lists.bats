@@ -85,3 +85,12 @@ load deepmap
     fails 2 "--step needs --records" chunk -C 99 --step 1
     fails 2 "then chunk -o" chunk -l 2 --step 1 -o 'x{n}'
 }
+
+@test "sort, product and --with read strings and cells as numbers" {
+    maps '["10",9,"+9.5","09","9007199254740993","9007199254740992"]' \
+        '[9,"09","+9.5","10","9007199254740992","9007199254740993"]' sort
+    maps '{"shape":"2x3x4"}' '{"shape":24}' split x --at shape 'then' product --at shape
+    gives '{"loss":1}\n' deepmap collate --slurp --with mean -f csv <<<$'loss\n.5\n1.5'
+    maps '[{"a":"10"},{"a":"+9"}]' '{"a":9}' collate --with min
+    refuses '["1","NA"]' '"NA" is not a number' product
+}

@@ -4,6 +4,7 @@
 #ifndef FM_DEEPMAP_ENGINE_CELL_NUMBER_H
 #define FM_DEEPMAP_ENGINE_CELL_NUMBER_H
 
+#include "base/arena.h"
 #include "deepmap/engine/job.h"
 #include "format/number_text.h"
 
@@ -18,6 +19,18 @@ static inline bool fm_is_text_cell(const fm_job *job, const fm_json *node)
  * Any other node is given back.
  */
 const fm_json *fm_job_as_number(fm_job *job, const fm_json *node, fm_json *room);
+
+/* Numbers that last together, some of which may have been strings. A zeroed one is ready. */
+typedef struct {
+    fm_json_list list;
+    fm_arena made;
+} fm_numbers;
+
+void fm_numbers_clear(fm_numbers *numbers);
+void fm_numbers_free(fm_numbers *numbers);
+
+/* Adds the number that the node is or holds. Gives FM_NEXT_END if there is none. */
+fm_next fm_numbers_add(fm_numbers *numbers, fm_job *job, const fm_json *node, fm_error *error);
 
 /* For a string that holds neither: what to do about that, starting with "; ". */
 static inline const char *fm_job_number_advice(fm_job *job, const fm_json *string)

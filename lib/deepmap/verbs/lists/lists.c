@@ -1,11 +1,13 @@
 /* The verbs that work on a picked list as a whole. */
 #include "deepmap/engine/arithmetic.h"
+#include "deepmap/engine/cell_number.h"
 #include "deepmap/engine/numbering.h"
 
 #include <stdlib.h>
 
 typedef struct {
     double nearest;
+    const fm_json *number;
     const fm_json *node;
 } sort_item;
 
@@ -13,7 +15,7 @@ typedef struct {
     uint64_t times;
     fm_buffer wanted;
     fm_numbering seen;
-    fm_json_list numbers;
+    fm_numbers numbers;
     sort_item *items;
     size_t capacity;
 } lister;
@@ -23,7 +25,7 @@ static void stop(void *state)
     lister *self = state;
     fm_buffer_free(&self->wanted);
     fm_numbering_free(&self->seen);
-    free(self->numbers.items);
+    fm_numbers_free(&self->numbers);
     free(self->items);
 }
 
@@ -147,16 +149,15 @@ static bool unique(fm_job *job, const fm_json *node, fm_error *error)
 
 static bool gather_numbers(fm_job *job, const fm_json *list, fm_error *error)
 {
-    fm_json_list *numbers = &((lister *)job->state)->numbers;
-    numbers->count = 0;
+    fm_numbers *numbers = &((lister *)job->state)->numbers;
+    fm_numbers_clear(numbers);
     FM_JSON_EACH_ELEMENT(element, list) {
-        if (element->type != FM_JSON_NUMBER) {
-            return fm_refuse(job, element, error,
+        const fm_next added = fm_numbers_add(numbers, job, element, error);
+        if (added != FM_NEXT_ITEM) {
+            return added == FM_NEXT_END &&
+                   fm_refuse(job, element, error,
                              "is not a number, which %s needs; cast or drop it",
                              job->options->verb);
-        }
-        if (!fm_json_list_add(numbers, element, error)) {
-            return false;
         }
     }
     return true;
@@ -169,8 +170,8 @@ static int compare_items(const void *a, const void *b, void *context)
     const sort_item *right = b;
     int order = (left->nearest > right->nearest) - (left->nearest < right->nearest);
     if (order == 0) {
-        const fm_span one = fm_json_text(left->node);
-        const fm_span other = fm_json_text(right->node);
+        const fm_span one = fm_json_text(left->number);
+        const fm_span other = fm_json_text(right->number);
         if (fm_is_nan(one) != fm_is_nan(other)) {
             return fm_is_nan(one) ? 1 : -1;
         }
@@ -192,9 +193,10 @@ static bool sort(fm_job *job, const fm_json *node, fm_error *error)
     if (!FM_RESERVE(self->items, self->capacity, (size_t)node->count + 1)) {
         return fm_fail_memory(error);
     }
-    for (size_t i = 0; i < node->count; i++) {
-        self->items[i] =
-            (sort_item){fm_json_number(self->numbers.items[i]), self->numbers.items[i]};
+    size_t count = 0;
+    FM_JSON_EACH_ELEMENT(element, node) {
+        const fm_json *number = self->numbers.list.items[count];
+        self->items[count++] = (sort_item){fm_json_number(number), number, element};
     }
     int direction = *(const bool *)job->settings ? -1 : 1;
     qsort_r(self->items, node->count, sizeof *self->items, compare_items, &direction);
@@ -209,7 +211,7 @@ static bool sort(fm_job *job, const fm_json *node, fm_error *error)
 
 static bool product(fm_job *job, const fm_json *node, fm_error *error)
 {
-    const fm_json_list *numbers = &((lister *)job->state)->numbers;
+    const fm_json_list *numbers = &((lister *)job->state)->numbers.list;
     if (node->type != FM_JSON_ARRAY) {
         return pass_null(job, node, error);
     }

@@ -1,5 +1,6 @@
 /* zip and collate: a list of rows to one value with lists at its leaves. */
 #include "deepmap/engine/arithmetic.h"
+#include "deepmap/engine/cell_number.h"
 #include "deepmap/engine/walk.h"
 #include "deepmap/exec/exec.h"
 #include "deepmap/verbs/structure/padding.h"
@@ -24,7 +25,7 @@ typedef struct {
     fm_in_step walk;
     fm_padding padding;
     fm_scanner fill;
-    fm_json_list numbers;
+    fm_numbers numbers;
 
     fm_buffer slurped;
     fm_scanner scanner;
@@ -38,20 +39,21 @@ static bool reduce_column(fm_job *job, const fm_json *const *column, const fm_js
 {
     zipper *self = job->state;
     const fm_reduction reduction = settings_of(job)->reduction;
-    self->numbers.count = 0;
+    fm_numbers_clear(&self->numbers);
     for (size_t row = 0; row < self->walk.rows; row++) {
         const fm_json *node = column[row] != NULL ? column[row] : self->walk.fill;
-        if (node->type != FM_JSON_NUMBER) {
+        const fm_next added = fm_numbers_add(&self->numbers, job, node, error);
+        if (added == FM_NEXT_END) {
             fm_in_step_blame(&self->walk, job, node, error);
             fm_error_append(error, ", and --with %s needs numbers; drop or cast that first",
                             fm_reduction_names[reduction - FM_REDUCE_SUM]);
-            return false;
         }
-        if (!fm_json_list_add(&self->numbers, node, error)) {
+        if (added != FM_NEXT_ITEM) {
             return false;
         }
     }
-    return fm_reduce(job, reduction, self->numbers.items, self->numbers.count, sample, error);
+    return fm_reduce(job, reduction, self->numbers.list.items, self->numbers.list.count, sample,
+                     error);
 }
 
 static bool list_column(fm_job *job, const fm_json *const *column, const fm_json *sample,
@@ -190,7 +192,7 @@ static void stop(void *state)
     fm_scanner_free(&self->fill);
     fm_scanner_free(&self->scanner);
     fm_buffer_free(&self->slurped);
-    free(self->numbers.items);
+    fm_numbers_free(&self->numbers);
     free(self->origins);
 }
 
