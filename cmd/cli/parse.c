@@ -110,6 +110,12 @@ static bool check_pattern(const parser *self, const fm_option *option, fm_error 
                          FM_SHOW(fm_span_of(next)), option->name);
 }
 
+static bool refuse_for_verb(const fm_cli *cli, fm_span option, fm_error *error)
+{
+    return fm_fail_usage(error, "%s does not take --%s; see '%s %s --help'", cli->verb->name,
+                         FM_SHOW(option), cli->command->name, cli->verb->name);
+}
+
 static bool take_option(const parser *self, fm_cli *cli, int code, fm_error *error)
 {
     const fm_catalog *catalog = &self->catalog;
@@ -125,7 +131,7 @@ static bool take_option(const parser *self, fm_cli *cli, int code, fm_error *err
         return fm_fail_usage(error, "--%s needs an argument: %s", option->name, option->argument);
     }
     if (cli->verb != NULL && !fm_catalog_applies(entry, cli->verb)) {
-        return fm_fail_usage(error, "%s does not take --%s", cli->verb->name, option->name);
+        return refuse_for_verb(cli, fm_span_of(option->name), error);
     }
     if (entry->scope == FM_OF_INPUT && cli != cli->whole->first) {
         return fm_fail_usage(error, "--%s says how to read the input; give it to the first step",
@@ -228,7 +234,7 @@ static bool check_name(const fm_cli *cli, const fm_catalog *catalog, const char 
     fm_catalog all = {.count = 0};
     fm_catalog_add_all(&all, cli->command);
     return cli->verb != NULL && fm_catalog_find(&all, name) != NULL &&
-           fm_fail_usage(error, "%s does not take --%s", cli->verb->name, FM_SHOW(name));
+           refuse_for_verb(cli, name, error);
 }
 
 /* The word `then` ends a step, unless the verb still needs an argument. */

@@ -346,7 +346,8 @@ static bool find_shape(shaping *shape, const fm_json *record)
     return is_pair || has_list || (question != NULL && keys[PART_ANSWER] != NULL) ||
            fm_fail(shape->error,
                    "the record has no chat; it needs 'conversations' or 'messages', 'instruction' "
-                   "with 'output', 'prompt' with 'completion', or 'chosen' with 'rejected'");
+                   "with 'output', 'prompt' with 'completion', or 'chosen' with 'rejected'; "
+                   "'deepmap rename' gives fields those names");
 }
 
 static bool add_tools(const shaping *shape, const fm_json *key)

@@ -130,6 +130,8 @@ void fm_path_explain_miss(const fm_path *path, const fm_json *root, fm_error *er
     }
     if (path->text[0] != '.' && strpbrk(path->text, ".[") != NULL) {
         fm_error_append(error, "; a path starts with a dot, as in '.%s'", path->text);
+    } else if (path->text[0] != '.' && strchr(path->text, ',') != NULL) {
+        fm_error_append(error, "; for several fields, repeat the option");
     }
     free(reached.items);
 }

@@ -208,7 +208,8 @@ fm_tokenizer *fm_tokenizer_open(const char *path, fm_reporter *reporter, fm_erro
     if (fm_buffer_check(&name, error) && map_whole(&source, file, error)) {
         tokenizer = fm_tokenizer_parse(source.window, source.name, reporter, error);
     } else if (may_be_model) {
-        fm_error_append(error, "; a model's name is not enough, so download its tokenizer.json");
+        fm_error_append(error, "; a model's name is not enough, so download its tokenizer.json, "
+                               "and for chat its template and settings too");
     }
     fm_source_close(&source);
     fm_buffer_free(&name);

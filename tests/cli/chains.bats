@@ -39,7 +39,7 @@ numbered() {
     fails 2 '--output says how to write the output' chunk -l 1 in.jsonl -o 'a{n}' 'then' cat
     fails 2 'must be the first step' deepmap cat in.jsonl 'then' shuffle --mix 1:in.jsonl
     fails 2 '--verify cannot be used in a chain' chunk --verify in.jsonl 'then' cat
-    fails 2 'lower does not take --near' deepmap cat in.jsonl 'then' lower --near
+    fails 2 "lower does not take --near; see 'deepmap lower --help'" deepmap cat in.jsonl 'then' lower --near
     fails 2 'needs a file of its own' \
         deepmap dedupe --rejects r.jsonl in.jsonl 'then' filter --at n --min 2 --rejects r.jsonl
     same "$(ls)" in.jsonl

@@ -262,3 +262,10 @@ with_call() {
     holds "$(on_terminal env -u NO_COLOR TERM=xterm)" $'assistant:\e[32m[[A<close>]]\e[0m'
     holds "$(on_terminal env NO_COLOR=1 TERM=xterm)" 'assistant:[[A<close>]];'
 }
+
+@test "what a first try lacks is named" {
+    model
+    fails 1 '--at chosen --prefix chosen_' deepmap messages 'then' chat m <<<'{"prompt":"a","chosen":"b","rejected":"c"}'
+    fails 1 "'deepmap rename'" deepmap messages <<<'{"problem":"a","solution":"b"}'
+    fails 1 'its template and settings too' deepmap chat Some/Model <<<'{}'
+}

@@ -69,6 +69,8 @@ load deepmap
     holds "$(deepmap stats --quantiles 10 --plot in.jsonl)" "min=1 p10=200 max=2000"
     misused "from 0 to 100" stats --quantiles 101
     misused "from 0 to 100" stats --quantiles 5,
+    misused "95 for 0.95" stats --quantiles 0.5,0.95,1
+    holds "$(deepmap stats --quantiles 0.5,50 in.jsonl)" '"p0.5":10,'
     misused "twice" stats --quantiles 5,5.0
 }
 

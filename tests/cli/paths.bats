@@ -110,3 +110,7 @@ CHAT='{"m":[{"role":"system","text":"s"},{"role":"user","text":"hi"},{"role":"bo
     fails 1 "while the rest of its column does not" deepmap upper --at '.a[0]' in.parquet
     gives '{"a":[68,68]}\n' deepmap length --at '.a[]' in.parquet
 }
+
+@test "fields with commas between get advice" {
+    refuses '{"a":1,"b":2}' 'for several fields, repeat the option' pick --at a,b
+}

@@ -212,8 +212,11 @@ static const fm_json *find_list(fm_job *job, fm_error *error)
                                                   : NULL;
     const fm_json *object = list == NULL ? NULL : fm_json_object_around(job->root, list);
     if (object == NULL) {
-        (void)fm_fail(error, is_picked
-                                 ? "--at must lead to one member in each record"
+        const bool is_pair = fm_json_member(job->root, fm_span_of("chosen")) != NULL;
+        (void)fm_fail(error, is_picked ? "--at must lead to one member in each record"
+                             : is_pair
+                                 ? "the record is a preference pair; after 'deepmap messages', "
+                                   "take each side in turn, as with --at chosen --prefix chosen_"
                                  : "the record has no 'messages'; name its list with --at, or "
                                    "put 'deepmap messages' first");
         return NULL;

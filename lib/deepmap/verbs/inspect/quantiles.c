@@ -37,6 +37,8 @@ bool fm_quantiles_parse(fm_quantiles *wanted, const char *text, bool plots, fm_e
 {
     *wanted = (fm_quantiles){{PER_CENT, ALL - PER_CENT}, .first = plots ? 2 : 0};
     wanted->count = wanted->first;
+    uint64_t greatest = 0;
+    bool has_fraction = false;
     for (fm_span rest = fm_span_of(text), item; fm_span_split(&rest, ',', &item);) {
         uint64_t part = 0;
         if (!fm_parse_fixed(fm_span_trim(item), PLACES, &part) || part > ALL ||
@@ -52,8 +54,12 @@ bool fm_quantiles_parse(fm_quantiles *wanted, const char *text, bool plots, fm_e
             }
         }
         wanted->parts[wanted->count++] = part;
+        greatest = FM_MAX(greatest, part);
+        has_fraction |= part % PER_CENT != 0;
     }
-    return true;
+    return greatest > PER_CENT || !has_fraction ||
+           fm_fail_usage(error, "--quantiles takes per cents, such as 95 for 0.95; if such small "
+                                "ones are meant, add one above 1");
 }
 
 void fm_quantiles_add_name(const fm_quantiles *wanted, size_t which, fm_buffer *out)
