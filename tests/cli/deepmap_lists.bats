@@ -57,6 +57,7 @@ load deepmap
     maps '{"l":[1,2],"n":2,"m":1} {"l":[1,2],"n":2,"m":3}' '{"l":[1,2],"n":2,"m":1}' \
         filter --at '.l[]' --any --same-as n --and --at '.l[0]' --same-as m
     gives 'a,B\n7,7.0\n' deepmap filter --at a --same-as b -f csv --to csv <<<$'a,B\n7,7.0\n007,7'
+    maps '{"a":"1.10","b":"1.1"}' '' filter --at a --same-as b
     refuses '{"a":1,"b":2}' "at .a: expected the value of 'b', 2, not 1" check --at a --same-as b
     refuses '{"a":1,"b":2}' "no field 'c'" filter --at a --not --same-as c
     misused "cannot read the path" filter --same-as '.a['
