@@ -75,7 +75,7 @@ static bool check_presence(const fm_conversation *chat, size_t number, fm_error 
         } else if (!field->is_blank && field->kind >= FM_FIELD_ARGUMENTS) {
             return fm_fail(error,
                            "the template leaves out %s tool call in message %zu; use a template "
-                           "that can show it, or leave such chats out with --rejects FILE",
+                           "that can show it, or leave such chats out",
                            field->kind == FM_FIELD_ARGUMENTS ? "the arguments of a" : "a",
                            number + 1);
         } else if (!field->is_blank && field->kind == FM_FIELD_CONTENT) {

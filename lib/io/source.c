@@ -7,6 +7,7 @@
 #include "os/pool.h"
 #include "text/number.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -31,10 +32,21 @@ const char *fm_source_name(const char *path)
     return fm_is_standard_stream(path) ? "standard input" : path;
 }
 
+static bool fail_to_open(const char *name, fm_error *error)
+{
+    const bool is_pattern = errno == ENOENT && strchr(name, '*') != NULL;
+    (void)fm_fail_system(error, name, "open");
+    if (is_pattern) {
+        fm_error_append(error,
+                        "; either no file matches, or quotes kept the pattern from the shell");
+    }
+    return false;
+}
+
 bool fm_source_status(const char *path, struct stat *status, fm_error *error)
 {
     if ((fm_is_standard_stream(path) ? fstat(STDIN_FILENO, status) : stat(path, status)) != 0) {
-        return fm_fail_system(error, fm_source_name(path), "open");
+        return fail_to_open(fm_source_name(path), error);
     }
     return !S_ISDIR(status->st_mode) ||
            fm_fail_at(error, fm_source_name(path), 0, "is a directory; name the files in it");
@@ -370,7 +382,7 @@ bool fm_source_open(fm_source *source, const char *path, const fm_source_options
         source->owns_descriptor = source->descriptor >= 0;
     }
     if (source->descriptor < 0 || fstat(source->descriptor, &source->status) != 0) {
-        return fm_fail_system(error, source->name, "open");
+        return fail_to_open(source->name, error);
     }
     if (S_ISFIFO(source->status.st_mode)) {
         fm_widen_pipe(source->descriptor);

@@ -47,6 +47,7 @@ becomes() {
 @test "an unknown role or shape is an error, or goes to --rejects" {
     fails 1 'input:2: the role "narrator" is unknown' deepmap messages \
         <<<$'{"messages":[]}\n{"conversations":[{"from":"narrator","value":"x"}]}'
+    fails 1 '--rejects FILE sets such records aside' deepmap messages <<<'{"text":"x"}'
     fails 1 'has no chat' deepmap messages <<<'{"text":"x"}'
     fails 1 'both "output" and "response"' deepmap messages <<<'{"prompt":"Q","output":"A","response":"B"}'
     fails 1 'starts with another' deepmap messages <<<"{\"system\":\"T\",\"messages\":[$SYSTEM]}"

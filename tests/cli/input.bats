@@ -220,3 +220,9 @@ CLEAN='[{"id":"1","name":"Zoë"},{"id":"2","name":"a, b"}]\n'
     same "$(cat first)" '[{"Rank":"1","Name":"OLIVIA","Count3":"3640"}]'
     holds "$(cat said)" ":6: note"
 }
+
+@test "a pattern in quotes is no input, and the error says why" {
+    echo 1 >a.jsonl
+    fails 1 'quotes kept the pattern from the shell' deepmap cat '*.jsonl'
+    fails 1 'quotes kept the pattern from the shell' shuffle '*.jsonl'
+}

@@ -8,7 +8,11 @@
 static inline bool fm_reject_chat(fm_job *job, fm_error *error)
 {
     static const fm_notice rejected = {FM_NOTE, "record was", "records were"};
-    if (job->options->rejects == NULL || fm_error_is_memory(error)) {
+    if (fm_error_is_memory(error)) {
+        return false;
+    }
+    if (job->options->rejects == NULL) {
+        fm_error_append(error, "; --rejects FILE sets such records aside");
         return false;
     }
     fm_report_case(job->reporter, &rejected, NULL, fm_job_line(job), 1, " rejected; the first: %s",
