@@ -46,7 +46,7 @@ typedef struct {
     struct fm_cache_table *_Atomic current;
     size_t table_count; /* at most two */
     size_t user_count;
-    size_t largest; /* bytes of entries in a table, however many users there are */
+    size_t largest; /* bytes of entries in a table, for any number of users; two pairs or more */
     bool narrow;    /* every id fits 16 bits */
 } fm_token_cache;
 

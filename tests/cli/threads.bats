@@ -11,7 +11,7 @@ alike() {
 
 @test "deepmap ends alike at any -j on JSON Lines, wherever a fault is" {
     alike jsonl 'deepmap snake IN' 'deepmap shape IN' 'deepmap dedupe --by text IN' \
-        'deepmap check --keep-going --at text --type string IN' 'deepmap rename label=y,none=x IN' \
+        'deepmap check --keep-going --at text --type string IN' 'deepmap rename --optional label=y,none=x IN' \
         'deepmap filter --at ids --min-length 2 --rejects r.csv --to json IN' \
         'deepmap pick --at text --at userId --to csv --bad-records bad IN'
 }

@@ -3,8 +3,9 @@
  * fit, each record is judged as it comes. From then on the verdicts wait for the end of the input.
  * They are the same either way. Under --lines, each line is a record to it.
  *
- *     for each record: fm_finder_make_room, fm_finder_add, and if it `has_overflowed` keep the
- * record; if any was kept: fm_finder_settle, and fm_verdicts_get for each of them; fm_finder_close.
+ *     for each record: fm_finder_make_room; fm_finder_add; keep it if the finder `has_overflowed`;
+ *     if any was kept: fm_finder_settle, and fm_verdicts_get for each of them;
+ *     fm_finder_close.
  */
 #ifndef FM_DEEPMAP_DEDUPE_FINDER_H
 #define FM_DEEPMAP_DEDUPE_FINDER_H

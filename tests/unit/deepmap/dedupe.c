@@ -141,11 +141,13 @@ static void find_within(uint64_t memory, bool keeps_records, uint64_t *found)
             prints[i] = print_of(value_of(record, i), i);
         }
         const fm_span bytes = {(const char *)prints, sizeof prints};
+        require(fm_finder_make_room(&finder, record, &error));
         require(fm_finder_add(&finder, bytes, record, &found[record], &error));
     }
     assert_int_equal(finder.has_overflowed, memory < 4 << 20);
     require(!finder.has_overflowed || fm_finder_settle(&finder, &error));
-    for (uint64_t record = finder.first_waiting; record < finder.end_waiting; record++) {
+    for (uint64_t record = finder.first_waiting;
+         finder.has_overflowed && record < finder.end_waiting; record++) {
         require(fm_verdicts_get(&finder.verdicts, record, &found[record], &error));
     }
     fm_finder_close(&finder);

@@ -88,7 +88,7 @@ static void cuts_and_a_cache_that_threads_share_change_no_id(void **state)
         fm_tokenizer *plain = open_small(names[i]);
         assert_int_not_equal(tokenizer->cuts.step, FM_NONE);
         plain->cuts.step = FM_NONE;
-        plain->cache->largest = 2 * sizeof(fm_cache_entry);
+        plain->cache->largest = 4 * sizeof(fm_cache_entry);
         comparison alone = {tokenizer, plain, .seed = 1};
         compare_with_plain(&alone);
         assert_int_equal(alone.differences, 0);
