@@ -5,8 +5,8 @@
  * Entries are dealt into bins by their keys' top bits as they come. Each bin is then small enough
  * to be sorted within the processor's cache, just before it is wanted.
  *
- *     fm_sort_index_start; fm_sort_index_add...; fm_sort_index_next_run until it ends; start again,
- * or fm_sort_index_free.
+ *     fm_sort_index_start; fm_sort_index_add...; fm_sort_index_next_run until it ends;
+ *     start again, or fm_sort_index_free.
  */
 #ifndef FM_STORE_SORT_SORT_INDEX_H
 #define FM_STORE_SORT_SORT_INDEX_H
