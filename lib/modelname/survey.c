@@ -242,7 +242,7 @@ static fm_walk_step date_file(void *context, const fm_tree_node *node, fm_error 
 bool fm_survey_date(fm_survey *survey, fm_checkpoint *checkpoint, fm_error *error)
 {
     const bool was_dated = checkpoint->is_dated;
-    const fm_tree_walk walk = {date_file, .context = &(dating){survey, checkpoint}};
+    const fm_tree_walk walk = {.enter = date_file, .context = &(dating){survey, checkpoint}};
     checkpoint->is_dated = true;
     return was_dated || walk_members(survey, checkpoint, walk, false, error);
 }
