@@ -9,14 +9,25 @@ enum {
     FEW_DIGITS = 20,
 };
 
+/* Short, with no exponent and no final zero, as most are. */
+static inline bool is_plain_number(fm_span text)
+{
+    bool is_plain = text.size <= FEW_DIGITS && text.data[text.size - 1] != '0';
+    for (size_t i = 0; is_plain && i < text.size; i++) {
+        is_plain = text.data[i] <= '9';
+    }
+    return is_plain;
+}
+
 static void add_number(fm_span text, fm_buffer *out)
 {
     fm_decimal number;
-    if (!fm_decimal_parse(text, '.', &number) || number.has_vast_exponent ||
+    if (is_plain_number(text) || !fm_decimal_parse(text, '.', &number) ||
+        number.has_vast_exponent ||
         (number.exponent.size == 0 &&
          number.whole.size + number.fraction.size == (size_t)number.count)) {
-        fm_buffer_add_span(
-            out, text); /* NaN, an infinity, an exponent past all use, or no zero to drop */
+        /* Or NaN, an infinity, an exponent past all use, or no zero to drop. */
+        fm_buffer_add_span(out, text);
     } else {
         fm_add_decimal(out, &number);
     }
@@ -75,15 +86,16 @@ static int compare_keys(const void *a, const void *b)
     return order != 0 ? order : (left->key > right->key) - (left->key < right->key);
 }
 
-/* Decoding never lengthens a string, so `names` is sized once and does not move. */
-static void sort_keys(const fm_json *object, named_key *keys, fm_buffer *names)
+/* Decoding never lengthens a string, so `names` is sized once and does not move. Gives the count.
+ */
+static size_t sort_keys(const fm_json *object, named_key *keys, fm_buffer *names)
 {
     size_t escaped_size = 0;
     FM_JSON_EACH_KEY(key, object) {
         escaped_size += key->escaped ? key->size : 0;
     }
     if (escaped_size > 0 && fm_buffer_reserve(names, escaped_size) == NULL) {
-        return;
+        return 0;
     }
     size_t count = 0;
     FM_JSON_EACH_KEY(key, object) {
@@ -95,24 +107,37 @@ static void sort_keys(const fm_json *object, named_key *keys, fm_buffer *names)
         }
         count++;
     }
-    qsort(keys, count, sizeof *keys, compare_keys);
+    if (count > FEW_KEYS) {
+        qsort(keys, count, sizeof *keys, compare_keys);
+        return count;
+    }
+    /* For a few keys, qsort's calls take longer than the sorting. */
+    for (size_t i = 1; i < count; i++) {
+        const named_key next = keys[i];
+        size_t place = i;
+        for (; place > 0 && fm_span_compare(keys[place - 1].name, next.name) > 0; place--) {
+            keys[place] = keys[place - 1];
+        }
+        keys[place] = next;
+    }
+    return count;
 }
 
 static void add_object(const fm_json *object, fm_buffer *out)
 {
-    named_key few[FEW_KEYS] = {0};
+    named_key few[FEW_KEYS];
     named_key *keys = object->count <= FEW_KEYS ? few : calloc(object->count, sizeof *keys);
     if (keys == NULL) {
         out->failed = true;
         return;
     }
     fm_buffer names = {0};
-    sort_keys(object, keys, &names);
+    const size_t count = sort_keys(object, keys, &names);
     out->failed |= names.failed;
     fm_buffer_add_byte(out, '{');
-    for (size_t i = 0; i < object->count && keys[i].key != NULL; i++) {
+    for (size_t i = 0; i < count; i++) {
         fm_buffer_add(out, ",", i > 0);
-        fm_json_add_string(out, keys[i].name);
+        add_string(keys[i].key, out);
         fm_buffer_add_byte(out, ':');
         fm_json_canonical(fm_json_value_of(keys[i].key), out);
     }
