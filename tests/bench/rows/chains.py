@@ -10,7 +10,7 @@ SAME_BYTES = agreement.same_shards(lambda path: [path.read_bytes()])
 JOB = ["deepmap filter --at text --min-length 200 text.parquet", "deepmap dedupe --near --by text",
        "deepmap tokenize gpt2.tokenizer --at text --as ids --special text --append '<|endoftext|>'",
        "chunk --pack ids=2048 --drop-last", "shuffle -s 1",
-       "chunk --tensor ids -l 50000 --force -o 'OUT/train-{n}.bin'"]
+       "chunk --tensor ids -l 50000 --force -o 'OUT/{n}.bin'"]
 
 
 def chain(steps: list[str]) -> str:
