@@ -27,7 +27,7 @@ INPUTS = [
 
 def as_released(command: str) -> str:
     """The same command, run by the programs of the last release."""
-    return re.sub(r"(^|[|;&(] *)(shuffle|chunk|deepmap|namebatch|modelname|scopegen) ",
+    return re.sub(r"(^|[|;&(] *|taskset -c \d+ )(shuffle|chunk|deepmap|namebatch|modelname|scopegen) ",
                   r"\1last-release/build/bin/\2 ", command)
 
 
