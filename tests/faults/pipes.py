@@ -58,13 +58,14 @@ def check(case):
             for index, call in enumerate(calls):
                 for action in (*faults_for(call), *signals_for(call)):
                     folder.restore(start, folder.look())
-                    statuses, _ = run(folder, commands, struck, FAULT=f"{index} {action}")
-                    verdict = judge(statuses, words is commands[-1], (call, action), before, after,
+                    # A pipe's reads differ in number from run to run, so another call may be struck.
+                    statuses, hit = run(folder, commands, struck, FAULT=f"{index} {action}")
+                    verdict = judge(statuses, words is commands[-1], (*hit, action), before, after,
                                     contents(folder.look()))
                     runs += 1
                     stopped += statuses[-1] != 0
                     if verdict:
-                        faults.append(f"{words[0]} FAULT='{index} {action}': {verdict}; {statuses}")
+                        faults.append(f"{words[0]} FAULT='{index} {action}' {hit}: {verdict}; {statuses}")
             assert stopped > 0, f"no fault in {words} ever stopped {case.line}"
     return runs, faults
 
