@@ -1,4 +1,7 @@
-/* What a job is, as the work folder records it, and whether a task agrees with that. */
+/*
+ * What a job is, as job.json and output.json record it, and whether a task agrees with that. An
+ * option that is absent, null or false was not given. A text that is not UTF-8 is a list of bytes.
+ */
 #include "stage/run.h"
 
 #include "os/folder.h"

@@ -11,7 +11,10 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-/* An extent is a link, items and a checksum. All numbers are little-endian. */
+/*
+ * An extent is a link, items and the XXH3-64 of those, seeded with seed + task * ranges + range.
+ * A key and a link's two numbers take 8 bytes, and an item's size 4. All are little-endian.
+ */
 enum {
     LINK_SIZE = 16,      /* the offset and size of the extent before; size 0 for none */
     ITEM_HEAD_SIZE = 12, /* the key and the size of the item that follows */

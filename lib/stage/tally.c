@@ -1,4 +1,10 @@
-/* What a task's share comes to, by which later stages place it and notice a change. */
+/*
+ * What a task's share comes to, by which later stages place it and notice a change. It is stored in
+ * count-I as JSON: `records`, and `digest` and `times` in 16 hexadecimal digits.
+ *
+ * The digest starts as the XXH3-64 of the header, or of no bytes. That of record j, with its line
+ * end, is multiplied by 2j + 1 and added. `times` mixes in each file's time in nanoseconds.
+ */
 #include "stage/run.h"
 
 #include "flow/reader.h"

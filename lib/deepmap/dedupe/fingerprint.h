@@ -9,7 +9,7 @@
 
 #include <stdint.h>
 
-/* `high` is never 0. */
+/* An XXH3-128 hash, but a `high` of 0 is changed to 1. */
 typedef struct {
     uint64_t high;
     uint64_t low;
@@ -21,7 +21,7 @@ typedef struct {
 /* Bytes of different kinds take different seeds, and so never match. */
 fm_fingerprint fm_fingerprint_of(fm_span bytes, uint64_t seed);
 
-/* What stands for both, in this order. */
+/* The hash of the four halves, each high before low and little-endian, with the seed 0. */
 fm_fingerprint fm_fingerprint_join(fm_fingerprint first, fm_fingerprint second);
 
 #endif

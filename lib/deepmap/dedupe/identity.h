@@ -1,5 +1,14 @@
 /*
- * The fingerprints by which dedupe compares a record, as feedmill-formats(5) fixes them.
+ * The fingerprints by which dedupe compares a record. Work folders store them, so they are fixed.
+ *
+ * A record without a signature has one: the hash, with the seed 0, of a piece for each value. A
+ * piece is a letter, a size in 8 little-endian bytes, and that many bytes. The letter is s for a
+ * string's label, w for its words and signs, and j for any other value's canonical JSON, which
+ * --words cuts around each string that is not a key. A string with a signature gives an empty m.
+ *
+ * Band b of a signature is hashed as values of 4 little-endian bytes, with the seed b + 1. That of
+ * a record's first signature is joined with that of each later one, and last, if there is more than
+ * one piece, with the hash of the pieces. Under --lines, a line is a string without its line end.
  */
 #ifndef FM_DEEPMAP_DEDUPE_IDENTITY_H
 #define FM_DEEPMAP_DEDUPE_IDENTITY_H

@@ -2,6 +2,12 @@
  * dedupe across machines. hash sends each fingerprint to the task that owns its range, match sends
  * each duplicate to the task that owns the record, and write reads the share again and drops those.
  * Under --lines, the lines of a share are numbered in place of its records.
+ *
+ * Both files are exchanges with a range for each task. In hash-I, whose seed is 0, the key is a
+ * fingerprint's high half, and the bytes are its low half and the record's position. Range 0 also
+ * has an item for each --at: its number, and one byte that says whether it matched. In match-I,
+ * whose seed is 2^48, the key is a duplicate's number within its share, and the bytes are the
+ * position of the first record with that fingerprint.
  */
 #include "deepmap/dedupe/dedupe.h"
 
