@@ -125,21 +125,19 @@ static bool put_planned(file_run *run, const fm_sized_record *sized, fm_error *e
 
 static bool write_from_spool(file_run *run, fm_error *error)
 {
-    fm_spool_cursor cursor = {0};
     bool ok = true;
     for (uint64_t i = 0; ok && i < run->base.count; i++) {
         fm_span frame;
-        ok = fm_spool_next_frame(&run->spool, &cursor, &frame, error);
+        ok = fm_spool_next_frame(&run->spool, &frame, error);
         if (ok) {
             const fm_sized_record sized = fm_sized_record_of(frame, run->limits.budget_count);
             ok = put_planned(run, &sized, error);
         }
         if (i % 1024 == 0) {
-            fm_report_progress(run->base.step.reporter, "writing", cursor.next,
+            fm_report_progress(run->base.step.reporter, "writing", run->spool.next,
                                fm_spool_size(&run->spool));
         }
     }
-    fm_buffer_free(&cursor.bytes);
     fm_spool_free(&run->spool);
     return ok;
 }

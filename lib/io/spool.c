@@ -34,45 +34,42 @@ bool fm_spool_add(fm_spool *spool, const void *bytes, size_t size, fm_error *err
     return fm_buffer_check(&spool->tail, error);
 }
 
-static const char *view(const fm_spool *spool, fm_spool_cursor *cursor, uint64_t offset,
-                        size_t size, size_t ahead, fm_error *error)
+static const char *view(fm_spool *spool, uint64_t offset, size_t size, size_t ahead,
+                        fm_error *error)
 {
     if (offset >= spool->stored) {
         return fm_buffer_span(&spool->tail).data + (offset - spool->stored);
     }
-    if (offset < cursor->start || offset + size > cursor->start + cursor->bytes.size) {
+    if (offset < spool->window_start || offset + size > spool->window_start + spool->window.size) {
         const size_t from_file =
             (size_t)FM_MIN(spool->stored - offset, (uint64_t)FM_MAX(size, ahead));
-        fm_buffer_clear(&cursor->bytes);
-        char *room = fm_buffer_reserve(&cursor->bytes, FM_MAX(size, from_file));
-        if (!fm_buffer_check(&cursor->bytes, error) ||
+        fm_buffer_clear(&spool->window);
+        char *room = fm_buffer_reserve(&spool->window, FM_MAX(size, from_file));
+        if (!fm_buffer_check(&spool->window, error) ||
             !fm_scratch_read(&spool->scratch, offset, room, from_file, error)) {
             return NULL;
         }
-        cursor->start = offset;
-        cursor->bytes.size = from_file;
-        fm_buffer_add(&cursor->bytes, spool->tail.data, size > from_file ? size - from_file : 0);
+        spool->window_start = offset;
+        spool->window.size = from_file;
+        fm_buffer_add(&spool->window, spool->tail.data, size > from_file ? size - from_file : 0);
     }
-    return fm_buffer_span(&cursor->bytes).data + (offset - cursor->start);
+    return fm_buffer_span(&spool->window).data + (offset - spool->window_start);
 }
 
-const char *fm_spool_at(const fm_spool *spool, fm_spool_cursor *cursor, uint64_t offset,
-                        size_t size, fm_error *error)
+const char *fm_spool_at(fm_spool *spool, uint64_t offset, size_t size, fm_error *error)
 {
-    return view(spool, cursor, offset, size, 0, error);
+    return view(spool, offset, size, 0, error);
 }
 
-const char *fm_spool_next(const fm_spool *spool, fm_spool_cursor *cursor, size_t size,
-                          fm_error *error)
+const char *fm_spool_next(fm_spool *spool, size_t size, fm_error *error)
 {
-    cursor->next += size;
-    return view(spool, cursor, cursor->next - size, size, BLOCK, error);
+    spool->next += size;
+    return view(spool, spool->next - size, size, BLOCK, error);
 }
 
-bool fm_spool_take(const fm_spool *spool, fm_spool_cursor *cursor, void *value, size_t size,
-                   fm_error *error)
+bool fm_spool_take(fm_spool *spool, void *value, size_t size, fm_error *error)
 {
-    const char *bytes = fm_spool_next(spool, cursor, size, error);
+    const char *bytes = fm_spool_next(spool, size, error);
     if (bytes != NULL) {
         memcpy(value, bytes, size);
     }
@@ -94,42 +91,42 @@ bool fm_spool_add_frame(fm_spool *spool, const fm_span *parts, size_t count, fm_
 }
 
 /* Moves `offset` past the frame. */
-static bool view_frame(const fm_spool *spool, fm_spool_cursor *cursor, uint64_t *offset,
-                       size_t ahead, fm_span *frame, fm_error *error)
+static bool view_frame(fm_spool *spool, uint64_t *offset, size_t ahead, fm_span *frame,
+                       fm_error *error)
 {
     const size_t most = (size_t)FM_MIN(fm_spool_size(spool) - *offset, (uint64_t)FM_LONGEST_VARINT);
-    fm_span head = {view(spool, cursor, *offset, most, ahead, error), most};
+    fm_span head = {view(spool, *offset, most, ahead, error), most};
     uint64_t size = 0;
     if (head.data == NULL) {
         return false;
     }
     fm_take_varint(&head, &size);
     *offset += most - head.size + size;
-    *frame = (fm_span){view(spool, cursor, *offset - size, size, ahead, error), size};
+    *frame = (fm_span){view(spool, *offset - size, size, ahead, error), size};
     return frame->data != NULL;
 }
 
-bool fm_spool_frame_at(const fm_spool *spool, fm_spool_cursor *cursor, uint64_t offset,
-                       fm_span *frame, fm_error *error)
+bool fm_spool_frame_at(fm_spool *spool, uint64_t offset, fm_span *frame, fm_error *error)
 {
-    return view_frame(spool, cursor, &offset, 0, frame, error);
+    return view_frame(spool, &offset, 0, frame, error);
 }
 
-bool fm_spool_next_frame(const fm_spool *spool, fm_spool_cursor *cursor, fm_span *frame,
-                         fm_error *error)
+bool fm_spool_next_frame(fm_spool *spool, fm_span *frame, fm_error *error)
 {
-    return view_frame(spool, cursor, &cursor->next, BLOCK, frame, error);
+    return view_frame(spool, &spool->next, BLOCK, frame, error);
 }
 
 void fm_spool_clear(fm_spool *spool)
 {
     fm_scratch_close(&spool->scratch);
     fm_buffer_clear(&spool->tail);
-    spool->stored = 0;
+    fm_buffer_clear(&spool->window);
+    spool->stored = spool->next = 0;
 }
 
 void fm_spool_free(fm_spool *spool)
 {
     fm_spool_clear(spool);
+    fm_buffer_free(&spool->window);
     fm_buffer_free(&spool->tail);
 }

@@ -13,14 +13,10 @@ typedef struct {
     fm_scratch scratch;
     uint64_t stored; /* bytes in the scratch file; `tail` follows them */
     fm_buffer tail;
+    fm_buffer window; /* what was last read from the scratch file */
+    uint64_t window_start;
+    uint64_t next; /* where reading in order goes on; it may be set */
 } fm_spool;
-
-/* Holds what was last read from the scratch file. A zeroed one is ready; free `bytes`. */
-typedef struct {
-    fm_buffer bytes;
-    uint64_t start;
-    uint64_t next; /* where fm_spool_next goes on */
-} fm_spool_cursor;
 
 bool fm_spool_add(fm_spool *spool, const void *bytes, size_t size, fm_error *error);
 
@@ -30,29 +26,24 @@ static inline uint64_t fm_spool_size(const fm_spool *spool)
 }
 
 /*
- * Each gives bytes that must be there, with no alignment, or NULL. They last until the spool or the
- * cursor is next used. The second takes them in order, and reads ahead.
+ * Each gives bytes that must be there, with no alignment, or NULL. They last until the spool is
+ * next used. The second takes them in order, and reads ahead.
  */
-const char *fm_spool_at(const fm_spool *spool, fm_spool_cursor *cursor, uint64_t offset,
-                        size_t size, fm_error *error);
-const char *fm_spool_next(const fm_spool *spool, fm_spool_cursor *cursor, size_t size,
-                          fm_error *error);
+const char *fm_spool_at(fm_spool *spool, uint64_t offset, size_t size, fm_error *error);
+const char *fm_spool_next(fm_spool *spool, size_t size, fm_error *error);
 
 /* fm_spool_next into a variable. */
-bool fm_spool_take(const fm_spool *spool, fm_spool_cursor *cursor, void *value, size_t size,
-                   fm_error *error);
+bool fm_spool_take(fm_spool *spool, void *value, size_t size, fm_error *error);
 
 /*
  * A frame is how a record of any size is put aside: its size as a varint, and then its bytes. It is
  * added in parts and comes back whole, and lasts as above.
  */
 bool fm_spool_add_frame(fm_spool *spool, const fm_span *parts, size_t count, fm_error *error);
-bool fm_spool_frame_at(const fm_spool *spool, fm_spool_cursor *cursor, uint64_t offset,
-                       fm_span *frame, fm_error *error);
-bool fm_spool_next_frame(const fm_spool *spool, fm_spool_cursor *cursor, fm_span *frame,
-                         fm_error *error);
+bool fm_spool_frame_at(fm_spool *spool, uint64_t offset, fm_span *frame, fm_error *error);
+bool fm_spool_next_frame(fm_spool *spool, fm_span *frame, fm_error *error);
 
-/* Each leaves it empty and ready; the first keeps its memory. Empty a cursor's `bytes` too. */
+/* Each leaves it empty and ready; the first keeps its memory. */
 void fm_spool_clear(fm_spool *spool);
 void fm_spool_free(fm_spool *spool);
 

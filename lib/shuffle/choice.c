@@ -21,9 +21,8 @@ typedef struct {
 
 typedef struct {
     fm_random random;
-    const fm_spool *sizes; /* NULL if each is 1 */
-    fm_spool_cursor cursor;
-    uint64_t first; /* the positions of the source's records */
+    fm_spool *sizes; /* NULL if each is 1 */
+    uint64_t first;  /* the positions of the source's records */
     uint64_t end;
     bucket *buckets;
 } search;
@@ -65,9 +64,8 @@ static bool fill_buckets(search *self, uint64_t low, uint64_t span, unsigned shi
         const size_t count = (size_t)FM_MIN(self->end - first, (uint64_t)SIZES_AT_ONCE);
         uint64_t size = 1;
         const char *sizes = NULL;
-        if (self->sizes != NULL &&
-            (sizes = fm_spool_at(self->sizes, &self->cursor, first * sizeof size,
-                                 count * sizeof size, error)) == NULL) {
+        if (self->sizes != NULL && (sizes = fm_spool_at(self->sizes, first * sizeof size,
+                                                        count * sizeof size, error)) == NULL) {
             return false;
         }
         for (size_t i = 0; i < count; i++) {
@@ -125,7 +123,7 @@ static bool choose_from(fm_mix_source *source, fm_uint128 wanted, search *self, 
     return rest == 0 || find_bound(self, rest, &source->bound, error);
 }
 
-bool fm_mix_choose(fm_mix *mix, fm_random random, const fm_spool *sizes, fm_error *error)
+bool fm_mix_choose(fm_mix *mix, fm_random random, fm_spool *sizes, fm_error *error)
 {
     fm_allotment *shares = malloc(mix->count * sizeof *shares);
     search self = {random, mix->field != NULL ? sizes : NULL,
@@ -144,6 +142,5 @@ bool fm_mix_choose(fm_mix *mix, fm_random random, const fm_spool *sizes, fm_erro
     }
     free(shares);
     free(self.buckets);
-    fm_buffer_free(&self.cursor.bytes);
     return ok;
 }

@@ -19,6 +19,6 @@ static inline uint64_t fm_choice_key(fm_random random, uint64_t position)
  * Sets each source's `rounds` and `bound` from its `records` and `size`. If the mix has a field,
  * `sizes` holds a uint64_t for each record.
  */
-bool fm_mix_choose(fm_mix *mix, fm_random random, const fm_spool *sizes, fm_error *error);
+bool fm_mix_choose(fm_mix *mix, fm_random random, fm_spool *sizes, fm_error *error);
 
 #endif

@@ -11,7 +11,6 @@ typedef struct {
     fm_mix *mix;
     fm_record_spool records;
     fm_spool sizes; /* with --mix-by, a uint64_t for each record */
-    fm_spool_cursor size_cursor;
     fm_sorter sorter;
     uint64_t bytes_chosen;
     uint64_t listed;  /* copies so far; a copy's place in that list gives its key in the order */
@@ -131,8 +130,7 @@ static bool sort_source(mixer *self, fm_mix_source *source, uint64_t position, f
         fm_span record;
         uint64_t size = 1;
         if (!fm_record_spool_next(&self->records, &record, error) ||
-            (has_sizes &&
-             !fm_spool_take(&self->sizes, &self->size_cursor, &size, sizeof size, error))) {
+            (has_sizes && !fm_spool_take(&self->sizes, &size, sizeof size, error))) {
             return false;
         }
         const uint64_t copies = source->rounds + (fm_choice_key(random, position) < source->bound);
@@ -188,7 +186,7 @@ static bool sort_chosen(mixer *self, fm_error *error)
         chosen += source->records_chosen;
     }
     if (self->records.spool.stored > 0) {
-        fm_record_spool_free(&self->records);
+        fm_spool_free(&self->records.spool);
     }
     fm_shuffle_settle_fraction(run, chosen);
     return true;
@@ -206,10 +204,9 @@ static void close_order(void *state)
 {
     mixer *self = state;
     fm_sorter_close(&self->sorter);
-    fm_record_spool_free(&self->records);
+    fm_spool_free(&self->records.spool);
     fm_spool_free(&self->sizes);
     free(self->places);
-    fm_buffer_free(&self->size_cursor.bytes);
 }
 
 const fm_order fm_order_of_mix = {sizeof(mixer), open_order, take, offer, close_order};

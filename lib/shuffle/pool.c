@@ -20,7 +20,6 @@ typedef struct {
     size_t capacity;
     uint64_t live_bytes;
     fm_spool spool;
-    fm_spool_cursor cursor;
     fm_random random;
     uint64_t helping; /* how many are given out whenever it is full */
 } record_pool;
@@ -30,14 +29,12 @@ static bool compact(record_pool *pool, fm_error *error)
     fm_spool fresh = {.memory = pool->spool.memory, .scratch.folder = pool->spool.scratch.folder};
     bool ok = true;
     for (pool_slot *slot = pool->slots; ok && slot < pool->slots + pool->count; slot++) {
-        const char *bytes =
-            fm_spool_at(&pool->spool, &pool->cursor, slot->offset, slot->size, error);
+        const char *bytes = fm_spool_at(&pool->spool, slot->offset, slot->size, error);
         slot->offset = fm_spool_size(&fresh);
         ok = bytes != NULL && fm_spool_add(&fresh, bytes, slot->size, error);
     }
     fm_spool_free(&pool->spool);
     pool->spool = fresh;
-    fm_buffer_clear(&pool->cursor.bytes);
     return ok;
 }
 
@@ -61,7 +58,7 @@ static bool give_out(record_pool *pool, uint64_t count, fm_dealer *dealer, fm_er
         const pool_slot slot = *chosen;
         *chosen = pool->slots[--pool->count];
         pool->live_bytes -= slot.size;
-        const char *bytes = fm_spool_at(&pool->spool, &pool->cursor, slot.offset, slot.size, error);
+        const char *bytes = fm_spool_at(&pool->spool, slot.offset, slot.size, error);
         if (bytes == NULL || !fm_dealer_offer(dealer, (fm_span){bytes, slot.size}, error)) {
             return false;
         }
@@ -111,7 +108,6 @@ static void close_order(void *state)
     record_pool *pool = state;
     free(pool->slots);
     fm_spool_free(&pool->spool);
-    fm_buffer_free(&pool->cursor.bytes);
 }
 
 const fm_order fm_order_of_pool = {sizeof(record_pool), open_order, take, offer, close_order};

@@ -38,7 +38,7 @@ bool fm_record_spool_add(fm_record_spool *records, const fm_record_batch *batch,
 bool fm_record_spool_load_run(fm_record_spool *records, fm_error *error)
 {
     fm_span frame;
-    if (!fm_spool_next_frame(&records->spool, &records->cursor, &frame, error)) {
+    if (!fm_spool_next_frame(&records->spool, &frame, error)) {
         return false;
     }
     run_header run;
@@ -48,10 +48,4 @@ bool fm_record_spool_load_run(fm_record_spool *records, fm_error *error)
     records->left = run.count;
     records->lasts = run.place != NULL || records->spool.stored == 0;
     return true;
-}
-
-void fm_record_spool_free(fm_record_spool *records)
-{
-    fm_spool_free(&records->spool);
-    fm_buffer_free(&records->cursor.bytes);
 }

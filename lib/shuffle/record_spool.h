@@ -3,7 +3,7 @@
  * mapped file are not copied. Set `spool.memory` and `spool.scratch.folder`, and leave the rest
  * zero.
  *
- *     add each batch; take the next as often as there are records; free.
+ *     add each batch; take the next as often as there are records; free `spool`.
  */
 #ifndef FM_SHUFFLE_RECORD_SPOOL_H
 #define FM_SHUFFLE_RECORD_SPOOL_H
@@ -13,7 +13,6 @@
 
 typedef struct {
     fm_spool spool;
-    fm_spool_cursor cursor;
 
     /* What is left of the run of adjoining records that is being given back. */
     const char *sizes;
@@ -40,7 +39,5 @@ static inline bool fm_record_spool_next(fm_record_spool *records, fm_span *recor
     records->left--;
     return true;
 }
-
-void fm_record_spool_free(fm_record_spool *records);
 
 #endif

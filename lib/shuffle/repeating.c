@@ -17,8 +17,6 @@ typedef struct {
 typedef struct {
     fm_spool records;
     fm_spool index;
-    fm_spool_cursor record_cursor;
-    fm_spool_cursor index_cursor;
     uint64_t count;
     double total_weight;
 } record_store;
@@ -58,8 +56,7 @@ static bool take(fm_shuffle_run *run, fm_record_batch *batch, fm_error *error)
 
 static bool read_entry(record_store *store, uint64_t position, index_entry *entry, fm_error *error)
 {
-    const char *bytes = fm_spool_at(&store->index, &store->index_cursor, position * sizeof *entry,
-                                    sizeof *entry, error);
+    const char *bytes = fm_spool_at(&store->index, position * sizeof *entry, sizeof *entry, error);
     if (bytes != NULL) {
         memcpy(entry, bytes, sizeof *entry);
     }
@@ -106,8 +103,7 @@ static bool draw_all(fm_shuffle_run *run, fm_error *error)
             !read_entry(store, position, &entry, error)) {
             return false;
         }
-        const char *bytes =
-            fm_spool_at(&store->records, &store->record_cursor, entry.offset, entry.size, error);
+        const char *bytes = fm_spool_at(&store->records, entry.offset, entry.size, error);
         if (bytes == NULL || !fm_dealer_offer(dealer, (fm_span){bytes, entry.size}, error)) {
             return false;
         }
@@ -120,8 +116,6 @@ static void close_order(void *state)
     record_store *store = state;
     fm_spool_free(&store->records);
     fm_spool_free(&store->index);
-    fm_buffer_free(&store->record_cursor.bytes);
-    fm_buffer_free(&store->index_cursor.bytes);
 }
 
 const fm_order fm_order_of_draws = {sizeof(record_store), open_order, take, draw_all, close_order};

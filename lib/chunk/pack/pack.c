@@ -34,7 +34,6 @@ typedef struct {
     uint32_t item_count;
     size_t item_capacity;
     fm_spool spool;
-    fm_spool_cursor cursor;
 } packer;
 
 static bool put_draft(packer *self, fm_error *error)
@@ -96,7 +95,7 @@ static bool hold(packer *self, const fm_document *document, uint32_t first, uint
 static bool add_held(packer *self, const fm_fit_item *item, fm_error *error)
 {
     fm_span part;
-    if (!fm_spool_frame_at(&self->spool, &self->cursor, item->place, &part, error)) {
+    if (!fm_spool_frame_at(&self->spool, item->place, &part, error)) {
         return false;
     }
     fm_buffer_add_span(&self->draft, part);
@@ -113,7 +112,6 @@ static bool put_window(packer *self, fm_error *error)
     }
     self->item_count = 0;
     fm_spool_clear(&self->spool);
-    fm_buffer_clear(&self->cursor.bytes);
     return ok;
 }
 
@@ -231,7 +229,6 @@ static void close_step(fm_chain_step *step)
     fm_buffer_free(&self->draft);
     fm_buffer_free(&self->spare);
     fm_spool_free(&self->spool);
-    fm_buffer_free(&self->cursor.bytes);
     free(self->items);
 }
 

@@ -75,7 +75,6 @@ static bool cut(fm_in_order *order, fm_error *error)
 /* Of two ends of runs that are equally near, the earlier wins. */
 static bool move_cuts(fm_in_order *order, fm_error *error)
 {
-    fm_spool_cursor cursor = {0};
     uint64_t before = 0;
     uint64_t after = 0;
     bool ok = true;
@@ -84,12 +83,11 @@ static bool move_cuts(fm_in_order *order, fm_error *error)
         while (ok && after < wanted) {
             before = after;
             after = order->count;
-            ok = cursor.next == fm_spool_size(&order->run_starts) ||
-                 fm_spool_take(&order->run_starts, &cursor, &after, sizeof after, error);
+            ok = order->run_starts.next == fm_spool_size(&order->run_starts) ||
+                 fm_spool_take(&order->run_starts, &after, sizeof after, error);
         }
         order->ends[i] = wanted - before <= after - wanted ? before : after;
     }
-    fm_buffer_free(&cursor.bytes);
     fm_spool_free(&order->run_starts);
     return ok;
 }

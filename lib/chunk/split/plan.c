@@ -150,16 +150,14 @@ static bool order_by_spelling(fm_plan *plan, fm_error *error)
 static bool group_linked(fm_plan *plan, fm_error *error)
 {
     const fm_random names = {~plan->job->random.state};
-    fm_spool_cursor cursor = {0};
     bool ok = true;
     for (uint64_t position = 0; ok && position < plan->count; position++) {
         link_note note = {0};
-        ok = fm_spool_take(&plan->members, &cursor, &note, sizeof note, error);
+        ok = fm_spool_take(&plan->members, &note, sizeof note, error);
         const uint64_t group = fm_random_at(names, fm_links_root(&plan->links, note.value));
         ok = ok && add_member(&plan->by_group, group, &(member_note){position, note.stratum, group},
                               error);
     }
-    fm_buffer_free(&cursor.bytes);
     fm_spool_free(&plan->members);
     fm_links_free(&plan->links);
     return ok;
@@ -197,8 +195,7 @@ static bool count_groups(fm_plan *plan, fm_error *error)
 static bool draw(fm_plan *plan, uint32_t *kind, size_t *split, fm_error *error)
 {
     *kind = 0;
-    if (has_kinds(plan) &&
-        !fm_spool_take(&plan->kinds, &plan->kind_cursor, kind, sizeof *kind, error)) {
+    if (has_kinds(plan) && !fm_spool_take(&plan->kinds, kind, sizeof *kind, error)) {
         return false;
     }
     *split = fm_census_draw(&plan->census, &plan->shares, *kind, &plan->random);
@@ -219,8 +216,7 @@ static bool assign_groups(fm_plan *plan, fm_error *error)
         for (const uint64_t end = done + plan->census.kinds[kind].size; done < end; done++) {
             uint64_t position = 0;
             report(plan, "assigning", done);
-            if (!fm_spool_take(&plan->members, &plan->member_cursor, &position, sizeof position,
-                               error) ||
+            if (!fm_spool_take(&plan->members, &position, sizeof position, error) ||
                 !fm_sorter_add(&plan->by_position, position << spread,
                                (fm_span){(const char *)&answer, sizeof answer}, false, error)) {
                 return false;
@@ -351,6 +347,4 @@ void fm_plan_close(fm_plan *plan)
     fm_sorter_close(&plan->by_position);
     fm_spool_free(&plan->kinds);
     fm_spool_free(&plan->members);
-    fm_buffer_free(&plan->kind_cursor.bytes);
-    fm_buffer_free(&plan->member_cursor.bytes);
 }

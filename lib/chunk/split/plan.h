@@ -32,8 +32,6 @@ typedef struct {
     fm_sorter by_position;
     fm_spool kinds;   /* of each group in turn */
     fm_spool members; /* their records' positions; before that, the linked records' notes */
-    fm_spool_cursor kind_cursor;
-    fm_spool_cursor member_cursor;
 } fm_plan;
 
 /* Close the plan after a failure too. */

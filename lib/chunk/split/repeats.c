@@ -24,7 +24,7 @@ bool fm_repeats_place(fm_repeats *self, size_t split, fm_error *error)
 {
     fm_value_hash hash;
     const uint16_t drawn = (uint16_t)split;
-    if (!fm_spool_take(&self->hashes, &self->cursor, &hash, sizeof hash, error)) {
+    if (!fm_spool_take(&self->hashes, &hash, sizeof hash, error)) {
         return false;
     }
     const placed_record record = {self->position++, (uint32_t)hash.high, drawn};
@@ -54,8 +54,6 @@ static bool take_move(fm_repeats *self, fm_error *error)
 bool fm_repeats_settle(fm_repeats *self, fm_error *error)
 {
     fm_spool_free(&self->hashes);
-    fm_buffer_free(&self->cursor.bytes);
-    self->cursor = (fm_spool_cursor){0};
     self->position = 0;
     placed_record first = {0};
     uint64_t key = 0;
@@ -86,7 +84,7 @@ bool fm_repeats_next(fm_repeats *self, size_t *split, fm_error *error)
 {
     uint16_t drawn = 0;
     const bool moves = self->position++ == self->move_at;
-    const bool ok = fm_spool_take(&self->drawn, &self->cursor, &drawn, sizeof drawn, error);
+    const bool ok = fm_spool_take(&self->drawn, &drawn, sizeof drawn, error);
     *split = moves ? self->move_to : drawn;
     return ok && (!moves || take_move(self, error));
 }
@@ -95,7 +93,6 @@ void fm_repeats_close(fm_repeats *self)
 {
     fm_spool_free(&self->hashes);
     fm_spool_free(&self->drawn);
-    fm_buffer_free(&self->cursor.bytes);
     fm_sorter_close(&self->by_hash);
     fm_sorter_close(&self->moves);
 }

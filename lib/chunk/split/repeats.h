@@ -26,7 +26,6 @@ typedef struct {
     uint64_t position; /* of the next record to be placed, and then to be given */
     fm_spool hashes;
     fm_spool drawn;
-    fm_spool_cursor cursor;
     fm_sorter by_hash;
     fm_sorter moves; /* by position */
     uint64_t move_at;

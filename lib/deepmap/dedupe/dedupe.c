@@ -165,7 +165,7 @@ static bool put_waiting(fm_job *lead, fm_error *error)
     self->line_count = self->finder.first_waiting;
     for (uint64_t number = self->count - waiting->count; ok && number < self->count; number++) {
         if (number % REPORT_EVERY == 0) {
-            fm_report_progress(lead->reporter, "writing", waiting->cursor.next,
+            fm_report_progress(lead->reporter, "writing", waiting->spool.next,
                                fm_spool_size(&waiting->spool));
         }
         ok = put_next_waiting(lead, number, error);

@@ -20,7 +20,6 @@ static bool put_aside(void *context, fm_fingerprint print, uint64_t record, fm_e
 bool fm_finder_overflow(fm_finder *finder, uint64_t record, fm_error *error)
 {
     fm_spool aside = {.scratch.folder = finder->scratch_folder};
-    fm_spool_cursor cursor = {0};
     finder->has_overflowed = true;
     finder->first_waiting = finder->end_waiting = record;
     bool ok = fm_seen_each(&finder->seen, put_aside, &aside, error);
@@ -28,12 +27,11 @@ bool fm_finder_overflow(fm_finder *finder, uint64_t record, fm_error *error)
     malloc_trim(0); /* the matcher takes one block, which the holes in the heap cannot serve */
     ok = ok &&
          fm_matcher_open(&finder->matcher, finder->memory / 4 * 3, finder->scratch_folder, error);
-    while (ok && cursor.next < fm_spool_size(&aside)) {
+    while (ok && aside.next < fm_spool_size(&aside)) {
         seen_entry entry;
-        ok = fm_spool_take(&aside, &cursor, &entry, sizeof entry, error) &&
+        ok = fm_spool_take(&aside, &entry, sizeof entry, error) &&
              fm_matcher_add(&finder->matcher, entry.print, entry.record, error);
     }
-    fm_buffer_free(&cursor.bytes);
     fm_spool_free(&aside);
     return ok;
 }

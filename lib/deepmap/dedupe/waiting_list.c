@@ -14,7 +14,7 @@ bool fm_waiting_list_add(fm_waiting_list *list, fm_record_place place, fm_span n
 
 bool fm_waiting_list_take(fm_waiting_list *list, fm_span *text, fm_error *error)
 {
-    if (!fm_spool_next_frame(&list->spool, &list->cursor, text, error)) {
+    if (!fm_spool_next_frame(&list->spool, text, error)) {
         return false;
     }
     const size_t size = (size_t)text->data[0];
@@ -26,6 +26,5 @@ bool fm_waiting_list_take(fm_waiting_list *list, fm_span *text, fm_error *error)
 
 void fm_waiting_list_free(fm_waiting_list *list)
 {
-    fm_buffer_free(&list->cursor.bytes);
     fm_spool_free(&list->spool);
 }

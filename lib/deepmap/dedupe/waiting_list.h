@@ -15,7 +15,6 @@ typedef struct {
     uint64_t count;
     fm_record_place added; /* the last */
     fm_record_place taken;
-    fm_spool_cursor cursor;
 } fm_waiting_list;
 
 /* It is given back as one text: the note, which may be empty, and then the record. */

@@ -122,13 +122,11 @@ static bool put(fm_packer *packer, fm_span lines, fm_record_place place, fm_erro
 
 static bool write_stored(fm_packer *packer, fm_error *error)
 {
-    fm_spool_cursor cursor = {0};
     bool ok = true;
-    for (fm_span lines; ok && cursor.next < fm_spool_size(&packer->aside);) {
-        ok = fm_spool_next_frame(&packer->aside, &cursor, &lines, error) &&
+    for (fm_span lines; ok && packer->aside.next < fm_spool_size(&packer->aside);) {
+        ok = fm_spool_next_frame(&packer->aside, &lines, error) &&
              fm_parquet_write(packer->writer, lines, error);
     }
-    fm_buffer_free(&cursor.bytes);
     fm_spool_free(&packer->aside);
     return ok;
 }

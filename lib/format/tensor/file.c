@@ -113,7 +113,7 @@ static fm_packed_values describe(const fm_packer *packer)
 
 static bool write_index(fm_packer *packer, fm_sink *sink, fm_error *error)
 {
-    const tensor_file *file = (const tensor_file *)packer;
+    tensor_file *file = (tensor_file *)packer;
     return fm_megatron_index_write(&file->index, file->files->dtype, sink, error);
 }
 

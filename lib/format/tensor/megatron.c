@@ -24,24 +24,23 @@ static bool write_number(fm_sink *sink, uint64_t number, size_t width, fm_error 
     return fm_sink_write(sink, (fm_span){(const char *)&bytes, width}, error);
 }
 
-static bool write_array(const fm_megatron_index *index, index_array array, size_t width,
-                        fm_sink *sink, fm_error *error)
+static bool write_array(fm_megatron_index *index, index_array array, size_t width, fm_sink *sink,
+                        fm_error *error)
 {
-    fm_spool_cursor cursor = {0};
     uint64_t offset = 0;
     bool ok = true;
-    while (ok && cursor.next < fm_spool_size(&index->lengths)) {
+    index->lengths.next = 0;
+    while (ok && index->lengths.next < fm_spool_size(&index->lengths)) {
         int32_t length = 0;
-        ok = fm_spool_take(&index->lengths, &cursor, &length, sizeof length, error) &&
+        ok = fm_spool_take(&index->lengths, &length, sizeof length, error) &&
              (array == LENGTHS ? write_number(sink, (uint64_t)length, sizeof length, error)
                                : write_number(sink, offset, sizeof offset, error));
         offset += (uint64_t)length * width;
     }
-    fm_buffer_free(&cursor.bytes);
     return ok;
 }
 
-bool fm_megatron_index_write(const fm_megatron_index *index, fm_dtype dtype, fm_sink *sink,
+bool fm_megatron_index_write(fm_megatron_index *index, fm_dtype dtype, fm_sink *sink,
                              fm_error *error)
 {
     static const char magic[] = "MMIDIDX\0\0";

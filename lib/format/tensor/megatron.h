@@ -16,7 +16,7 @@ typedef struct {
 
 bool fm_megatron_index_add(fm_megatron_index *index, int32_t length, fm_error *error);
 
-bool fm_megatron_index_write(const fm_megatron_index *index, fm_dtype dtype, fm_sink *sink,
+bool fm_megatron_index_write(fm_megatron_index *index, fm_dtype dtype, fm_sink *sink,
                              fm_error *error);
 
 void fm_megatron_index_free(fm_megatron_index *index);

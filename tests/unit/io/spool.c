@@ -9,7 +9,6 @@ static void a_spool_gives_back_any_range(void **state)
     static char bytes[600000];
     fm_random random = {8};
     fm_spool spool = {.memory = 200000};
-    fm_spool_cursor cursor = {0};
     fm_error error;
     for (size_t i = 0; i < sizeof bytes; i++) {
         bytes[i] = (char)fm_random_next(&random);
@@ -21,14 +20,12 @@ static void a_spool_gives_back_any_range(void **state)
         size += added;
         const size_t start = fm_random_below(&random, size);
         const size_t length = fm_random_below(&random, size - start + 1);
-        assert_memory_equal(fm_spool_at(&spool, &cursor, start, length, &error), bytes + start,
-                            length);
+        assert_memory_equal(fm_spool_at(&spool, start, length, &error), bytes + start, length);
     }
     assert_true(spool.stored > 0);
     for (size_t start = 0; start + 7 <= fm_spool_size(&spool); start += 7) {
-        assert_memory_equal(fm_spool_next(&spool, &cursor, 7, &error), bytes + start, 7);
+        assert_memory_equal(fm_spool_next(&spool, 7, &error), bytes + start, 7);
     }
-    fm_buffer_free(&cursor.bytes);
     fm_spool_free(&spool);
 }
 
@@ -39,7 +36,6 @@ static void frames_come_back_whole_in_order_and_by_offset(void **state)
     static const size_t sizes[] = {0, 1, 127, 128, 16383, 16384, 70000, 0, 65530, 3, 99000, 0};
     uint64_t offsets[FM_COUNT(sizes)];
     fm_spool spool = {0};
-    fm_spool_cursor cursor = {0};
     fm_error error;
     for (size_t i = 0; i < sizeof bytes; i++) {
         bytes[i] = (char)fm_random_at((fm_random){9}, i);
@@ -53,13 +49,12 @@ static void frames_come_back_whole_in_order_and_by_offset(void **state)
     assert_true(spool.stored > 0);
     for (size_t i = 0, back = FM_COUNT(sizes) - 1; i < FM_COUNT(sizes); i++, back--) {
         fm_span frame;
-        require(fm_spool_next_frame(&spool, &cursor, &frame, &error));
+        require(fm_spool_next_frame(&spool, &frame, &error));
         assert_true(fm_span_equal(frame, (fm_span){bytes + i, sizes[i]}));
-        require(fm_spool_frame_at(&spool, &cursor, offsets[back], &frame, &error));
+        require(fm_spool_frame_at(&spool, offsets[back], &frame, &error));
         assert_true(fm_span_equal(frame, (fm_span){bytes + back, sizes[back]}));
     }
-    assert_int_equal(cursor.next, fm_spool_size(&spool));
-    fm_buffer_free(&cursor.bytes);
+    assert_int_equal(spool.next, fm_spool_size(&spool));
     fm_spool_free(&spool);
 }
 
