@@ -222,16 +222,23 @@ static void report_writing(void *context, const char *activity, uint64_t done, u
     fm_report_progress(context, "writing", done, total);
 }
 
+fm_input fm_chain_input_again(const fm_running_chain *run, fm_reporter *reporter)
+{
+    fm_input input = run->chain->steps[0]->input;
+    input.reporter = reporter;
+    input.bad_records = NULL;
+    input.types = run->reader.input.types;
+    return input;
+}
+
 /* All that there is to say of the input has been said. */
 static bool read_again(fm_running_chain *run, fm_error *error)
 {
     fm_segment *first = run->segments;
     fm_chain_step *step = first->ordered;
     fm_reporter without_notes = {.progress = report_writing, .context = first->reporter};
-    fm_input input = step->input;
-    input.reporter = first->reporter = &without_notes;
-    input.bad_records = NULL;
-    input.types = run->reader.input.types;
+    const fm_input input = fm_chain_input_again(run, &without_notes);
+    first->reporter = &without_notes;
     const uint64_t records = step->records;
     fm_reader_end(&run->reader);
     fm_reader reader;
@@ -250,7 +257,8 @@ static bool finish_step(fm_segment *segment, size_t station, fm_error *error)
     const fm_pipeline *pipeline =
         segment == run->segments ? run->reader.pipeline : segment->link.pipeline;
     const double start = clock_of(segment);
-    bool ok = true;
+    bool ok = step->records > 0 ||
+              fm_chain_find_columns(run, run->chain->count - 1, step->files_format, false, error);
     for (size_t thread = 0;
          ok && pipeline != NULL && step->methods->merge != NULL && thread < fm_pool_size();
          thread++) {
@@ -329,6 +337,13 @@ static bool run_segments(fm_running_chain *run, fm_error *error)
     return run->failed == NULL;
 }
 
+static bool end_empty(const fm_running_chain *run, size_t step_count, fm_writer *writer,
+                      fm_error *error)
+{
+    return writer->count > 0 || fm_chain_find_columns(run, step_count, writer->format,
+                                                      run->chain->input.is_task, error);
+}
+
 static bool commit(fm_running_chain *run, fm_error *error)
 {
     const fm_chain *chain = run->chain;
@@ -342,9 +357,11 @@ static bool commit(fm_running_chain *run, fm_error *error)
             chain->steps[i]->methods->release(chain->steps[i]);
         }
     }
-    bool ok = last->writes_files || fm_writer_finish(writer, error);
+    bool ok = last->writes_files ||
+              (end_empty(run, chain->count, writer, error) && fm_writer_finish(writer, error));
     for (size_t i = 0; ok && i < chain->count; i++) {
-        ok = fm_writer_add_to_commit(&run->parts[i].rejects.writer, &files, error) &&
+        ok = end_empty(run, i, &run->parts[i].rejects.writer, error) &&
+             fm_writer_add_to_commit(&run->parts[i].rejects.writer, &files, error) &&
              fm_writer_add_to_commit(&run->parts[i].report.writer, &files, error);
     }
     return ok && (bad_records == NULL || fm_commit_add(&files, bad_records, error)) &&

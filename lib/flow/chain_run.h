@@ -42,4 +42,14 @@ bool fm_chain_prepare(fm_running_chain *run, fm_error *error);
 /* Once the reader is open: begins the steps, and joins them into segments. */
 bool fm_chain_begin(fm_running_chain *run, fm_error *error);
 
+/* The input for one more reading, if the first step `can_read_again`. */
+fm_input fm_chain_input_again(const fm_running_chain *run, fm_reporter *reporter);
+
+/*
+ * For an output that has got no record from the first `step_count` steps; `format` may be NULL. If
+ * other tasks' files `must_agree` with it, it fails where a packed format's columns stay unknown.
+ */
+bool fm_chain_find_columns(const fm_running_chain *run, size_t step_count, fm_output_format *format,
+                           bool must_agree, fm_error *error);
+
 #endif

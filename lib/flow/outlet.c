@@ -16,6 +16,21 @@ fm_outlet fm_outlet_to_nowhere(void)
     return (fm_outlet){.put = drop};
 }
 
+static bool catch_first(fm_outlet *outlet, fm_put_kind kind, fm_span text, const fm_json *node,
+                        fm_error *error)
+{
+    (void)kind;
+    (void)node;
+    fm_buffer *first = &((fm_catcher *)outlet)->first;
+    fm_buffer_add(first, text.data, first->size == 0 ? text.size : 0);
+    return fm_buffer_check(first, error);
+}
+
+fm_catcher fm_outlet_to_catcher(void)
+{
+    return (fm_catcher){.outlet.put = catch_first};
+}
+
 static bool put(fm_outlet *outlet, fm_put_kind kind, fm_span text, const fm_json *node,
                 fm_error *error)
 {

@@ -33,6 +33,14 @@ struct fm_outlet {
 /* Where records are dropped. */
 fm_outlet fm_outlet_to_nowhere(void);
 
+/* Keeps the first record that is put to it, and drops the others. The caller frees `first`. */
+typedef struct {
+    fm_outlet outlet;
+    fm_buffer first;
+} fm_catcher;
+
+fm_catcher fm_outlet_to_catcher(void);
+
 /* For the main thread. The writer has learnt its stream. */
 fm_outlet fm_outlet_to_writer(fm_writer *writer);
 

@@ -53,12 +53,9 @@ static bool add_source(fm_buffer *out, const char *source, fm_error *error)
            fm_fail(error, "the file's name is not UTF-8, which --source needs; rename it");
 }
 
-/* Under --number it leaves the record's line, and its text up to where the number goes. */
-static bool work(void *state, fm_decoder *decoder, const fm_targets *targets, fm_error *error)
+/* Makes `out` the record up to where its number goes, or else up to its last brace. */
+static bool start_record(fm_provenance names, fm_decoder *decoder, fm_buffer *out, fm_error *error)
 {
-    thread_state *self = state;
-    const fm_provenance names = self->names;
-    fm_buffer *out = &self->record;
     const fm_json *record = fm_decode_value(decoder, error);
     if (record == NULL) {
         return false;
@@ -66,21 +63,39 @@ static bool work(void *state, fm_decoder *decoder, const fm_targets *targets, fm
     fm_buffer_clear(out);
     fm_json_add(out, record);
     out->size -= out->size > 0;
-    if ((names.source != NULL && !(add_key(out, record, "--source", names.source, error) &&
-                                   add_source(out, decoder->portion->source, error))) ||
-        (names.number != NULL && !add_key(out, record, "--number", names.number, error))) {
+    return (names.source == NULL || (add_key(out, record, "--source", names.source, error) &&
+                                     add_source(out, decoder->portion->source, error))) &&
+           (names.number == NULL || add_key(out, record, "--number", names.number, error)) &&
+           fm_buffer_check(out, error);
+}
+
+static bool end_record(fm_buffer *record, fm_outlet *out, fm_error *error)
+{
+    fm_buffer_add_byte(record, '}');
+    return fm_buffer_check(record, error) && fm_put_json(out, fm_buffer_span(record), error);
+}
+
+/* Under --number it leaves the record's line and its start. */
+static bool work(void *state, fm_decoder *decoder, const fm_targets *targets, fm_error *error)
+{
+    thread_state *self = state;
+    if (!start_record(self->names, decoder, &self->record, error)) {
         return false;
     }
-    if (names.number == NULL) {
-        fm_buffer_add_byte(out, '}');
-        return fm_buffer_check(out, error) && fm_put_json(targets->out, fm_buffer_span(out), error);
-    }
-    if (!fm_buffer_check(out, error)) {
-        return false;
+    if (self->names.number == NULL) {
+        return end_record(&self->record, targets->out, error);
     }
     fm_buffer_add(targets->results, &decoder->record->line, sizeof decoder->record->line);
-    fm_result_add_span(targets->results, fm_buffer_span(out));
+    fm_result_add_span(targets->results, fm_buffer_span(&self->record));
     return true;
+}
+
+static bool try_record(fm_chain_step *step, fm_decoder *decoder, fm_outlet *out, fm_error *error)
+{
+    provenance_step *self = (provenance_step *)step;
+    const bool ok = start_record(self->names, decoder, &self->record, error);
+    fm_buffer_add(&self->record, "0", self->names.number != NULL);
+    return ok && end_record(&self->record, out, error);
 }
 
 static bool take(fm_chain_step *step, fm_record_batch *batch, fm_error *error)
@@ -96,9 +111,8 @@ static bool take(fm_chain_step *step, fm_record_batch *batch, fm_error *error)
         fm_buffer_clear(out);
         fm_buffer_add_span(out, fm_result_take_span(&batch->results));
         fm_add_unsigned(out, self->count++);
-        fm_buffer_add_byte(out, '}');
         step->out->place = (fm_record_place){batch->source, batch->lines_before + line};
-        ok = fm_buffer_check(out, error) && fm_put_json(step->out, fm_buffer_span(out), error);
+        ok = end_record(out, step->out, error);
         batch->last_line = ok ? batch->last_line : line;
     }
     return ok;
@@ -144,7 +158,7 @@ static void close_step(fm_chain_step *step)
 
 fm_chain_step *fm_provenance_step(fm_provenance names)
 {
-    static const fm_step_methods methods = {prepare, begin, take, .close = close_step};
+    static const fm_step_methods methods = {prepare, begin, take, .try_record = try_record, .close = close_step};
     provenance_step *self = calloc(1, sizeof *self);
     if (self == NULL) {
         return NULL;

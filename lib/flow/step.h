@@ -50,6 +50,11 @@ typedef struct {
     bool (*idle)(fm_chain_step *step, int descriptor, fm_error *error);
     bool (*merge)(fm_chain_step *step, void *state, fm_error *error);
     bool (*finish)(fm_chain_step *step, fm_error *error);
+    /*
+     * Puts what it would make of this record, if it dropped none. That leaves no trace in the step.
+     * It shows the columns of an output that has got no record.
+     */
+    bool (*try_record)(fm_chain_step *step, fm_decoder *decoder, fm_outlet *out, fm_error *error);
     /* May free the records that it held, before the writers end, which can take memory too. */
     void (*release)(fm_chain_step *step);
     /* If it `writes_files`: commits them with the chain's others, and prints what it has to. */

@@ -315,6 +315,7 @@ CHAINS = [
          "then chunk --split a=2,b=1 --group user --force -o {split}.jsonl.zst", spills=True),
     Case("chunk -l 4 reviews.csv then items then check --at id --not-in ids.csv --report old.jsonl "
          "then exec cat -o out.jsonl"),
+    Case("deepmap filter --at id --min 99 --source file reviews.csv then tally --by label -o out.csv"),
     Case("namebatch counts -f jsonl --name-column a --bad-records old.jsonl -o out.csv named.jsonl"),
 ]
 

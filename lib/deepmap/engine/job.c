@@ -1,7 +1,7 @@
 /* One thread's work on one record after another. */
 #include "deepmap/engine/naming.h"
 #include "deepmap/engine/renamer.h"
-#include "deepmap/engine/routes.h"
+#include "deepmap/engine/typing.h"
 #include "deepmap/engine/walk.h"
 #include "deepmap/exec/exec.h"
 #include "format/json/number_lists.h"
@@ -16,7 +16,7 @@ static bool check_buffers(const fm_job *job, fm_error *error)
 
 bool fm_job_emit(fm_job *job, fm_error *error)
 {
-    fm_outlet *out = job->engine.routes->outlets[FM_TO_OUTPUT];
+    fm_outlet *out = job->engine.routes.outlets[FM_TO_OUTPUT];
     if (out->wants_lists) {
         fm_buffer_add_byte(&job->out, '\n');
         fm_buffer_add_span(&job->out, fm_buffer_span(&job->engine.lists));
@@ -32,7 +32,7 @@ bool fm_job_emit(fm_job *job, fm_error *error)
 void fm_job_add_list(fm_job *job, const int32_t *values, size_t count)
 {
     const fm_span bytes = {(const char *)values, count * sizeof *values};
-    if (job->engine.routes->outlets[FM_TO_OUTPUT]->wants_lists) {
+    if (job->engine.routes.outlets[FM_TO_OUTPUT]->wants_lists) {
         fm_number_list_start(&job->out, &job->engine.lists, count);
         fm_buffer_add_span(&job->engine.lists, bytes);
         job->out.failed |= job->engine.lists.failed;
@@ -54,8 +54,9 @@ bool fm_job_allow(const fm_job *job, uint64_t count, uint64_t size, fm_error *er
     return fm_buffer_check(&job->out, error);
 }
 
-bool fm_job_open(fm_job *job, fm_error *error)
+bool fm_job_open(fm_job *job, const fm_job *model, fm_error *error)
 {
+    *job = *model;
     const fm_texts at = job->options->at;
     job->state = calloc(1, job->verb->state_size + 1);
     job->selectors = calloc(at.count + 1, sizeof *job->selectors);
@@ -67,7 +68,23 @@ bool fm_job_open(fm_job *job, fm_error *error)
             return false;
         }
     }
+    for (size_t i = 0; job->engine.takes_specimen && i < at.count; i++) {
+        fm_fit_path_to_specimen(&job->selectors[i].path);
+    }
     return fm_check_result_name(job->options, error);
+}
+
+/* The lead has said all that the verb's start has to say. */
+bool fm_job_start(fm_job *job, const fm_job *model, fm_error *error)
+{
+    const fm_deepmap_verb *verb = model->verb;
+    fm_reporter silent = {0};
+    bool ok = fm_job_open(job, model, error);
+    job->reporter = &silent;
+    ok = ok && (verb->start == NULL || verb->start(job, error)) &&
+         (verb->begin == NULL || verb->begin(job, error));
+    job->reporter = NULL;
+    return ok;
 }
 
 static bool pick(fm_job *job, fm_error *error)
@@ -96,13 +113,35 @@ bool fm_job_take_record(fm_job *job, fm_decoder *decoder, fm_error *error)
     return check_buffers(job, error) && ok;
 }
 
-void fm_job_merge(fm_job *lead, const fm_job *other)
+bool fm_job_merge(fm_job *lead, fm_job *other, fm_error *error)
 {
+    lead->engine.met_array |= other->engine.met_array;
     lead->found_leaf |= other->found_leaf;
     lead->engine.met_other_leaf |= other->engine.met_other_leaf;
     for (size_t i = 0; i < lead->selector_count; i++) {
         fm_field_merge(&lead->selectors[i], &other->selectors[i]);
     }
+    return lead->verb->merge == NULL || lead->verb->merge(lead, other, error);
+}
+
+bool fm_job_try(fm_job model, fm_decoder *decoder, fm_outlet *out, fm_error *error)
+{
+    fm_outlet nowhere = fm_outlet_to_nowhere();
+    fm_job job;
+    fm_job lead = {.verb = model.verb};
+    model.engine.routes = (fm_routes){.outlets = {out, &nowhere}};
+    bool ok = fm_job_start(&job, &model, error) && fm_job_take_record(&job, decoder, error);
+    if (ok && job.kind == FM_VERB_SUMMARY) {
+        ok = fm_job_start(&lead, &model, error);
+        lead.reporter = decoder->reporter;
+        lead.records = 1;
+        ok = ok && fm_job_merge(&lead, &job, error) && lead.verb->finish(&lead, error);
+    } else if (ok && job.kind == FM_VERB_SERIAL && job.verb->finish != NULL) {
+        ok = job.verb->finish(&job, error);
+    }
+    fm_job_close(&job);
+    fm_job_close(&lead);
+    return ok;
 }
 
 void fm_job_close(fm_job *job)
@@ -125,6 +164,7 @@ void fm_job_close(fm_job *job)
     free(job->trail.turns);
     fm_scanner_free(&job->engine.inner);
     fm_buffer_free(&job->engine.inner_text);
+    fm_buffer_free(&job->engine.routes.rewritten);
     fm_buffer_free(&job->out);
     fm_buffer_free(&job->engine.lists);
     fm_buffer_free(&job->decoded);

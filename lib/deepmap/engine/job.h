@@ -110,9 +110,23 @@ struct fm_deepmap_verb {
     bool (*merge)(fm_job *lead, fm_job *other, fm_error *error);
 };
 
+/* Where a job's records go, and in which form: as compact JSON, or with their own bytes. */
+typedef struct {
+    fm_outlet *outlets[FM_CHANNELS];
+    bool keeps_bytes[FM_CHANNELS];
+    bool has_rejects;
+    const fm_table_facts *table; /* if the bytes that are kept are its rows */
+    fm_span row;                 /* the current one, as that table would have it */
+    fm_buffer rewritten;
+    const fm_targets *targets; /* for a thread's job */
+    fm_outlet *report;         /* for the lead */
+    const char *handed;        /* the record that it decides on, which lies in the batch */
+} fm_routes;
+
 /* What only the files of this folder read or change. */
 typedef struct {
-    struct fm_routes *routes;
+    fm_routes routes;
+    bool met_array;         /* a whole file, whose elements were most likely meant as the records */
     bool finds_hidden;      /* it needs to know the values that are not what they seem */
     bool takes_specimen;    /* and no real record */
     bool met_other_leaf;    /* that the verb was most likely meant for, but cannot change */
@@ -175,11 +189,24 @@ struct fm_job {
     fm_engine_state engine;
 };
 
-/* For the engine. Set the members up to `reporter` first, and close the job after a failure too. */
-bool fm_job_open(fm_job *job, fm_error *error);
+/*
+ * For the engine. A job starts as a copy of a model that has not been opened. fm_job_start opens it
+ * and calls the verb's `start` and `begin`, silently. Close the job after a failure too.
+ */
+bool fm_job_open(fm_job *job, const fm_job *model, fm_error *error);
+bool fm_job_start(fm_job *job, const fm_job *model, fm_error *error);
 bool fm_job_take_record(fm_job *job, fm_decoder *decoder, fm_error *error);
-void fm_job_merge(fm_job *lead, const fm_job *other);
+bool fm_job_merge(fm_job *lead, fm_job *other, fm_error *error);
 void fm_job_close(fm_job *job);
+
+/* Puts what the verb makes of this one record. No other job knows of that. */
+bool fm_job_try(fm_job model, fm_decoder *decoder, fm_outlet *out, fm_error *error);
+
+/* Sets routes.row. One of a later file is rewritten if that has other separators or quotes. */
+bool fm_routes_take_row(fm_routes *routes, fm_decoder *decoder, fm_error *error);
+
+/* Has the lead decide on all the records that were handed over in a batch. */
+bool fm_routes_decide(fm_job *lead, fm_record_batch *batch, fm_error *error);
 
 /* The current record's line, as job->reporter counts them. */
 static inline uint64_t fm_job_line(const fm_job *job)

@@ -1,4 +1,5 @@
-#include "deepmap/engine/routes.h"
+/* Putting a job's records, and handing them from a thread to the lead. */
+#include "deepmap/engine/job.h"
 
 enum {
     KEYS_AHEAD = 8, /* about as many as are decided while one fetch from memory lasts */
@@ -16,7 +17,7 @@ typedef struct {
 
 static inline fm_outlet *outlet_for(const fm_job *job, fm_channel channel)
 {
-    fm_outlet *outlet = job->engine.routes->outlets[channel];
+    fm_outlet *outlet = job->engine.routes.outlets[channel];
     outlet->place = job->place;
     return outlet;
 }
@@ -81,8 +82,8 @@ static inline fm_span own_bytes(const fm_job *job)
 {
     const fm_decoder *decoder = job->decoder;
     const fm_span bytes = decoder->record->bytes;
-    if (job->engine.routes->table != NULL) {
-        return job->engine.routes->row;
+    if (job->engine.routes.table != NULL) {
+        return job->engine.routes.row;
     }
     const fm_span line = {bytes.data, bytes.size - (bytes.data[bytes.size - 1] == '\n')};
     return fm_decoder_holds_json(decoder) && (job->root->spaced || line.size > job->root->size) &&
@@ -100,7 +101,7 @@ static void add_with_line_end(fm_buffer *out, fm_span bytes)
 bool fm_job_pass_to(fm_job *job, fm_channel channel, fm_error *error)
 {
     fm_outlet *outlet = outlet_for(job, channel);
-    fm_span bytes = job->engine.routes->keeps_bytes[channel] ? own_bytes(job) : (fm_span){0};
+    fm_span bytes = job->engine.routes.keeps_bytes[channel] ? own_bytes(job) : (fm_span){0};
     if (bytes.size == 0) {
         /* A test that ran out of scratch memory may have chosen the wrong channel. */
         return fm_buffer_check(&job->scratch, error) && fm_put_node(outlet, job->root, error);
@@ -126,7 +127,7 @@ static inline bool has_two_forms(const fm_routes *routes)
 
 void fm_job_hand_over(fm_job *job, fm_span key)
 {
-    const fm_routes *routes = job->engine.routes;
+    const fm_routes *routes = &job->engine.routes;
     const fm_span lasting = routes->targets->lasting;
     fm_buffer *results = routes->targets->results;
     const bool has_json = has_two_forms(routes) || !routes->keeps_bytes[FM_TO_OUTPUT];
@@ -160,7 +161,7 @@ void fm_job_hand_over(fm_job *job, fm_span key)
 
 bool fm_job_put_handed(fm_job *lead, fm_channel channel, fm_span record, fm_error *error)
 {
-    const fm_routes *routes = lead->engine.routes;
+    const fm_routes *routes = &lead->engine.routes;
     const bool lasts = record.data == routes->handed;
     if (has_two_forms(routes)) {
         const size_t json = fm_span_find(record, '\n') + 1;
@@ -172,7 +173,7 @@ bool fm_job_put_handed(fm_job *lead, fm_channel channel, fm_span record, fm_erro
 
 bool fm_job_report(fm_job *lead, fm_span json, fm_error *error)
 {
-    return fm_put_json(lead->engine.routes->report, json, error);
+    return fm_put_json(lead->engine.routes.report, json, error);
 }
 
 bool fm_job_put_lines(fm_job *lead, fm_span lines, fm_error *error)
@@ -188,7 +189,7 @@ bool fm_job_put_lines(fm_job *lead, fm_span lines, fm_error *error)
 
 bool fm_job_flush(fm_job *lead, fm_error *error)
 {
-    return fm_outlet_flush(lead->engine.routes->outlets[FM_TO_OUTPUT], error);
+    return fm_outlet_flush(lead->engine.routes.outlets[FM_TO_OUTPUT], error);
 }
 
 /* Takes a record off those that are left, and returns its key. */
@@ -221,12 +222,12 @@ bool fm_routes_decide(fm_job *lead, fm_record_batch *batch, fm_error *error)
         const fm_span key = take_handed(&batch->results, &head);
         look_ahead(lead, &ahead, 1);
         lead->place = (fm_record_place){batch->source, batch->lines_before + head.line};
-        lead->engine.routes->handed = head.record.data;
+        lead->engine.routes.handed = head.record.data;
         if (!lead->verb->decide(lead, key, head.record, error)) {
             batch->last_line = head.line;
             return false;
         }
     }
-    lead->engine.routes->handed = NULL;
+    lead->engine.routes.handed = NULL;
     return true;
 }

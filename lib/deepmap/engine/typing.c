@@ -1,6 +1,5 @@
 #include "deepmap/engine/typing.h"
 
-#include "deepmap/engine/routes.h"
 #include "text/base64.h"
 #include "text/utf8.h"
 
@@ -53,49 +52,18 @@ void fm_fit_path_to_specimen(fm_path *path)
     }
 }
 
-typedef struct {
-    fm_outlet outlet;
-    fm_buffer first;
-} catcher;
-
-static bool catch_first(fm_outlet *outlet, fm_put_kind kind, fm_span text, const fm_json *node,
-                        fm_error *error)
-{
-    (void)kind;
-    (void)node;
-    fm_buffer *first = &((catcher *)outlet)->first;
-    fm_buffer_add(first, text.data, first->size == 0 ? text.size : 0);
-    return fm_buffer_check(first, error);
-}
-
-static bool call(fm_job_step *method, fm_job *job, fm_error *error)
-{
-    return method == NULL || method(job, error);
-}
-
-/* A job of its own takes the one record, so that the others know nothing of it. */
-static bool try_verb(const fm_job *model, fm_span line, catcher *results, fm_error *error)
+static bool try_verb(const fm_job *model, fm_span line, fm_outlet *out, fm_error *error)
 {
     fm_reporter silent = {0};
-    fm_routes routes = {.outlets = {&results->outlet}};
     const fm_portion portion = {&fm_json_lines_format, .facts.input = model->input};
     const fm_record record = {line, 1};
     fm_decoder decoder = {.reporter = &silent};
     fm_job job = *model;
-    job.engine.routes = &routes;
-    job.reporter = &silent;
     job.header = NULL;
     job.engine.finds_hidden = false;
     job.engine.takes_specimen = true;
     fm_decoder_set(&decoder, &portion, &record);
-    bool ok = fm_job_open(&job, error);
-    for (size_t i = 0; i < job.selector_count; i++) {
-        fm_fit_path_to_specimen(&job.selectors[i].path);
-    }
-    ok = ok && call(job.verb->start, &job, error) && call(job.verb->begin, &job, error) &&
-         fm_job_take_record(&job, &decoder, error) &&
-         (job.kind != FM_VERB_SERIAL || call(job.verb->finish, &job, error));
-    fm_job_close(&job);
+    const bool ok = fm_job_try(job, &decoder, out, error);
     fm_decoder_free(&decoder);
     return ok;
 }
@@ -136,13 +104,13 @@ static bool follow_specimen(const fm_job *lead, const fm_job *model, const fm_co
                             fm_column_types **own, fm_error *error)
 {
     fm_buffer line = {0};
-    catcher results = {.outlet.put = catch_first};
+    fm_catcher results = fm_outlet_to_catcher();
     bool ok = true;
     if (fm_column_types_add_specimen(types, &line)) {
         fm_buffer_add_byte(&line, '\n');
         ok =
             fm_buffer_check(&line, error) &&
-            (try_verb(model, fm_buffer_span(&line), &results, error) || !fm_error_is_memory(error));
+            (try_verb(model, fm_buffer_span(&line), &results.outlet, error) || !fm_error_is_memory(error));
     }
     ok = ok &&
          (results.first.size == 0 && lead->selector_count > 0

@@ -1,22 +1,16 @@
 /* A verb as a step: its lead on the main thread, and a job for each thread of the pool. */
-#include "deepmap/engine/routes.h"
+#include "deepmap/engine/naming.h"
 #include "deepmap/engine/typing.h"
 #include "deepmap/exec/exec.h"
 
 #include <stdlib.h>
 
 typedef struct {
-    fm_job job;
-    fm_routes routes;
-    bool met_array;
-} routed_job;
-
-typedef struct {
     fm_chain_step step;
     fm_deepmap_options options;
     void *settings;
-    routed_job model; /* every job starts as a copy of this */
-    routed_job lead;
+    fm_job model; /* every job starts as a copy of this */
+    fm_job lead;
     fm_path *wanted_paths;
     fm_column_types *types; /* of its results, if it has changed them */
 } verb_step;
@@ -26,43 +20,28 @@ static bool call(fm_job_step *method, fm_job *job, fm_error *error)
     return method == NULL || method(job, error);
 }
 
-static bool open_job(routed_job *self, const routed_job *model, fm_error *error)
-{
-    *self = *model;
-    self->job.engine.routes = &self->routes;
-    return fm_job_open(&self->job, error);
-}
-
 static bool start_thread(void *context, void *state, fm_error *error)
 {
-    fm_job *job = state;
-    fm_reporter silent = {0}; /* the lead has said all that its start had to say */
-    bool ok = open_job(state, &((const verb_step *)context)->model, error);
-    job->reporter = &silent;
-    ok = ok && call(job->verb->start, job, error) && call(job->verb->begin, job, error);
-    job->reporter = NULL;
-    return ok;
+    return fm_job_start(state, &((const verb_step *)context)->model, error);
 }
 
 static void stop_thread(void *state)
 {
     fm_job_close(state);
-    fm_buffer_free(&((routed_job *)state)->routes.rewritten);
 }
 
 #define ONE_ARRAY \
     "a top-level array is one record; for its elements, use 'deepmap items | deepmap %s'"
 
-static inline bool take_record(routed_job *self, fm_decoder *decoder, fm_error *error)
+static inline bool take_record(fm_job *job, fm_decoder *decoder, fm_error *error)
 {
-    fm_job *job = &self->job;
     const bool ok = fm_job_take_record(job, decoder, error);
     const fm_json *root = job->root;
     if (root != NULL && root->type == FM_JSON_ARRAY && root->count > 0 &&
         job->verb->judges_records && job->input->arrays == FM_ARRAYS_OPEN_OBJECTS &&
         (root[1].type == FM_JSON_OBJECT || (job->verb->keeps_records && job->verb->uses_memory))) {
         /* In JSON Lines, or after another step, it is a batch. */
-        self->met_array = root->count > 1 && !job->verb->takes_batches &&
+        job->engine.met_array = root->count > 1 && !job->verb->takes_batches &&
                           decoder->portion->methods == &fm_json_format;
         if (!ok && decoder->portion->starts_file && job->position == 0) {
             fm_report(job->reporter, FM_NOTE, NULL, 0, ONE_ARRAY, job->options->verb);
@@ -74,13 +53,14 @@ static inline bool take_record(routed_job *self, fm_decoder *decoder, fm_error *
 static bool work_on_record(void *state, fm_decoder *decoder, const fm_targets *targets,
                            fm_error *error)
 {
-    routed_job *self = state;
-    self->routes.targets = targets;
-    self->routes.outlets[FM_TO_OUTPUT] = targets->out;
-    self->routes.outlets[FM_TO_REJECTS] = targets->rejects;
-    self->job.position = targets->position;
-    return (self->routes.table == NULL || fm_routes_take_row(&self->routes, decoder, error)) &&
-           take_record(self, decoder, error);
+    fm_job *job = state;
+    fm_routes *routes = &job->engine.routes;
+    routes->targets = targets;
+    routes->outlets[FM_TO_OUTPUT] = targets->out;
+    routes->outlets[FM_TO_REJECTS] = targets->rejects;
+    job->position = targets->position;
+    return (routes->table == NULL || fm_routes_take_row(routes, decoder, error)) &&
+           take_record(job, decoder, error);
 }
 
 /* cat need not scan what the format has just made, nor a line that the writer will scan. */
@@ -100,14 +80,13 @@ static bool copy_record(void *state, fm_decoder *decoder, const fm_targets *targ
 
 static bool take_batch(fm_chain_step *step, fm_record_batch *batch, fm_error *error)
 {
-    routed_job *self = &((verb_step *)step)->lead;
-    fm_job *lead = &self->job;
-    self->routes.outlets[FM_TO_OUTPUT] = step->out;
+    fm_job *lead = &((verb_step *)step)->lead;
+    lead->engine.routes.outlets[FM_TO_OUTPUT] = step->out;
     lead->reporter = step->reporter;
     bool ok = lead->kind != FM_VERB_KEYED || fm_routes_decide(lead, batch, error);
     while (ok && batch->record < batch->end) {
         lead->place = (fm_record_place){batch->source, fm_batch_line(batch)};
-        ok = take_record(self, fm_batch_decode(batch), error);
+        ok = take_record(lead, fm_batch_decode(batch), error);
         lead->position++;
         batch->record += ok;
     }
@@ -120,30 +99,22 @@ static bool take_batch(fm_chain_step *step, fm_record_batch *batch, fm_error *er
 
 static bool idle(fm_chain_step *step, int descriptor, fm_error *error)
 {
-    fm_exec *exec = ((verb_step *)step)->lead.job.exec;
+    fm_exec *exec = ((verb_step *)step)->lead.exec;
     return exec == NULL || fm_exec_idle(exec, descriptor, error);
 }
 
 static bool merge(fm_chain_step *step, void *state, fm_error *error)
 {
-    routed_job *lead = &((verb_step *)step)->lead;
-    routed_job *other = state;
-    if (step->work.record == NULL) {
-        return true;
-    }
-    lead->met_array |= other->met_array;
-    fm_job_merge(&lead->job, &other->job);
-    return lead->job.verb->merge == NULL || lead->job.verb->merge(&lead->job, &other->job, error);
+    return step->work.record == NULL || fm_job_merge(&((verb_step *)step)->lead, state, error);
 }
 
 static bool finish(fm_chain_step *step, fm_error *error)
 {
-    routed_job *self = &((verb_step *)step)->lead;
-    fm_job *lead = &self->job;
-    self->routes.outlets[FM_TO_OUTPUT] = step->out;
+    fm_job *lead = &((verb_step *)step)->lead;
+    lead->engine.routes.outlets[FM_TO_OUTPUT] = step->out;
     lead->reporter = step->reporter;
     lead->records = step->records;
-    if (self->met_array && lead->records == 1 && !lead->options->reads_share) {
+    if (lead->engine.met_array && lead->records == 1 && !lead->options->reads_share) {
         return fm_fail_at(error, step->first.source, 0, ONE_ARRAY ", or if it is a batch, -f jsonl",
                           lead->options->verb);
     }
@@ -159,6 +130,24 @@ static bool finish(fm_chain_step *step, fm_error *error)
     const bool ok = call(lead->verb->finish, lead, error);
     step->report.stands = lead->report_stands;
     return ok;
+}
+
+/* The user's program is not run for an example. Its answers are taken to be like their picks. */
+static bool try_record(fm_chain_step *step, fm_decoder *decoder, fm_outlet *out, fm_error *error)
+{
+    const verb_step *self = (const verb_step *)step;
+    const fm_job *lead = &self->lead;
+    const bool chooses =
+        lead->kind == FM_VERB_KEYED || (lead->verb->keeps_records && !lead->verb->converts);
+    if (!chooses && lead->exec == NULL) {
+        return fm_job_try(self->model, decoder, out, error);
+    }
+    if (!chooses && (lead->effect != FM_CHANGES_VALUES || lead->selector_count == 0 ||
+                     fm_names_results(lead))) {
+        return true;
+    }
+    const fm_json *record = fm_decode_value(decoder, error);
+    return record != NULL && fm_put_node(out, record, error);
 }
 
 static bool read_types(fm_job *job, fm_error *error)
@@ -236,7 +225,7 @@ bool fm_deepmap_shape_input(const fm_deepmap_verb *verb, const fm_deepmap_option
 /* The paths stay the lead's. */
 static bool tell_paths(verb_step *self, fm_error *error)
 {
-    const fm_job *lead = &self->lead.job;
+    const fm_job *lead = &self->lead;
     fm_input *input = &self->step.input;
     if (lead->verb->opens_arrays && !lead->needs_rest && lead->selector_count == 1 &&
         fm_json_can_descend(&lead->selectors->path)) {
@@ -255,11 +244,11 @@ static bool tell_paths(verb_step *self, fm_error *error)
 
 static bool start_lead(verb_step *self, fm_error *error)
 {
-    fm_job *model = &self->model.job;
-    fm_job *lead = &self->lead.job;
+    fm_job *model = &self->model;
+    fm_job *lead = &self->lead;
     model->limit = self->step.input.max_record;
     model->reporter = self->step.reporter;
-    if (!open_job(&self->lead, &self->model, error) || !read_types(lead, error) ||
+    if (!fm_job_open(lead, model, error) || !read_types(lead, error) ||
         (lead->verb->prepare != NULL && !lead->verb->prepare(lead, self->settings, error))) {
         return false;
     }
@@ -275,7 +264,7 @@ static bool only_chooses(const fm_job *lead)
 /* What a record of a JSON file is. A verb that keeps its shape reads it as the next step would. */
 static void settle_records(verb_step *self)
 {
-    const fm_job *lead = &self->lead.job;
+    const fm_job *lead = &self->lead;
     const fm_deepmap_verb *verb = lead->verb;
     const fm_input *next = self->step.next_input;
     fm_input *input = &self->step.input;
@@ -296,8 +285,8 @@ static void settle_records(verb_step *self)
 static bool prepare(fm_chain_step *step, fm_error *error)
 {
     verb_step *self = (verb_step *)step;
-    const fm_job *lead = &self->lead.job;
-    const fm_deepmap_verb *verb = self->model.job.verb;
+    const fm_job *lead = &self->lead;
+    const fm_deepmap_verb *verb = self->model.verb;
     const fm_destination *output = &step->destination;
     const fm_format to = output->format ? output->format : fm_format_of_name(output->path);
     self->options.memory = step->memory;
@@ -321,7 +310,7 @@ static bool prepare(fm_chain_step *step, fm_error *error)
     step->keeps_order = lead->kind == FM_VERB_MAP && (verb->record == NULL || verb->keeps_order);
     if (lead->kind != FM_VERB_SERIAL) {
         const bool copies = verb->converts && lead->selector_count == 0;
-        step->work = (fm_record_work){copies ? copy_record : work_on_record, sizeof(routed_job),
+        step->work = (fm_record_work){copies ? copy_record : work_on_record, sizeof(fm_job),
                                       start_thread, stop_thread, self};
     }
     return !lead->draws || to == FM_FORMAT_UNKNOWN || to == FM_FORMAT_LINES ||
@@ -342,10 +331,10 @@ bool fm_deepmap_reads_only(const fm_input *input, fm_format table)
 static void choose_forms(verb_step *self)
 {
     fm_chain_step *step = &self->step;
-    fm_routes *routes = &self->model.routes;
+    fm_routes *routes = &self->model.engine.routes;
     const fm_destination *rejects = step->rejects.destination;
     const fm_format format = step->stream.format;
-    const bool has_rows = only_chooses(&self->lead.job) && fm_format_is_table(format) &&
+    const bool has_rows = only_chooses(&self->lead) && fm_format_is_table(format) &&
                           (!step->is_first || fm_deepmap_reads_only(&step->input, format));
     const bool is_verbatim = self->options.verbatim;
     routes->has_rejects = rejects != NULL;
@@ -362,7 +351,7 @@ static void choose_forms(verb_step *self)
 static bool begin(fm_chain_step *step, fm_stream *given, fm_error *error)
 {
     verb_step *self = (verb_step *)step;
-    fm_job *lead = &self->lead.job;
+    fm_job *lead = &self->lead;
     const fm_deepmap_verb *verb = lead->verb;
     const fm_header *header = step->stream.facts.header;
     if (self->options.verbatim &&
@@ -370,7 +359,7 @@ static bool begin(fm_chain_step *step, fm_stream *given, fm_error *error)
         return false;
     }
     choose_forms(self);
-    if (!self->model.routes.keeps_bytes[FM_TO_OUTPUT]) {
+    if (!self->model.engine.routes.keeps_bytes[FM_TO_OUTPUT]) {
         fm_stream_compose(given);
         given->was_array =
             step->stream.was_array && !verb->opens_arrays && lead->kind != FM_VERB_SUMMARY;
@@ -384,25 +373,25 @@ static bool begin(fm_chain_step *step, fm_stream *given, fm_error *error)
     given->has_lists = verb->makes_lists && step->may_give_lists;
     given->origin.keeps_records &=
         verb->keeps_records && !(verb->converts && lead->selector_count > 0);
-    lead->header = self->model.job.header = header->source != NULL ? header : NULL;
-    self->lead.routes = self->model.routes;
-    self->lead.routes.outlets[FM_TO_REJECTS] = step->rejects.outlet;
-    self->lead.routes.report = step->report.outlet;
-    lead->column_types = self->model.job.column_types = step->stream.origin.types;
-    lead->engine.finds_hidden = self->model.job.engine.finds_hidden =
+    lead->header = self->model.header = header->source != NULL ? header : NULL;
+    lead->engine.routes = self->model.engine.routes;
+    lead->engine.routes.outlets[FM_TO_REJECTS] = step->rejects.outlet;
+    lead->engine.routes.report = step->report.outlet;
+    lead->column_types = self->model.column_types = step->stream.origin.types;
+    lead->engine.finds_hidden = self->model.engine.finds_hidden =
         (lead->effect == FM_READS_TEXT || verb->changes_types ||
          (verb->visit != NULL && lead->effect < FM_KEEPS_PICKS)) &&
         fm_column_types_hide_values(lead->column_types);
     return call(verb->begin, lead, error) &&
-           fm_follow_types(lead, &self->model.job, &given->origin, &self->types, error);
+           fm_follow_types(lead, &self->model, &given->origin, &self->types, error);
 }
 
 static void close_step(fm_chain_step *step)
 {
     verb_step *self = (verb_step *)step;
-    fm_job_close(&self->lead.job);
-    if (self->model.job.verb->release != NULL) {
-        self->model.job.verb->release(self->settings);
+    fm_job_close(&self->lead);
+    if (self->model.verb->release != NULL) {
+        self->model.verb->release(self->settings);
     }
     free(self->wanted_paths);
     fm_column_types_free(self->types);
@@ -412,7 +401,7 @@ fm_chain_step *fm_deepmap_step(const fm_deepmap_verb *verb, const fm_deepmap_opt
                                void *settings)
 {
     static const fm_step_methods methods = {prepare, begin,  take_batch,         idle,
-                                            merge,   finish, .close = close_step};
+                                            merge,   finish, try_record, .close = close_step};
     verb_step *self = calloc(1, sizeof *self);
     if (self == NULL) {
         return NULL;
@@ -423,7 +412,7 @@ fm_chain_step *fm_deepmap_step(const fm_deepmap_verb *verb, const fm_deepmap_opt
         self->options.into = verb->into;
     }
     self->settings = settings;
-    self->model.job = (fm_job){verb,
+    self->model = (fm_job){verb,
                                &self->options,
                                &self->step.input,
                                .settings = settings,
