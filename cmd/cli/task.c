@@ -86,23 +86,40 @@ bool fm_cli_take_share(fm_cli *cli, fm_error *error)
     return true;
 }
 
-/* A script may have put the number in the name itself, with or without zeros before it. */
+/* The last number in the name that could be a task's, or `tasks` if there is none. */
+static uint64_t task_in_name(const char *name, uint64_t tasks)
+{
+    uint64_t task = tasks;
+    for (fm_span rest = fm_span_of(name); rest.size > 0;) {
+        const fm_span digits = fm_leading_digits(rest);
+        uint64_t number = 0;
+        if (fm_parse_unsigned(digits, &number) && number < tasks) {
+            task = number;
+        }
+        rest = fm_span_after(rest, FM_MAX(digits.size, (size_t)1));
+    }
+    return task;
+}
+
+/* A script may have put the number in the name itself. Each name belongs to one task at most. */
 static bool check_own_name(const fm_stage_task *task, const char *name, fm_error *error)
 {
-    static const char digits[] = "0123456789";
     struct stat status;
-    bool is_own = task->tasks < 2 || fm_is_standard_stream(name) || fm_names_descriptor(name) ||
-                  (stat(name, &status) == 0 && !S_ISREG(status.st_mode));
-    for (const char *at = name; !is_own && (at = strpbrk(at, digits)) != NULL;) {
-        const fm_span run = {at, strspn(at, digits)};
-        uint64_t number = 0;
-        is_own = fm_parse_unsigned(run, &number) && number == task->task;
-        at += run.size;
+    const uint64_t owner = task_in_name(name, task->tasks);
+    if (owner == task->task || task->tasks < 2 || fm_is_standard_stream(name) ||
+        fm_names_descriptor(name) || (stat(name, &status) == 0 && !S_ISREG(status.st_mode))) {
+        return true;
     }
-    return is_own || fm_fail_usage(error,
-                                   "'%s' has no task number, so the tasks would write over each "
-                                   "other; put {task} in the name",
-                                   FM_SHOW(fm_span_of(name)));
+    if (owner < task->tasks) {
+        return fm_fail_usage(error,
+                             "'%s' would be the name of task %" PRIu64
+                             ", so the tasks could write over each other; put {task} in the name",
+                             FM_SHOW(fm_span_of(name)), owner);
+    }
+    return fm_fail_usage(error,
+                         "'%s' has no task number, so the tasks would write over each other; put "
+                         "{task} in the name",
+                         FM_SHOW(fm_span_of(name)));
 }
 
 bool fm_cli_fill_task(fm_cli *cli, const char **name, fm_name_kind kind, fm_error *error)

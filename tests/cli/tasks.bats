@@ -85,3 +85,16 @@ make_records() {
     same "$(deepmap cat --task 1/2 -o part-1.jsonl <<<1 2>&1)" ""
     same "$(deepmap cat --task 1/2 -o /dev/null <<<1 2>&1)" ""
 }
+
+@test "a name with several numbers belongs to one task, by the last that could be a task's" {
+    mkdir run0 run1
+    for i in 0 1; do
+        deepmap cat --task $i/2 -o run1/part$i.jsonl <<<$i
+        deepmap cat --task $i/2 -o run0/$i-of-2.jsonl <<<$i
+        deepmap cat --task $i/2 -o 'run{task}/part0.jsonl' <<<$i
+    done
+    fails 2 "'run1/part0.jsonl' would be the name of task 0" deepmap cat --task 1/2 -o run1/part0.jsonl <<<9
+    fails 2 "name of task 1" deepmap filter --min 2 --task 0/2 -o '{task}' --rejects run0/1-of-2.jsonl <<<1
+    fails 2 "name of task 0" chunk -l 1 --force --task 1/2 -o 'run1/part0-{n}' <<<9
+    same "$(cat run0/* run1/* run0000[01]/* | xargs)" "0 1 0 1 0 1"
+}
