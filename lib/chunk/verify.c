@@ -2,7 +2,9 @@
 
 #include "flow/field.h"
 #include "flow/reader.h"
+#include "io/leftovers.h"
 #include "os/descriptor.h"
+#include "os/folder.h"
 #include "os/pool.h"
 #include "os/task_ring.h"
 #include "text/number.h"
@@ -44,6 +46,7 @@ typedef struct {
     fm_field fields[FIELD_COUNT];
     fm_reporter *reporter;
     fm_task_ring checks;
+    fm_table folders; /* of the files */
     uint64_t started;
     uint64_t bad;
     uint64_t missing; /* of those with a relative path */
@@ -158,7 +161,9 @@ static bool read_entry(verifier *self, file_check *check, fm_error *error)
     fm_buffer_clear(&check->path);
     fm_buffer_add_span(&check->path, path);
     fm_buffer_add_byte(&check->path, '\0');
-    return fm_buffer_check(&check->path, error);
+    size_t number = 0;
+    return fm_buffer_check(&check->path, error) &&
+           fm_table_add(&self->folders, fm_folder_of(path), &number, error);
 }
 
 /* The files above a faulty line are all reported first, so -j changes no message. */
@@ -190,6 +195,12 @@ static bool check_files(verifier *self, fm_error *error)
 
 static bool judge(const verifier *self, const char *source, bool allow_empty, fm_error *error)
 {
+    /* A task that was killed printed nothing, so its files are not among those listed. */
+    for (size_t i = 0; i < self->folders.count; i++) {
+        if (!fm_warn_of_broken_commit(self->folders.keys[i], self->reporter, error)) {
+            return false;
+        }
+    }
     if (self->started == 0 && !allow_empty) {
         return fm_fail_at(error, source, 0,
                           "the manifest lists no files, as after a run that failed; if none were "
@@ -230,6 +241,7 @@ bool fm_chunk_verify(const fm_input *manifest, bool allow_empty, fm_error *error
     for (size_t i = 0; i < FIELD_COUNT; i++) {
         fm_field_free(&self.fields[i]);
     }
+    fm_table_free(&self.folders);
     fm_reader_close(&self.reader);
     return ok;
 }

@@ -2,7 +2,6 @@
 
 #include "io/file_kind.h"
 #include "os/pool.h"
-#include "store/shards/shard.h"
 #include "store/sort/sorter.h"
 
 #include <inttypes.h>

@@ -3,7 +3,6 @@
 
 #include "io/file_kind.h"
 #include "os/folder.h"
-#include "store/shards/names.h"
 #include "store/shards/stale.h"
 
 #define EXAMPLE "such as 'out/part-{n}.jsonl.zst'"
@@ -85,43 +84,61 @@ bool fm_stage_parse_templates(fm_stage_run *run, fm_error *error)
     return ok;
 }
 
-static bool check_not_input(const fm_input *input, const char *path, const char *option,
-                            fm_error *error)
-{
-    return !fm_file_roles_hold(input->files, path) ||
-           fm_fail_at(error, path, 0,
-                      "is an input, which a task that is run again would need; give %s other names",
-                      option);
-}
+/* `output` is the path's place among the job's outputs. */
+typedef bool path_visitor(void *context, size_t output, const char *path, fm_error *error);
 
-bool fm_stage_check_shards(fm_stage_run *run, fm_error *error)
+static bool visit_parts(const fm_stage_run *run, uint64_t first, uint64_t end, path_visitor *visit,
+                        void *context, fm_error *error)
 {
-    const bool all = run->stage > run->last_stage;
-    const uint64_t first = all ? 0 : fm_stage_first_part(run, run->task.task);
-    const uint64_t end = all ? run->task.parts : fm_stage_first_part(run, run->task.task + 1);
     fm_part_paths names = {0};
     bool ok = true;
     for (uint64_t part = first; ok && part < end; part++) {
         ok = fm_part_paths_fill(&names, run, part, error);
         for (size_t i = 0; ok && i < FM_MOST_STAGE_OUTPUTS; i++) {
-            ok = names.paths[i] == NULL ||
-                 check_not_input(&run->input, names.paths[i], run->job->outputs[i].option, error);
+            ok = names.paths[i] == NULL || visit(context, i, names.paths[i], error);
         }
     }
     fm_part_paths_free(&names);
     return ok;
 }
 
-bool fm_stage_make_folders(const fm_stage_run *run, uint64_t part, fm_error *error)
+/* A task has its own parts, and the two steps have them all. */
+static bool visit_own(const fm_stage_run *run, path_visitor *visit, void *context, fm_error *error)
 {
-    fm_part_paths names = {0};
-    bool ok = fm_part_paths_fill(&names, run, part, error);
+    const bool all = run->stage > run->last_stage;
+    return visit_parts(run, all ? 0 : fm_stage_first_part(run, run->task.task),
+                       all ? run->task.parts : fm_stage_first_part(run, run->task.task + 1), visit,
+                       context, error);
+}
+
+static bool check_not_input(void *context, size_t output, const char *path, fm_error *error)
+{
+    const fm_stage_run *run = context;
+    return !fm_file_roles_hold(run->input.files, path) ||
+           fm_fail_at(error, path, 0,
+                      "is an input, which a task that is run again would need; give %s other names",
+                      run->job->outputs[output].option);
+}
+
+bool fm_stage_check_shards(fm_stage_run *run, fm_error *error)
+{
+    return visit_own(run, check_not_input, run, error);
+}
+
+bool fm_part_paths_make_folders(const fm_part_paths *names, fm_error *error)
+{
+    bool ok = true;
     for (size_t i = 0; ok && i < FM_MOST_STAGE_OUTPUTS; i++) {
-        ok = names.paths[i] == NULL ||
-             fm_make_folder(fm_folder_of(fm_span_of(names.paths[i])), NULL, error);
+        ok = names->paths[i] == NULL ||
+             fm_make_folder(fm_folder_of(fm_span_of(names->paths[i])), NULL, error);
     }
-    fm_part_paths_free(&names);
     return ok;
+}
+
+static bool keep_shard(void *stale, size_t output, const char *path, fm_error *error)
+{
+    (void)output;
+    return fm_stale_keep(stale, fm_span_of(path), error);
 }
 
 /* A task that writes shards lets pass what --force would remove, since finish may be given that. */
@@ -130,14 +147,7 @@ bool fm_stage_review_stale(fm_stage_run *run, bool removes, fm_error *error)
     const bool is_finish = run->stage > run->last_stage + 1;
     fm_stale stale = {&run->input, run->task.force || run->stage == run->last_stage,
                       .warns = is_finish};
-    fm_part_paths names = {0};
-    bool ok = true;
-    for (uint64_t part = 0; ok && part < run->task.parts; part++) {
-        ok = fm_part_paths_fill(&names, run, part, error);
-        for (size_t i = 0; ok && i < FM_MOST_STAGE_OUTPUTS; i++) {
-            ok = names.paths[i] == NULL || fm_stale_keep(&stale, fm_span_of(names.paths[i]), error);
-        }
-    }
+    bool ok = visit_parts(run, 0, run->task.parts, keep_shard, &stale, error);
     const fm_slot_values next = {.number = run->task.parts};
     for (size_t i = 0; ok && i < FM_MOST_STAGE_OUTPUTS; i++) {
         const fm_template *template = &run->templates[i];
@@ -146,25 +156,20 @@ bool fm_stage_review_stale(fm_stage_run *run, bool removes, fm_error *error)
     }
     ok = ok && (!removes || !run->task.force || fm_stale_remove(&stale, error));
     fm_stale_free(&stale);
-    fm_part_paths_free(&names);
     return ok;
 }
 
-bool fm_stage_sweep_shards(fm_stage_run *run, uint64_t first_task, uint64_t end_task,
-                           fm_error *error)
+static bool add_leftovers(void *leftovers, size_t output, const char *path, fm_error *error)
+{
+    (void)output;
+    return fm_leftovers_add(leftovers, path, error);
+}
+
+bool fm_stage_sweep_shards(fm_stage_run *run, fm_error *error)
 {
     fm_leftovers leftovers = {.is_all_over = run->stage > run->last_stage};
-    fm_part_paths names = {0};
-    bool ok = true;
-    for (uint64_t part = fm_stage_first_part(run, first_task);
-         ok && part < fm_stage_first_part(run, end_task); part++) {
-        ok = fm_part_paths_fill(&names, run, part, error);
-        for (size_t i = 0; ok && i < FM_MOST_STAGE_OUTPUTS; i++) {
-            ok = names.paths[i] == NULL || fm_leftovers_add(&leftovers, names.paths[i], error);
-        }
-    }
-    ok = ok && fm_leftovers_remove(&leftovers, error);
+    const bool ok =
+        visit_own(run, add_leftovers, &leftovers, error) && fm_leftovers_sweep(&leftovers, error);
     fm_leftovers_free(&leftovers);
-    fm_part_paths_free(&names);
     return ok;
 }

@@ -47,6 +47,7 @@ typedef struct {
 
 bool fm_part_paths_fill(fm_part_paths *paths, const fm_stage_run *run, uint64_t part,
                         fm_error *error);
+bool fm_part_paths_make_folders(const fm_part_paths *names, fm_error *error);
 void fm_part_paths_free(fm_part_paths *paths);
 
 /* A task's parts run from its first up to the next task's. */
@@ -60,9 +61,6 @@ bool fm_stage_parse_templates(fm_stage_run *run, fm_error *error);
 /* Refuses an output that is an input. A task looks at its own shards, and the two steps at all. */
 bool fm_stage_check_shards(fm_stage_run *run, fm_error *error);
 
-/* Those that a part's files go into. */
-bool fm_stage_make_folders(const fm_stage_run *run, uint64_t part, fm_error *error);
-
 /* A task of the last stage. */
 bool fm_stage_write(fm_stage_run *run, fm_error *error);
 
@@ -70,9 +68,8 @@ bool fm_stage_write(fm_stage_run *run, fm_error *error);
 bool fm_stage_written(fm_stage_run *run, uint64_t task, fm_buffer *manifest, bool *done,
                       fm_error *error);
 
-/* Removes what killed attempts left beside the shards of these tasks. */
-bool fm_stage_sweep_shards(fm_stage_run *run, uint64_t first_task, uint64_t end_task,
-                           fm_error *error);
+/* Removes what killed attempts left beside a task's own shards, or for the two steps beside all. */
+bool fm_stage_sweep_shards(fm_stage_run *run, fm_error *error);
 
 /* Refuses an earlier run's shards that would stay. With `removes` and --force, the others go. */
 bool fm_stage_review_stale(fm_stage_run *run, bool removes, fm_error *error);

@@ -15,7 +15,7 @@ static bool write_shards(fm_stage_run *run, fm_buffer *manifest, fm_error *error
     for (uint64_t part = fm_stage_first_part(run, task);
          ok && part < fm_stage_first_part(run, task + 1); part++) {
         ok = fm_part_paths_fill(&names, run, part, error) &&
-             fm_stage_make_folders(run, part, error) &&
+             fm_part_paths_make_folders(&names, error) &&
              run->table->write(run, part, names.paths, manifest, error);
     }
     fm_part_paths_free(&names);
@@ -87,7 +87,7 @@ bool fm_stage_write(fm_stage_run *run, fm_error *error)
         fm_stage_written(run, task, &manifest, &done, error) &&
         (done || fm_stage_review_stale(run, false, error)) &&
         (done || write_shards(run, &manifest, error) || was_overtaken(run, &manifest)) &&
-        fm_stage_sweep_shards(run, task, task + 1, error) &&
+        fm_stage_sweep_shards(run, error) &&
         (task + 1 < run->task.tasks || fm_stage_review_stale(run, true, error)) &&
         fm_work_sweep(folder, FM_STAGE_MARK(run, run->last_stage, task), error) &&
         fm_print(fm_buffer_span(&manifest), error);

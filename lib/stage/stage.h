@@ -17,7 +17,7 @@
 #include "stage/share.h"
 #include "stage/task.h"
 #include "stage/work_folder.h"
-#include "store/shards/shard.h"
+#include "store/shards/manifest.h"
 #include "text/template.h"
 
 enum {

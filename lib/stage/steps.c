@@ -30,8 +30,10 @@ bool fm_stage_plan(fm_stage_run *run, fm_error *error)
     fm_buffer manifest = {0};
     fm_buffer last = {0};
     fm_buffer text = {0};
-    bool ok = fm_stage_review_stale(run, false, error) && fm_stage_make_folders(run, 0, error) &&
-              review_shards(run, &manifest, &last, error);
+    fm_part_paths first = {0};
+    bool ok =
+        fm_stage_review_stale(run, false, error) && fm_part_paths_fill(&first, run, 0, error) &&
+        fm_part_paths_make_folders(&first, error) && review_shards(run, &manifest, &last, error);
     for (unsigned stage = 0; last.size > 0 && stage < run->last_stage; stage++) {
         for (uint64_t task = 0; task < run->task.tasks; task++) {
             if (!fm_stage_was_done(run, stage, task)) {
@@ -44,6 +46,7 @@ bool fm_stage_plan(fm_stage_run *run, fm_error *error)
     fm_buffer_free(&manifest);
     fm_buffer_free(&last);
     fm_buffer_free(&text);
+    fm_part_paths_free(&first);
     return ok;
 }
 
@@ -79,7 +82,7 @@ static bool clear_folder(fm_stage_run *run, fm_error *error)
          remove_stage(run, run->last_stage, &leftovers, error) &&
          fm_work_remove(&run->folder, FM_WORK_OUTPUT, &leftovers, error) &&
          fm_work_remove(&run->folder, FM_WORK_JOB, &leftovers, error) &&
-         fm_leftovers_remove(&leftovers, error);
+         fm_leftovers_sweep(&leftovers, error);
     fm_leftovers_free(&leftovers);
     if (ok) {
         rmdir(run->folder.name);
@@ -98,8 +101,7 @@ bool fm_stage_finish(fm_stage_run *run, fm_error *error)
                      fm_fail_at(error, run->folder.name, 0,
                                 "a shard has been removed or changed; run the %s stage again",
                                 fm_stage_name(run, run->last_stage))) &&
-                    fm_stage_sweep_shards(run, 0, run->task.tasks, error) &&
-                    fm_stage_review_stale(run, true, error) &&
+                    fm_stage_sweep_shards(run, error) && fm_stage_review_stale(run, true, error) &&
                     fm_print(fm_buffer_span(&manifest), error) && clear_folder(run, error);
     fm_buffer_free(&manifest);
     fm_buffer_free(&to_do);

@@ -133,7 +133,7 @@ bool fm_work_sweep(fm_work_folder *folder, const char *file, fm_error *error)
     const char *path = fm_work_path(folder, file, error);
     fm_leftovers leftovers = {0};
     const bool ok = path != NULL && fm_leftovers_add(&leftovers, path, error) &&
-                    fm_leftovers_remove(&leftovers, error);
+                    fm_leftovers_sweep(&leftovers, error);
     fm_leftovers_free(&leftovers);
     return ok;
 }

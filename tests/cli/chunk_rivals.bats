@@ -29,21 +29,32 @@ start_slow() {
     wait_until has_parts 5
 }
 
-@test "a run that is stopped between two renames keeps another from renaming" {
-    cc -shared -fPIC -x c -o stall.so - <<'END'
+# signal_at_rename SIGNAL N: makes ./signal.so, which raises it before a command's Nth rename.
+signal_at_rename() {
+    cc -shared -fPIC -DSIGNAL="$1" -DNTH="$2" -x c -o signal.so - <<'END'
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 int rename(const char *from, const char *to)
 {
     static int calls;
-    if (++calls == 3) raise(SIGSTOP);
+    if (++calls == NTH) raise(SIGNAL);
     return renameat(AT_FDCWD, from, AT_FDCWD, to);
 }
 END
+}
+
+# killed_at_rename N COMMAND...
+killed_at_rename() {
+    signal_at_rename SIGKILL "$1"
+    ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 LD_PRELOAD=$PWD/signal.so fails 137 "" "${@:2}"
+}
+
+@test "a run that is stopped between two renames keeps another from renaming" {
+    signal_at_rename SIGSTOP 3
     seq -f a%.0f 6 >a
     seq -f b%.0f 4 >b
-    ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 LD_PRELOAD=$PWD/stall.so \
+    ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 LD_PRELOAD=$PWD/signal.so \
         "$BIN/chunk" -l 1 --force -o 'out/{n}' a >/dev/null 3>&- &
     first=$!
     wait_until grep -q '^State:.T' "/proc/$first/status"
@@ -108,15 +119,57 @@ END
 
 @test "the hidden files of another host's dead run go once they are a day old" {
     other_host
-    start_slow 'out/{n}'
+    start_slow 'out/{n}/data'
     kill -KILL "$slow"
     wait "$slow" || true
+    mkdir out/notes
     left=$(hidden)
     xargs touch -d '23 hours ago' <<<"$left"
-    seq 2 | far chunk -l 1 -o 'out/{n}' >/dev/null
+    seq 2 | far chunk -l 1 -o 'out/{n}/data' >/dev/null
     same "$(hidden)" "$left"
     xargs touch -d '25 hours ago' <<<"$left"
-    seq 2 | far chunk -l 1 --force -o 'out/{n}' >/dev/null
+    seq 2 | far chunk -l 1 --force -o 'out/{n}/data' >/dev/null
+    same "$(hidden)" ""
+}
+
+MIXED='old and new ones may be mixed'
+
+@test "a set that a kill left half new fails its check, and is named until a run replaces it" {
+    other_host
+    seq -f old%.0f 5 | chunk -l 1 -o 'out/{n}' >manifest
+    seq -f new%.0f 5 >in
+    killed_at_rename 3 chunk -l 1 --force -o 'out/{n}' in
+    same "$(cat out/* | xargs)" "new1 new2 old3 old4 old5"
+    fails 1 "2 of 5 files failed" chunk --verify manifest
+    holds "${message:?}" "$MIXED"
+    fails 1 "$MIXED" chunk -l 1 -o 'out/{n}' in
+    fails 1 "--expect" chunk -l 1 --force --expect 9 -o 'out/{n}' in
+    fails 1 "$MIXED" chunk --verify manifest
+    chunk -l 3 --force -o 'out/{n}' in >manifest
+    same "$(cat out/* | xargs)$(hidden)" "new1 new2 new3 new4 new5"
+    killed_at_rename 2 chunk -l 1 --force -o 'out/{n}' in
+    far chunk -l 3 --force -o 'out/{n}' in >manifest
+    same "$(chunk --verify manifest 2>&1)" ""
+}
+
+@test "no new name appears while the earlier manifest still passes" {
+    chunk --by . -o 'out/{key}' <<<1 >manifest
+    killed_at_rename 2 chunk --by . --force -o 'out/{key}' < <(printf '2\n1\n1\n')
+    fails 1 "1 of 1 file failed" chunk --verify manifest
+}
+
+@test "the check of other tasks' manifests warns of a task that was killed between two renames" {
+    for i in 0 1; do seq 3 | chunk -l 1 --task $i/2 -o 'out/{task}-{n}' >list$i; done
+    killed_at_rename 2 chunk -l 1 --force --task 1/2 -o 'out/{task}-{n}' < <(seq 4 6)
+    fails 0 "$MIXED" chunk --verify list0
+}
+
+@test "a shard replaces the input last, so a run after a kill has all the records" {
+    mkdir out && seq 100 >out/train.jsonl
+    split=(chunk --force --split 'train=8,val=1,test=1' -o 'out/{split}.jsonl' out/train.jsonl)
+    for nth in 2 3; do killed_at_rename $nth "${split[@]}"; done
+    "${split[@]}"
+    sort -n out/* | cmp - <(seq 100)
     same "$(hidden)" ""
 }
 

@@ -2,7 +2,6 @@
 
 #include "flow/no_records.h"
 #include "io/file_kind.h"
-#include "store/shards/names.h"
 
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -58,9 +57,17 @@ static bool check_name(fm_file_set *set, const fm_template *template, const fm_s
     fm_buffer_clear(&set->path);
     fm_template_fill(template, values, &set->path);
     const fm_file_use use = {FM_ROLE_OUTPUT, "-o", fm_buffer_text(&set->path)};
-    return fm_buffer_check(&set->path, error) &&
-           fm_file_roles_check(set->options.input->files, use, error) &&
-           (set->options.force || fm_output_check_absent(use.path, error));
+    if (!fm_buffer_check(&set->path, error) ||
+        !fm_file_roles_check(set->options.input->files, use, error)) {
+        return false;
+    }
+    if (set->options.force || fm_output_check_absent(use.path, error)) {
+        return true;
+    }
+    fm_error second_failure;
+    fm_warn_of_broken_commit(fm_folder_of(fm_span_of(use.path)), set->options.reporter,
+                             &second_failure);
+    return false;
 }
 
 static bool fill_path(fm_file_set *set, const fm_slot_values *values, fm_error *error)
@@ -274,12 +281,16 @@ static bool review_stale(fm_file_set *set, const fm_template *template, fm_error
     return ok && fm_stale_check(&set->stale, template, error);
 }
 
-/* A task takes empty input, since its share may be empty, but not at the cost of a shard. */
-static bool check_nothing_lost(const fm_file_set *set, const fm_table *paths, fm_error *error)
+/*
+ * For names that the commit will make, replace or remove. A task takes empty input, since its share
+ * may be empty, but not at the cost of a shard.
+ */
+static bool note_changed(fm_file_set *set, const fm_table *paths, fm_error *error)
 {
     bool ok = true;
     for (size_t i = 0; ok && i < paths->count; i++) {
-        ok = fm_check_nothing_lost(set->options.input, paths->keys[i].data, error);
+        ok = fm_check_nothing_lost(set->options.input, paths->keys[i].data, error) &&
+             fm_leftovers_add(&set->leftovers, paths->keys[i].data, error);
     }
     return ok;
 }
@@ -292,25 +303,42 @@ bool fm_file_set_finish(fm_file_set *set, fm_error *error)
               fm_sync_files(&set->syncing, error) && fm_rivals_take_turn(&set->rivals, error) &&
               review_stale(set, &set->options.template, error) &&
               (set->indexes.text == NULL || review_stale(set, &set->indexes, error)) &&
-              check_nothing_lost(set, &stale->shards, error) &&
-              check_nothing_lost(set, &stale->removable, error);
+              note_changed(set, &stale->shards, error) &&
+              note_changed(set, &stale->removable, error);
     for (size_t i = 0; ok && i < stale->removable.count; i++) {
         ok = fm_syncing_add_name(&set->syncing, stale->removable.keys[i], error);
     }
-    return ok && fm_rivals_sweep(&set->rivals, &stale->shards, error);
+    return ok && fm_rivals_review(&set->rivals, &set->leftovers, error) &&
+           fm_leftovers_find(&set->leftovers, error);
+}
+
+static fm_rename_rank rank_of(const fm_file_set *set, const fm_set_file *file)
+{
+    return !file->shard.output.replaces                                ? FM_REPLACES_NOTHING
+           : fm_file_roles_hold(set->options.input->files, file->path) ? FM_REPLACES_INPUT
+                                                                       : FM_REPLACES_SHARD;
 }
 
 bool fm_file_set_commit(fm_file_set *set, fm_commit *others, fm_error *error)
 {
     bool ok = true;
-    for (size_t i = 0; ok && i < set->paths.count; i++) {
-        ok = fm_writer_add_to_commit(&set->files[i]->shard, others, error);
+    for (size_t i = 0; i < set->paths.count; i++) {
+        set->files[i]->rank = rank_of(set, set->files[i]);
+    }
+    for (fm_rename_rank rank = 0; rank <= FM_REPLACES_INPUT; rank++) {
+        for (size_t i = 0; ok && i < set->paths.count; i++) {
+            ok = set->files[i]->rank != rank ||
+                 fm_writer_add_to_commit(&set->files[i]->shard, others, error);
+        }
     }
     /* No signal is taken until the stale shards are gone, so that no sets are mixed. */
     sigset_t before;
     fm_signals_hold(&before);
     ok = ok && fm_commit_all(others, error) && fm_stale_remove(&set->stale, error);
     fm_signals_release(&before);
+    if (ok) {
+        fm_leftovers_remove(&set->leftovers);
+    }
     fm_rivals_leave(&set->rivals);
     return ok && fm_sync_folders(&set->syncing, error) &&
            fm_made_folders_sync(&set->folders, error) &&
@@ -323,6 +351,7 @@ void fm_file_set_close(fm_file_set *set)
         fm_writer_close(&set->files[i]->shard);
     }
     fm_rivals_leave(&set->rivals);
+    fm_leftovers_free(&set->leftovers);
     fm_made_folders_close(&set->folders);
     fm_sorter_close(&set->waiting);
     fm_table_free(&set->paths);

@@ -17,8 +17,8 @@
 #define FM_STORE_SHARDS_FILE_SET_H
 
 #include "os/folder.h"
+#include "store/shards/manifest.h"
 #include "store/shards/rivals.h"
-#include "store/shards/shard.h"
 #include "store/shards/stale.h"
 #include "store/shards/syncing.h"
 #include "store/sort/sorter.h"
@@ -46,9 +46,20 @@ typedef enum {
     FM_FILE_DROPPED,
 } fm_set_file_state;
 
+/*
+ * The order of the renames, which SIGKILL may part. The earlier set's manifest then fails its check
+ * before any new name appears, and the input is still there for another run.
+ */
+typedef enum {
+    FM_REPLACES_SHARD,
+    FM_REPLACES_NOTHING,
+    FM_REPLACES_INPUT,
+} fm_rename_rank;
+
 typedef struct fm_set_file {
     fm_writer shard;
     fm_set_file_state state;
+    fm_rename_rank rank;
     uint64_t records; /* those that wait too */
     uint64_t sort_key;
     const char *path;
@@ -76,6 +87,7 @@ typedef struct {
     fm_sorter waiting;
     fm_made_folders folders;
     fm_rivals rivals;
+    fm_leftovers leftovers;
     fm_template indexes; /* with no text unless each file has an index beside it */
     fm_buffer indexes_text;
     fm_buffer path;

@@ -1,10 +1,11 @@
 /*
- * A line of the manifest, as feedmill-formats(5) describes it.
+ * The lines of a manifest, as feedmill-formats(5) describes it.
  */
 #ifndef FM_STORE_SHARDS_MANIFEST_H
 #define FM_STORE_SHARDS_MANIFEST_H
 
-#include "format/packing.h"
+#include "flow/writer.h"
+#include "text/template.h"
 
 typedef struct {
     const char *path;
@@ -19,5 +20,11 @@ typedef struct {
 } fm_manifest_entry;
 
 void fm_manifest_add(fm_buffer *out, const fm_manifest_entry *entry);
+
+/* Adds a finished file's line, and that of its index. `entry` has its split, fold and key. */
+void fm_shard_list(const fm_writer *shard, fm_manifest_entry entry, fm_buffer *manifest);
+
+/* Refuses a template that a manifest cannot hold, or that names no file. */
+bool fm_check_shard_template(const fm_template *template, fm_error *error);
 
 #endif

@@ -4,13 +4,11 @@
  * Runs write their hidden files side by side, and take turns to rename them. Each holds a lock file
  * for as long as it lives, by which the others tell its hidden files from those of a dead run. The
  * lock files are in the last folder that the template names before its first slot.
- * On some file systems a lock shows only on its own host, so a run on another host counts as alive
- * until it has written nothing for a day.
  */
 #ifndef FM_STORE_SHARDS_RIVALS_H
 #define FM_STORE_SHARDS_RIVALS_H
 
-#include "base/table.h"
+#include "io/leftovers.h"
 #include "io/output.h"
 #include "os/lock_file.h"
 #include "text/template.h"
@@ -34,11 +32,8 @@ bool fm_rivals_join(fm_rivals *rivals, const fm_template *template, fm_error *er
 /* Waits until no other run is renaming its files. The turn lasts until fm_rivals_leave. */
 bool fm_rivals_take_turn(fm_rivals *rivals, fm_error *error);
 
-/*
- * Removes the hidden files of dead runs. A hidden file with no lock file may be another command's,
- * so it goes only if it was to become one of the paths in `written`.
- */
-bool fm_rivals_sweep(const fm_rivals *rivals, const fm_table *written, fm_error *error);
+/* In its turn: adds the files of dead runs to `leftovers`, and spares the runs that live. */
+bool fm_rivals_review(const fm_rivals *rivals, fm_leftovers *leftovers, fm_error *error);
 
 void fm_rivals_leave(fm_rivals *rivals);
 
