@@ -10,6 +10,8 @@
 
 #include "base/error.h"
 
+#include <stdlib.h>
+
 typedef struct {
     char *data;
     size_t size;
@@ -60,6 +62,13 @@ static inline void fm_buffer_clear(fm_buffer *buffer)
     buffer->size = 0;
 }
 
+/* Replaces the contents with bytes that lie elsewhere. */
+static inline void fm_buffer_set(fm_buffer *buffer, fm_span span)
+{
+    fm_buffer_clear(buffer);
+    fm_buffer_add_span(buffer, span);
+}
+
 /* This and fm_buffer_text last until the buffer next changes. */
 static inline fm_span fm_buffer_span(const fm_buffer *buffer)
 {
@@ -74,6 +83,16 @@ static inline bool fm_buffer_check(const fm_buffer *buffer, fm_error *error)
     return !buffer->failed || fm_fail_memory(error);
 }
 
+/* Zeroed items for the caller to free; `count` may be 0. NULL has filled the error. */
+static inline void *fm_allocate(size_t count, size_t item_size, fm_error *error)
+{
+    void *items = calloc(FM_MAX(count, (size_t)1), FM_MAX(item_size, (size_t)1));
+    if (items == NULL) {
+        (void)fm_fail_memory(error);
+    }
+    return items;
+}
+
 /* For FM_RESERVE. On failure the array and `capacity` stay as they were. */
 void *fm_array_grow(void *items, size_t *capacity, size_t needed, size_t item_size);
 
@@ -84,5 +103,14 @@ void *fm_array_grow(void *items, size_t *capacity, size_t needed, size_t item_si
      ((items) = fm_array_grow(items, &(capacity), needed, sizeof *(items)), \
       (needed) <= (capacity)))
 // NOLINTEND(bugprone-sizeof-expression)
+
+/* The same, and a failure fills the error. */
+#define FM_MAKE_ROOM(items, capacity, needed, error) \
+    (FM_RESERVE(items, capacity, needed) || fm_fail_memory(error))
+
+/* Adds the last argument to such an array and counts it. False has filled the error. */
+#define FM_APPEND(items, count, capacity, error, ...)             \
+    (FM_MAKE_ROOM(items, capacity, (size_t)(count) + 1, error) && \
+     ((items)[count] = (__VA_ARGS__), (count)++, true))
 
 #endif

@@ -66,6 +66,9 @@ static inline bool fm_failed(void)
     (fm_error_set_system(error, source, action), fm_failed())
 #define fm_fail_memory(error) fm_fail(error, "out of memory")
 
+/* Places an error that is already filled, as fm_error_locate does, and is false. */
+#define fm_failed_at(error, source, line) (fm_error_locate(error, source, line), fm_failed())
+
 static inline bool fm_error_is_memory(const fm_error *error)
 {
     return strcmp(error->text, "out of memory") == 0;
@@ -80,6 +83,13 @@ fm_shown fm_show(fm_span text);
 
 /* Lasts to the end of the statement, so it can be an argument for %s. */
 #define FM_SHOW(span) (fm_show(span).text)
+#define FM_SHOW_TEXT(string) FM_SHOW(fm_span_of(string))
+
+/* The ending of a noun after a count, as in "%zu file%s". */
+static inline const char *fm_plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
 
 /* Escapes as fm_show does, as much as fits before a final NUL. Returns the bytes of `text` used. */
 size_t fm_escape_controls(fm_span text, char *out, size_t capacity);

@@ -4,7 +4,7 @@ int fm_span_compare(fm_span a, fm_span b)
 {
     const size_t shared = FM_MIN(a.size, b.size);
     const int order = shared == 0 ? 0 : memcmp(a.data, b.data, shared);
-    return order != 0 ? order : (a.size > b.size) - (a.size < b.size);
+    return order != 0 ? order : FM_COMPARE(a.size, b.size);
 }
 
 bool fm_span_starts_with(fm_span span, const char *prefix)
@@ -39,6 +39,35 @@ size_t fm_span_find(fm_span span, char byte)
 {
     const char *found = span.size == 0 ? NULL : memchr(span.data, byte, span.size);
     return found == NULL ? FM_NONE : (size_t)(found - span.data);
+}
+
+size_t fm_span_search(fm_span span, fm_span part)
+{
+    if (part.size == 0) {
+        return 0;
+    }
+    const char *found = span.size == 0 ? NULL : memmem(span.data, span.size, part.data, part.size);
+    return found == NULL ? FM_NONE : (size_t)(found - span.data);
+}
+
+size_t fm_span_index(fm_span span, const char *const *names, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (names[i] != NULL && fm_span_is(span, names[i])) {
+            return i;
+        }
+    }
+    return FM_NONE;
+}
+
+bool fm_span_is_among(fm_span span, const char *words)
+{
+    for (fm_span rest = fm_span_of(words), word; fm_span_split(&rest, ' ', &word);) {
+        if (fm_span_equal(span, word)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 size_t fm_span_count(fm_span span, char byte)

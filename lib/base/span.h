@@ -13,6 +13,9 @@
 #define FM_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define FM_MAX(a, b) ((a) > (b) ? (a) : (b))
 
+/* -1, 0 or 1, as for qsort. */
+#define FM_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
 /* For a function that only prefetches. gcc sees no effect in a call to one, and may drop it. */
 #define FM_PREFETCHER static inline __attribute__((always_inline))
 
@@ -113,6 +116,20 @@ fm_span fm_leading_digits(fm_span text);
 
 /* The position of the first such byte, or FM_NONE. */
 size_t fm_span_find(fm_span span, char byte);
+
+/* The position of the first such part, or FM_NONE. */
+size_t fm_span_search(fm_span span, fm_span part);
+
+static inline bool fm_span_contains(fm_span span, const char *part)
+{
+    return fm_span_search(span, fm_span_of(part)) != FM_NONE;
+}
+
+/* Which of `count` names it is, or FM_NONE. A name may be NULL. */
+size_t fm_span_index(fm_span span, const char *const *names, size_t count);
+
+/* Whether it is one of the words, which have spaces between. */
+bool fm_span_is_among(fm_span span, const char *words);
 
 size_t fm_span_count(fm_span span, char byte);
 

@@ -53,6 +53,12 @@ static inline const fm_json *fm_json_value_of(const fm_json *key)
     return key + 1;
 }
 
+/* False for NULL. */
+static inline bool fm_json_is(const fm_json *node, fm_json_type type)
+{
+    return node != NULL && node->type == type;
+}
+
 static inline bool fm_json_is_container(const fm_json *node)
 {
     return node->type >= FM_JSON_ARRAY;
@@ -77,11 +83,7 @@ typedef struct {
 
 static inline bool fm_json_list_add(fm_json_list *list, const fm_json *node, fm_error *error)
 {
-    if (!FM_RESERVE(list->items, list->capacity, list->count + 1)) {
-        return fm_fail_memory(error);
-    }
-    list->items[list->count++] = node;
-    return true;
+    return FM_APPEND(list->items, list->count, list->capacity, error, node);
 }
 
 #endif

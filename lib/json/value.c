@@ -150,7 +150,7 @@ double fm_json_number(const fm_json *number)
 const fm_json *fm_json_member(const fm_json *object, fm_span key)
 {
     const fm_json *found = NULL;
-    if (object->type == FM_JSON_OBJECT) {
+    if (fm_json_is(object, FM_JSON_OBJECT)) {
         FM_JSON_EACH_KEY(candidate, object) {
             found = fm_json_string_is(candidate, key) ? fm_json_value_of(candidate) : found;
         }

@@ -39,6 +39,12 @@ static inline bool fm_json_string_is(const fm_json *string, fm_span bytes)
                            : fm_span_equal_short(fm_json_raw_string(string), bytes);
 }
 
+/* Whether a node, which may be NULL, is a string that decodes to this text. */
+static inline bool fm_json_is_text(const fm_json *node, const char *text)
+{
+    return fm_json_is(node, FM_JSON_STRING) && fm_json_string_is(node, fm_span_of(text));
+}
+
 /* Whether two strings decode alike. */
 bool fm_json_same_string(const fm_json *a, const fm_json *b);
 
@@ -50,8 +56,28 @@ static inline bool fm_json_is_true(const fm_json *node)
     return node->text[0] == 't';
 }
 
-/* The value under a key, the last if there are several; NULL if none or this is no object. */
+/* The value under a key, the last of several; NULL if none, or `object` is NULL or no object. */
 const fm_json *fm_json_member(const fm_json *object, fm_span key);
+
+static inline const fm_json *fm_json_get(const fm_json *object, const char *key)
+{
+    return fm_json_member(object, fm_span_of(key));
+}
+
+/* NULL too if the value is null. */
+static inline const fm_json *fm_json_get_given(const fm_json *object, const char *key)
+{
+    const fm_json *value = fm_json_get(object, key);
+    return fm_json_is(value, FM_JSON_NULL) ? NULL : value;
+}
+
+/* NULL too if the value has another type. */
+static inline const fm_json *fm_json_get_typed(const fm_json *object, const char *key,
+                                               fm_json_type type)
+{
+    const fm_json *value = fm_json_get(object, key);
+    return fm_json_is(value, type) ? value : NULL;
+}
 
 /*
  * Appends the one JSON text that all equal values share: compare or hash that. Strings are equal
