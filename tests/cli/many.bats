@@ -64,10 +64,3 @@ wide() {
     "${mix[@]}" --total 900000000000001 --skip 47 -n 3 | cmp - <(tail -n 3 first)
     holds "$("${mix[@]}" --total 900000000000000 -n 0 --stats 2>&1)" '"records_chosen":600000000000000'
 }
-
-@test "past the limit of the rust rules, names are still unique and a graph is refused" {
-    (seq -f w_%.0f 4000 && echo w_1 && seq 4000 | sed 's/.*/w/') >names.txt
-    same "$(scopegen names --to lines names.txt | sort -u | wc -l)" 8001
-    jq -Rc '{op: "NoOp", name: .}' names.txt >steps.jsonl
-    fails 1 "use --rules python" scopegen build steps.jsonl
-}

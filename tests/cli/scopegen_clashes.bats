@@ -13,6 +13,14 @@ load setup
         scopegen names --to lines <<<"$(printf '%s\n' w_1 w_2 w_3 w w w w_2 w w_1 w_4 w w_2_5 w)"
 }
 
+# The last w_1 shows its counter, which each of the 4,000 long walks moved once.
+@test "32 million clashes give the exact names" {
+    { seq -f w_%.0f 4000 && echo w_1 && seq 4001 | sed 's/.*/w/' && echo w_1; } >lines
+    scopegen names --to lines lines >names
+    same "$(tail -n 2 names | xargs)" "w_8000 w_1_8001"
+    jq -Rc '{op: "NoOp", name: .}' lines | scopegen build --to lines | cmp - names
+}
+
 @test "check passes a>b, and an underscore first on the runtime's own nodes" {
     gives '' scopegen check <<<'{"node":[{"name":"_arg_x_0_0","op":"_Arg"},
         {"name":"a>b","op":"Neg","input":["_arg_x_0_0"]},

@@ -7,8 +7,9 @@
 #include <stdlib.h>
 
 enum {
-    FREE_CLASHES = 1 << 24,
-    CLASHES_PER_OP = 16,
+    FREE_CLASHES = 1 << 30, /* a few seconds of walking */
+    CLASHES_PER_OP = 256,
+    MISSES_PER_SLOT = 16,
 };
 
 typedef struct fm_name_use {
@@ -18,6 +19,16 @@ typedef struct fm_name_use {
     bool ends_walk;  /* the name is the result of a walk that was put off */
     uint32_t pins;   /* how many names were pinned then */
 } name_use;
+
+/* What a name with a suffix was found to be. Spelling and finding it again takes 10 times as long.
+ */
+typedef struct fm_numbered_name {
+    uint32_t stem; /* the entry of the name without the suffix */
+    uint32_t suffix;
+    uint32_t pins; /* how many names were pinned then */
+    uint32_t pin;  /* its place among those, or above any */
+    uint32_t entry;
+} numbered_name;
 
 /* Finds or adds a name's entry in one of the numbered tables. */
 static bool find_use(fm_namer *namer, fm_name_uses *uses, uint32_t table, fm_span name,
@@ -95,14 +106,9 @@ static bool take_first_free(fm_namer *namer, const fm_name_scope *scope, fm_span
  * suffix is taken directly and the walk is put off, to be made up for if the counters come to
  * matter.
  *
- * Once they matter, the walks may meet as many clashes as the square of the number of ops, and no
- * shorter way to their result is known. So the clashes have a limit, after which no walk is made.
+ * Once they matter, n ops may meet about n * n clashes, and a later op can show any counter that
+ * they moved. No shorter way to those counters is known, so the clashes have a limit.
  */
-
-static bool is_over_limit(const fm_namer *namer)
-{
-    return namer->clashes > FREE_CLASHES;
-}
 
 static bool find_op(fm_namer *namer, const fm_name_scope *scope, size_t *entry, fm_error *error)
 {
@@ -110,44 +116,99 @@ static bool find_op(fm_namer *namer, const fm_name_scope *scope, size_t *entry, 
                     fm_span_after(fm_buffer_span(&namer->name), scope->prefix.size), entry, error);
 }
 
-/* Raises an entry's counter past any of the first `pins` pinned names, and finds that name. */
-static bool step(fm_namer *namer, const fm_name_scope *scope, fm_span name, size_t pins,
-                 size_t *entry, fm_error *error)
+static fm_span name_of(const fm_namer *namer, size_t entry)
 {
-    namer->clashes++;
+    return fm_span_after(namer->ops.keys.keys[entry], sizeof(uint32_t));
+}
+
+/* One name's suffixes lie side by side, as walks visit them. */
+static numbered_name *slot_of(const fm_namer *namer, size_t stem, uint32_t suffix)
+{
+    return &namer->numbered[(stem * 0x9e3779b1 + suffix) & (namer->numbered_count - 1)];
+}
+
+/* The cache starts afresh at twice the size when it has missed often. */
+static bool grow_cache(fm_namer *namer, fm_error *error)
+{
+    if (namer->misses++ < MISSES_PER_SLOT * namer->numbered_count ||
+        namer->numbered_count > 2 * namer->ops.keys.count) {
+        return true;
+    }
+    free(namer->numbered);
+    namer->numbered_count = FM_MAX(2 * namer->numbered_count, (size_t)16);
+    namer->numbered = calloc(namer->numbered_count, sizeof *namer->numbered);
+    return namer->numbered != NULL || fm_fail_memory(error);
+}
+
+static const numbered_name *find_numbered(fm_namer *namer, const fm_name_scope *scope, size_t stem,
+                                          uint32_t suffix, fm_error *error)
+{
+    size_t entry = 0;
+    if (!grow_cache(namer, error) || !propose(namer, scope, name_of(namer, stem), suffix, error) ||
+        !find_op(namer, scope, &entry, error)) {
+        return NULL;
+    }
+    const size_t pin = fm_table_find(&namer->pinned_ops, fm_buffer_span(&namer->name));
+    numbered_name *slot = slot_of(namer, stem, suffix);
+    *slot = (numbered_name){(uint32_t)stem, suffix, (uint32_t)namer->pinned_ops.count,
+                            (uint32_t)pin, (uint32_t)entry};
+    return slot;
+}
+
+/*
+ * One step of a walk from `asked`: raises an entry's counter past any of the first `pins` pinned
+ * names, and gives the name with that suffix. It lasts until the next step.
+ */
+static inline const numbered_name *step(fm_namer *namer, const fm_name_scope *scope, size_t asked,
+                                        size_t entry, size_t pins, fm_error *error)
+{
+    const numbered_name *next = NULL;
     do {
-        if (!propose(namer, scope, name, ++namer->ops.uses[*entry].suffix, error)) {
-            return false;
+        if (++namer->clashes > FREE_CLASHES) {
+            fm_fail(error,
+                    "'%s' and its numbered forms are asked for so often that the rust rules pass "
+                    "their limit of 2^30 clashes; name them apart, or use --rules python",
+                    FM_SHOW(name_of(namer, asked)));
+            return NULL;
         }
-    } while (fm_table_find(&namer->pinned_ops, fm_buffer_span(&namer->name)) < pins);
-    return find_op(namer, scope, entry, error);
+        const uint32_t suffix = ++namer->ops.uses[entry].suffix;
+        next = namer->numbered == NULL ? NULL : slot_of(namer, asked, suffix);
+        if (next == NULL || next->stem != asked || next->suffix != suffix ||
+            next->pins != namer->pinned_ops.count) {
+            next = find_numbered(namer, scope, asked, suffix, error);
+        }
+    } while (next != NULL && next->pin < pins);
+    return next;
 }
 
 /* Makes the walks that were put off for a name. No later one will be put off. */
 static bool catch_up(fm_namer *namer, const fm_name_scope *scope, size_t asked, fm_error *error)
 {
     name_use *use = &namer->ops.uses[asked];
-    if (use->must_walk || is_over_limit(namer)) {
-        return true;
-    }
-    const fm_span name = fm_span_after(namer->ops.keys.keys[asked], sizeof scope->op_table);
     const uint32_t taken = use->suffix;
     use->suffix = 0;
     use->must_walk = true;
-    for (uint32_t suffix = 1; suffix <= taken && !is_over_limit(namer); suffix++) {
-        size_t end = 0;
-        if (!propose(namer, scope, name, suffix, error) || !find_op(namer, scope, &end, error)) {
+    for (uint32_t suffix = 1; suffix <= taken; suffix++) {
+        const numbered_name *next = find_numbered(namer, scope, asked, suffix, error);
+        if (next == NULL) {
             return false;
         }
+        const size_t end = next->entry;
         const name_use goal = namer->ops.uses[end];
-        for (size_t entry = asked; goal.ends_walk && entry != end && !is_over_limit(namer);) {
+        for (size_t entry = asked; goal.ends_walk && entry != end; entry = next->entry) {
             namer->ops.uses[entry].must_walk = true;
-            if (!step(namer, scope, name, goal.pins, &entry, error)) {
+            next = step(namer, scope, asked, entry, goal.pins, error);
+            if (next == NULL) {
                 return false;
             }
         }
     }
     return true;
+}
+
+static bool need_counter(fm_namer *namer, const fm_name_scope *scope, size_t entry, fm_error *error)
+{
+    return namer->ops.uses[entry].must_walk || catch_up(namer, scope, entry, error);
 }
 
 /* A clash with w_1 moves a counter that the walks from w share. */
@@ -162,13 +223,13 @@ static bool catch_up_stem(fm_namer *namer, const fm_name_scope *scope, fm_span n
     return size == 0 || size == name.size || name.data[size - 1] != '_' ||
            (find_use(namer, &namer->ops, scope->op_table, (fm_span){name.data, size - 1}, &stem,
                      error) &&
-            catch_up(namer, scope, stem, error));
+            need_counter(namer, scope, stem, error));
 }
 
 static bool take_rust_op(fm_namer *namer, const fm_name_scope *scope, fm_span name, fm_error *error)
 {
     size_t asked = 0;
-    namer->clashes -= is_over_limit(namer) ? 0 : CLASHES_PER_OP;
+    namer->clashes -= CLASHES_PER_OP;
     if (!propose(namer, scope, name, 0, error) || !find_op(namer, scope, &asked, error)) {
         return false;
     }
@@ -181,25 +242,23 @@ static bool take_rust_op(fm_namer *namer, const fm_name_scope *scope, fm_span na
     }
     const bool walks = namer->ops.uses[asked].must_walk;
     const size_t pins = namer->pinned_ops.count;
+    const numbered_name *next = NULL;
     size_t entry = asked;
     do {
-        entry = walks && !is_over_limit(namer) ? entry : asked;
-        if ((walks && !catch_up(namer, scope, entry, error)) ||
-            !step(namer, scope, name, pins, &entry, error)) {
+        if (walks && !need_counter(namer, scope, entry, error)) {
             return false;
         }
+        next = step(namer, scope, asked, walks ? entry : asked, pins, error);
+        if (next == NULL) {
+            return false;
+        }
+        entry = next->entry;
     } while (namer->ops.uses[entry].count > 0);
-    if (is_over_limit(namer) && !namer->only_unique) {
-        return fm_fail(error,
-                       "'%s' and its numbered forms are asked for so often that the rust rules "
-                       "would take too long; name the ops apart, or use --rules python",
-                       FM_SHOW(name));
-    }
     name_use *found = &namer->ops.uses[entry];
     found->count = 1;
     found->ends_walk = !walks;
     found->pins = (uint32_t)pins;
-    return true;
+    return propose(namer, scope, name, next->suffix, error);
 }
 
 static bool take_keras_layer(fm_namer *namer, const fm_name_scope *scope, fm_span type,
@@ -321,6 +380,7 @@ void fm_namer_free(fm_namer *namer)
     free(namer->ops.uses);
     fm_table_free(&namer->scopes.keys);
     free(namer->scopes.uses);
+    free(namer->numbered);
     fm_table_free(&namer->pinned_ops);
     fm_table_free(&namer->pinned_scopes);
     fm_arena_free(&namer->prefixes);

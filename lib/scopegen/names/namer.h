@@ -41,9 +41,11 @@ typedef struct {
 
 typedef struct {
     fm_naming_rules rules;
-    bool only_unique; /* where the Rust rule for ops takes too long, take any free name, not fail */
 
-    int64_t clashes; /* met on walks, less what each op is allowed */
+    int64_t clashes;                   /* met on walks, less what each op is allowed */
+    struct fm_numbered_name *numbered; /* a cache for walks */
+    size_t numbered_count;
+    size_t misses;
     fm_name_uses ops;
     fm_name_uses scopes;
     uint32_t last_table;

@@ -159,7 +159,6 @@ bool fm_write_op_names(fm_namer *namer, fm_span prefix, const fm_input *input,
     fm_buffer slashed = {0};
     fm_buffer_add_span(&slashed, prefix);
     fm_buffer_add(&slashed, "/", prefix.size > 0 && !fm_span_ends_with(prefix, "/"));
-    namer->only_unique = true;
     naming job = {.namer = namer, .scope.prefix = fm_buffer_span(&slashed)};
     bool ok = fm_buffer_check(&slashed, error) && fm_writer_open(&job.writer, destination, error);
     for (size_t i = 0; ok && i < fm_input_count(input); i++) {
