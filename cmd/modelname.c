@@ -9,7 +9,6 @@ typedef struct {
     fm_folder_job job;
     fm_name_pattern pattern;
     fm_prune_options prune;
-    fm_texts protected_names;
     const char *pattern_text;
     const char *chars;
     uint64_t length;
@@ -58,8 +57,6 @@ static bool run_prune(fm_cli *cli, fm_error *error)
     if (all->prune.keep == 0) {
         return fm_fail_usage(error, "prune needs --keep N: how many of the highest to keep");
     }
-    all->prune.protected_names = all->protected_names.items;
-    all->prune.protected_count = all->protected_names.count;
     all->job.survey.locks = all->prune.deletes;
     return prepare(all, error) && fm_modelname_prune(&all->job, &all->prune, error);
 }
@@ -178,8 +175,8 @@ static const fm_option pruning_options[] = {
     {"keep", 0, "N", fm_option_positive, AT(prune.keep), "keep the N highest complete ones", NULL},
     {"keep-every", 0, "K", fm_option_positive, AT(prune.keep_every),
      "also keep numbers that are multiples of K", NULL},
-    {"protect", 0, "NAME", fm_option_texts, AT(protected_names), "also keep NAME; may be repeated",
-     NULL},
+    {"protect", 0, "NAME", fm_option_texts, AT(prune.protected_names),
+     "also keep NAME; may be repeated", NULL},
     {"delete", 0, NULL, fm_option_flag, AT(prune.deletes), "remove what is listed", NULL},
     {0},
 };

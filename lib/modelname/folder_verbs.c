@@ -5,7 +5,6 @@
 #include "modelname/naming.h"
 #include "modelname/prune/removal.h"
 #include "modelname/times.h"
-#include "modelname/tree.h"
 #include "os/folder.h"
 #include "text/number.h"
 

@@ -2,7 +2,6 @@
 
 #include "modelname/prune/references.h"
 #include "modelname/times.h"
-#include "modelname/tree.h"
 
 #include <fcntl.h>
 
@@ -27,16 +26,17 @@ bool fm_find_tracked(fm_survey *survey, fm_layout_id id, fm_checkpoint **target,
         }
     }
     const char *path = fm_survey_path(survey, fm_checkpoint_layouts[id].tracker, NULL, error);
-    if (path != NULL && tracker->state == FM_FILE_WHOLE) {
+    if (path == NULL) {
+        return false;
+    }
+    if (tracker->state == FM_FILE_WHOLE) {
         fm_fail_at(error, path, 0, "says %s, but %s", FM_SHOW(tracker->tag), reason);
-    } else if (path != NULL) {
+    } else {
         fm_fail_at(error, path, 0, "%s, so every checkpoint counts as unfinished",
                    fm_file_state_text(tracker->state));
     }
-    if (path != NULL) {
-        fm_error_append(error, "; write the %s of a whole checkpoint into this file",
-                        id == FM_LAYOUT_DEEPSPEED ? "folder name" : "iteration");
-    }
+    fm_error_append(error, "; write the %s of a whole checkpoint into this file",
+                    id == FM_LAYOUT_DEEPSPEED ? "folder name" : "iteration");
     return false;
 }
 
@@ -89,8 +89,7 @@ bool fm_open_non_persistent(fm_survey *survey, fm_survey *inner, bool *is_ahead,
     if (!has_tracker) {
         return true;
     }
-    const char *path = fm_survey_path(survey, folder, NULL, error);
-    path = path == NULL ? NULL : fm_survey_keep(survey, fm_span_of(path), error);
+    const char *path = fm_survey_keep_path(survey, folder, error);
     if (path == NULL || !fm_survey_open(inner, path, &survey->options, error)) {
         return false;
     }

@@ -6,7 +6,6 @@
 #include "modelname/layouts/contents.h"
 #include "modelname/layouts/sets.h"
 #include "modelname/layouts/writers.h"
-#include "modelname/tree.h"
 #include "os/folder.h"
 
 #include <errno.h>
@@ -38,6 +37,43 @@ const char *fm_survey_keep(fm_survey *survey, fm_span text, fm_error *error)
 {
     const char *copy = fm_arena_copy(&survey->arena, text);
     return copy != NULL || fm_fail_memory(error) ? copy : NULL;
+}
+
+const char *fm_survey_keep_path(fm_survey *survey, const char *name, fm_error *error)
+{
+    const char *path = fm_survey_path(survey, name, NULL, error);
+    return path == NULL ? NULL : fm_survey_keep(survey, fm_span_of(path), error);
+}
+
+const fm_folder_entry *fm_survey_look(fm_survey *survey, size_t number, fm_error *error)
+{
+    if (survey->entries[number] != NULL) {
+        return survey->entries[number];
+    }
+    fm_folder_entry *entry = fm_arena_allocate(&survey->arena, sizeof *entry);
+    if (entry == NULL) {
+        fm_fail_memory(error);
+        return NULL;
+    }
+    entry->name = survey->names.keys[number];
+    const char *path = fm_survey_path(survey, entry->name.data, NULL, error);
+    if (path == NULL || !fm_look_at(path, false, &entry->status, error)) {
+        return NULL;
+    }
+    entry->is_link = S_ISLNK(entry->status.st_mode);
+    survey->entries[number] = entry;
+    return !entry->is_link || fm_look_at(path, true, &entry->status, error) ? entry : NULL;
+}
+
+bool fm_survey_walk(fm_survey *survey, const fm_member *member, fm_tree_visitor *visit,
+                    void *context, fm_error *error)
+{
+    const fm_folder_entry *entry = member->entry;
+    const fm_tree_walk walk = {visit, NULL, context, .follows_start = true};
+    const fm_tree_node start = {survey->descriptor, entry->name.data,
+                                fm_survey_path(survey, entry->name.data, NULL, error),
+                                .status = entry->status};
+    return start.path != NULL && fm_walk_node(&walk, &start, error);
 }
 
 bool fm_survey_holds(fm_survey *survey, const char *name, const char *marks, bool *found,
@@ -123,8 +159,14 @@ bool fm_survey_open(fm_survey *survey, const char *path, const fm_survey_options
 {
     *survey = (fm_survey){.path = path, .options = *options};
     if (!open_folder(survey, error) ||
-        !fm_folder_names(survey->descriptor, path, NULL, &survey->names, error) ||
-        !fm_classify_names(survey, error) || !fm_find_writers(survey, error) ||
+        !fm_folder_names(survey->descriptor, path, NULL, &survey->names, error)) {
+        return false;
+    }
+    survey->entries = calloc(survey->names.count + 1, sizeof(fm_folder_entry *));
+    if (survey->entries == NULL) {
+        return fm_fail_memory(error);
+    }
+    if (!fm_classify_names(survey, error) || !fm_find_writers(survey, error) ||
         !fm_gather_sets(survey, error)) {
         return false;
     }
@@ -144,6 +186,7 @@ void fm_survey_close(fm_survey *survey)
     if (survey->path != NULL && survey->descriptor >= 0) {
         close(survey->descriptor);
     }
+    free(survey->entries);
     free(survey->checkpoints);
     fm_table_free(&survey->names);
     fm_arena_free(&survey->arena);
@@ -173,21 +216,6 @@ bool fm_survey_same_series(const fm_survey *survey, const fm_checkpoint *a, cons
            (a->layout == b->layout && strcmp(a->series, b->series) == 0);
 }
 
-static bool walk_members(fm_survey *survey, const fm_checkpoint *checkpoint, fm_tree_walk walk,
-                         bool only_going, fm_error *error)
-{
-    bool ok = true;
-    walk.follows_start = true;
-    for (const fm_member *member = checkpoint->members; ok && member != NULL;
-         member = member->next) {
-        const char *path = fm_survey_path(survey, member->name.data, NULL, error);
-        ok = path != NULL &&
-             ((member->stays && only_going) ||
-              fm_walk_tree(&walk, survey->descriptor, member->name.data, path, error));
-    }
-    return ok;
-}
-
 static fm_walk_step add_size(void *context, const fm_tree_node *node, fm_error *error)
 {
     (void)error;
@@ -198,8 +226,12 @@ static fm_walk_step add_size(void *context, const fm_tree_node *node, fm_error *
 bool fm_survey_measure(fm_survey *survey, fm_checkpoint *checkpoint, fm_error *error)
 {
     checkpoint->bytes = 0;
-    const fm_tree_walk walk = {add_size, .context = &checkpoint->bytes};
-    return walk_members(survey, checkpoint, walk, true, error);
+    bool ok = true;
+    for (const fm_member *member = checkpoint->members; ok && member != NULL;
+         member = member->next) {
+        ok = member->stays || fm_survey_walk(survey, member, add_size, &checkpoint->bytes, error);
+    }
+    return ok;
 }
 
 typedef struct {
@@ -241,10 +273,14 @@ static fm_walk_step date_file(void *context, const fm_tree_node *node, fm_error 
 
 bool fm_survey_date(fm_survey *survey, fm_checkpoint *checkpoint, fm_error *error)
 {
-    const bool was_dated = checkpoint->is_dated;
-    const fm_tree_walk walk = {.enter = date_file, .context = &(dating){survey, checkpoint}};
+    dating work = {survey, checkpoint};
+    bool ok = true;
+    for (const fm_member *member = checkpoint->members;
+         ok && !checkpoint->is_dated && member != NULL; member = member->next) {
+        ok = fm_survey_walk(survey, member, date_file, &work, error);
+    }
     checkpoint->is_dated = true;
-    return was_dated || walk_members(survey, checkpoint, walk, false, error);
+    return ok;
 }
 
 bool fm_was_added(struct timespec time, off_t size, struct timespec saved_at)

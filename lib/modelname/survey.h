@@ -16,8 +16,8 @@
 #include "modelname/layouts/layouts.h"
 #include "modelname/layouts/roles.h"
 #include "modelname/layouts/written.h"
+#include "modelname/tree.h"
 
-#include <sys/stat.h>
 #include <time.h>
 
 enum {
@@ -38,9 +38,15 @@ typedef struct {
     bool locks; /* first wait for others that lock the folder */
 } fm_survey_options;
 
-/* One name in the folder. */
+/* One name in the folder, as it was when it was first looked at. */
+typedef struct {
+    fm_span name;       /* with a NUL after it */
+    struct stat status; /* of a link's target; st_mode is 0 where there is nothing */
+    bool is_link;
+} fm_folder_entry;
+
 typedef struct fm_member {
-    fm_span name; /* with a NUL after it */
+    const fm_folder_entry *entry;
     fm_bundle_part part;
     bool stays; /* it is judged, but a pattern leaves it out */
     struct fm_member *next;
@@ -96,7 +102,8 @@ typedef struct fm_survey {
     const char *path;
     fm_survey_options options;
     int descriptor;
-    fm_table names; /* of everything in the folder */
+    fm_table names;            /* of everything in the folder */
+    fm_folder_entry **entries; /* for each name; NULL until it is looked at */
     fm_checkpoint *checkpoints;
     size_t count;
     size_t capacity;
@@ -117,8 +124,7 @@ bool fm_survey_judge(fm_survey *survey, fm_checkpoint *checkpoint, fm_error *err
 /* Sets `bytes` to the size of all its regular files. */
 bool fm_survey_measure(fm_survey *survey, fm_checkpoint *checkpoint, fm_error *error);
 
-/* Sets `files`, `role`, and `saved_at` by the files of that role, since others may be added later.
- */
+/* Sets `files` and `role`. `saved_at` goes by the files of that role: others may be added later. */
 bool fm_survey_date(fm_survey *survey, fm_checkpoint *checkpoint, fm_error *error);
 
 /* Whether a file was finished too long after a save to be a part of it. */
@@ -126,11 +132,22 @@ bool fm_was_added(struct timespec time, off_t size, struct timespec saved_at);
 
 bool fm_survey_same_series(const fm_survey *survey, const fm_checkpoint *a, const fm_checkpoint *b);
 
+/* The entry of the name with this number, or NULL. A look is slow on a shared disk, so it is kept.
+ */
+const fm_folder_entry *fm_survey_look(fm_survey *survey, size_t number, fm_error *error);
+
+/* Walks a member's file or folder. */
+bool fm_survey_walk(fm_survey *survey, const fm_member *member, fm_tree_visitor *visit,
+                    void *context, fm_error *error);
+
 /* FOLDER/name, or FOLDER/name/inner; NULL on failure. It lasts until the next call. */
 const char *fm_survey_path(fm_survey *survey, const char *name, const char *inner, fm_error *error);
 
 /* A copy that lasts as long as the survey, or NULL. */
 const char *fm_survey_keep(fm_survey *survey, fm_span text, fm_error *error);
+
+/* FOLDER/name, which lasts as long too. */
+const char *fm_survey_keep_path(fm_survey *survey, const char *name, fm_error *error);
 
 /* Sets `found` if the folder `name` holds any of `marks`, a list with spaces between, or NULL. */
 bool fm_survey_holds(fm_survey *survey, const char *name, const char *marks, bool *found,

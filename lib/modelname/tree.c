@@ -38,7 +38,7 @@ bool fm_is_private(const fm_tree_node *node)
     return faccessat(node->folder, node->name, needs, 0) != 0 && errno == EACCES;
 }
 
-static fm_walk_step visit(const fm_tree_walk *walk, fm_tree_node *node, fm_error *error);
+static fm_walk_step visit(const fm_tree_walk *walk, const fm_tree_node *node, fm_error *error);
 
 static fm_walk_step visit_contents(const fm_tree_walk *walk, const fm_tree_node *node, int folder,
                                    fm_error *error)
@@ -53,19 +53,18 @@ static fm_walk_step visit_contents(const fm_tree_walk *walk, const fm_tree_node 
         fm_add_path_name(&path, names.keys[i].data);
         fm_tree_node child = {folder, names.keys[i].data, fm_buffer_text(&path),
                               .depth = node->depth + 1};
-        step = fm_buffer_check(&path, error) ? visit(walk, &child, error) : FM_WALK_FAILED;
+        const bool ok = fm_buffer_check(&path, error) &&
+                        look_in(folder, child.name, child.path, false, &child.status, error);
+        step = ok ? visit(walk, &child, error) : FM_WALK_FAILED;
     }
     fm_buffer_free(&path);
     fm_table_free(&names);
     return step;
 }
 
-static fm_walk_step visit(const fm_tree_walk *walk, fm_tree_node *node, fm_error *error)
+static fm_walk_step visit(const fm_tree_walk *walk, const fm_tree_node *node, fm_error *error)
 {
     const bool follow = walk->follows_start && node->depth == 0;
-    if (!look_in(node->folder, node->name, node->path, follow, &node->status, error)) {
-        return FM_WALK_FAILED;
-    }
     fm_walk_step step =
         node->status.st_mode == 0 ? FM_WALK_PAST : walk->enter(walk->context, node, error);
     if (step != FM_WALK_ON || !S_ISDIR(node->status.st_mode)) {
@@ -87,8 +86,15 @@ static fm_walk_step visit(const fm_tree_walk *walk, fm_tree_node *node, fm_error
                                                      : step;
 }
 
+bool fm_walk_node(const fm_tree_walk *walk, const fm_tree_node *start, fm_error *error)
+{
+    return visit(walk, start, error) != FM_WALK_FAILED;
+}
+
 bool fm_walk_tree(const fm_tree_walk *walk, int folder, const char *name, const char *path,
                   fm_error *error)
 {
-    return visit(walk, &(fm_tree_node){folder, name, path, .depth = 0}, error) != FM_WALK_FAILED;
+    fm_tree_node start = {folder, name, path, .depth = 0};
+    return look_in(folder, name, path, walk->follows_start, &start.status, error) &&
+           fm_walk_node(walk, &start, error);
 }

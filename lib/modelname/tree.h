@@ -1,13 +1,12 @@
 /*
- * Walking trees. Below its start a walk goes by descriptors and never through
- * a symlink, whatever is renamed meanwhile. What vanishes on the way is passed over, since a
- * trainer may be at work in the same folder.
+ * Walking trees. Below its start a walk goes by descriptors and never through a symlink, whatever
+ * is renamed meanwhile. What vanishes on the way is passed over, since a trainer may be at work in
+ * the same folder.
  */
 #ifndef FM_MODELNAME_TREE_H
 #define FM_MODELNAME_TREE_H
 
 #include "base/buffer.h"
-#include "base/error.h"
 
 #include <sys/stat.h>
 
@@ -47,5 +46,8 @@ typedef struct {
 /* Starts at `name` in `folder`, which may be AT_FDCWD. `path` names the same place. */
 bool fm_walk_tree(const fm_tree_walk *walk, int folder, const char *name, const char *path,
                   fm_error *error);
+
+/* Starts at a node of depth 0 whose status is known. */
+bool fm_walk_node(const fm_tree_walk *walk, const fm_tree_node *start, fm_error *error);
 
 #endif

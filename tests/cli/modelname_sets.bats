@@ -120,6 +120,35 @@ survives() {
     same "$(names latest r) $(names prune r --keep 1 --delete)" "model_5.pt model_4.pt"
 }
 
+# outlives FULL LATER: saves 1 and 2 have the first files, and 3 to 8 the others. Each is SIZE:FORM.
+outlives() {
+    local step file files
+    rm -rf r
+    for step in {1..8}; do
+        if ((step <= 2)); then files=$1; else files=$2; fi
+        for file in ${files//@/$step}; do
+            put "r/${file#*:}"
+            case $file in
+            *.json) echo '{}' >"r/${file#*:}" ;;
+            *) truncate -s "${file%:*}" "r/${file#*:}" ;;
+            esac
+        done
+    done
+    modelname prune r --keep 1 --delete -p number >gone 2>notes
+    same "$1: $(grep -x '[1278]' gone | xargs)" "$1: 1 7"
+    holds "$(cat notes)" "note: kept, since later saves hold much less"
+}
+
+@test "the last save that can be resumed from outlives any number with less in them" {
+    outlives '9:model_@.pt 9:optim_@.pt' 9:model_@.pt
+    outlives '1M:model_@.pt 2M:opt_@.pt' 1M:model_@.pt
+    outlives '9M:step_@/model.pt 1M:step_@/optim.pt 9:step_@/rng.pt' '9M:step_@/model.pt 9:step_@/rng.pt'
+    outlives 3M:step_@.pt 1M:step_@.pt
+    outlives 3M:epoch=0-step=@.ckpt 1M:epoch=0-step=@.ckpt
+    weights='9:checkpoint-@/pytorch_model.bin 0:checkpoint-@/trainer_state.json'
+    outlives "$weights 9:checkpoint-@/optimizer.pt" "$weights"
+}
+
 # ranks STEP SIZE RANK...
 ranks() {
     local rank

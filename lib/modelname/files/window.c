@@ -1,5 +1,6 @@
 #include "modelname/files/window.h"
 
+#include "base/binary.h"
 #include "os/descriptor.h"
 
 #include <errno.h>
@@ -58,10 +59,7 @@ fm_span fm_file_window_at(fm_file_window *window, uint64_t offset, size_t count)
 bool fm_file_window_number(fm_file_window *window, uint64_t offset, size_t width, uint64_t *number)
 {
     const fm_span bytes = fm_file_window_at(window, offset, width);
-    *number = 0;
-    for (size_t i = bytes.size; i-- > 0;) {
-        *number = *number << 8 | (uint8_t)bytes.data[i];
-    }
+    *number = fm_load(bytes.data, bytes.size);
     return bytes.size == width;
 }
 

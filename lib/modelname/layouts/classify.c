@@ -1,15 +1,13 @@
 #include "modelname/layouts/classify.h"
 
-#include "modelname/tree.h"
-
 #include <stdlib.h>
 
 /* A name that some layout, or the pattern, can read. */
 typedef struct {
+    const fm_folder_entry *found;
     fm_span name;
     unsigned readers; /* a bit for each layout */
     bool is_folder;
-    bool is_link;
 } candidate;
 
 typedef struct {
@@ -46,21 +44,17 @@ static bool layout_reads(fm_layout_id id, fm_span text, fm_model_name *name)
 }
 
 /* A broken link keeps the layouts that its name has, to be reported as unfinished. */
-static bool look_at_candidate(fm_survey *survey, candidate *entry, fm_error *error)
+static bool look_at_candidate(fm_survey *survey, size_t number, candidate *entry, fm_error *error)
 {
-    struct stat status;
-    const char *path = fm_survey_path(survey, entry->name.data, NULL, error);
-    if (path == NULL || !fm_look_at(path, false, &status, error)) {
+    entry->found = fm_survey_look(survey, number, error);
+    if (entry->found == NULL) {
         return false;
     }
-    entry->is_link = S_ISLNK(status.st_mode);
-    entry->readers = status.st_mode == 0 ? 0 : entry->readers;
-    if (entry->is_link && !fm_look_at(path, true, &status, error)) {
-        return false;
-    }
-    entry->is_folder = S_ISDIR(status.st_mode);
+    const mode_t mode = entry->found->status.st_mode;
+    entry->readers = mode == 0 && !entry->found->is_link ? 0 : entry->readers;
+    entry->is_folder = S_ISDIR(mode);
     const fm_checkpoint_shape ruled_out = entry->is_folder ? FM_SHAPE_BUNDLE : FM_SHAPE_FOLDER;
-    for (fm_layout_id id = FM_LAYOUT_MINIGO; status.st_mode != 0 && id < FM_LAYOUT_COUNT; id++) {
+    for (fm_layout_id id = FM_LAYOUT_MINIGO; mode != 0 && id < FM_LAYOUT_COUNT; id++) {
         entry->readers &= fm_checkpoint_layouts[id].shape == ruled_out ? ~bit(id) : ~0U;
     }
     fm_model_name name;
@@ -78,10 +72,12 @@ static bool is_tag(const fm_survey *survey, fm_layout_id id, fm_span name)
            (id == FM_LAYOUT_DEEPSPEED || (id == FM_LAYOUT_MEGATRON && fm_span_is(name, "release")));
 }
 
-static bool add_candidate(classifier *work, fm_span text, fm_error *error)
+static bool add_candidate(classifier *work, size_t number, fm_error *error)
 {
     fm_survey *survey = work->survey;
-    candidate entry = {text, .readers = survey->options.pattern ? bit(FM_LAYOUT_PATTERN) : 0};
+    const fm_span text = survey->names.keys[number];
+    candidate entry = {.name = text,
+                       .readers = survey->options.pattern ? bit(FM_LAYOUT_PATTERN) : 0};
     for (fm_layout_id id = FM_LAYOUT_MINIGO; id <= FM_LAYOUT_NUMBERED; id++) {
         fm_model_name name;
         entry.readers |= layout_reads(id, text, &name) ? bit(id) : 0;
@@ -90,7 +86,7 @@ static bool add_candidate(classifier *work, fm_span text, fm_error *error)
     if (text.data[0] == '.' || entry.readers == 0) {
         return true;
     }
-    if (!look_at_candidate(survey, &entry, error)) {
+    if (!look_at_candidate(survey, number, &entry, error)) {
         return false;
     }
     if (!FM_RESERVE(work->candidates, work->capacity, work->count + 1)) {
@@ -276,18 +272,18 @@ static bool add_member(classifier *work, const candidate *entry, fm_checkpoint *
     }
     if (number == survey->count) {
         found->stem.data = fm_survey_keep(survey, found->stem, error);
-        const char *path =
-            found->stem.data == NULL ? NULL : fm_survey_path(survey, found->stem.data, NULL, error);
-        found->path = path == NULL ? NULL : fm_survey_keep(survey, fm_span_of(path), error);
+        found->path =
+            found->stem.data == NULL ? NULL : fm_survey_keep_path(survey, found->stem.data, error);
         if (found->path == NULL) {
             return false;
         }
         survey->checkpoints[survey->count++] = *found;
     }
     fm_checkpoint *checkpoint = &survey->checkpoints[number];
-    *member = (fm_member){entry->name, fm_bundle_part_of(entry->name), .next = checkpoint->members};
+    *member =
+        (fm_member){entry->found, fm_bundle_part_of(entry->name), .next = checkpoint->members};
     checkpoint->members = member;
-    checkpoint->is_link |= entry->is_link;
+    checkpoint->is_link |= entry->found->is_link;
     return true;
 }
 
@@ -345,7 +341,7 @@ bool fm_classify_names(fm_survey *survey, fm_error *error)
         ok = fm_checkpoint_layouts[id].tracker == NULL || read_tracker(&work, id, error);
     }
     for (size_t i = 0; ok && i < survey->names.count; i++) {
-        ok = add_candidate(&work, survey->names.keys[i], error);
+        ok = add_candidate(&work, i, error);
     }
     for (size_t i = 0; ok && i < work.count; i++) {
         const candidate *entry = &work.candidates[i];

@@ -1,17 +1,22 @@
 #include "modelname/layouts/completeness.h"
 
 #include "modelname/survey.h"
-#include "modelname/tree.h"
 #include "json/value.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 
-static bool check_file(fm_survey *survey, const char *name, const char *inner, fm_file_state *state,
-                       fm_error *error)
+static bool check_member(fm_survey *survey, const fm_member *member, fm_file_state *state,
+                         fm_error *error)
 {
-    const char *path = fm_survey_path(survey, name, inner, error);
-    return path != NULL && fm_check_written(path, state, error);
+    const char *path = fm_survey_path(survey, member->entry->name.data, NULL, error);
+    return path != NULL && fm_check_written(path, &member->entry->status, state, error);
+}
+
+static bool check_inner(fm_survey *survey, const fm_checkpoint *checkpoint, const char *inner,
+                        fm_file_state *state, fm_error *error)
+{
+    const char *path = fm_survey_path(survey, checkpoint->stem.data, inner, error);
+    return path != NULL && fm_check_written(path, NULL, state, error);
 }
 
 /* A file in the checkpoint's folder, or with NULL the checkpoint itself. */
@@ -19,7 +24,8 @@ static bool need_file(fm_survey *survey, fm_checkpoint *checkpoint, const char *
                       fm_error *error)
 {
     fm_file_state state = FM_FILE_MISSING;
-    return check_file(survey, checkpoint->stem.data, inner, &state, error) &&
+    return (inner != NULL ? check_inner(survey, checkpoint, inner, &state, error)
+                          : check_member(survey, checkpoint->members, &state, error)) &&
            fm_survey_blame(survey, checkpoint, inner != NULL ? inner : "the file", state, error);
 }
 
@@ -31,7 +37,7 @@ static bool need_part(fm_survey *survey, fm_checkpoint *checkpoint, fm_part_kind
         member = member->next;
     }
     fm_file_state state = FM_FILE_MISSING;
-    return (member == NULL || check_file(survey, member->name.data, NULL, &state, error)) &&
+    return (member == NULL || check_member(survey, member, &state, error)) &&
            fm_survey_blame(survey, checkpoint,
                            kind == FM_PART_META ? "the .meta file" : "the .index file", state,
                            error);
@@ -48,7 +54,7 @@ static bool need_shards(fm_survey *survey, fm_checkpoint *checkpoint, fm_error *
         if (member->part.kind != FM_PART_SHARD) {
             continue;
         }
-        if (!check_file(survey, member->name.data, NULL, &state, error)) {
+        if (!check_member(survey, member, &state, error)) {
             return false;
         }
         counts_agree &= expected == 0 || expected == member->part.shard_count;
@@ -102,7 +108,7 @@ static bool need_marker(fm_survey *survey, fm_checkpoint *checkpoint, const char
                         fm_error *error)
 {
     fm_file_state state = FM_FILE_MISSING;
-    return check_file(survey, checkpoint->stem.data, marker, &state, error) &&
+    return check_inner(survey, checkpoint, marker, &state, error) &&
            (state == FM_FILE_EMPTY || fm_survey_blame(survey, checkpoint, marker, state, error));
 }
 
@@ -136,7 +142,7 @@ bool fm_judge_orbax(fm_survey *survey, fm_checkpoint *checkpoint, fm_error *erro
         return fm_survey_fault(survey, checkpoint, error, "it still has its temporary name");
     }
     fm_file_state state = FM_FILE_MISSING;
-    if (!check_file(survey, checkpoint->stem.data, "commit_success.txt", &state, error)) {
+    if (!check_inner(survey, checkpoint, "commit_success.txt", &state, error)) {
         return false;
     }
     if (state == FM_FILE_WHOLE) {
@@ -157,7 +163,7 @@ bool fm_judge_orbax(fm_survey *survey, fm_checkpoint *checkpoint, fm_error *erro
 static fm_walk_step find_written(void *context, const fm_tree_node *node, fm_error *error)
 {
     fm_file_state *state = context;
-    if (!fm_check_written(node->path, state, error)) {
+    if (!fm_check_written(node->path, &node->status, state, error)) {
         return FM_WALK_FAILED;
     }
     return *state == FM_FILE_WHOLE ? FM_WALK_DONE : FM_WALK_ON;
@@ -166,8 +172,7 @@ static fm_walk_step find_written(void *context, const fm_tree_node *node, fm_err
 static bool need_contents(fm_survey *survey, fm_checkpoint *checkpoint, fm_error *error)
 {
     fm_file_state state = FM_FILE_MISSING;
-    const fm_tree_walk walk = {find_written, NULL, &state, .follows_start = true};
-    return fm_walk_tree(&walk, AT_FDCWD, checkpoint->path, checkpoint->path, error) &&
+    return fm_survey_walk(survey, checkpoint->members, find_written, &state, error) &&
            (state == FM_FILE_WHOLE ||
             fm_survey_fault(survey, checkpoint, error, "the folder holds no whole file"));
 }

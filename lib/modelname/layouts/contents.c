@@ -1,7 +1,6 @@
 #include "modelname/layouts/contents.h"
 
 #include "modelname/survey.h"
-#include "modelname/tree.h"
 #include "json/value.h"
 
 #include <limits.h>
@@ -10,17 +9,17 @@
 /* NeMo's notice has the checkpoint's name without its extension, and serves its -EMA twin too. */
 static bool judge_notice_beside(fm_survey *survey, fm_checkpoint *checkpoint, fm_error *error)
 {
-    static const char *const endings[] = {".nemo", ".ckpt", "-EMA"};
+    static const char *const endings[] = {"", ".nemo", ".ckpt", "-EMA"};
     fm_span stem = checkpoint->stem;
-    for (size_t i = 0; i <= FM_COUNT(endings); i++) {
+    for (size_t i = 0; i < FM_COUNT(endings); i++) {
+        if (!fm_drop_suffix(&stem, endings[i])) {
+            continue;
+        }
         char notice[2 * NAME_MAX];
         snprintf(notice, sizeof notice, "%.*s-unfinished", (int)stem.size, stem.data);
         if (fm_table_find(&survey->names, fm_span_of(notice)) != FM_NONE) {
             return fm_survey_fault(survey, checkpoint, error, "%s is beside it",
                                    FM_SHOW(fm_span_of(notice)));
-        }
-        if (i < FM_COUNT(endings)) {
-            fm_drop_suffix(&stem, endings[i]);
         }
     }
     return true;
@@ -60,12 +59,20 @@ static const char *path_beside(inspection *work, fm_span name, fm_error *error)
     return fm_buffer_check(&work->path, error) ? path : NULL;
 }
 
-static bool exists_beside(inspection *work, fm_span name, bool *exists, fm_error *error)
+static bool look_beside(inspection *work, fm_span name, fm_file_state *state, fm_error *error)
 {
     struct stat status = {0};
     const char *path = path_beside(work, name, error);
     const bool ok = path != NULL && fm_look_at(path, true, &status, error);
-    *exists = status.st_mode != 0;
+    *state = fm_state_of_status(&status);
+    return ok;
+}
+
+static bool exists_beside(inspection *work, fm_span name, bool *exists, fm_error *error)
+{
+    fm_file_state state = FM_FILE_MISSING;
+    const bool ok = look_beside(work, name, &state, error);
+    *exists = state != FM_FILE_MISSING;
     return ok;
 }
 
@@ -89,7 +96,7 @@ static bool need_whole(inspection *work, bool may_be_empty, fm_error *error)
 {
     fm_file_state state = FM_FILE_MISSING;
     const char *path = path_beside(work, fm_span_of(work->node->name), error);
-    return path != NULL && fm_check_written(path, &state, error) &&
+    return path != NULL && fm_check_written(path, &work->node->status, &state, error) &&
            (state == FM_FILE_NOT_REGULAR || (state == FM_FILE_EMPTY && may_be_empty) ||
             blame_last(work, state, error));
 }
@@ -176,10 +183,8 @@ static bool need_distributed(inspection *work, fm_span name, fm_error *error)
         return false;
     }
     const fm_span metadata = fm_span_of(has_own ? own : FM_DISTRIBUTED_METADATA);
-    const char *path = path_beside(work, metadata, error);
     /* Every shard shares it, so it is read when the walk comes to it. */
-    return path != NULL && fm_check_present(path, &state, error) &&
-           blame_last(work, state, error) &&
+    return look_beside(work, metadata, &state, error) && blame_last(work, state, error) &&
            need_whole(work, !fm_span_is(name, "__0_0.distcp"), error);
 }
 
@@ -211,11 +216,11 @@ static bool inspect_file(inspection *work, fm_error *error)
 static fm_walk_step inspect(void *context, const fm_tree_node *node, fm_error *error)
 {
     inspection *work = context;
-    if (fm_is_private(node)) {
-        return FM_WALK_PAST;
-    }
     work->node = node;
-    if (!S_ISDIR(node->status.st_mode) && !inspect_file(work, error)) {
+    if (S_ISDIR(node->status.st_mode)) {
+        return fm_is_private(node) ? FM_WALK_PAST : FM_WALK_ON;
+    }
+    if (!inspect_file(work, error) && !fm_is_private(node)) {
         return FM_WALK_FAILED;
     }
     return work->checkpoint->reason != NULL ? FM_WALK_DONE : FM_WALK_ON;
@@ -225,14 +230,11 @@ static fm_walk_step inspect(void *context, const fm_tree_node *node, fm_error *e
 bool fm_judge_contents(fm_survey *survey, fm_checkpoint *checkpoint, fm_error *error)
 {
     inspection work = {.survey = survey, .checkpoint = checkpoint};
-    const fm_tree_walk walk = {inspect, NULL, &work, .follows_start = true};
     bool ok = true;
     const fm_member *member = checkpoint->members;
     for (member = checkpoint->is_folder ? member : member->next; ok && member != NULL;
          member = member->next) {
-        const char *path = fm_survey_path(survey, member->name.data, NULL, error);
-        ok =
-            path != NULL && fm_walk_tree(&walk, survey->descriptor, member->name.data, path, error);
+        ok = fm_survey_walk(survey, member, inspect, &work, error);
     }
     fm_buffer_free(&work.path);
     fm_buffer_free(&work.text);

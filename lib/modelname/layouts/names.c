@@ -120,8 +120,7 @@ fm_bundle_part fm_bundle_part_of(fm_span text)
 
 static bool is_word_byte(char byte)
 {
-    const char lower = fm_ascii_lower(byte);
-    return fm_is_digit(byte) || (lower >= 'a' && lower <= 'z') || byte == '_' || (byte & 0x80) != 0;
+    return fm_is_digit(byte) || fm_is_letter(byte) || byte == '_' || (byte & 0x80) != 0;
 }
 
 bool fm_read_minigo_name(fm_span text, fm_model_name *name)

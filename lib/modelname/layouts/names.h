@@ -57,7 +57,6 @@ fm_bundle_part fm_bundle_part_of(fm_span text);
 
 bool fm_parse_model_number(fm_span digits, uint64_t *number);
 
-/* The digits that `text` starts with. */
 /* Takes the suffix off if it is there, and says whether it was. */
 bool fm_drop_suffix(fm_span *text, const char *suffix);
 

@@ -1,8 +1,5 @@
 #include "modelname/layouts/sets.h"
 
-#include "modelname/layouts/roles.h"
-#include "modelname/tree.h"
-
 #include <stdlib.h>
 
 #define STEP_WORDS "step iter iteration"
@@ -115,28 +112,19 @@ static fm_checkpoint *find_owner(const gathering *work, fm_span name, bool *is_p
     return best > 1 || numbers == 1 ? owner : NULL;
 }
 
-/* Adds a regular file, unless `is_timed` and it was not written together with the weights. */
-static bool join(fm_survey *survey, fm_checkpoint *head, fm_member joiner, bool is_timed,
-                 bool *has_joined, fm_error *error)
+/* Whether it is a regular file, and if `is_timed`, one written together with the weights. */
+static bool may_join(const fm_checkpoint *head, const fm_folder_entry *entry, bool is_timed)
 {
-    struct stat own;
-    struct stat weights;
-    const char *path = fm_survey_path(survey, joiner.name.data, NULL, error);
-    if (path == NULL || !fm_look_at(path, false, &own, error)) {
-        return false;
-    }
-    const bool is_link = S_ISLNK(own.st_mode);
-    if ((is_link && !fm_look_at(path, true, &own, error)) ||
-        (is_timed && !fm_look_at(head->path, true, &weights, error))) {
-        return false;
-    }
-    *has_joined = S_ISREG(own.st_mode) &&
-                  (!is_timed ||
-                   (!head->is_folder && !fm_was_added(own.st_mtim, own.st_size, weights.st_mtim) &&
-                    !fm_was_added(weights.st_mtim, weights.st_size, own.st_mtim)));
-    if (!*has_joined) {
-        return true;
-    }
+    const struct stat *own = &entry->status;
+    const struct stat *weights = &head->members->entry->status;
+    return S_ISREG(own->st_mode) &&
+           (!is_timed ||
+            (!head->is_folder && !fm_was_added(own->st_mtim, own->st_size, weights->st_mtim) &&
+             !fm_was_added(weights->st_mtim, weights->st_size, own->st_mtim)));
+}
+
+static bool join(fm_survey *survey, fm_checkpoint *head, fm_member joiner, fm_error *error)
+{
     fm_member *member = fm_arena_allocate(&survey->arena, sizeof *member);
     if (member == NULL) {
         return fm_fail_memory(error);
@@ -144,7 +132,7 @@ static bool join(fm_survey *survey, fm_checkpoint *head, fm_member joiner, bool 
     *member = joiner;
     member->next = head->members->next;
     head->members->next = member;
-    head->is_link |= is_link && !joiner.stays;
+    head->is_link |= joiner.entry->is_link && !joiner.stays;
     return true;
 }
 
@@ -156,31 +144,31 @@ static bool join_checkpoint(gathering *work, fm_checkpoint *found, fm_error *err
     if (head == NULL || head == found || head->is_folder || found->is_folder) {
         return true;
     }
-    bool has_joined = false;
-    const bool is_timed = !is_asked && fm_role_of(found->stem) != FM_ROLE_STATE;
-    if (!join(work->survey, head, *found->members, is_timed, &has_joined, error)) {
-        return false;
-    }
-    if (has_joined || fm_span_equal(fm_without_weights_ending(found->stem),
-                                    fm_without_weights_ending(head->stem))) {
+    const fm_member joiner = *found->members;
+    const bool joins =
+        may_join(head, joiner.entry, !is_asked && fm_role_of(found->stem) != FM_ROLE_STATE);
+    if (joins || fm_span_equal(fm_without_weights_ending(found->stem),
+                               fm_without_weights_ending(head->stem))) {
         found->members = NULL;
+    }
+    if (!joins) {
+        return true;
     }
     size_t number = 0;
     if (!FM_RESERVE(work->joined_series, work->capacity, work->series.count + 1)) {
         return fm_fail_memory(error);
     }
-    if (has_joined && !fm_table_add(&work->series, fm_span_of(found->series), &number, error)) {
+    if (!fm_table_add(&work->series, fm_span_of(found->series), &number, error)) {
         return false;
     }
-    if (has_joined) {
-        work->joined_series[number] = head->series;
-    }
-    return true;
+    work->joined_series[number] = head->series;
+    return join(work->survey, head, joiner, error);
 }
 
 /* Beside a pattern's matches, only the trainer's state counts, and that is never removed. */
-static bool join_name(gathering *work, fm_span name, fm_error *error)
+static bool join_name(gathering *work, size_t number, fm_error *error)
 {
+    const fm_span name = work->survey->names.keys[number];
     const bool is_asked = work->survey->options.pattern != NULL;
     bool is_plain = false;
     bool is_unsure = false;
@@ -192,10 +180,14 @@ static bool join_name(gathering *work, fm_span name, fm_error *error)
                   (fm_has_word(name, part_words) ||
                    (is_plain && fm_has_saved_state_ending(name) && !fm_has_word(name, data_words)));
     }
-    const fm_member joiner = {name, {.kind = FM_PART_NONE}, .stays = is_asked};
-    bool has_joined = false;
-    return !belongs || join(work->survey, head, joiner, is_unsure || role == FM_ROLE_WEIGHTS,
-                            &has_joined, error);
+    if (!belongs) {
+        return true;
+    }
+    const fm_member joiner = {
+        fm_survey_look(work->survey, number, error), {.kind = FM_PART_NONE}, .stays = is_asked};
+    return joiner.entry != NULL &&
+           (!may_join(head, joiner.entry, is_unsure || role == FM_ROLE_WEIGHTS) ||
+            join(work->survey, head, joiner, error));
 }
 
 /* A folder such as step_100 beside step_100.pt may hold only that step's samples. */
@@ -232,7 +224,7 @@ bool fm_gather_sets(fm_survey *survey, fm_error *error)
     for (size_t i = 0; ok && work.head_count > 0 && i < survey->names.count; i++) {
         const fm_span name = survey->names.keys[i];
         ok = name.data[0] == '.' || fm_table_find(&work.taken, name) != FM_NONE ||
-             join_name(&work, name, error);
+             join_name(&work, i, error);
     }
     for (size_t i = 0; ok && is_mixed && i < work.head_count; i++) {
         ok = drop_samples(survey, &all[i], error);

@@ -76,9 +76,8 @@ bool fm_read_lightning_name(fm_span text, fm_model_name *name)
     if (!fm_drop_suffix(&body, ".ckpt")) {
         return false;
     }
-    if (fm_span_starts_with(body, FM_REQUEUE_PREFIX)) {
-        return fm_parse_model_number(fm_span_after(body, strlen(FM_REQUEUE_PREFIX)),
-                                     &name->version);
+    if (fm_span_take(&body, FM_REQUEUE_PREFIX)) {
+        return fm_parse_model_number(body, &name->version);
     }
     fm_span plain = body;
     name->version = fm_drop_version(&plain);
@@ -110,8 +109,8 @@ static bool read_epoch_and_metric(fm_span body, fm_model_name *name)
 /* Only known words count: resnet-50.pt and part-0001.pt have this form too. */
 static bool read_known_word(fm_span body, fm_model_name *name)
 {
-    if (fm_span_starts_with(body, "cp-") || fm_span_starts_with(body, "cp_")) {
-        return set_number(name, fm_span_after(body, strlen("cp-")));
+    if (fm_span_take(&body, "cp-") || fm_span_take(&body, "cp_")) {
+        return set_number(name, body);
     }
     return fm_drop_suffix(&body, "_adapters") && set_number(name, body);
 }

@@ -142,12 +142,12 @@ bool fm_find_writers(fm_survey *survey, fm_error *error)
     return ok;
 }
 
-bool fm_is_known_save(fm_survey *survey, fm_checkpoint *checkpoint, bool *is_known, fm_error *error)
+bool fm_is_known_save(fm_survey *survey, const fm_checkpoint *checkpoint, bool *is_known,
+                      fm_error *error)
 {
     /* NeMo keeps its distributed checkpoint one folder down. */
     static const char marks[] = FM_DISTRIBUTED_METADATA " weights/" FM_DISTRIBUTED_METADATA;
-    *is_known = !is_plain_folder(checkpoint) || survey->options.marker != NULL;
-    const bool ok = *is_known || fm_survey_date(survey, checkpoint, error);
-    *is_known |= checkpoint->role >= FM_ROLE_WEIGHTS;
-    return ok && fm_survey_holds(survey, checkpoint->stem.data, marks, is_known, error);
+    *is_known = !is_plain_folder(checkpoint) || survey->options.marker != NULL ||
+                checkpoint->role >= FM_ROLE_WEIGHTS;
+    return fm_survey_holds(survey, checkpoint->stem.data, marks, is_known, error);
 }

@@ -10,8 +10,8 @@
 /* Sets each checkpoint's `rule`. */
 bool fm_find_writers(fm_survey *survey, fm_error *error);
 
-/* Whether anything shows that a complete checkpoint is one, and not a folder of samples. */
-bool fm_is_known_save(fm_survey *survey, fm_checkpoint *checkpoint, bool *is_known,
+/* Whether anything shows that a dated checkpoint is one, and not a folder of samples. */
+bool fm_is_known_save(fm_survey *survey, const fm_checkpoint *checkpoint, bool *is_known,
                       fm_error *error);
 
 #endif

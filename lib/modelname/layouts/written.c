@@ -24,24 +24,20 @@ const char *fm_file_state_text(fm_file_state state)
     return texts[state];
 }
 
-static bool find_size(const char *path, uint64_t *size, fm_file_state *state, fm_error *error)
+fm_file_state fm_state_of_status(const struct stat *status)
 {
-    struct stat status;
-    if (!fm_look_at(path, true, &status, error)) {
-        return false;
-    }
-    *size = (uint64_t)status.st_size;
-    *state = status.st_mode == 0        ? FM_FILE_MISSING
-             : !S_ISREG(status.st_mode) ? FM_FILE_NOT_REGULAR
-             : status.st_size == 0      ? FM_FILE_EMPTY
-                                        : FM_FILE_WHOLE;
-    return true;
+    return status->st_mode == 0        ? FM_FILE_MISSING
+           : !S_ISREG(status->st_mode) ? FM_FILE_NOT_REGULAR
+           : status->st_size == 0      ? FM_FILE_EMPTY
+                                       : FM_FILE_WHOLE;
 }
 
-bool fm_check_present(const char *path, fm_file_state *state, fm_error *error)
+static bool check_present(const char *path, fm_file_state *state, fm_error *error)
 {
-    uint64_t size = 0;
-    return find_size(path, &size, state, error);
+    struct stat status;
+    const bool ok = fm_look_at(path, true, &status, error);
+    *state = fm_state_of_status(&status);
+    return ok;
 }
 
 static bool check_format(fm_file_window *window, fm_file_state *state, fm_error *error)
@@ -60,9 +56,12 @@ static bool check_format(fm_file_window *window, fm_file_state *state, fm_error 
     return ok;
 }
 
-bool fm_check_written(const char *path, fm_file_state *state, fm_error *error)
+bool fm_check_written(const char *path, const struct stat *known, fm_file_state *state,
+                      fm_error *error)
 {
-    if (!fm_check_present(path, state, error)) {
+    if (known != NULL && !S_ISLNK(known->st_mode)) {
+        *state = fm_state_of_status(known);
+    } else if (!check_present(path, state, error)) {
         return false;
     }
     if (*state != FM_FILE_WHOLE) {
@@ -76,10 +75,9 @@ bool fm_check_written(const char *path, fm_file_state *state, fm_error *error)
 
 bool fm_state_file_read(fm_state_file *file, const char *path, fm_error *error)
 {
-    uint64_t size = 0;
     file->root = NULL;
     fm_buffer_clear(&file->text);
-    if (!find_size(path, &size, &file->state, error)) {
+    if (!check_present(path, &file->state, error)) {
         return false;
     }
     if (file->state != FM_FILE_WHOLE) {
@@ -145,11 +143,10 @@ static bool parse_quoted(fm_span text, fm_buffer *target)
 
 bool fm_parse_tensorflow_pointer(fm_span text, fm_buffer *target)
 {
-    static const char field[] = "model_checkpoint_path:";
     for (fm_span line; fm_span_split(&text, '\n', &line);) {
         line = fm_span_trim(line);
-        if (fm_span_starts_with(line, field)) {
-            return parse_quoted(fm_span_trim(fm_span_after(line, strlen(field))), target);
+        if (fm_span_take(&line, "model_checkpoint_path:")) {
+            return parse_quoted(fm_span_trim(line), target);
         }
     }
     return false;
@@ -159,9 +156,8 @@ bool fm_parse_tensorflow_pointer(fm_span text, fm_buffer *target)
 static bool read_target(const char *path, size_t limit, bool (*parse)(fm_span, fm_buffer *),
                         fm_buffer *target, fm_file_state *state, fm_error *error)
 {
-    uint64_t size = 0;
     fm_buffer_clear(target);
-    if (!find_size(path, &size, state, error)) {
+    if (!check_present(path, state, error)) {
         return false;
     }
     if (*state != FM_FILE_WHOLE) {

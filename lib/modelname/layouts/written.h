@@ -9,6 +9,8 @@
 #include "base/buffer.h"
 #include "json/scan.h"
 
+#include <sys/stat.h>
+
 typedef enum {
     FM_FILE_WHOLE,
     FM_FILE_MISSING,
@@ -23,10 +25,11 @@ typedef enum {
 const char *fm_file_state_text(fm_file_state state);
 
 /* Goes by kind and size alone, so any regular file with a byte in it is whole. */
-bool fm_check_present(const char *path, fm_file_state *state, fm_error *error);
+fm_file_state fm_state_of_status(const struct stat *status);
 
-/* Also looks into the formats of modelname/files. */
-bool fm_check_written(const char *path, fm_file_state *state, fm_error *error);
+/* Also looks into the formats of modelname/files. `known` is the path's status, or NULL. */
+bool fm_check_written(const char *path, const struct stat *known, fm_file_state *state,
+                      fm_error *error);
 
 /* A file that should hold one JSON object. A zeroed one is ready, and may be used again. */
 typedef struct {

@@ -10,7 +10,8 @@
 
 enum {
     SERIES_SHOWN = 4,
-    MOST_DOUBTS = 2, /* saves that shrink more often than this are meant to */
+    MOST_DOUBTS = 2,  /* saves that shrink more often than this are meant to */
+    SMALL = 64 << 10, /* bytes by which saves of the same things may differ, however small */
 };
 
 /* Whether it may count towards --keep, or go. A link may not: its target may go with another run.
@@ -90,17 +91,50 @@ static bool find_top(fm_survey *survey, bool only_metrics, fm_checkpoint **top, 
     return rival == NULL || pointed != NULL || fm_refuse_rival(survey, *top, rival, error);
 }
 
+/* Without the files that were added to it later. */
+typedef struct {
+    uint64_t all;
+    uint64_t state;
+} save_size;
+
+static save_size size_of(const fm_checkpoint *checkpoint)
+{
+    save_size size = {0};
+    for (const fm_saved_file *file = checkpoint->files; file != NULL; file = file->next) {
+        if (!fm_was_added(file->time, file->size, checkpoint->saved_at)) {
+            size.all += (uint64_t)file->size;
+            size.state += file->role == FM_ROLE_STATE ? (uint64_t)file->size : 0;
+        }
+    }
+    return size;
+}
+
+/* Adam's state in 8 bits, beside weights in 32, is still a third of a save. */
+static bool is_much_more(uint64_t bytes, uint64_t later)
+{
+    return bytes > later + FM_MAX(later / 3, SMALL);
+}
+
+/*
+ * Whether a save holds what no later one does, so that it may be the last that can be resumed from.
+ * Sizes tell that even where the optimizer has an unusual name, or shares a file with the weights.
+ */
+static bool holds_more(save_size own, save_size later)
+{
+    return is_much_more(own.all, later.all) || is_much_more(own.state, later.state) ||
+           (own.state > 0 && later.state == 0);
+}
+
 /*
  * Those of one number and version count as one. Whatever is plainly newer than the top stays, which
- * happens only under a pointer. So does the last to hold a trainer's state, if later saves have
- * none.
+ * happens only under a pointer.
  */
 static void keep_highest(fm_survey *survey, const fm_prune_options *options, bool only_metrics,
-                         const fm_checkpoint *top)
+                         const fm_checkpoint *top, fm_reporter *reporter)
 {
     uint64_t kept = 0;
     unsigned doubts = 0;
-    bool has_state = false;
+    save_size fullest = {0}; /* of the later ones that stay */
     const fm_checkpoint *counted = NULL;
     for (size_t i = (size_t)(top - survey->checkpoints) + 1; i-- > 0;) {
         fm_checkpoint *checkpoint = &survey->checkpoints[i];
@@ -109,15 +143,21 @@ static void keep_highest(fm_survey *survey, const fm_prune_options *options, boo
         }
         const bool ties = counted != NULL && counted->number == checkpoint->number &&
                           counted->version == checkpoint->version;
-        const bool is_last_state = !has_state && checkpoint->role == FM_ROLE_STATE &&
-                                   fm_checkpoint_layouts[checkpoint->rule].is_compared;
         const bool is_milestone =
             options->keep_every != 0 && checkpoint->number % options->keep_every == 0;
         const bool is_newer = survey->options.by == FM_BY_DEFAULT &&
                               fm_is_later(checkpoint->saved_at, top->saved_at, FM_MINUTE);
-        has_state |= is_last_state;
-        checkpoint->goes = kept >= options->keep && !ties && !is_last_state && !is_milestone &&
-                           !is_newer && !checkpoint->is_tracked;
+        const save_size size = size_of(checkpoint);
+        checkpoint->goes =
+            kept >= options->keep && !ties && !is_milestone && !is_newer && !checkpoint->is_tracked;
+        if (checkpoint->goes && holds_more(size, fullest)) {
+            checkpoint->goes = false;
+            fm_report(reporter, FM_NOTE, checkpoint->path, 0,
+                      "kept, since later saves hold much less and may lack the trainer's state");
+        }
+        if (!checkpoint->goes) {
+            fullest = (save_size){FM_MAX(fullest.all, size.all), FM_MAX(fullest.state, size.state)};
+        }
         if (kept < options->keep && !ties && (!checkpoint->is_doubtful || ++doubts > MOST_DOUBTS)) {
             kept++;
             counted = checkpoint;
@@ -231,11 +271,12 @@ bool fm_plan_prune(fm_survey *survey, const fm_prune_options *options, fm_report
         return false;
     }
     if (top != NULL) {
-        keep_highest(survey, options, only_metrics, top);
+        keep_highest(survey, options, only_metrics, top, reporter);
     }
     const bool may_remove = any_goes(survey);
-    for (size_t i = 0; i < options->protected_count; i++) {
-        if (!keep_protected(survey, options->protected_names[i], may_remove, reporter, error)) {
+    for (size_t i = 0; i < options->protected_names.count; i++) {
+        if (!keep_protected(survey, options->protected_names.items[i], may_remove, reporter,
+                            error)) {
             return false;
         }
     }

@@ -7,12 +7,12 @@
 
 #include "base/reporter.h"
 #include "modelname/survey.h"
+#include "text/option.h"
 
 typedef struct {
     uint64_t keep;       /* at least 1 */
     uint64_t keep_every; /* 0 for none */
-    const char *const *protected_names;
-    size_t protected_count;
+    fm_texts protected_names;
     bool deletes;
 } fm_prune_options;
 

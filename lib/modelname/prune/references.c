@@ -1,11 +1,10 @@
 #include "modelname/prune/references.h"
 
-#include "modelname/tree.h"
+#include "text/number.h"
 #include "json/value.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -53,12 +52,11 @@ static bool has(const fm_table *names, fm_span name)
 
 bool fm_names_checkpoint(const fm_table *names, const fm_checkpoint *checkpoint)
 {
-    char number[24];
-    snprintf(number, sizeof number, "%" PRIu64, checkpoint->number);
-    bool found =
-        has(names, checkpoint->stem) || (checkpoint->has_number && has(names, fm_span_of(number)));
+    char room[FM_UNSIGNED_ROOM];
+    const fm_span number = fm_span_between(room, fm_write_unsigned(room, checkpoint->number));
+    bool found = has(names, checkpoint->stem) || (checkpoint->has_number && has(names, number));
     for (const fm_member *member = checkpoint->members; member != NULL; member = member->next) {
-        found |= has(names, member->name);
+        found |= has(names, member->entry->name);
     }
     /* People leave extensions out, but a dot before a digit is part of the name. */
     for (size_t at = 1; at + 1 < checkpoint->stem.size; at++) {
@@ -240,8 +238,10 @@ bool fm_references_gather(fm_references *references, fm_survey *survey, fm_error
     references->real_path = realpath(survey->path, NULL);
     bool ok = references->real_path != NULL || fm_fail_system(error, survey->path, "resolve");
     for (size_t i = 0; ok && i < survey->names.count; i++) {
-        const char *path = fm_survey_path(survey, survey->names.keys[i].data, NULL, error);
-        ok = path != NULL && add_link(references, path, 0, error);
+        if (survey->entries[i] == NULL || survey->entries[i]->is_link) {
+            const char *path = fm_survey_path(survey, survey->names.keys[i].data, NULL, error);
+            ok = path != NULL && add_link(references, path, 0, error);
+        }
     }
     for (size_t i = 0; ok && i < FM_COUNT(pointers); i++) {
         struct stat status;

@@ -1,6 +1,5 @@
 #include "modelname/prune/removal.h"
 
-#include "modelname/tree.h"
 #include "os/cleanup.h"
 
 #include <errno.h>
@@ -52,8 +51,9 @@ static bool move_members(int from, int to, const fm_checkpoint *checkpoint, bool
     for (unsigned step = 0; step <= FM_PART_NONE; step++) {
         const unsigned kind = backwards ? FM_PART_NONE - step : step;
         for (const fm_member *member = checkpoint->members; member != NULL; member = member->next) {
+            const char *name = member->entry->name.data;
             if (member->part.kind == kind && !member->stays &&
-                renameat(from, member->name.data, to, member->name.data) != 0 && errno != ENOENT) {
+                renameat(from, name, to, name) != 0 && errno != ENOENT) {
                 return false;
             }
         }
