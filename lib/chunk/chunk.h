@@ -52,7 +52,7 @@ typedef struct {
 /* Counts and sizes are 0 where the option was not given, unless it says otherwise. */
 typedef struct {
     /* The step sets these in its own copy. */
-    fm_input input; /* for its reporter */
+    fm_reporter *reporter;
     uint64_t memory;
     const char *scratch_folder;
 

@@ -16,7 +16,6 @@ fm_chain_step *fm_chunk_step_new(const fm_step_methods *methods, size_t size,
 void fm_chunk_step_prepare(fm_chunk_step *self)
 {
     fm_chain_step *step = &self->step;
-    self->job.input = step->input;
     self->job.memory = step->memory;
     self->job.scratch_folder = step->scratch_folder;
     step->is_ordered = step->needs_records = true;
@@ -27,7 +26,7 @@ void fm_chunk_step_prepare(fm_chunk_step *self)
 
 void fm_chunk_step_begin(fm_chunk_step *self)
 {
-    self->job.input.reporter = self->step.reporter;
+    self->job.reporter = self->step.reporter;
     self->step.has_enough = self->job.take == 0;
 }
 

@@ -61,15 +61,10 @@ const char *fm_spool_at(fm_spool *spool, uint64_t offset, size_t size, fm_error 
     return view(spool, offset, size, 0, error);
 }
 
-const char *fm_spool_next(fm_spool *spool, size_t size, fm_error *error)
-{
-    spool->next += size;
-    return view(spool, spool->next - size, size, BLOCK, error);
-}
-
 bool fm_spool_take(fm_spool *spool, void *value, size_t size, fm_error *error)
 {
-    const char *bytes = fm_spool_next(spool, size, error);
+    const char *bytes = view(spool, spool->next, size, BLOCK, error);
+    spool->next += size;
     if (bytes != NULL) {
         memcpy(value, bytes, size);
     }

@@ -25,14 +25,10 @@ static inline uint64_t fm_spool_size(const fm_spool *spool)
     return spool->stored + spool->tail.size;
 }
 
-/*
- * Each gives bytes that must be there, with no alignment, or NULL. They last until the spool is
- * next used. The second takes them in order, and reads ahead.
- */
+/* Bytes that must be there, with no alignment, or NULL. They last until the spool is next used. */
 const char *fm_spool_at(fm_spool *spool, uint64_t offset, size_t size, fm_error *error);
-const char *fm_spool_next(fm_spool *spool, size_t size, fm_error *error);
 
-/* fm_spool_next into a variable. */
+/* Copies the next bytes in order, and reads ahead. */
 bool fm_spool_take(fm_spool *spool, void *value, size_t size, fm_error *error);
 
 /*

@@ -51,7 +51,6 @@ typedef struct {
     fm_sorter by_value; /* the strays, each after its turn */
     fm_sorter by_turn;  /* the records that are kept, if there are strays */
     fm_shortfall shortfall;
-    uint64_t first_weightless; /* turn */
 } sampler;
 
 /* A label that has the same hash as the strays in hand. There is nearly always just one. */
@@ -150,7 +149,7 @@ static item unpack(fm_span bytes)
 static bool keep(sampler *self, uint64_t turn, fm_span record, fm_error *error)
 {
     fm_dealer *dealer = &self->run->dealer;
-    self->run->reaches_weightless |= turn >= self->first_weightless;
+    self->run->reaches_weightless |= turn >= FM_WEIGHTLESS;
     return self->has_strays ? fm_sorter_add(&self->by_turn, turn, record, false, error)
                             : fm_dealer_offer(dealer, record, error);
 }
@@ -167,19 +166,17 @@ static bool put_stray_aside(sampler *self, uint64_t turn, fm_span bytes, fm_erro
                          fm_buffer_span(composed), false, error);
 }
 
-/* A record's turn is its place in the order, spread over all keys as sorters like them. */
+/* A record's turn is its place in the order, spread out for the sorter, with its key's mark. */
 static bool count_off(sampler *self, fm_error *error)
 {
-    const uint64_t step = UINT64_MAX / (self->item_count + 1);
-    const bool weighted = self->run->job->weight_field != NULL;
+    const uint64_t step = FM_WEIGHTLESS / (self->item_count + 1);
+    const uint64_t mark = self->run->job->weight_field != NULL ? FM_WEIGHTLESS : 0;
     fm_sorted sorted;
     fm_next next = FM_NEXT_END;
-    for (uint64_t turn = 0; (next = fm_sorter_next(&self->by_key, &sorted, error)) == FM_NEXT_ITEM;
-         turn += step) {
+    for (uint64_t place = 0; (next = fm_sorter_next(&self->by_key, &sorted, error)) == FM_NEXT_ITEM;
+         place += step) {
         const item each = unpack(sorted.bytes);
-        if (weighted && sorted.key >= FM_WEIGHTLESS) {
-            self->first_weightless = FM_MIN(self->first_weightless, turn);
-        }
+        const uint64_t turn = place | (sorted.key & mark);
         if (each.value == STRAY ? !put_stray_aside(self, turn, sorted.bytes, error)
                                 : self->values[each.value].kept++ < self->wanted &&
                                       !keep(self, turn, each.record, error)) {
@@ -254,18 +251,6 @@ static bool count_off_strays(sampler *self, fm_error *error)
     return ok && next == FM_NEXT_END;
 }
 
-static bool offer_by_turn(sampler *self, fm_error *error)
-{
-    fm_sorted sorted;
-    fm_next next = FM_NEXT_END;
-    while ((next = fm_sorter_next(&self->by_turn, &sorted, error)) == FM_NEXT_ITEM) {
-        if (!fm_dealer_offer(&self->run->dealer, sorted.bytes, error)) {
-            return false;
-        }
-    }
-    return next == FM_NEXT_END;
-}
-
 static bool open_sorter(const sampler *self, fm_sorter *sorter, unsigned eighths, fm_error *error)
 {
     const fm_shuffle_run *run = self->run;
@@ -281,13 +266,14 @@ static bool offer_all(sampler *self, fm_error *error)
     }
     return open_sorter(self, &self->by_value, 1, error) &&
            open_sorter(self, &self->by_turn, 1, error) && count_off(self, error) &&
-           count_off_strays(self, error) && offer_by_turn(self, error);
+           count_off_strays(self, error) &&
+           fm_shuffle_offer_sorted(self->run, &self->by_turn, 0, error);
 }
 
 static bool open_order(fm_shuffle_run *run, fm_error *error)
 {
     sampler *self = run->state;
-    *self = (sampler){run, run->job->share.count, run->job->random, .first_weightless = UINT64_MAX};
+    *self = (sampler){run, run->job->share.count, run->job->random, .item_count = 0};
     run->dealer.share.count = UINT64_MAX;
     return open_sorter(self, &self->by_key, 4, error);
 }

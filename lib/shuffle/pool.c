@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 enum {
-    SMALL_TAPE = 32 << 10,
+    LEAST_WASTE = 32 << 10, /* that is worth writing the spool afresh for */
 };
 
 typedef struct {
@@ -21,7 +21,7 @@ typedef struct {
     uint64_t live_bytes;
     fm_spool spool;
     fm_random random;
-    uint64_t helping; /* how many are given out whenever it is full */
+    uint64_t given_at_once; /* whenever it is full */
 } record_pool;
 
 static bool compact(record_pool *pool, fm_error *error)
@@ -40,7 +40,7 @@ static bool compact(record_pool *pool, fm_error *error)
 
 static bool put_in(record_pool *pool, fm_span record, fm_error *error)
 {
-    if (fm_spool_size(&pool->spool) > 2 * pool->live_bytes + SMALL_TAPE && !compact(pool, error)) {
+    if (fm_spool_size(&pool->spool) > 2 * pool->live_bytes + LEAST_WASTE && !compact(pool, error)) {
         return false;
     }
     if (!FM_RESERVE(pool->slots, pool->capacity, pool->count + 1)) {
@@ -76,7 +76,7 @@ static bool open_order(fm_shuffle_run *run, fm_error *error)
     *(record_pool *)run->state = (record_pool){
         .spool = {.memory = run->memory / 2, .scratch.folder = run->step.scratch_folder},
         .random = job->random,
-        .helping = FM_MAX(rounded, (uint64_t)1)};
+        .given_at_once = FM_MAX(rounded, (uint64_t)1)};
     return true;
 }
 
@@ -86,7 +86,7 @@ static bool take(fm_shuffle_run *run, fm_record_batch *batch, fm_error *error)
     for (; batch->record < batch->end; batch->record++) {
         if (!put_in(pool, batch->record->bytes, error) ||
             (pool->count >= run->job->pool_size &&
-             !give_out(pool, pool->helping, &run->dealer, error))) {
+             !give_out(pool, pool->given_at_once, &run->dealer, error))) {
             return false;
         }
         if (!fm_dealer_wants_more(&run->dealer)) {

@@ -60,7 +60,7 @@ uint64_t fm_weighted_key(uint64_t key, double weight);
 /* Turns --fraction, if the job has it, into the dealer's count. */
 void fm_shuffle_settle_fraction(fm_shuffle_run *run, uint64_t records);
 
-/* Offers the dealer the sorter's records, which take about `bytes`. The sorter then stays open. */
+/* Offers the dealer the sorter's records, which take about `bytes` if not 0. It then stays open. */
 bool fm_shuffle_offer_sorted(fm_shuffle_run *run, fm_sorter *sorter, uint64_t bytes,
                              fm_error *error);
 

@@ -1,7 +1,7 @@
 /*
  * The sources of --mix: their weights, their files, and what each has given.
  *
- *     fm_mix_add for each source; the input is then `files`; fm_shuffle; fm_mix_free.
+ *     fm_mix_add for each source; run the step, with `files` as its input; fm_mix_free.
  */
 #ifndef FM_SHUFFLE_SOURCES_H
 #define FM_SHUFFLE_SOURCES_H

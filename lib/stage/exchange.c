@@ -3,7 +3,6 @@
 #include "base/binary.h"
 #include "os/descriptor.h"
 
-#include <endian.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -73,9 +72,8 @@ static bool flush_range(fm_exchange_writer *writer, uint64_t part, fm_error *err
 
 static inline void put_item(char *bytes, uint64_t key, fm_span item)
 {
-    const uint32_t size = htole32((uint32_t)item.size);
     fm_store64(bytes, key);
-    memcpy(bytes + sizeof key, &size, sizeof size);
+    fm_store32(bytes + sizeof key, (uint32_t)item.size);
     memcpy(bytes + ITEM_HEAD_SIZE, item.data, item.size);
 }
 
@@ -148,9 +146,7 @@ static bool deliver(const range_source *source, fm_span items, fm_error *error)
 {
     while (items.size >= ITEM_HEAD_SIZE) {
         const uint64_t key = fm_load64(items.data);
-        uint32_t size = 0;
-        memcpy(&size, items.data + sizeof key, sizeof size);
-        const fm_span item = {items.data + ITEM_HEAD_SIZE, le32toh(size)};
+        const fm_span item = {items.data + ITEM_HEAD_SIZE, fm_load32(items.data + sizeof key)};
         if (item.size == 0 || item.size > items.size - ITEM_HEAD_SIZE) {
             break;
         }

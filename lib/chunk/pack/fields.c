@@ -28,15 +28,13 @@ static bool name_field(fm_packed_field *packed, fm_error *error)
     return ok && fm_buffer_check(&packed->key, error);
 }
 
-static bool check_name(const fm_packed_fields *fields, const fm_packed_field *packed,
-                       bool has_positions, fm_error *error)
+static bool check_last_name(const fm_packed_fields *fields, fm_error *error)
 {
-    const fm_span key = fm_buffer_span(&packed->key);
-    bool is_taken = fm_span_is(key, "\"seq_lengths\"") ||
-                    (has_positions && fm_span_is(key, "\"position_ids\""));
-    for (const fm_packed_field *other = fields->items; other < packed; other++) {
-        is_taken |= fm_span_equal(key, fm_buffer_span(&other->key));
-    }
+    const size_t last = fields->count - 1;
+    const fm_span key = fm_buffer_span(&fields->items[last].key);
+    const bool is_taken = fm_span_is(key, "\"seq_lengths\"") ||
+                          (fields->has_positions && fm_span_is(key, "\"position_ids\"")) ||
+                          fm_packed_fields_find(fields, last, key) < last;
     return !is_taken ||
            fm_fail_usage(error,
                          "a sequence would have two members named %s; pack each field once, or "
@@ -44,8 +42,7 @@ static bool check_name(const fm_packed_fields *fields, const fm_packed_field *pa
                          FM_SHOW(key));
 }
 
-static bool add_field(fm_packed_fields *fields, const char *text, bool has_positions,
-                      fm_error *error)
+static bool add_field(fm_packed_fields *fields, const char *text, fm_error *error)
 {
     const char *equals = strrchr(text, '=');
     uint64_t length = 0;
@@ -66,7 +63,7 @@ static bool add_field(fm_packed_fields *fields, const char *text, bool has_posit
     fm_packed_field *packed = &fields->items[fields->count++];
     packed->field = strndup(text, (size_t)(equals - text));
     return (packed->field != NULL || fm_fail_memory(error)) && name_field(packed, error) &&
-           check_name(fields, packed, has_positions, error);
+           check_last_name(fields, error);
 }
 
 static bool parse_pad(const char *text, const char *json, fm_buffer *pad, fm_error *error)
@@ -155,7 +152,7 @@ bool fm_packed_fields_set(fm_packed_fields *fields, const fm_chunk_job *job, fm_
     fields->fits = job->pack.fit;
     fields->pads = job->pack.pads;
     for (size_t i = 0; ok && i < job->pack.fields.count; i++) {
-        ok = add_field(fields, job->pack.fields.items[i], job->pack.positions, error);
+        ok = add_field(fields, job->pack.fields.items[i], error);
     }
     fields->named_count = fields->count;
     return ok && set_pads(fields, 0, error);

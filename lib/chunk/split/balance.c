@@ -132,7 +132,7 @@ static bool move_kind(fm_ledger *ledger, size_t kind, bool only_gently)
 {
     bool moved = false;
     for (size_t from = 0; from < ledger->shares->count; from++) {
-        for (size_t to = 0; to<ledger->shares->count && * fm_ledger_taken(ledger, kind, from)> 0;
+        for (size_t to = 0; to < ledger->shares->count && *fm_ledger_taken(ledger, kind, from) != 0;
              to++) {
             while (can_move(ledger, kind, from, to) &&
                    (!only_gently || is_gentle(ledger, kind, from, to)) &&
@@ -161,7 +161,7 @@ static bool swap_kinds(fm_ledger *ledger, size_t one, size_t other)
     bool swapped = false;
     fm_ledger_spend(ledger, ledger->shares->count);
     for (size_t from = 0; from < ledger->shares->count; from++) {
-        for (size_t to = 0; to<ledger->shares->count && * fm_ledger_taken(ledger, one, from)> 0;
+        for (size_t to = 0; to < ledger->shares->count && *fm_ledger_taken(ledger, one, from) != 0;
              to++) {
             if (!can_move(ledger, other, to, from)) {
                 continue;

@@ -90,12 +90,12 @@ static void review_stratum(const coverage *self, size_t stratum, fm_span label,
     const fm_split_name name = fm_shares_name(self->shares, missing);
     if (is_small) {
         fm_report_case(
-            job->input.reporter, &small, NULL, 0, 1,
+            job->reporter, &small, NULL, 0, 1,
             " too small to be in every split: %s has no '%s', of which there %s %" PRIu64 " %s%s",
             name.text, show_label(label).text, size->groups == 1 ? "is" : "are", size->groups,
             size->groups == size->records ? "record" : "group", size->groups == 1 ? "" : "s");
     } else {
-        fm_report_case(job->input.reporter, &outweighed, NULL, 0, 1,
+        fm_report_case(job->reporter, &outweighed, NULL, 0, 1,
                        " missing from a split: %s has no '%s'; %s", name.text,
                        show_label(label).text,
                        job->balance != FM_BALANCE_ABSOLUTE

@@ -166,7 +166,7 @@ static bool group_linked(fm_plan *plan, fm_error *error)
 static void report(const fm_plan *plan, const char *activity, uint64_t done)
 {
     if (done % (1 << 16) == 0) {
-        fm_report_progress(plan->job->input.reporter, activity, done * sizeof(member_note),
+        fm_report_progress(plan->job->reporter, activity, done * sizeof(member_note),
                            plan->count * sizeof(member_note));
     }
 }
@@ -251,7 +251,7 @@ static bool balance(fm_plan *plan, fm_error *error)
         if (is_better) {
             *census = other;
             plan->random = random;
-            fm_report(job->input.reporter, FM_NOTE, NULL, 0,
+            fm_report(job->reporter, FM_NOTE, NULL, 0,
                       "using --balance relative, as absolute would leave a split without %s",
                       job->strata.count > 0 ? "some stratum" : "records");
         }
@@ -284,7 +284,7 @@ static bool keep_repeats(fm_plan *plan, fm_error *error)
                        repeats->repeats, plan->count, repeats->crossing);
     }
     if (repeats->repeats > 0) {
-        fm_report(plan->job->input.reporter, FM_NOTE, NULL, 0,
+        fm_report(plan->job->reporter, FM_NOTE, NULL, 0,
                   "%" PRIu64 " %s an earlier one, and each goes where its first occurrence went; "
                   "that moved %" PRIu64,
                   repeats->repeats, repeats->repeats == 1 ? "record repeats" : "records repeat",

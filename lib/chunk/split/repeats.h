@@ -1,8 +1,9 @@
 /*
  * Records that equal an earlier one, so that each can go to the split of its first occurrence.
  *
- *     fm_repeats_note for each record; fm_repeats_place for each again, with the split that it
- * drew; fm_repeats_settle; then fm_repeats_next for each.
+ *     fm_repeats_note for each record;
+ *     fm_repeats_place for each again, with the split that it drew;
+ *     fm_repeats_settle; then fm_repeats_next for each.
  *
  * All goes through sorters and spools, of which three are in use at a time.
  */

@@ -136,7 +136,7 @@ bool fm_shares_review(const fm_shares *shares, const uint64_t *sizes, const char
         const double miss = fabs((double)sizes[i] - share * (double)records);
         if (miss > 1 && miss > share * (double)records / 4) {
             warnings++;
-            fm_report(job->input.reporter, FM_WARNING, NULL, 0,
+            fm_report(job->reporter, FM_WARNING, NULL, 0,
                       "%s has %" PRIu64 " of %" PRIu64 " records, where %.3g%% was asked; %s",
                       fm_shares_name(shares, i).text, sizes[i], records, 100 * share, advice);
         }

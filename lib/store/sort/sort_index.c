@@ -6,7 +6,6 @@
 #include <stdlib.h>
 
 enum {
-
     MOST_RADIX_BITS = 15,
     FEW = 24, /* entries that insertion sorts faster than another pass would */
 };

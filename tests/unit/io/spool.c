@@ -24,7 +24,9 @@ static void a_spool_gives_back_any_range(void **state)
     }
     assert_true(spool.stored > 0);
     for (size_t start = 0; start + 7 <= fm_spool_size(&spool); start += 7) {
-        assert_memory_equal(fm_spool_next(&spool, 7, &error), bytes + start, 7);
+        char taken[7];
+        require(fm_spool_take(&spool, taken, sizeof taken, &error));
+        assert_memory_equal(taken, bytes + start, sizeof taken);
     }
     fm_spool_free(&spool);
 }
