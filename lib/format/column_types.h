@@ -42,8 +42,7 @@ bool fm_column_types_find(const fm_column_types *types, const fm_json *record, f
 /* As fm_json_canonical for a whole record, but without such labels: they are not what it says. */
 void fm_column_types_canonical(const fm_column_types *types, const fm_json *record, fm_buffer *out);
 
-/* A row's line as the reader gives it when nothing asks for the labels. It may be made in `room`.
- */
+/* A row's line as the reader gives it when nothing asks for the labels. It may lie in `room`. */
 fm_span fm_column_types_unlabel(const fm_column_types *types, const fm_json *row, fm_span line,
                                 fm_buffer *room);
 

@@ -15,13 +15,16 @@ bool fm_encoder_open(fm_encoder *encoder, const fm_destination *destination, fm_
     const fm_format format = destination->format                ? destination->format
                              : named && named != FM_FORMAT_JSON ? named
                                                                 : FM_FORMAT_JSONL;
-    *encoder = (fm_encoder){fm_format_methods_of(format), *destination, .takes_lines = false};
+    const bool is_packed = fm_format_methods_of(format)->packing != NULL;
+    *encoder = (fm_encoder){fm_format_methods_of(format), *destination,
+                            .takes_lines =
+                                is_packed || (format == FM_FORMAT_JSONL && !destination->pretty)};
     encoder->destination.format = format;
-    if (encoder->methods->encode == NULL && encoder->methods->packing == NULL) {
+    if (encoder->methods->encode == NULL && !is_packed) {
         return fm_fail_usage(error, "this command writes no %s files; give the output another name",
                              fm_format_name(format));
     }
-    if (destination->pretty && !encoder->methods->holds_json) {
+    if (destination->pretty && (!encoder->methods->holds_json || is_packed)) {
         return fm_fail_usage(error, "--pretty is for JSON output, and this is %s",
                              fm_format_name(format));
     }
@@ -31,7 +34,13 @@ bool fm_encoder_open(fm_encoder *encoder, const fm_destination *destination, fm_
     if (destination->columns != NULL && !encoder->methods->has_columns) {
         return fm_fail_usage(error, "--columns is for tables; add --to csv");
     }
-    return encoder->methods->start == NULL || encoder->methods->start(encoder, error);
+    if (encoder->methods->has_columns) {
+        const bool is_csv = format == FM_FORMAT_CSV;
+        encoder->rows = (fm_rows){is_csv ? ',' : '\t', is_csv, destination->spreadsheet,
+                                  .column_list = destination->columns};
+        encoder->awaits_first = true;
+    }
+    return true;
 }
 
 bool fm_stream_makes_array(const fm_stream *stream, const fm_destination *destination)

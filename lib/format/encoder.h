@@ -11,7 +11,6 @@
 
 #include "base/reporter.h"
 #include "format/decoder.h"
-#include "format/packing_settings.h"
 #include "format/stream.h"
 #include "format/table/rows.h"
 #include "json/scan.h"

@@ -19,18 +19,8 @@ static bool refuse_to_read(fm_input_file *file, fm_error *error)
         "is Parquet, which this command does not read; pipe it through 'deepmap cat'");
 }
 
-static bool refuse_to_write(fm_encoder *encoder, fm_error *error)
-{
-    (void)encoder;
-    return fm_fail_usage(error, "this command does not write Parquet; pipe its output through "
-                                "'deepmap cat -o FILE.parquet'");
-}
-
-static const fm_format_methods unlinked_parquet = {.extensions = {".parquet"},
-                                                   .holds_json = true,
-                                                   .has_types = true,
-                                                   .open = refuse_to_read,
-                                                   .start = refuse_to_write};
+static const fm_format_methods unlinked_parquet = {
+    .extensions = {".parquet"}, .holds_json = true, .has_types = true, .open = refuse_to_read};
 
 static const fm_format_methods *formats[] = {
     [FM_FORMAT_UNKNOWN] = &no_format,

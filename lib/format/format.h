@@ -58,8 +58,7 @@ typedef struct {
     fm_cutting (*cut)(fm_input_file *file, fm_portion *portion, fm_error *error);
     void (*close)(fm_input_file *file); /* only if it has a `state` */
 
-    /* Of a format that `has_types`. Once the first file is open, it gives those of all the input.
-     */
+    /* If it `has_types`: those of all the input, once the first file is open. */
     bool (*describe)(const fm_input *input, const fm_input_file *first, fm_column_types **types,
                      fm_error *error);
     void (*forget)(fm_column_types *types);
@@ -71,8 +70,7 @@ typedef struct {
     /* Appends the decoder's record as JSON. NULL if it `holds_json`. */
     bool (*add_value)(fm_decoder *decoder, fm_buffer *out, fm_error *error);
 
-    /* Writing. `encode` runs on any thread, and the others, which may be NULL, in turn. */
-    bool (*start)(fm_encoder *encoder, fm_error *error);
+    /* Writing. `encode` runs on any thread, and `end`, which may be NULL, in turn. */
     bool (*encode)(fm_encoder *encoder, const fm_json *value, fm_buffer *out, fm_error *error);
     bool (*end)(fm_encoder *encoder, fm_sink *sink, fm_error *error);
     const fm_packing_methods *packing; /* in place of `end`, for encoded JSON Lines */

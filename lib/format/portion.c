@@ -222,12 +222,8 @@ void fm_portion_clear(fm_portion *portion)
 
 void fm_portion_free(fm_portion *portion)
 {
-    if (portion->state != NULL) {
-        portion->release(portion->state);
-    }
+    fm_portion_clear(portion);
     fm_buffer_free(&portion->bytes);
-    fm_arena_free(&portion->copies);
-    fm_buffer_free(&portion->changed);
     fm_scanner_free(&portion->values);
     free(portion->records);
     free(portion->value_starts);

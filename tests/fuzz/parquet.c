@@ -5,9 +5,8 @@
  */
 #include "fuzz.h"
 
-#include "format/parquet/reader.h"
+#include "format/parquet/parquet.h"
 #include "format/parquet/types/types.h"
-#include "format/parquet/writer.h"
 #include "os/descriptor.h"
 #include "json/value.h"
 
@@ -18,24 +17,27 @@ enum {
     MOST_TEXT = 200000, /* a few bytes can rightly stand for millions of rows */
 };
 
-static fm_parquet_reader *open_reader(int descriptor, fm_error *error)
+static bool open_reader(fm_parquet_reader *reader, int descriptor, bool is_raw, fm_error *error)
 {
     const fm_parquet_file file = {descriptor, 0, (uint64_t)lseek(descriptor, 0, SEEK_END),
                                   MOST_TEXT, NULL};
-    fm_parquet_reader *reader = fm_parquet_open(&file, error);
-    expect(reader == NULL || fm_parquet_follow_types(reader, NULL, error));
-    return reader;
+    const bool ok = fm_parquet_open(reader, &file, error);
+    const fm_row_request request = {.raw_root = is_raw ? reader->footer.schema.root : NULL};
+    expect(!ok || fm_parquet_start(reader, &request, error));
+    return ok;
 }
 
 static bool read_rows(fm_parquet_reader *reader, size_t size, fm_buffer *text, fm_error *error)
 {
-    fm_parquet_batch *batch = NULL;
+    fm_parquet_rows *rows = NULL;
     fm_next next = FM_NEXT_END;
     bool ok = true;
     while (ok && text->size < MOST_TEXT &&
-           (next = fm_parquet_cut(reader, size, &batch, error)) == FM_NEXT_ITEM) {
-        ok = fm_parquet_batch_text(batch, text, error);
-        fm_parquet_batch_free(batch);
+           (next = fm_parquet_cut(reader, size, &rows, error)) == FM_NEXT_ITEM) {
+        fm_parquet_add_rows(rows, text);
+        ok = !rows->failed;
+        *error = rows->error;
+        fm_parquet_rows_free(rows);
     }
     if (!ok || next == FM_NEXT_FAILED) {
         expect_message(error);
@@ -50,28 +52,27 @@ static bool round_trip(fm_span lines, const fm_parquet_schema *model, bool trust
     fm_sink sink;
     const int descriptor = memfd_create("written", 0);
     const fm_packing_settings settings = {.row_group_bytes = 300};
-    fm_parquet_plan *plan = fm_parquet_plan_open(&settings, &error);
-    expect(plan != NULL &&
+    const fm_packing_methods *packs = &fm_parquet_packing;
+    fm_packing *packing = packs->open(&settings, &error);
+    expect(packing != NULL &&
            fm_sink_open(&sink, descriptor, "written", &(fm_sink_options){0}, &error));
     fm_column_types types = {.schema = model == NULL ? (fm_parquet_schema){0} : *model,
                              .cover_all = true};
     const fm_input input = {.types = &types};
     const fm_record_origin origin = {&input,          &(fm_input_file){0},   trusts,
                                      .types = &types, .first_types = &types, .keeps_order = true};
-    expect(fm_parquet_plan_learn(plan, &origin, &error));
-    fm_parquet_writer *writer =
-        trusts || fm_parquet_plan_see(plan, lines, (fm_record_place){0}, &error)
-            ? fm_parquet_writer_open(plan, &sink, &error)
-            : NULL;
-    const bool ok = writer != NULL && fm_parquet_write(writer, lines, &error) &&
-                    fm_parquet_writer_finish(writer, &error) && fm_sink_finish(&sink, &error);
-    fm_parquet_reader *reader = ok ? open_reader(descriptor, &error) : NULL;
-    expect(!ok || reader != NULL);
-    const bool is_whole = ok && read_rows(reader, 4096, again, &error);
+    expect(packs->learn(packing, &origin, &error));
+    fm_packer *packer = packs->begin(packing, &sink, &error);
+    const bool ok = packer != NULL &&
+                    (lines.size == 0 || packs->put(packer, lines, (fm_record_place){0}, &error)) &&
+                    packs->end(packer, &error) && fm_sink_finish(&sink, &error);
+    fm_parquet_reader reader = {0};
+    expect(!ok || open_reader(&reader, descriptor, false, &error));
+    const bool is_whole = ok && read_rows(&reader, 4096, again, &error);
     expect(is_whole || !ok || again->size >= MOST_TEXT || strstr(error.text, "limit") != NULL);
-    fm_parquet_close(reader);
-    fm_parquet_writer_close(writer);
-    fm_parquet_plan_close(plan);
+    fm_parquet_close(&reader);
+    packs->drop(packer);
+    packs->close(packing);
     fm_sink_free(&sink);
     close(descriptor);
     return is_whole;
@@ -123,18 +124,17 @@ static void try_raw_rows(int descriptor, const fm_buffer *text)
     fm_error error;
     fm_buffer rows = {0};
     fm_buffer again = {0};
-    fm_parquet_reader *reader = open_reader(descriptor, &error);
-    expect(reader != NULL);
-    fm_parquet_make_raw_rows(reader);
-    if (read_rows(reader, 700, &rows, &error)) {
-        const fm_parquet_schema *model = &fm_parquet_footer_of(reader)->schema;
+    fm_parquet_reader reader;
+    expect(open_reader(&reader, descriptor, true, &error));
+    if (read_rows(&reader, 700, &rows, &error)) {
+        const fm_parquet_schema *model = &reader.footer.schema;
         expect(text != NULL);
         expect(!round_trip(fm_buffer_span(&rows), model, true, &again) ||
                fm_span_equal(fm_buffer_span(text), fm_buffer_span(&again)));
     } else {
         expect(text == NULL || rows.size >= MOST_TEXT || strstr(error.text, "limit") != NULL);
     }
-    fm_parquet_close(reader);
+    fm_parquet_close(&reader);
     fm_buffer_free(&rows);
     fm_buffer_free(&again);
 }
@@ -146,8 +146,9 @@ static void try_file(fm_span bytes)
     fm_scanner scanner = {0};
     const int descriptor = memfd_create("given", 0);
     expect(fm_write_all(descriptor, bytes));
-    fm_parquet_reader *reader = open_reader(descriptor, &error);
-    const bool is_whole = reader != NULL && read_rows(reader, 1 + bytes.size % 500, &text, &error);
+    fm_parquet_reader reader;
+    const bool is_open = open_reader(&reader, descriptor, false, &error);
+    const bool is_whole = is_open && read_rows(&reader, 1 + bytes.size % 500, &text, &error);
     fm_span line;
     for (fm_span rest = fm_buffer_span(&text);
          rest.size > 0 && fm_span_split(&rest, '\n', &line);) {
@@ -157,17 +158,16 @@ static void try_file(fm_span bytes)
     }
     for (int trusts = 0; is_whole && trusts < 2; trusts++) {
         fm_buffer again = {0};
-        const fm_parquet_schema *model = &fm_parquet_footer_of(reader)->schema;
+        const fm_parquet_schema *model = &reader.footer.schema;
         /* A value that its own type forbids is given another, so only the trusted must be equal. */
         expect(!round_trip(fm_buffer_span(&text), model, trusts, &again) || !trusts ||
                fm_span_equal(fm_buffer_span(&text), fm_buffer_span(&again)));
         fm_buffer_free(&again);
     }
-    if (reader != NULL && text.size < MOST_TEXT / 2 &&
-        (is_whole || strstr(error.text, "limit") == NULL)) {
+    if (is_open && text.size < MOST_TEXT / 2 && (is_whole || strstr(error.text, "limit") == NULL)) {
         try_raw_rows(descriptor, is_whole ? &text : NULL);
     }
-    fm_parquet_close(reader);
+    fm_parquet_close(&reader);
     fm_scanner_free(&scanner);
     fm_buffer_free(&text);
     close(descriptor);

@@ -60,7 +60,7 @@ static fm_stream_status take_key(fm_json_descent *descent, fm_json_stream *strea
     descent->is_on_path = depth == descent->path_depth &&
                           fm_json_string_is(scanner->nodes, descent->path->steps[depth - 1].key);
     if (descent->is_on_path || (depth == descent->path_depth && outline->size < LONGEST_OUTLINE)) {
-        fm_buffer_add(outline, ",", !fm_span_ends_with(fm_buffer_span(outline), "{"));
+        fm_json_separate(outline);
         fm_json_add(outline, scanner->nodes);
         fm_buffer_add_text(outline, descent->is_on_path ? ":" : ":null");
     }

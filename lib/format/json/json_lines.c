@@ -89,14 +89,8 @@ static fm_next judge(fm_decoder *decoder, fm_error *error)
     return fm_is_space(bytes.data[0]) && fm_span_trim(bytes).size == 0 ? FM_NEXT_END : FM_NEXT_ITEM;
 }
 
-static bool start(fm_encoder *encoder, fm_error *error)
-{
-    (void)error;
-    encoder->takes_lines = !encoder->destination.pretty;
-    return true;
-}
-
-static bool encode(fm_encoder *encoder, const fm_json *value, fm_buffer *out, fm_error *error)
+bool fm_json_lines_encode(fm_encoder *encoder, const fm_json *value, fm_buffer *out,
+                          fm_error *error)
 {
     (void)error;
     if (encoder->destination.pretty) {
@@ -115,6 +109,5 @@ const fm_format_methods fm_json_lines_format = {
     .cut = fm_lines_cut,
     .find = fm_lines_find,
     .judge = judge,
-    .start = start,
-    .encode = encode,
+    .encode = fm_json_lines_encode,
 };

@@ -10,6 +10,10 @@
 fm_cutting fm_lines_cut(fm_input_file *file, fm_portion *portion, fm_error *error);
 fm_next fm_lines_find(fm_portion *portion, fm_decoder *decoder, fm_error *error);
 
+/* The method `encode` of JSON Lines, which a packing takes too. */
+bool fm_json_lines_encode(fm_encoder *encoder, const fm_json *value, fm_buffer *out,
+                          fm_error *error);
+
 /* Adds the next records that the framer finds in `text` to the portion, and gives their bytes. */
 bool fm_lines_frame(fm_framer *framer, fm_span text, bool final, fm_portion *portion, size_t *used,
                     fm_error *error);

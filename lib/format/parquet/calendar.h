@@ -11,8 +11,7 @@ enum {
     FM_CALENDAR_ROOM = 48,
 };
 
-/* Returns the end of the text. A time may be outside a day, since fastparquet stores durations so.
- */
+/* Returns the end of the text. A time may be outside a day, as fastparquet stores durations. */
 char *fm_calendar_write(char *to, const fm_parquet_type *type, const char *value);
 
 /*

@@ -48,7 +48,6 @@ typedef enum {
     FM_CONVERTED_INT_64 = FM_CONVERTED_INT_8 + 3,
     FM_CONVERTED_JSON,
     FM_CONVERTED_BSON,
-    FM_CONVERTED_INTERVAL,
 } fm_parquet_converted;
 
 /* The new annotations, by their field in the union. */

@@ -10,12 +10,6 @@
 
 void fm_parquet_enable(void);
 
-struct fm_packing {
-    struct fm_parquet_plan *plan;
-    fm_showing showing;
-    const fm_parquet_node *raw_root; /* the schema of the raw rows that it has asked for */
-};
-
 extern const fm_packing_methods fm_parquet_packing;
 
 /* The reader of an input, or NULL if that is closed or has another format. */

@@ -1,28 +1,11 @@
 #include "format/parquet/plan.h"
 
-#include "format/parquet/claims/keys.h"
 #include "format/parquet/types/merge.h"
-#include "format/parquet/write/categories.h"
 #include "format/parquet/write/inference.h"
 #include "io/path_list.h"
 #include "io/sink.h"
 
 #include <stdlib.h>
-
-struct fm_parquet_plan {
-    fm_packing_settings settings;
-    fm_row_history rows;
-    bool are_unseen; /* not all records can be seen first, so the model must do */
-    fm_path *json_paths;
-    fm_survey_rules rules;
-    fm_parquet_schema model;  /* the types that are given: by the inputs, or by --types-from */
-    fm_parquet_schema header; /* a table's columns, for a file that gets no record */
-    fm_categories categories;
-    fm_type_survey survey;
-    fm_line_batches batches;
-    fm_parquet_schema schema;
-    fm_shredding shredding;
-};
 
 static void release_survey(void *survey)
 {
@@ -181,12 +164,11 @@ static bool take_types(fm_parquet_plan *plan, const fm_record_origin *origin, fm
 
 static bool take_header(fm_parquet_plan *plan, const fm_record_origin *origin, fm_error *error)
 {
-    const fm_parquet_node root = {.shape = FM_SHAPE_STRUCT, .name = fm_span_of("schema")};
     const fm_header *header = origin->keeps_records ? origin->first->header : NULL;
     const size_t count =
         header != NULL && header->columns.is_utf8 ? header->columns.named_count : 0;
     fm_buffer number = {0};
-    bool done = fm_parquet_add_node(&plan->header, NULL, &root, error) != NULL;
+    bool done = fm_parquet_add_node(&plan->header, NULL, &fm_parquet_root, error) != NULL;
     for (size_t i = 0; done && i < count; i++) {
         fm_buffer_clear(&number);
         fm_buffer_add_format(&number, "%zu", i + 1);
@@ -228,6 +210,7 @@ bool fm_parquet_plan_learn(fm_parquet_plan *plan, const fm_record_origin *origin
 {
     const fm_input *input = origin->input;
     const fm_format default_format = fm_input_default_format(input);
+    plan->showing = origin->showing;
     for (size_t i = 0; input->table.numbers && i < fm_input_count(input); i++) {
         plan->rules.has_empty_cells |=
             fm_format_is_table(fm_input_format(input, i, default_format));
@@ -259,11 +242,6 @@ bool fm_parquet_plan_see(fm_parquet_plan *plan, fm_span lines, fm_record_place p
     return fm_line_batches_add(&plan->batches, lines, place, error);
 }
 
-bool fm_parquet_plan_catch_up(fm_parquet_plan *plan, fm_error *error)
-{
-    return fm_line_batches_catch_up(&plan->batches, error);
-}
-
 static bool has_path(const fm_survey_node *node, const fm_path *path)
 {
     bool found = fm_survey_node_is_at(node, path) ||
@@ -277,10 +255,9 @@ static bool has_path(const fm_survey_node *node, const fm_path *path)
 static bool make_schema(fm_parquet_plan *plan, fm_error *error)
 {
     if (plan->survey.root == NULL) {
-        const fm_parquet_node empty = {.shape = FM_SHAPE_STRUCT, .name = fm_span_of("schema")};
         const fm_parquet_node *root = plan->model.root != NULL    ? plan->model.root
                                       : plan->header.root != NULL ? plan->header.root
-                                                                  : &empty;
+                                                                  : &fm_parquet_root;
         return fm_parquet_add_tree(&plan->schema, NULL, root, error) != NULL;
     }
     for (size_t i = 0; i < plan->rules.json_path_count; i++) {
@@ -292,15 +269,15 @@ static bool make_schema(fm_parquet_plan *plan, fm_error *error)
     return fm_parquet_infer(&plan->survey, plan->settings.types_from == NULL, &plan->schema, error);
 }
 
-const fm_shredding *fm_parquet_plan_settle(fm_parquet_plan *plan, fm_error *error)
+bool fm_parquet_plan_settle(fm_parquet_plan *plan, fm_error *error)
 {
     if (plan->shredding.schema != NULL) {
-        return &plan->shredding;
+        return true;
     }
     if (!fm_line_batches_drain(&plan->batches, error) || !make_schema(plan, error) ||
         !fm_parquet_carry_keys(&plan->schema, &plan->model, plan->rows, error) ||
         !fm_parquet_schema_finish(&plan->schema, error)) {
-        return NULL;
+        return false;
     }
     fm_line_batches_free(&plan->batches);
     fm_survey_free(&plan->survey);
@@ -308,19 +285,11 @@ const fm_shredding *fm_parquet_plan_settle(fm_parquet_plan *plan, fm_error *erro
         (fm_shredding){.schema = &plan->schema,
                        .is_known = !plan->are_unseen || fm_parquet_plan_has_own_rows(plan),
                        .has_empty_cells = plan->rules.has_empty_cells};
-    return fm_shredding_prepare(&plan->shredding, error) ? &plan->shredding : NULL;
-}
-
-const fm_packing_settings *fm_parquet_plan_settings(const fm_parquet_plan *plan)
-{
-    return &plan->settings;
+    return fm_shredding_prepare(&plan->shredding, error);
 }
 
 void fm_parquet_plan_close(fm_parquet_plan *plan)
 {
-    if (plan == NULL) {
-        return;
-    }
     fm_line_batches_free(&plan->batches);
     fm_survey_free(&plan->survey);
     for (size_t i = 0; i < plan->rules.json_path_count; i++) {

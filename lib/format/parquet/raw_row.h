@@ -3,10 +3,12 @@
  * Its values stay in the plain encoding, which spares turning each into text and back. It has no
  * names, so only a schema of the same form can take it. It is never stored beyond the run.
  *
- *     row      FM_RAW_ROW, the size of all of it in 4 bytes, and a node for each member
- *     node     FM_RAW_NONE for a null; else FM_RAW_ONE and a value, a node for each member, or a
- * list list     any number of parts, and FM_RAW_NONE part     FM_RAW_ONE and a node, or two in a
- * map; or FM_RAW_VALUES, a count in 1 byte, and values
+ * - A row is FM_RAW_ROW, the size of all of it in 4 bytes, and a node for each member.
+ * - A node is FM_RAW_NONE for a null. Else it is FM_RAW_ONE, and then a value, a node for each
+ *   member, or a list.
+ * - A list is any number of parts, and FM_RAW_NONE.
+ * - A part is FM_RAW_ONE and a node, or two nodes in a map. Or it is FM_RAW_VALUES, a count in 1
+ *   byte, and that many values.
  */
 #ifndef FM_FORMAT_PARQUET_RAW_ROW_H
 #define FM_FORMAT_PARQUET_RAW_ROW_H

@@ -1,6 +1,6 @@
 #include "format/parquet/reader.h"
 
-#include "format/parquet/read/rows.h"
+#include "format/parquet/raw_row.h"
 #include "format/parquet/types/types.h"
 
 #include <stdlib.h>
@@ -9,81 +9,11 @@ enum {
     FIRST_ROWS = 16,
 };
 
-/* The columns that are read, which batches need after the reader has gone. */
-typedef struct {
-    atomic_size_t holders;
-    fm_parquet_schema schema;
-} shared_schema;
-
-struct fm_parquet_reader {
-    fm_parquet_footer footer;
-    fm_parquet_pages pages;
-    const fm_path *paths;
-    size_t path_count;
-    bool keeps_bad_strings;
-
-    shared_schema *chosen;
-    fm_parquet_column *columns;
-    size_t column_count;
-    uint64_t next_row;
-    uint64_t key_bytes; /* in a row, leaving out what lists repeat */
-    size_t batch_rows;  /* that should make a batch of the right size, judging by the last */
-};
-
-struct fm_parquet_batch {
-    shared_schema *chosen;
-    fm_parquet_holdings holdings;
-    fm_parquet_rows rows;
-    size_t size;
-    fm_parquet_slice slices[];
-};
-
-fm_parquet_reader *fm_parquet_open(const fm_parquet_file *file, fm_error *error)
+bool fm_parquet_open(fm_parquet_reader *reader, const fm_parquet_file *file, fm_error *error)
 {
-    fm_parquet_reader *reader = calloc(1, sizeof *reader);
-    if (reader == NULL) {
-        fm_fail_memory(error);
-        return NULL;
-    }
-    if (!fm_parquet_footer_read(&reader->footer, file, error)) {
-        fm_parquet_close(reader);
-        return NULL;
-    }
-    reader->pages = (fm_parquet_pages){.file = *file, .footer = &reader->footer};
-    reader->batch_rows = FIRST_ROWS;
-    return reader;
-}
-
-const fm_parquet_footer *fm_parquet_footer_of(const fm_parquet_reader *reader)
-{
-    return &reader->footer;
-}
-
-const fm_parquet_file *fm_parquet_file_of(const fm_parquet_reader *reader)
-{
-    return &reader->pages.file;
-}
-
-bool fm_parquet_follow_types(fm_parquet_reader *reader, const fm_column_types *types,
-                             fm_error *error)
-{
-    return fm_parquet_conform(&reader->footer, types, error);
-}
-
-void fm_parquet_keep_bad_strings(fm_parquet_reader *reader)
-{
-    reader->keeps_bad_strings = true;
-}
-
-void fm_parquet_keep_paths(fm_parquet_reader *reader, const fm_path *paths, size_t count)
-{
-    reader->paths = paths;
-    reader->path_count = count;
-}
-
-void fm_parquet_make_raw_rows(fm_parquet_reader *reader)
-{
-    reader->pages.keeps_plain = true;
+    *reader = (fm_parquet_reader){.pages = {.file = *file, .footer = &reader->footer},
+                                  .batch_rows = FIRST_ROWS};
+    return fm_parquet_footer_read(&reader->footer, file, error);
 }
 
 /* The deepest node that holds all that the path can match. */
@@ -125,7 +55,7 @@ static bool choose(fm_parquet_reader *reader, fm_parquet_node *copy, const fm_pa
         if (memchr(is_wanted + child->first_column, true, child->column_count) == NULL) {
             continue;
         }
-        fm_parquet_node *inner = fm_parquet_add_node(&reader->chosen->schema, copy, child, error);
+        fm_parquet_node *inner = fm_parquet_add_node(&reader->form->schema, copy, child, error);
         if (inner == NULL || !choose(reader, inner, child, is_wanted, error)) {
             return false;
         }
@@ -133,22 +63,30 @@ static bool choose(fm_parquet_reader *reader, fm_parquet_node *copy, const fm_pa
     return true;
 }
 
-static bool start(fm_parquet_reader *reader, fm_error *error)
+bool fm_parquet_start(fm_parquet_reader *reader, const fm_row_request *request, fm_error *error)
 {
-    const fm_parquet_schema *all = &reader->footer.schema;
-    reader->chosen = calloc(1, sizeof *reader->chosen);
-    if (reader->chosen == NULL) {
+    if (!fm_parquet_conform(&reader->footer, request->types, error)) {
+        return false;
+    }
+    reader->form = malloc(sizeof *reader->form);
+    if (reader->form == NULL) {
         return fm_fail_memory(error);
     }
-    reader->chosen->holders = 1;
+    const fm_parquet_schema *all = &reader->footer.schema;
+    reader->pages.keeps_plain =
+        request->raw_root != NULL && fm_raw_rows_fit(all->root, request->raw_root);
+    *reader->form = (fm_row_form){.holders = 1,
+                                  .max_record = reader->pages.file.max_record,
+                                  .is_raw = reader->pages.keeps_plain,
+                                  .keeps_bad_strings = request->keeps_bad_strings};
     reader->columns = calloc(all->column_count + 1, sizeof *reader->columns);
     bool *is_wanted = calloc(all->column_count + 1, sizeof *is_wanted);
-    for (size_t i = 0; is_wanted != NULL && i < FM_MAX(reader->path_count, (size_t)1); i++) {
+    for (size_t i = 0; is_wanted != NULL && i < FM_MAX(request->path_count, (size_t)1); i++) {
         const fm_parquet_node *node =
-            reader->path_count == 0 ? all->root : follow(all->root, &reader->paths[i]);
+            request->path_count == 0 ? all->root : follow(all->root, &request->paths[i]);
         memset(is_wanted + node->first_column, true, node->column_count);
     }
-    fm_parquet_schema *chosen = &reader->chosen->schema;
+    fm_parquet_schema *chosen = &reader->form->schema;
     bool done = ((reader->columns != NULL && is_wanted != NULL) || fm_fail_memory(error)) &&
                 fm_parquet_add_node(chosen, NULL, all->root, error) != NULL &&
                 choose(reader, chosen->root, all->root, is_wanted, error) &&
@@ -160,7 +98,7 @@ static bool start(fm_parquet_reader *reader, fm_error *error)
     return done;
 }
 
-static bool fill_batch(fm_parquet_reader *reader, size_t size, fm_parquet_batch *batch,
+static bool fill_batch(fm_parquet_reader *reader, size_t size, fm_parquet_rows *batch,
                        fm_error *error)
 {
     const uint64_t limit = fm_parquet_page_limit(&reader->pages.file);
@@ -183,87 +121,41 @@ static bool fill_batch(fm_parquet_reader *reader, size_t size, fm_parquet_batch 
             return false;
         }
     }
-    batch->rows = (fm_parquet_rows){&reader->chosen->schema,
-                                    batch->slices,
-                                    reader->next_row,
-                                    rows,
-                                    reader->pages.file.max_record,
-                                    reader->pages.keeps_plain,
-                                    reader->keeps_bad_strings};
+    batch->first_row = reader->next_row;
+    batch->count = rows;
     batch->size = (size_t)weight;
     reader->next_row += rows;
     reader->batch_rows = (size_t)FM_MIN((uint64_t)rows * size / weight + 1, (uint64_t)rows * 16);
     return true;
 }
 
-fm_next fm_parquet_cut(fm_parquet_reader *reader, size_t size, fm_parquet_batch **batch,
+fm_next fm_parquet_cut(fm_parquet_reader *reader, size_t size, fm_parquet_rows **rows,
                        fm_error *error)
 {
-    if (reader->chosen == NULL && !start(reader, error)) {
-        return FM_NEXT_FAILED;
-    }
     if (reader->next_row == reader->footer.row_count) {
         return FM_NEXT_END;
     }
-    fm_parquet_batch *made = calloc(1, sizeof *made + reader->column_count * sizeof *made->slices);
+    fm_parquet_rows *made = calloc(1, sizeof *made + reader->column_count * sizeof *made->slices);
     if (made == NULL) {
         fm_fail_memory(error);
         return FM_NEXT_FAILED;
     }
-    made->chosen = reader->chosen;
-    made->chosen->holders++;
+    made->form = reader->form;
+    made->form->holders++;
     if (!fill_batch(reader, size, made, error)) {
-        fm_parquet_batch_free(made);
+        fm_parquet_rows_free(made);
         return FM_NEXT_FAILED;
     }
-    *batch = made;
+    *rows = made;
     return FM_NEXT_ITEM;
-}
-
-static void release_schema(shared_schema *chosen)
-{
-    if (chosen != NULL && --chosen->holders == 0) {
-        fm_parquet_schema_free(&chosen->schema);
-        free(chosen);
-    }
 }
 
 void fm_parquet_close(fm_parquet_reader *reader)
 {
-    if (reader == NULL) {
-        return;
-    }
     for (size_t i = 0; i < reader->column_count; i++) {
         fm_parquet_column_close(&reader->columns[i]);
     }
     free(reader->columns);
-    release_schema(reader->chosen);
+    fm_row_form_release(reader->form);
     fm_parquet_footer_free(&reader->footer);
-    free(reader);
-}
-
-size_t fm_parquet_batch_size(const fm_parquet_batch *batch)
-{
-    return batch->size;
-}
-
-size_t fm_parquet_batch_count(const fm_parquet_batch *batch)
-{
-    return batch->rows.row_count;
-}
-
-bool fm_parquet_batch_text(fm_parquet_batch *batch, fm_buffer *out, fm_error *error)
-{
-    const bool done = fm_parquet_add_rows(&batch->rows, out, error);
-    fm_parquet_holdings_free(&batch->holdings);
-    return done;
-}
-
-void fm_parquet_batch_free(fm_parquet_batch *batch)
-{
-    if (batch != NULL) {
-        fm_parquet_holdings_free(&batch->holdings);
-        release_schema(batch->chosen);
-        free(batch);
-    }
 }

@@ -24,6 +24,7 @@ const fm_parquet_type fm_parquet_json = {.physical = FM_PHYSICAL_BYTES,
                                          .meaning = FM_MEANS_JSON,
                                          .converted = FM_CONVERTED_JSON,
                                          FM_PARQUET_ANNOTATION("\xcc\0")};
+const fm_parquet_node fm_parquet_root = {FM_SHAPE_STRUCT, .name = {"schema", sizeof "schema" - 1}};
 
 static bool own(fm_parquet_schema *schema, fm_span *span, fm_error *error)
 {

@@ -112,6 +112,9 @@ typedef struct fm_parquet_node {
     fm_parquet_claims claims;
 } fm_parquet_node;
 
+/* With no members yet. */
+extern const fm_parquet_node fm_parquet_root;
+
 typedef struct {
     fm_span name;
     fm_span value; /* `data` is NULL if there is none */

@@ -62,8 +62,7 @@ size_t fm_thrift_structs(fm_thrift_reader *in, fm_thrift_type type);
 
 void fm_thrift_skip(fm_thrift_reader *in, fm_thrift_type type);
 
-/* One struct being written. Start with `out` alone, and add the fields in the order of their ids.
- */
+/* One struct being written. Start with `out` alone, and add the fields in order of id. */
 typedef struct {
     fm_buffer *out;
     int last_id;

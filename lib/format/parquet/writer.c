@@ -1,11 +1,19 @@
-#include "format/parquet/writer.h"
-
+/*
+ * Writing one Parquet file from JSON Lines or raw rows, as a packer of packing.h. Until the plan is
+ * settled, the records are put aside. The work is done on the pool, but the bytes depend only on
+ * the records and the settings. It never seeks, so the sink may be a pipe.
+ */
+#include "format/parquet/parquet.h"
+#include "format/parquet/plan.h"
 #include "format/parquet/write/row_group.h"
+#include "io/spool.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 enum {
-    MOST_CELLS = 1024 * 1024, /* in a batch, since a short record has a level in every column */
+    MOST_CELLS = 1024 * 1024,  /* in a batch, since a short record has a level in every column */
+    ASIDE_MEMORY = 384 * 1024, /* so that a small output needs no scratch file */
 };
 
 /* Apart, so that threads do not share a cache line. */
@@ -14,91 +22,51 @@ typedef struct {
     char gap[128];
 } thread_scratch;
 
-struct fm_parquet_writer {
-    const fm_shredding *shredding;
+typedef struct fm_packer {
+    fm_parquet_plan *plan;
+    fm_spool aside;
+    bool is_started;
     fm_line_batches batches;
-    fm_parquet_metadata metadata;
     fm_row_group group;
     size_t thread_count;
     thread_scratch scratch[];
-};
+} parquet_writer;
 
 static bool shred_batch(void *context, fm_line_batch *batch, size_t thread, fm_error *error)
 {
-    fm_parquet_writer *writer = context;
-    batch->result = fm_shred(&writer->scratch[thread].shredder, writer->shredding, batch, error);
+    parquet_writer *writer = context;
+    batch->result =
+        fm_shred(&writer->scratch[thread].shredder, &writer->plan->shredding, batch, error);
     return batch->result != NULL;
 }
 
 static bool add_batch(void *context, fm_line_batch *batch, fm_error *error)
 {
-    fm_parquet_writer *writer = context;
-    return (writer->shredding->schema->column_count > 0 ||
+    parquet_writer *writer = context;
+    return (writer->plan->schema.column_count > 0 ||
             fm_fail(error, "a Parquet file needs a column; add a key")) &&
            fm_row_group_add(&writer->group, batch->result, error);
 }
 
-fm_parquet_writer *fm_parquet_writer_open(fm_parquet_plan *plan, fm_sink *sink, fm_error *error)
+static bool start(parquet_writer *writer, fm_error *error)
 {
-    static const fm_parquet_codec codecs[] = {
-        [FM_CODEC_DEFAULT] = FM_PARQUET_SNAPPY,    [FM_CODEC_SNAPPY] = FM_PARQUET_SNAPPY,
-        [FM_CODEC_ZSTD] = FM_PARQUET_ZSTD,         [FM_CODEC_GZIP] = FM_PARQUET_GZIP,
-        [FM_CODEC_NONE] = FM_PARQUET_UNCOMPRESSED,
-    };
-    const fm_packing_settings *settings = fm_parquet_plan_settings(plan);
-    const fm_shredding *shredding = fm_parquet_plan_settle(plan, error);
-    if (shredding == NULL || !fm_sink_write(sink, fm_span_of(FM_PARQUET_MAGIC), error)) {
-        return NULL;
+    fm_parquet_plan *plan = writer->plan;
+    if (!fm_parquet_plan_settle(plan, error)) {
+        return false;
     }
-    fm_parquet_writer *writer =
-        calloc(1, sizeof *writer + fm_pool_size() * sizeof *writer->scratch);
-    if (writer == NULL) {
-        fm_fail_memory(error);
-        return NULL;
-    }
-    writer->shredding = shredding;
-    writer->thread_count = fm_pool_size();
+    writer->is_started = true;
     writer->batches =
         (fm_line_batches){.work = shred_batch,
                           .commit = add_batch,
                           .release = fm_shreds_release,
                           .context = writer,
-                          .most_rows = MOST_CELLS / (shredding->schema->column_count + 1) + 1,
+                          .most_rows = MOST_CELLS / (plan->schema.column_count + 1) + 1,
                           .takes_raw_rows = fm_parquet_plan_has_own_rows(plan)};
-    writer->metadata =
-        (fm_parquet_metadata){.schema = shredding->schema, .codec = codecs[settings->codec]};
-    writer->group =
-        (fm_row_group){.metadata = &writer->metadata,
-                       .sink = sink,
-                       .level = settings->level,
-                       .checks_claims = !shredding->is_known,
-                       .most_bytes = settings->row_group_bytes > 0 ? settings->row_group_bytes
-                                                                   : FM_DEFAULT_ROW_GROUP_BYTES};
-    return writer;
+    writer->group.checks_claims = !plan->shredding.is_known;
+    return fm_sink_write(writer->group.sink, fm_span_of(FM_PARQUET_MAGIC), error);
 }
 
-bool fm_parquet_write(fm_parquet_writer *writer, fm_span lines, fm_error *error)
-{
-    return fm_line_batches_add(&writer->batches, lines, (fm_record_place){0}, error);
-}
-
-bool fm_parquet_writer_catch_up(fm_parquet_writer *writer, fm_error *error)
-{
-    return fm_line_batches_catch_up(&writer->batches, error);
-}
-
-bool fm_parquet_writer_finish(fm_parquet_writer *writer, fm_error *error)
-{
-    fm_buffer footer = {0};
-    const bool done = fm_line_batches_drain(&writer->batches, error) &&
-                      fm_row_group_write(&writer->group, error) &&
-                      fm_parquet_metadata_finish(&writer->metadata, &footer, error) &&
-                      fm_sink_write(writer->group.sink, fm_buffer_span(&footer), error);
-    fm_buffer_free(&footer);
-    return done;
-}
-
-void fm_parquet_writer_close(fm_parquet_writer *writer)
+static void drop(parquet_writer *writer)
 {
     if (writer == NULL) {
         return;
@@ -108,6 +76,103 @@ void fm_parquet_writer_close(fm_parquet_writer *writer)
     for (size_t i = 0; i < writer->thread_count; i++) {
         fm_shredder_free(&writer->scratch[i].shredder);
     }
-    fm_buffer_free(&writer->metadata.groups);
+    fm_spool_free(&writer->aside);
     free(writer);
 }
+
+static parquet_writer *begin(fm_parquet_plan *plan, fm_sink *sink, fm_error *error)
+{
+    static const fm_parquet_codec codecs[] = {
+        [FM_CODEC_DEFAULT] = FM_PARQUET_SNAPPY,    [FM_CODEC_SNAPPY] = FM_PARQUET_SNAPPY,
+        [FM_CODEC_ZSTD] = FM_PARQUET_ZSTD,         [FM_CODEC_GZIP] = FM_PARQUET_GZIP,
+        [FM_CODEC_NONE] = FM_PARQUET_UNCOMPRESSED,
+    };
+    const fm_packing_settings *settings = &plan->settings;
+    if (isatty(sink->descriptor)) {
+        fm_fail_usage(error, "Parquet is not text, so it is not written to a terminal; use -o");
+        return NULL;
+    }
+    parquet_writer *writer = calloc(1, sizeof *writer + fm_pool_size() * sizeof *writer->scratch);
+    if (writer == NULL) {
+        fm_fail_memory(error);
+        return NULL;
+    }
+    writer->plan = plan;
+    writer->thread_count = fm_pool_size();
+    writer->aside = (fm_spool){ASIDE_MEMORY, .scratch.folder = settings->scratch_folder};
+    writer->group =
+        (fm_row_group){.metadata = {.schema = &plan->schema, .codec = codecs[settings->codec]},
+                       .sink = sink,
+                       .level = settings->level,
+                       .most_bytes = settings->row_group_bytes > 0 ? settings->row_group_bytes
+                                                                   : FM_DEFAULT_ROW_GROUP_BYTES};
+    if ((plan->showing == FM_SHOWS_FIRST || fm_parquet_plan_is_settled(plan)) &&
+        !start(writer, error)) {
+        drop(writer);
+        return NULL;
+    }
+    return writer;
+}
+
+static bool put(parquet_writer *writer, fm_span lines, fm_record_place place, fm_error *error)
+{
+    if (writer->is_started) {
+        return fm_line_batches_add(&writer->batches, lines, (fm_record_place){0}, error);
+    }
+    const fm_span parts[] = {lines, {"\n", !fm_span_ends_with(lines, "\n")}};
+    return fm_parquet_plan_see(writer->plan, lines, place, error) &&
+           fm_spool_add_frame(&writer->aside, parts, FM_COUNT(parts), error);
+}
+
+static bool put_stored(parquet_writer *writer, fm_error *error)
+{
+    bool ok = true;
+    for (fm_span lines; ok && writer->aside.next < fm_spool_size(&writer->aside);) {
+        ok = fm_spool_next_frame(&writer->aside, &lines, error) &&
+             put(writer, lines, (fm_record_place){0}, error);
+    }
+    fm_spool_free(&writer->aside);
+    return ok;
+}
+
+static bool end(parquet_writer *writer, fm_error *error)
+{
+    fm_buffer footer = {0};
+    const bool done = (writer->is_started || (start(writer, error) && put_stored(writer, error))) &&
+                      fm_line_batches_drain(&writer->batches, error) &&
+                      fm_row_group_write(&writer->group, error) &&
+                      fm_parquet_metadata_finish(&writer->group.metadata, &footer, error) &&
+                      fm_sink_write(writer->group.sink, fm_buffer_span(&footer), error);
+    fm_buffer_free(&footer);
+    return done;
+}
+
+static bool ask_for_raw(fm_parquet_plan *plan, fm_input *input, fm_error *error)
+{
+    if (!fm_parquet_plan_has_own_rows(plan) || input->skips_bad) {
+        return true;
+    }
+    input->raw_rows_for = plan;
+    input->doubts_lone_record = false;
+    return fm_parquet_plan_settle(plan, error);
+}
+
+static bool catch_up(fm_parquet_plan *plan, parquet_writer *writer, fm_error *error)
+{
+    return fm_line_batches_catch_up(&plan->batches, error) &&
+           (writer == NULL || fm_line_batches_catch_up(&writer->batches, error));
+}
+
+const fm_packing_methods fm_parquet_packing = {
+    .open = fm_parquet_plan_open,
+    .learn = fm_parquet_plan_learn,
+    .is_settled = fm_parquet_plan_is_settled,
+    .show = fm_parquet_plan_see,
+    .close = fm_parquet_plan_close,
+    .begin = begin,
+    .put = put,
+    .end = end,
+    .drop = drop,
+    .ask_for_raw = ask_for_raw,
+    .catch_up = catch_up,
+};

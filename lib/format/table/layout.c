@@ -62,8 +62,7 @@ static bool skip_to_line(fm_framer *framer, fm_source *source, uint64_t line, fm
     return true;
 }
 
-/* Excel's line that names the separator: sep=; or "sep=;". The window holds the first line's end.
- */
+/* Excel's line that names the separator: sep=; or "sep=;". The window holds its end. */
 static void take_separator_line(fm_layout *layout, fm_source *source, bool is_overruled)
 {
     fm_span text = source->window;

@@ -8,7 +8,6 @@
 #include "json/value.h"
 #include "json/write.h"
 
-#include <csv.h>
 #include <stdlib.h>
 
 struct fm_row_node {
@@ -199,8 +198,7 @@ static bool add_text(fm_rows *rows, fm_span text, bool was_escaped, fm_buffer *o
                fm_fail(error, "'%s' holds a tab or line break, which TSV cannot; use --to csv",
                        FM_SHOW(text));
     }
-    /* Excel may start a cell, and a formula, at a semicolon; a lone column would pass for several.
-     */
+    /* Excel may start a cell or formula at a semicolon; a lone column would pass for several. */
     if (fm_cell_needs_quotes(text, rows->separator) ||
         ((rows->spreadsheet || rows->columns.count == 1) && holds_other_separator(text))) {
         fm_cell_add_quoted(out, text);
@@ -220,7 +218,7 @@ static bool end_row(const fm_rows *rows, size_t start, fm_buffer *out, fm_error 
 
 static bool add_header(fm_rows *rows, fm_buffer *out, fm_error *error)
 {
-    fm_buffer_add_text(out, rows->spreadsheet ? "\xef\xbb\xbf" : "");
+    fm_buffer_add_text(out, rows->spreadsheet ? FM_BYTE_ORDER_MARK : "");
     const size_t start = out->size;
     for (size_t i = 0; i < rows->columns.count; i++) {
         fm_buffer_add(out, &rows->separator, i > 0);
@@ -277,11 +275,8 @@ bool fm_rows_follow(fm_rows *rows, const fm_rows *leader, fm_error *error)
 void fm_rows_list_columns(const fm_rows *rows, fm_buffer *list)
 {
     for (size_t i = 0; i < rows->columns.count; i++) {
-        const fm_span name = rows->columns.keys[i];
-        const size_t most = 2 * name.size + 2;
         fm_buffer_add(list, ",", i > 0);
-        char *room = fm_buffer_reserve(list, most);
-        list->size += room == NULL ? 0 : csv_write(room, most, name.data, name.size);
+        fm_cell_add_quoted(list, rows->columns.keys[i]);
     }
 }
 

@@ -180,17 +180,6 @@ static bool add_value(fm_decoder *decoder, fm_buffer *out, fm_error *error)
     return cells != NULL && fm_row_add_object(&decoder->portion->facts, cells, out, error);
 }
 
-static bool start(fm_encoder *encoder, fm_error *error)
-{
-    (void)error;
-    const fm_destination *destination = &encoder->destination;
-    const bool is_csv = destination->format == FM_FORMAT_CSV;
-    encoder->rows = (fm_rows){is_csv ? ',' : '\t', is_csv, destination->spreadsheet,
-                              .column_list = destination->columns};
-    encoder->awaits_first = true;
-    return true;
-}
-
 static bool encode(fm_encoder *encoder, const fm_json *value, fm_buffer *out, fm_error *error)
 {
     return fm_rows_add(&encoder->rows, value, out, error);
@@ -205,11 +194,11 @@ static bool end(fm_encoder *encoder, fm_sink *sink, fm_error *error)
     return ok;
 }
 
-#define TABLE_FORMAT(extension)                                                        \
-    {                                                                                  \
-        .extensions = {extension}, .has_columns = true, .open = open_file, .cut = cut, \
-        .find = fm_lines_find, .judge = judge, .add_value = add_value, .start = start, \
-        .encode = encode, .end = end,                                                  \
+#define TABLE_FORMAT(extension)                                                          \
+    {                                                                                    \
+        .extensions = {extension}, .has_columns = true, .open = open_file, .cut = cut,   \
+        .find = fm_lines_find, .judge = judge, .add_value = add_value, .encode = encode, \
+        .end = end,                                                                      \
     }
 
 const fm_format_methods fm_csv_format = TABLE_FORMAT(".csv");

@@ -1,6 +1,5 @@
 #include "format/tensor/file.h"
 
-#include "format/encoder.h"
 #include "format/tensor/megatron.h"
 
 #include <inttypes.h>
@@ -11,7 +10,7 @@ typedef struct {
     fm_sink *sink;
     uint64_t records;
     uint64_t values;
-    fm_megatron_index index;
+    fm_spool lengths; /* of the records, for an index */
 } tensor_file;
 
 bool fm_tensor_files_admit(fm_tensor_files *files, fm_span values, fm_error *error)
@@ -59,7 +58,7 @@ static void drop(fm_packer *packer)
 {
     tensor_file *file = (tensor_file *)packer;
     if (file != NULL) {
-        fm_megatron_index_free(&file->index);
+        fm_spool_free(&file->lengths);
         free(file);
     }
 }
@@ -72,7 +71,7 @@ static fm_packer *begin(fm_packing *packing, fm_sink *sink, fm_error *error)
         fm_fail_memory(error);
         return NULL;
     }
-    *file = (tensor_file){files, sink, .index.lengths.scratch.folder = files->scratch_folder};
+    *file = (tensor_file){files, sink, .lengths.scratch.folder = files->scratch_folder};
     if (!write_header(file, fm_sink_write_draft, error)) {
         free(file);
         return NULL;
@@ -97,7 +96,7 @@ static bool put(fm_packer *packer, fm_span values, fm_record_place place, fm_err
     }
     return fm_sink_write(file->sink, values, error) &&
            (files->layout != FM_TENSOR_MEGATRON ||
-            fm_megatron_index_add(&file->index, (int32_t)count, error));
+            fm_spool_add(&file->lengths, &(int32_t){(int32_t)count}, sizeof(int32_t), error));
 }
 
 static bool end(fm_packer *packer, fm_error *error)
@@ -114,14 +113,7 @@ static fm_packed_values describe(const fm_packer *packer)
 static bool write_index(fm_packer *packer, fm_sink *sink, fm_error *error)
 {
     tensor_file *file = (tensor_file *)packer;
-    return fm_megatron_index_write(&file->index, file->files->dtype, sink, error);
-}
-
-static bool start(fm_encoder *encoder, fm_error *error)
-{
-    (void)error;
-    encoder->takes_lines = true;
-    return true;
+    return fm_megatron_index_write(&file->lengths, file->files->dtype, sink, error);
 }
 
 #define PACKING                                                                     \
@@ -132,5 +124,5 @@ static const fm_packing_methods plain = {PACKING};
 static const fm_packing_methods indexed = {PACKING, .index_extension = ".idx",
                                            .write_index = write_index};
 
-const fm_format_methods fm_tensor_format = {.start = start, .packing = &plain};
-const fm_format_methods fm_indexed_tensor_format = {.start = start, .packing = &indexed};
+const fm_format_methods fm_tensor_format = {.packing = &plain};
+const fm_format_methods fm_indexed_tensor_format = {.packing = &indexed};

@@ -1,5 +1,6 @@
 #include "format/tensor/layout.h"
 
+#include "base/binary.h"
 #include "io/file_kind.h"
 #include "text/letter_case.h"
 #include "text/number.h"
@@ -85,6 +86,6 @@ void fm_llmc_add_header(fm_buffer *out, fm_dtype dtype, uint64_t values)
     const bool is_wide = dtype == FM_DTYPE_UINT32;
     const uint64_t words[] = {is_wide ? 20240801 : 20240520, is_wide ? 7 : 1, values};
     for (size_t i = 0; i < LLMC_HEADER / sizeof(int32_t); i++) {
-        fm_values_add_number(out, i < FM_COUNT(words) ? words[i] : 0, sizeof(int32_t));
+        fm_add_little_endian(out, i < FM_COUNT(words) ? words[i] : 0, sizeof(int32_t));
     }
 }

@@ -13,26 +13,21 @@ typedef enum {
     OFFSETS,
 } index_array;
 
-bool fm_megatron_index_add(fm_megatron_index *index, int32_t length, fm_error *error)
-{
-    return fm_spool_add(&index->lengths, &length, sizeof length, error);
-}
-
 static bool write_number(fm_sink *sink, uint64_t number, size_t width, fm_error *error)
 {
     const uint64_t bytes = htole64(number);
     return fm_sink_write(sink, (fm_span){(const char *)&bytes, width}, error);
 }
 
-static bool write_array(fm_megatron_index *index, index_array array, size_t width, fm_sink *sink,
+static bool write_array(fm_spool *lengths, index_array array, size_t width, fm_sink *sink,
                         fm_error *error)
 {
     uint64_t offset = 0;
     bool ok = true;
-    index->lengths.next = 0;
-    while (ok && index->lengths.next < fm_spool_size(&index->lengths)) {
+    lengths->next = 0;
+    while (ok && lengths->next < fm_spool_size(lengths)) {
         int32_t length = 0;
-        ok = fm_spool_take(&index->lengths, &length, sizeof length, error) &&
+        ok = fm_spool_take(lengths, &length, sizeof length, error) &&
              (array == LENGTHS ? write_number(sink, (uint64_t)length, sizeof length, error)
                                : write_number(sink, offset, sizeof offset, error));
         offset += (uint64_t)length * width;
@@ -40,27 +35,21 @@ static bool write_array(fm_megatron_index *index, index_array array, size_t widt
     return ok;
 }
 
-bool fm_megatron_index_write(fm_megatron_index *index, fm_dtype dtype, fm_sink *sink,
-                             fm_error *error)
+bool fm_megatron_index_write(fm_spool *lengths, fm_dtype dtype, fm_sink *sink, fm_error *error)
 {
     static const char magic[] = "MMIDIDX\0\0";
     const uint64_t version = 1;
-    const uint64_t count = fm_spool_size(&index->lengths) / sizeof(int32_t);
+    const uint64_t count = fm_spool_size(lengths) / sizeof(int32_t);
     bool ok =
         fm_sink_write(sink, (fm_span){magic, sizeof magic - 1}, error) &&
         write_number(sink, version, sizeof version, error) &&
         write_number(sink, dtype == FM_DTYPE_UINT16 ? CODE_OF_UINT16 : CODE_OF_INT32, 1, error) &&
         write_number(sink, count, sizeof count, error) &&
         write_number(sink, count + 1, sizeof count, error) &&
-        write_array(index, LENGTHS, fm_dtype_width(dtype), sink, error) &&
-        write_array(index, OFFSETS, fm_dtype_width(dtype), sink, error);
+        write_array(lengths, LENGTHS, fm_dtype_width(dtype), sink, error) &&
+        write_array(lengths, OFFSETS, fm_dtype_width(dtype), sink, error);
     for (uint64_t document = 0; ok && document <= count; document++) {
         ok = write_number(sink, document, sizeof document, error);
     }
     return ok;
-}
-
-void fm_megatron_index_free(fm_megatron_index *index)
-{
-    fm_spool_free(&index->lengths);
 }

@@ -2,11 +2,10 @@
 
 #include "format/json/number_lists.h"
 #include "text/number.h"
+#include "json/short_number.h"
 #include "json/value.h"
 
-#include <endian.h>
 #include <math.h>
-#include <stddef.h>
 
 const char *const fm_dtype_names[] = {"uint8", "uint16",  "uint32", "int32",
                                       "int64", "float32", NULL};
@@ -41,12 +40,6 @@ static inline void store(char *to, uint64_t number, size_t width)
     memcpy(to, &bytes, width);
 }
 
-void fm_values_add_number(fm_buffer *out, uint64_t number, size_t width)
-{
-    const uint64_t bytes = htole64(number);
-    fm_buffer_add(out, &bytes, width);
-}
-
 static inline void store_each(char *to, const int32_t *ids, size_t count, size_t width)
 {
     for (size_t i = 0; i < count; i++) {
@@ -71,16 +64,9 @@ void fm_values_store_ids(char *to, fm_dtype dtype, const int32_t *ids, size_t co
 static inline bool read_short_number(const fm_json *node, uint64_t *number)
 {
     const uint64_t each = UINT64_C(0x0101010101010101);
-    uint64_t word = 0;
-    memcpy(&word, node->text, sizeof word);
-    word = (le64toh(word) ^ '0' * each) << 8 * (sizeof word - node->size);
-    if ((word & 0xf0 * each) != 0) {
-        return false;
-    }
-    word = (word * 10 + (word >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
-    word = (word * 100 + (word >> 16)) & UINT64_C(0x0000ffff0000ffff);
-    *number = (word * 10000 + (word >> 32)) & UINT32_MAX;
-    return true;
+    const uint64_t word = (fm_load64(node->text) ^ '0' * each) << 8 * (sizeof word - node->size);
+    *number = fm_value_of_digits(word);
+    return (word & 0xf0 * each) == 0;
 }
 
 /* 7.0 and 7e0 are whole, as pandas may write them. The canonical text has neither form. */

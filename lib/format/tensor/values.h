@@ -33,9 +33,6 @@ size_t fm_dtype_width(fm_dtype dtype);
 /* As NumPy spells it, such as "<u2". */
 const char *fm_dtype_descriptor(fm_dtype dtype);
 
-/* Appends the low `width` bytes of a number. */
-void fm_values_add_number(fm_buffer *out, uint64_t number, size_t width);
-
 /* Writes ids, which the caller knows to fit, as an integer type. */
 void fm_values_store_ids(char *to, fm_dtype dtype, const int32_t *ids, size_t count);
 

@@ -25,8 +25,7 @@ static fm_cutting cut(fm_input_file *file, fm_portion *portion, fm_error *error)
                : FM_CUT_FAILED;
 }
 
-/* Under --bad-records the record is made whatever its bytes, and is set aside when it is decoded.
- */
+/* Under --bad-records the record is made of any bytes, and is set aside when it is decoded. */
 static fm_next find(fm_portion *portion, fm_decoder *decoder, fm_error *error)
 {
     (void)decoder;

@@ -102,16 +102,20 @@ static void assert_reads(recipe made, const char *expected)
     require(fm_write_all(file.descriptor, fm_buffer_span(&bytes)));
     fm_buffer_clear(&bytes);
     fm_error error;
-    fm_parquet_batch *batch = NULL;
-    fm_parquet_reader *reader = fm_parquet_open(&file, &error);
-    if (reader != NULL && fm_parquet_cut(reader, 1000, &batch, &error) == FM_NEXT_ITEM &&
-        fm_parquet_batch_text(batch, &bytes, &error)) {
+    fm_parquet_rows *rows = NULL;
+    fm_parquet_reader reader;
+    if (fm_parquet_open(&reader, &file, &error) &&
+        fm_parquet_start(&reader, &(fm_row_request){0}, &error) &&
+        fm_parquet_cut(&reader, 1000, &rows, &error) == FM_NEXT_ITEM) {
+        fm_parquet_add_rows(rows, &bytes);
+    }
+    if (rows != NULL && !rows->failed) {
         assert_span((fm_span){bytes.data, bytes.size - 1}, expected);
     } else {
-        assert_error(&error, expected);
+        assert_error(rows != NULL ? &rows->error : &error, expected);
     }
-    fm_parquet_batch_free(batch);
-    fm_parquet_close(reader);
+    fm_parquet_rows_free(rows);
+    fm_parquet_close(&reader);
     fm_buffer_free(&bytes);
     close(file.descriptor);
 }

@@ -14,15 +14,13 @@ static const char *const whole_schemas[] = {
 
 void fm_claim_add_name(fm_buffer *out, fm_span name)
 {
-    const fm_span text = fm_buffer_span(out);
-    fm_buffer_add(out, ",", !fm_span_ends_with(text, "{") && !fm_span_ends_with(text, "["));
+    fm_json_separate(out);
     fm_json_add_string(out, name);
 }
 
 void fm_claim_add_others(fm_buffer *out, const fm_json *object, const char *const *names)
 {
     fm_buffer_add_byte(out, '{');
-    const size_t start = out->size;
     for (const fm_json *key = object == NULL ? NULL : object + 1;
          key != NULL && key < fm_json_after(object); key = fm_json_after(key + 1)) {
         const char *const *name = names;
@@ -30,7 +28,7 @@ void fm_claim_add_others(fm_buffer *out, const fm_json *object, const char *cons
             name++;
         }
         if (*name == NULL) {
-            fm_buffer_add(out, ",", out->size > start);
+            fm_json_separate(out);
             fm_buffer_add_span(out, fm_span_between(key->text, key[1].text + key[1].size));
         }
     }

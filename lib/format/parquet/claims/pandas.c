@@ -23,15 +23,7 @@ static const fm_json *field_name_of(const fm_json *item)
 static bool take_integer(const fm_json *range, const char *key, int64_t *value)
 {
     const fm_json *number = fm_claim_member(range, key, FM_JSON_NUMBER);
-    const bool is_negative = number != NULL && number->text[0] == '-';
-    uint64_t size = 0;
-    if (number == NULL ||
-        !fm_parse_unsigned(fm_span_after(fm_json_text(number), is_negative), &size) ||
-        size > INT64_MAX) {
-        return false;
-    }
-    *value = is_negative ? -(int64_t)size : (int64_t)size;
-    return true;
+    return number != NULL && fm_parse_signed(fm_json_text(number), value) && *value != INT64_MIN;
 }
 
 static const fm_json *levels_of(const fm_json *object)
@@ -178,7 +170,7 @@ static bool add_item(fm_key_work *work, const fm_parquet_node *node)
         replaced[count++] = "numpy_type";
     }
     fm_buffer *out = &work->out;
-    fm_buffer_add(out, ",", !fm_span_ends_with(fm_buffer_span(out), "["));
+    fm_json_separate(out);
     fm_claim_add_others(out, item, replaced);
     for (size_t i = 0; is_renamed && i < 2; i++) {
         fm_json_add_key(out, replaced[i]);
@@ -231,7 +223,7 @@ static void add_levels(fm_key_work *work, const fm_json *levels)
         if (column != NULL) {
             fm_claim_add_name(out, column->name);
         } else if (level <= old_count && is_range(old) && work->rows.keep_places) {
-            fm_buffer_add(out, ",", !fm_span_ends_with(fm_buffer_span(out), "["));
+            fm_json_separate(out);
             fm_json_add(out, old);
         }
         old = level <= old_count ? fm_json_after(old) : old;

@@ -102,11 +102,11 @@ static bool parse_group(footer_parser *parser, fm_error *error)
     fm_thrift_reader *in = &parser->in;
     const size_t width = footer->schema.column_count;
     const size_t first = footer->group_count * width;
-    if (!FM_RESERVE(footer->groups, parser->group_capacity, footer->group_count + 1) ||
+    if (!FM_RESERVE(footer->group_rows, parser->group_capacity, footer->group_count + 1) ||
         !FM_RESERVE(footer->chunks, parser->chunk_capacity, first + width)) {
         return fm_fail_memory(error);
     }
-    fm_parquet_group group = {0};
+    uint64_t rows = 0;
     size_t parsed = 0;
     for (fm_thrift_field field = {0}; fm_thrift_next(in, &field);) {
         if (field.id == 1) {
@@ -118,7 +118,7 @@ static bool parse_group(footer_parser *parser, fm_error *error)
                 }
             }
         } else if (field.id == 3) {
-            group.row_count = fm_thrift_count(in, field.type, INT64_MAX - footer->row_count);
+            rows = fm_thrift_count(in, field.type, INT64_MAX - footer->row_count);
         } else {
             fm_thrift_skip(in, field.type);
         }
@@ -126,19 +126,18 @@ static bool parse_group(footer_parser *parser, fm_error *error)
     fm_thrift_require(in, parsed == width);
     for (size_t i = 0; i < width && !in->failed; i++) {
         const uint64_t levels = footer->chunks[first + i].level_count;
-        const bool in_list = footer->schema.columns[i]->depth > 0 && group.row_count > 0;
-        if (in_list ? levels < group.row_count : levels != group.row_count) {
+        const bool in_list = footer->schema.columns[i]->depth > 0 && rows > 0;
+        if (in_list ? levels < rows : levels != rows) {
             return fm_fail(error,
                            "row %" PRIu64 ", column %s: a row group has %" PRIu64
                            " values for %" PRIu64 " rows" FM_PARQUET_DAMAGED,
                            footer->row_count + 1,
-                           fm_parquet_show_path(footer->schema.columns[i]).text, levels,
-                           group.row_count);
+                           fm_parquet_show_path(footer->schema.columns[i]).text, levels, rows);
         }
     }
-    if (group.row_count > 0) {
-        footer->groups[footer->group_count++] = group;
-        footer->row_count += group.row_count;
+    if (rows > 0) {
+        footer->group_rows[footer->group_count++] = rows;
+        footer->row_count += rows;
     }
     return true;
 }
@@ -278,7 +277,7 @@ bool fm_parquet_footer_read(fm_parquet_footer *footer, const fm_parquet_file *fi
 void fm_parquet_footer_free(fm_parquet_footer *footer)
 {
     fm_parquet_schema_free(&footer->schema);
-    free(footer->groups);
+    free(footer->group_rows);
     free(footer->chunks);
     *footer = (fm_parquet_footer){0};
 }

@@ -15,12 +15,8 @@ typedef struct {
 } fm_parquet_chunk;
 
 typedef struct {
-    uint64_t row_count;
-} fm_parquet_group;
-
-typedef struct {
     fm_parquet_schema schema;
-    fm_parquet_group *groups;
+    uint64_t *group_rows; /* how many each row group has */
     size_t group_count;
     size_t stored_count;      /* of the columns; those that are made follow them */
     fm_parquet_chunk *chunks; /* for each group, one for each stored column */

@@ -30,7 +30,7 @@ static void start_group(fm_parquet_page_stream *stream)
     stream->chunk = &footer->chunks[group * footer->stored_count + stream->column->first_column];
     stream->offset = stream->chunk->offset;
     stream->levels_left = stream->chunk->level_count;
-    stream->rows_due += footer->groups[group].row_count;
+    stream->rows_due += footer->group_rows[group];
     fm_parquet_page_release(stream->dictionary);
     stream->dictionary = NULL;
 }

@@ -28,14 +28,8 @@ static fm_span decode(fm_span text, fm_arena *arena)
 static bool parse_integer(fm_span text, int64_t *value)
 {
     const bool is_negative = fm_span_starts_with(text, "-");
-    const fm_span digits = fm_span_after(text, is_negative);
-    uint64_t size = 0;
-    if (digits.size == 0 || !fm_is_digit(digits.data[0]) || !fm_parse_unsigned(digits, &size) ||
-        size > INT64_MAX || (digits.data[0] == '0' && text.size > 1)) {
-        return false;
-    }
-    *value = is_negative ? -(int64_t)size : (int64_t)size;
-    return true;
+    return (text.size == 1 || !fm_span_starts_with(fm_span_after(text, is_negative), "0")) &&
+           fm_parse_signed(text, value) && *value != INT64_MIN;
 }
 
 static bool add_partition(fm_parquet_schema *schema, fm_span folder, size_t equals, fm_error *error)

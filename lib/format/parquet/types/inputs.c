@@ -48,7 +48,7 @@ bool fm_parquet_each_footer(const fm_input *input, const fm_input_file *first,
         const char *path = fm_input_path(input, i);
         const char *name = fm_source_name(path);
         if (open != NULL && strcmp(first->source->name, name) == 0
-                ? !visit(context, fm_parquet_file_of(open), fm_parquet_footer_of(open), name, error)
+                ? !visit(context, &open->pages.file, &open->footer, name, error)
                 : is_needed(input, i) && !visit_file(input, path, visit, context, error)) {
             fm_error_locate(error, name, 0);
             return false;
@@ -79,8 +79,7 @@ static bool merge_file(void *context, const fm_parquet_file *file, const fm_parq
 static bool merge_other_folders(fm_parquet_schema *model, const char *path, fm_error *error)
 {
     fm_parquet_schema other = {0};
-    const fm_parquet_node root = {.shape = FM_SHAPE_STRUCT};
-    bool done = fm_parquet_add_node(&other, NULL, &root, error) != NULL &&
+    bool done = fm_parquet_add_node(&other, NULL, &fm_parquet_root, error) != NULL &&
                 (fm_parquet_add_partitions(&other, path, error) || !fm_error_is_memory(error));
     for (const fm_parquet_node *node = done ? other.root->first : NULL; done && node != NULL;
          node = node->next) {

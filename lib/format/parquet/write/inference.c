@@ -273,5 +273,5 @@ bool fm_parquet_infer(fm_type_survey *survey, bool is_from_inputs, fm_parquet_sc
     const fm_parquet_node *given = survey->root->given;
     keep_tool_inputs_whole(&state, survey->root);
     return check_node(survey->root, true, error) &&
-           add_node(&state, NULL, survey->root, given != NULL ? given->name : fm_span_of("schema"));
+           add_node(&state, NULL, survey->root, (given != NULL ? given : &fm_parquet_root)->name);
 }

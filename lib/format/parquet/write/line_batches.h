@@ -61,8 +61,7 @@ void fm_line_batches_free(fm_line_batches *batches);
 /* Takes the object or raw row that starts at `at`, and gives what follows it or NULL. */
 typedef const char *fm_row_taker(void *context, size_t row, const char *at);
 
-/* Hands over each row, for `tokens` to read. An error, as of a row that is no object, has a place.
- */
+/* Hands over each row, for `tokens` to read. Any error, as for no object, has a place. */
 bool fm_line_batch_read(const fm_line_batch *batch, fm_tokens *tokens, fm_row_taker *take,
                         void *context, fm_error *error);
 

@@ -113,9 +113,9 @@ void fm_page_maker_start(fm_page_maker *maker, const fm_parquet_page_order *orde
     fm_task_start(&maker->task);
 }
 
-void fm_page_maker_free(fm_page_maker *maker)
+void fm_page_maker_free(void *item)
 {
-    fm_task_cancel(&maker->task);
+    fm_page_maker *maker = item;
     fm_buffer_free(&maker->header);
     fm_buffer_free(&maker->stored);
     fm_buffer_free(&maker->bytes);

@@ -37,6 +37,7 @@ typedef struct {
 /* Wait for the maker's task before its result is used, or another page is started. */
 void fm_page_maker_start(fm_page_maker *maker, const fm_parquet_page_order *order);
 
-void fm_page_maker_free(fm_page_maker *maker);
+/* Of a maker that is not at work. */
+void fm_page_maker_free(void *item);
 
 #endif

@@ -24,7 +24,7 @@ typedef struct fm_group_column {
 
 static size_t column_count(const fm_row_group *group)
 {
-    return group->metadata->schema->column_count;
+    return group->metadata.schema->column_count;
 }
 
 static void prepare(void *context, size_t thread)
@@ -68,17 +68,17 @@ static bool check_claims(const group_column *column, fm_error *error)
 
 static bool allocate(fm_row_group *group)
 {
-    group->columns = calloc(column_count(group) + 1, sizeof *group->columns);
-    group->chunks = calloc(column_count(group) + 1, sizeof *group->chunks);
-    group->makers = calloc(2 * fm_pool_size(), sizeof *group->makers);
-    if (group->columns == NULL || group->chunks == NULL || group->makers == NULL) {
+    group->makers = (fm_task_ring){2 * fm_pool_size(), .item_size = sizeof(fm_page_maker)};
+    group->chunks = calloc(column_count(group), sizeof *group->chunks);
+    group->columns =
+        group->chunks == NULL ? NULL : calloc(column_count(group), sizeof *group->columns);
+    if (group->columns == NULL) {
         return false;
     }
-    group->maker_count = 2 * fm_pool_size();
     for (size_t i = 0; i < column_count(group); i++) {
         group_column *column = &group->columns[i];
         column->task = (fm_task){.run = prepare, .context = column};
-        column->node = group->metadata->schema->columns[i];
+        column->node = group->metadata.schema->columns[i];
         column->chunk = &group->chunks[i];
     }
     return true;
@@ -86,8 +86,9 @@ static bool allocate(fm_row_group *group)
 
 static bool write_page(fm_row_group *group, fm_error *error)
 {
-    fm_page_maker *maker = &group->makers[group->pages_written++ % group->maker_count];
+    fm_page_maker *maker = fm_ring_at(&group->makers, 0);
     fm_task_wait(&maker->task);
+    fm_ring_pop(&group->makers);
     if (maker->failed) {
         *error = maker->error;
         return false;
@@ -106,11 +107,15 @@ static bool write_page(fm_row_group *group, fm_error *error)
 
 static bool start_page(fm_row_group *group, const fm_parquet_page_order *order, fm_error *error)
 {
-    if (group->pages_started - group->pages_written == group->maker_count &&
-        !write_page(group, error)) {
+    if (group->makers.count == group->makers.capacity && !write_page(group, error)) {
         return false;
     }
-    fm_page_maker_start(&group->makers[group->pages_started++ % group->maker_count], order);
+    fm_page_maker *maker = fm_ring_vacant(&group->makers);
+    if (maker == NULL) {
+        return fm_fail_memory(error);
+    }
+    fm_ring_push(&group->makers);
+    fm_page_maker_start(maker, order);
     return true;
 }
 
@@ -120,7 +125,7 @@ static bool start_pages(fm_row_group *group, group_column *column, fm_error *err
     fm_parquet_page_order order = {.column = column->node,
                                    .dictionary = &column->dictionary,
                                    .strips = column->strips,
-                                   .codec = group->metadata->codec,
+                                   .codec = group->metadata.codec,
                                    .level = group->level};
     if (column->failed) {
         return fm_fail_memory(error);
@@ -151,7 +156,7 @@ static bool start_pages(fm_row_group *group, group_column *column, fm_error *err
 
 static void clear(fm_row_group *group)
 {
-    for (size_t i = 0; group->maker_count > 0 && i < column_count(group); i++) {
+    for (size_t i = 0; group->columns != NULL && i < column_count(group); i++) {
         fm_task_cancel(&group->columns[i].task);
         fm_parquet_dictionary_free(&group->columns[i].dictionary);
         group->columns[i].strip_count = 0;
@@ -190,11 +195,11 @@ bool fm_row_group_write(fm_row_group *group, fm_error *error)
     for (size_t i = 0; done && i < column_count(group); i++) {
         done = start_pages(group, &group->columns[i], error);
     }
-    while (done && group->pages_written < group->pages_started) {
+    while (done && group->makers.count > 0) {
         done = write_page(group, error);
     }
     if (done) {
-        fm_parquet_metadata_add_group(group->metadata, group->chunks, group->row_count);
+        fm_parquet_metadata_add_group(&group->metadata, group->chunks, group->row_count);
         clear(group);
     }
     return done;
@@ -225,7 +230,7 @@ static bool take_rows(fm_row_group *group, fm_shreds *shreds, size_t rows, bool 
 
 bool fm_row_group_add(fm_row_group *group, fm_shreds *shreds, fm_error *error)
 {
-    if (group->maker_count == 0 && !allocate(group)) {
+    if (group->columns == NULL && !allocate(group)) {
         return fm_fail_memory(error);
     }
     const uint64_t most_memory = FM_MAX(group->most_bytes, (uint64_t)LEAST_MEMORY);
@@ -250,15 +255,13 @@ bool fm_row_group_add(fm_row_group *group, fm_shreds *shreds, fm_error *error)
 
 void fm_row_group_free(fm_row_group *group)
 {
-    for (size_t i = 0; i < group->maker_count; i++) {
-        fm_page_maker_free(&group->makers[i]);
-    }
+    fm_ring_close(&group->makers, fm_page_maker_free);
     clear(group);
     for (size_t i = 0; group->columns != NULL && i < column_count(group); i++) {
         free(group->columns[i].strips);
     }
     free(group->columns);
     free(group->chunks);
-    free(group->makers);
     free(group->held);
+    fm_buffer_free(&group->metadata.groups);
 }

@@ -12,12 +12,11 @@
 
 /* Set the first five fields, and leave the rest zero. It must not move. */
 typedef struct {
-    fm_parquet_metadata *metadata;
+    fm_parquet_metadata metadata;
     fm_sink *sink;
     int level;
     uint64_t most_bytes;
-    bool checks_claims; /* nothing else has seen whether the values are their classes or categories
-                         */
+    bool checks_claims; /* nothing else has seen that the values are their classes or categories */
 
     struct fm_group_column *columns;
     fm_written_chunk *chunks;
@@ -27,11 +26,7 @@ typedef struct {
     uint64_t row_count;
     uint64_t value_bytes;
     uint64_t memory;
-
-    fm_page_maker *makers;
-    size_t maker_count;
-    size_t pages_started;
-    size_t pages_written;
+    fm_task_ring makers;
 } fm_row_group;
 
 /* Adds rows, and writes the group whenever it is full. Their strips are used up. */
