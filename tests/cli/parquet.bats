@@ -122,6 +122,9 @@ spoil() {
     gives '{"n":1,"s":""}\n{"n":null,"s":"x"}\n' deepmap cat <(deepmap cat --numbers t.csv --to parquet)
     chunk --numbers -l 1 t.csv -o '{n}.parquet' >/dev/null
     gives '{"n":1,"s":""}\n{"n":null,"s":"x"}\n' deepmap cat 0000?.parquet
+    printf ',s\n' | deepmap cat -f csv -o none.parquet
+    gives '{"":"0","s":"x"}\n' deepmap cat <(printf ',s\n0,x\n' |
+        deepmap cat -f csv --task 0/1 --types-from none.parquet --to parquet)
 }
 
 @test "types and keys are kept, from inputs or --types-from, and conflicts name the column" {
@@ -258,6 +261,30 @@ spoil() {
     deepmap cat ./?.jsonl -o sample.parquet
     gives '{"a":1.0,"b":null}\n' deepmap cat <(deepmap cat --task 0/1 1.jsonl --types-from sample.parquet --to parquet)
     gives '{"a":1}\n' deepmap cat <(deepmap cat --task 0/1 1.jsonl --infer-types --to parquet)
+}
+
+@test "a missing key is a null, at any depth and wherever a row group ends" {
+    awk 'function inner(depth, text) {
+        if (depth == 0 || rand() < 0.05) return rand() < 0.5 ? "null" : depth ? "{\"k\":1}" : n
+        if (rand() < 0.3) text = text ",\"s\":" inner(depth - 1)
+        if (rand() < 0.3) text = text ",\"l\":[" (rand() < 0.3 ? "" : inner(depth - 1) "," inner(depth - 1)) "]"
+        if (rand() < 0.002) text = text ",\"rare\":" n
+        return "{\"k\":" n text "}"
+    } BEGIN { srand(1); while (n++ < 8000) print "{\"r\":" inner(3) "}" }' >in.jsonl
+    filled='walk(if type == "object" then with_entries(select(.value != null)) else . end)'
+    jq -Sc "$filled" in.jsonl >expected
+    for size in 64M 3K; do
+        deepmap cat in.jsonl --row-group-bytes $size -o out.parquet
+        deepmap cat out.parquet | jq -Sc "$filled" | cmp - expected
+    done
+}
+
+@test "records that each have a new key take room by their number, up to the limit" {
+    seq 20001 | sed 's/.*/{"k&":&}/' >keys.jsonl
+    fails 1 "more than 20000 different keys" deepmap cat keys.jsonl -o out.parquet
+    head -20000 keys.jsonl | deepmap cat -o out.parquet
+    [ "$(wc -c <out.parquet)" -lt 3000000 ]
+    same "$(deepmap pick --at k777 out.parquet | grep -nv null)" '777:{"k777":777}'
 }
 
 @test "of two faults the earlier is reported, at any -j" {

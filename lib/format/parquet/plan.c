@@ -172,7 +172,8 @@ static bool take_header(fm_parquet_plan *plan, const fm_record_origin *origin, f
     for (size_t i = 0; done && i < count; i++) {
         fm_buffer_clear(&number);
         fm_buffer_add_format(&number, "%zu", i + 1);
-        const bool is_named = header->columns.has_header && header->columns.labels[i].size > 0;
+        const bool is_named =
+            header->columns.has_header && (header->columns.labels[i].size > 0 || i == 0);
         const fm_parquet_node column = {.name = is_named ? header->columns.labels[i]
                                                          : fm_buffer_span(&number),
                                         .optional = true,
@@ -219,11 +220,12 @@ bool fm_parquet_plan_learn(fm_parquet_plan *plan, const fm_record_origin *origin
         !check_tasks(plan, origin, error)) {
         return false;
     }
-    if (plan->model.root != NULL) {
-        place_labels(plan, origin);
+    if (plan->model.root == NULL) {
+        return true;
     }
+    place_labels(plan, origin);
     plan->rules.given = plan->model.root;
-    return true;
+    return fm_members_add_tree(&plan->rules.given_members, plan->model.root, error);
 }
 
 bool fm_parquet_plan_has_own_rows(const fm_parquet_plan *plan)
@@ -296,6 +298,7 @@ void fm_parquet_plan_close(fm_parquet_plan *plan)
         fm_path_free(&plan->json_paths[i]);
     }
     free(plan->json_paths);
+    fm_members_free(&plan->rules.given_members);
     fm_members_free(&plan->shredding.members);
     fm_parquet_schema_free(&plan->schema);
     fm_parquet_schema_free(&plan->model);

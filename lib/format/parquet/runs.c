@@ -2,10 +2,6 @@
 
 #include "format/parquet/bytes.h"
 
-enum {
-    GROUP = 8, /* packed numbers come in eights */
-};
-
 static bool start_run(fm_runs *runs)
 {
     uint64_t header = 0;
@@ -24,7 +20,7 @@ static bool start_run(fm_runs *runs)
         /* Some writers leave out the bytes that only fill the last group. */
         size = (size_t)FM_MIN(header / 2 * runs->width, runs->rest.size);
         runs->kind = FM_RUN_PACKED;
-        runs->left = runs->width == 0 ? header / 2 * GROUP : size * 8 / runs->width;
+        runs->left = runs->width == 0 ? header / 2 * FM_RUN_GROUP : size * 8 / runs->width;
         runs->packed = runs->rest.data;
         runs->bit = 0;
     }
@@ -73,7 +69,7 @@ bool fm_runs_take(fm_runs *runs, uint32_t *numbers, size_t count)
 
 void fm_runs_add_bits(fm_buffer *out, const uint32_t *numbers, size_t count, unsigned width)
 {
-    const size_t size = (count + GROUP - 1) / GROUP * width;
+    const size_t size = (count + FM_RUN_GROUP - 1) / FM_RUN_GROUP * width;
     char *to = fm_buffer_reserve(out, size + sizeof(uint64_t));
     if (to == NULL) {
         return;
@@ -96,18 +92,23 @@ void fm_runs_add_bits(fm_buffer *out, const uint32_t *numbers, size_t count, uns
     memset(to, 0, (size_t)(out->data + out->size - to));
 }
 
-static void add_packed(fm_buffer *out, const uint32_t *numbers, size_t count, unsigned width)
+void fm_runs_add_packed(fm_buffer *out, const uint32_t *numbers, size_t count, unsigned width)
 {
     if (count > 0) {
-        fm_add_varint(out, (count + GROUP - 1) / GROUP * 2 + 1);
+        fm_add_varint(out, (count + FM_RUN_GROUP - 1) / FM_RUN_GROUP * 2 + 1);
         fm_runs_add_bits(out, numbers, count, width);
     }
 }
 
+void fm_runs_add_repeated(fm_buffer *out, uint32_t number, size_t count, unsigned width)
+{
+    fm_add_varint(out, count * 2);
+    fm_add_little_endian(out, number, (width + 7) / 8);
+}
+
 void fm_runs_add(fm_buffer *out, const uint32_t *numbers, size_t count, unsigned width)
 {
-    /* A run of its own costs about three bytes, with the header of what follows. */
-    const size_t worthwhile = FM_MAX((size_t)GROUP, 24 / FM_MAX(width, 1U));
+    const size_t worthwhile = fm_shortest_run(width);
     size_t written = 0;
     for (size_t at = 0; at < count;) {
         size_t end = at + 1;
@@ -115,13 +116,12 @@ void fm_runs_add(fm_buffer *out, const uint32_t *numbers, size_t count, unsigned
             end++;
         }
         if (end - at < worthwhile) {
-            at += GROUP;
+            at += FM_RUN_GROUP;
             continue;
         }
-        add_packed(out, numbers + written, at - written, width);
-        fm_add_varint(out, (end - at) * 2);
-        fm_add_little_endian(out, numbers[at], (width + 7) / 8);
+        fm_runs_add_packed(out, numbers + written, at - written, width);
+        fm_runs_add_repeated(out, numbers[at], end - at, width);
         written = at = end;
     }
-    add_packed(out, numbers + written, count - written, width);
+    fm_runs_add_packed(out, numbers + written, count - written, width);
 }

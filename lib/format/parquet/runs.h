@@ -39,6 +39,20 @@ static inline fm_runs fm_runs_of_bits(fm_span bytes, unsigned width, fm_run_kind
 /* False if fewer are left. */
 bool fm_runs_take(fm_runs *runs, uint32_t *numbers, size_t count);
 
+enum {
+    FM_RUN_GROUP = 8, /* packed numbers come in eights */
+};
+
+/* The least count that is worth a run: that costs about three bytes, with the next one's header. */
+static inline size_t fm_shortest_run(unsigned width)
+{
+    return FM_MAX((size_t)FM_RUN_GROUP, 24 / FM_MAX(width, 1U));
+}
+
+/* Each appends one run. Only the last of all may pack part of a group, and none is no run. */
+void fm_runs_add_repeated(fm_buffer *out, uint32_t number, size_t count, unsigned width);
+void fm_runs_add_packed(fm_buffer *out, const uint32_t *numbers, size_t count, unsigned width);
+
 /* Appends numbers, which are below two to the `width`. */
 void fm_runs_add(fm_buffer *out, const uint32_t *numbers, size_t count, unsigned width);
 

@@ -82,20 +82,23 @@ void fm_parquet_free_length(fm_parquet_node *list)
     fm_parquet_retract(list);
 }
 
+bool fm_parquet_is_full_list(const fm_parquet_node *node)
+{
+    const fm_parquet_node *column = node;
+    while (column->first != NULL) {
+        column = column->first;
+    }
+    return node->claims.arrow.kind == FM_ARROW_FIXED_LIST && !column->claims.has_nulls;
+}
+
 void fm_parquet_expect_nulls(fm_parquet_node *node)
 {
     if (node->shape == FM_SHAPE_STRUCT) {
         for (node = node->first; node != NULL; node = node->next) {
             fm_parquet_expect_nulls(node);
         }
-    } else if (node->claims.arrow.kind == FM_ARROW_FIXED_LIST) {
-        const fm_parquet_node *column = node;
-        while (column->first != NULL) {
-            column = column->first;
-        }
-        if (!column->claims.has_nulls) {
-            fm_parquet_free_length(node);
-        }
+    } else if (fm_parquet_is_full_list(node)) {
+        fm_parquet_free_length(node);
     }
 }
 

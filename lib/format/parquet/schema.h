@@ -106,6 +106,10 @@ typedef struct fm_parquet_node {
     size_t first_column;
     size_t column_count;
 
+    /* Set by fm_shredding_prepare. */
+    bool needs_value;    /* a null is refused */
+    size_t needed_count; /* of its children that do */
+
     bool changed;      /* it, or something in it, is not as the footer's keys describe it */
     bool hides_values; /* see format/column_types.h; of it, or of something in it */
     fm_parquet_made made;
@@ -163,9 +167,12 @@ void fm_parquet_retract(fm_parquet_node *node);
 void fm_parquet_free_length(fm_parquet_node *list);
 
 /*
- * Says that it is null in some rows. pyarrow cannot read a list of fixed length that is null, or in
- * a struct that is. So such a list gets a free length, unless its source had nulls already.
+ * Whether it is a list of fixed length that must not be null, nor be in a struct that is: pyarrow
+ * could not read that. There is no such loss if its source had nulls already.
  */
+bool fm_parquet_is_full_list(const fm_parquet_node *node);
+
+/* Says that it is null in some rows, so that each such list in it gets a free length. */
 void fm_parquet_expect_nulls(fm_parquet_node *node);
 
 bool fm_parquet_add_key(fm_parquet_schema *schema, fm_parquet_key key, fm_error *error);

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 enum {
-    MOST_CELLS = 1024 * 1024,  /* in a batch, since a short record has a level in every column */
+    MOST_CELLS = 1024 * 1024,  /* runs of levels in a batch, which a short record can add to */
     ASIDE_MEMORY = 384 * 1024, /* so that a small output needs no scratch file */
 };
 
@@ -54,14 +54,16 @@ static bool start(parquet_writer *writer, fm_error *error)
     if (!fm_parquet_plan_settle(plan, error)) {
         return false;
     }
+    /* A null adds a run to every column under it. So does a missing key, but to few rows. */
+    const size_t keys = plan->schema.root->child_count;
+    const size_t row_cells = plan->schema.column_count - keys + keys / FM_LONGEST_LEVEL_RUN + 1;
     writer->is_started = true;
-    writer->batches =
-        (fm_line_batches){.work = shred_batch,
-                          .commit = add_batch,
-                          .release = fm_shreds_release,
-                          .context = writer,
-                          .most_rows = MOST_CELLS / (plan->schema.column_count + 1) + 1,
-                          .takes_raw_rows = fm_parquet_plan_has_own_rows(plan)};
+    writer->batches = (fm_line_batches){.work = shred_batch,
+                                        .commit = add_batch,
+                                        .release = fm_shreds_release,
+                                        .context = writer,
+                                        .most_rows = MOST_CELLS / row_cells + 1,
+                                        .takes_raw_rows = fm_parquet_plan_has_own_rows(plan)};
     writer->group.checks_claims = !plan->shredding.is_known;
     return fm_sink_write(writer->group.sink, fm_span_of(FM_PARQUET_MAGIC), error);
 }

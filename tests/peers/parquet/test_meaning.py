@@ -256,6 +256,22 @@ class Claims(harness.Case):
         self.shell("deepmap upper t.parquet -o out.parquet")
         self.assertEqual(pl.read_parquet("out.parquet").schema, frame.schema)
 
+    def test_a_task_refuses_a_null_where_a_list_has_a_fixed_length(self):
+        pair = pa.list_(pa.int8(), 2)
+        row = {"v": [1, None], "in": {"v": [3, 4]}}
+        pq.write_table(pa.Table.from_pylist([row], pa.schema({"v": pair, "in": pa.struct({"v": pair})})), "t.parquet")
+        task = "deepmap cat --task 0/1 t.jsonl --to parquet --types-from"
+        Path("t.jsonl").write_text(json.dumps(row))
+        self.shell(f"{task} t.parquet >out.parquet")
+        self.assertEqual(pq.read_table("out.parquet"), pq.read_table("t.parquet"))
+        for record, fault in (({**row, "v": None}, ".v is null"), ({"v": [1, 2]}, ".in is missing"),
+                              ({**row, "in": None}, ".in is null"), ({**row, "in": {}}, ".in.v is missing")):
+            with self.subTest(fault):
+                Path("t.jsonl").write_text(f"{json.dumps(row)}\n{json.dumps(record)}\n")
+                self.assertIn(f"record 2: {fault}, which pyarrow", self.shell(f"{task} t.parquet >out.parquet", 1))
+                self.shell(f"deepmap cat t.jsonl --types-from t.parquet -o free.parquet && {task} free.parquet >out.parquet")
+                self.assertEqual(pq.read_table("out.parquet").to_pylist()[0], row)
+
     def test_labels_of_columns(self):
         for columns in (pd.Index([0, 1]), pd.MultiIndex.from_tuples([("a", 1), ("b", 2)])):
             frame = pd.DataFrame([[5, 6]], columns=columns)

@@ -59,7 +59,7 @@ typedef struct {
     uint32_t class_count; /* of a ClassLabel, or 0 */
     uint32_t index_level; /* in pandas' index, from 1; or 0 */
     bool is_special;      /* its feature, such as an Image, says more than its type does */
-    bool has_nulls;       /* by its statistics */
+    bool has_nulls;       /* by its statistics, and not only as elements of full lists */
     bool is_geometry;     /* in the well-known binary form */
 
     /* Of a category, which is what Arrow calls a dictionary. */

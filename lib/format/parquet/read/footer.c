@@ -218,6 +218,22 @@ static bool parse_footer(fm_parquet_footer *footer, fm_span bytes, fm_error *err
                    row_count, footer->row_count);
 }
 
+/* A null list takes one level, so lists of fixed length have none if they have all theirs. */
+static bool has_only_full_lists(const fm_parquet_footer *footer, size_t column)
+{
+    uint64_t in_row = 1;
+    for (const fm_parquet_node *node = footer->schema.columns[column]->parent; node != NULL;
+         node = node->parent) {
+        in_row *= node->shape == FM_SHAPE_STRUCT ? 1 : node->claims.length;
+    }
+    bool are_full = in_row > 1;
+    for (size_t i = 0; are_full && i < footer->group_count; i++) {
+        are_full = footer->chunks[i * footer->stored_count + column].level_count ==
+                   footer->group_rows[i] * in_row;
+    }
+    return are_full;
+}
+
 static bool find_footer(const fm_parquet_file *file, size_t *size, fm_error *error)
 {
     char head[FM_PARQUET_MAGIC_SIZE] = {0};
@@ -268,10 +284,15 @@ bool fm_parquet_footer_read(fm_parquet_footer *footer, const fm_parquet_file *fi
                       parse_footer(footer, (fm_span){bytes, size}, error);
     free(bytes);
     fm_parquet_schema *schema = &footer->schema;
-    return read && (file->path == NULL || fm_parquet_add_partitions(schema, file->path, error)) &&
-           fm_parquet_read_claims(schema, footer->row_count, error) &&
-           (schema->root->last == NULL || schema->root->last->made.kind == FM_MADE_NOT ||
-            fm_parquet_schema_finish(schema, error));
+    if (!read || (file->path != NULL && !fm_parquet_add_partitions(schema, file->path, error)) ||
+        !fm_parquet_read_claims(schema, footer->row_count, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < footer->stored_count; i++) {
+        schema->columns[i]->claims.has_nulls &= !has_only_full_lists(footer, i);
+    }
+    return schema->root->last == NULL || schema->root->last->made.kind == FM_MADE_NOT ||
+           fm_parquet_schema_finish(schema, error);
 }
 
 void fm_parquet_footer_free(fm_parquet_footer *footer)

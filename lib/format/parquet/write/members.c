@@ -23,6 +23,18 @@ bool fm_members_add(fm_members *members, const void *parent, fm_span name, void 
     return fm_table_add(&members->keys, key, &number, error);
 }
 
+bool fm_members_add_tree(fm_members *members, const fm_parquet_node *node, fm_error *error)
+{
+    fm_buffer scratch = {0};
+    bool done = true;
+    for (fm_parquet_node *child = node->first; done && child != NULL; child = child->next) {
+        done = fm_members_add(members, node, child->name, child, &scratch, error) &&
+               fm_members_add_tree(members, child, error);
+    }
+    fm_buffer_free(&scratch);
+    return done;
+}
+
 void *fm_members_find(const fm_members *members, const void *parent, fm_span name,
                       fm_buffer *scratch)
 {

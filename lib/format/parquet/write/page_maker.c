@@ -13,14 +13,11 @@ static void add_levels(fm_page_maker *maker, bool of_repetition)
     if (most == 0) {
         return;
     }
-    uint32_t *to = maker->numbers;
-    for (size_t i = 0; i < order->strip_count; i++) {
-        to = fm_strip_spell_levels(&order->strips[i], of_repetition, to);
-    }
     fm_buffer *out = &maker->bytes;
     fm_add_little_endian(out, 0, FM_PARQUET_LENGTH_SIZE);
     const size_t start = out->size;
-    fm_runs_add(out, maker->numbers, (size_t)(to - maker->numbers), fm_bit_width(most));
+    fm_strips_encode_levels(out, order->strips, order->strip_count, of_repetition,
+                            fm_bit_width(most), maker->numbers);
     if (!out->failed) {
         fm_store32(out->data + start - FM_PARQUET_LENGTH_SIZE, (uint32_t)(out->size - start));
     }
@@ -82,7 +79,7 @@ static bool make(fm_page_maker *maker, fm_error *error)
         for (size_t i = 0; i < order->strip_count; i++) {
             count += order->strips[i].level_count;
         }
-        if (!FM_RESERVE(maker->numbers, maker->number_capacity, count + FM_SPELLING_ROOM)) {
+        if (!FM_RESERVE(maker->numbers, maker->number_capacity, count + FM_RUN_GROUP)) {
             return fm_fail_memory(error);
         }
         add_levels(maker, true);

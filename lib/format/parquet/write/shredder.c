@@ -11,31 +11,62 @@ enum {
     MOST_ROW_BYTES = 1 << 30, /* so that a page's size fits 31 bits however it is compressed */
 };
 
+/*
+ * A key that an object lacks is a null, but gets its levels only when it comes again, or when
+ * other levels must follow. So an object costs its own keys, however many its struct has.
+ */
+typedef struct fm_node_tally {
+    uint64_t last_object;        /* of its parent's, the last for which it has its levels */
+    uint64_t object_count;       /* of a struct, in this batch */
+    fm_parquet_level repetition; /* of the objects that its members are behind by */
+} node_tally;
+
 typedef struct {
     fm_shredder *scratch;
     const fm_shredding *shared;
+    size_t row_count;
+    bool is_behind; /* some node may be */
     fm_tokens tokens;
     fm_row_strips strips;
 } shred_state;
 
-static bool index_members(fm_members *members, const fm_parquet_node *node, fm_buffer *scratch,
-                          fm_error *error)
+/* Says whether the node is, or is a struct around, a list that must stay full. */
+static bool mark_needs(fm_parquet_node *node, bool is_known)
 {
+    bool must_be_full = !is_known && fm_parquet_is_full_list(node);
+    node->needed_count = 0;
     for (fm_parquet_node *child = node->first; child != NULL; child = child->next) {
-        if (!fm_members_add(members, node, child->name, child, scratch, error) ||
-            !index_members(members, child, scratch, error)) {
-            return false;
-        }
+        must_be_full |= mark_needs(child, is_known) && node->shape == FM_SHAPE_STRUCT;
+        node->needed_count += child->needs_value;
     }
-    return true;
+    node->needs_value = !node->optional || must_be_full;
+    return must_be_full;
 }
 
 bool fm_shredding_prepare(fm_shredding *shredding, fm_error *error)
 {
-    fm_buffer scratch = {0};
-    const bool done = index_members(&shredding->members, shredding->schema->root, &scratch, error);
-    fm_buffer_free(&scratch);
-    return done;
+    mark_needs(shredding->schema->root, shredding->is_known);
+    return fm_members_add_tree(&shredding->members, shredding->schema->root, error);
+}
+
+static void catch_up_inside(shred_state *state, const fm_parquet_node *node);
+
+/* Gives a node the nulls of its parent's first `objects`. Those inside it came earlier. */
+static void catch_up(shred_state *state, const fm_parquet_node *node, uint64_t objects)
+{
+    node_tally *const tallies = state->scratch->tallies;
+    catch_up_inside(state, node);
+    fm_strips_add_nulls(&state->strips, node, tallies[node->parent->number].repetition,
+                        objects - tallies[node->number].last_object);
+    tallies[node->number].last_object = objects;
+}
+
+static void catch_up_inside(shred_state *state, const fm_parquet_node *node)
+{
+    for (const fm_parquet_node *child = node->first; state->is_behind && child != NULL;
+         child = child->next) {
+        catch_up(state, child, state->scratch->tallies[node->number].object_count);
+    }
 }
 
 /* `at` is the start of the value, or NULL for a key that is missing. Always NULL. */
@@ -54,6 +85,13 @@ static const char *fail_misfit(shred_state *state, const fm_parquet_node *node, 
                 path.text, path.text);
         return NULL;
     }
+    if (node->optional && node->needs_value && (at == NULL || value.type == FM_JSON_NULL)) {
+        fm_fail(state->tokens.error,
+                "%s is %s, which pyarrow cannot read where a list has a fixed length; mend the "
+                "value, or name a file with --types-from in which the length is free",
+                path.text, at == NULL ? "missing" : "null");
+        return NULL;
+    }
     fm_fail(state->tokens.error,
             "%s is %s, which its Parquet type, %s%s, cannot hold; mend the value or the type",
             path.text, at == NULL ? "missing" : FM_SHOW(fm_json_text(&value)),
@@ -65,9 +103,10 @@ static const char *fail_misfit(shred_state *state, const fm_parquet_node *node, 
 static bool add_null(shred_state *state, const fm_parquet_node *node, const char *at,
                      fm_parquet_level repetition)
 {
-    if (!node->optional) {
+    if (node->needs_value) {
         return fail_misfit(state, node, at) != NULL;
     }
+    catch_up_inside(state, node);
     fm_strips_add_nothing(&state->strips, node, repetition, true);
     return true;
 }
@@ -202,10 +241,16 @@ static const char *find_child(shred_state *state, const fm_parquet_node *node, c
 static const char *shred_struct(shred_state *state, const fm_parquet_node *node, const char *at,
                                 fm_parquet_level repetition)
 {
-    uint64_t *const last_object = state->scratch->last_object;
-    const uint64_t number = ++state->scratch->object_count;
+    node_tally *const tallies = state->scratch->tallies;
+    node_tally *const own = &tallies[node->number];
+    if (own->repetition != repetition) {
+        catch_up_inside(state, node);
+        own->repetition = repetition;
+    }
+    const uint64_t number = ++own->object_count;
     const fm_parquet_node *child = node->first;
     size_t count = 0;
+    size_t needed = node->needed_count;
     at = fm_tokens_enter(&state->tokens, at);
     for (bool more = at != NULL && *at != '}'; more; more = fm_tokens_go_on(&at), count++) {
         const char *value =
@@ -215,17 +260,21 @@ static const char *shred_struct(shred_state *state, const fm_parquet_node *node,
         if (value == NULL) {
             return NULL;
         }
-        if (child == NULL || last_object[child->number] == number) {
-            return fail_key(state, node, at);
+        if (child == NULL || tallies[child->number].last_object != number - 1) {
+            if (child == NULL || tallies[child->number].last_object == number) {
+                return fail_key(state, node, at);
+            }
+            catch_up(state, child, number - 1);
         }
-        last_object[child->number] = number;
+        tallies[child->number].last_object = number;
+        needed -= child->needs_value;
         at = shred(state, child, value, repetition);
         child = child->next;
     }
-    for (child = node->first; at != NULL && child != NULL && count < node->child_count;
-         child = child->next) {
-        if (last_object[child->number] != number && !add_null(state, child, NULL, repetition)) {
-            return NULL;
+    state->is_behind |= count < node->child_count;
+    for (child = node->first; at != NULL && needed > 0; child = child->next) {
+        if (child->needs_value && tallies[child->number].last_object != number) {
+            return fail_misfit(state, child, NULL);
         }
     }
     return fm_tokens_leave(&state->tokens, at, '}');
@@ -303,6 +352,7 @@ static __attribute__((noinline)) const char *shred_repeated(shred_state *state,
         repetition = node->depth;
     }
     if (count == 0) {
+        catch_up_inside(state, node);
         fm_strips_add_nothing(&state->strips, node, repetition, false);
     }
     at = fm_tokens_leave(&state->tokens, at, closer);
@@ -330,12 +380,20 @@ static const char *shred_any(shred_state *state, const fm_parquet_node *node, co
 
 static const char *shred_row(void *context, size_t row, const char *at)
 {
-    (void)row;
     shred_state *state = context;
     fm_row_strips *strips = &state->strips;
     const fm_parquet_node *root = state->shared->schema->root;
     *strips = (fm_row_strips){.columns = state->scratch->columns};
-    at = *at == FM_RAW_ROW ? fm_shred_raw_row(strips, root, at) : shred_struct(state, root, at, 0);
+    if (*at == FM_RAW_ROW) {
+        catch_up_inside(state, root);
+        state->is_behind = false;
+        at = fm_shred_raw_row(strips, root, at);
+    } else {
+        at = shred_struct(state, root, at, 0);
+    }
+    if (at != NULL && row + 1 == state->row_count) {
+        catch_up_inside(state, root);
+    }
     if (strips->value_bytes + strips->level_count > MOST_ROW_BYTES) {
         fm_fail(state->tokens.error,
                 "the values take over 1 GiB, the limit for a Parquet row; split it");
@@ -387,9 +445,8 @@ static bool reset(fm_shredder *shredder, const fm_parquet_schema *schema)
         shredder->columns = calloc(schema->column_count + 1, sizeof *shredder->columns);
         shredder->column_count = shredder->columns == NULL ? 0 : schema->column_count;
     }
-    if (shredder->last_object == NULL) {
-        shredder->last_object = calloc(schema->node_count, sizeof *shredder->last_object);
-    }
+    free(shredder->tallies);
+    shredder->tallies = calloc(schema->node_count, sizeof *shredder->tallies);
     for (size_t i = 0; i < shredder->column_count; i++) {
         fm_strip_maker *column = &shredder->columns[i];
         fm_buffer_clear(&column->runs);
@@ -397,13 +454,13 @@ static bool reset(fm_shredder *shredder, const fm_parquet_schema *schema)
         *column = (fm_strip_maker){.runs = column->runs, .values = column->values};
     }
     fm_buffer_clear(&shredder->weights);
-    return shredder->columns != NULL && shredder->last_object != NULL;
+    return shredder->columns != NULL && shredder->tallies != NULL;
 }
 
 fm_shreds *fm_shred(fm_shredder *shredder, const fm_shredding *shredding,
                     const fm_line_batch *batch, fm_error *error)
 {
-    shred_state state = {.scratch = shredder, .shared = shredding};
+    shred_state state = {.scratch = shredder, .shared = shredding, .row_count = batch->row_count};
     const bool done = (reset(shredder, shredding->schema) || fm_fail_memory(error)) &&
                       fm_line_batch_read(batch, &state.tokens, shred_row, &state, error);
     fm_scanner_free(&state.tokens.scanner);
@@ -421,7 +478,7 @@ void fm_shredder_free(fm_shredder *shredder)
         fm_buffer_free(&shredder->columns[i].values);
     }
     free(shredder->columns);
-    free(shredder->last_object);
+    free(shredder->tallies);
     fm_buffer_free(&shredder->name);
     fm_buffer_free(&shredder->key);
     fm_buffer_free(&shredder->weights);

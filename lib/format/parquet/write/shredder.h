@@ -34,14 +34,13 @@ typedef struct {
 typedef struct {
     fm_strip_maker *columns;
     size_t column_count;
-    uint64_t *last_object; /* for each node, the last that had it */
-    uint64_t object_count;
+    struct fm_node_tally *tallies; /* for each node */
     fm_buffer name;
     fm_buffer key;
     fm_buffer weights;
 } fm_shredder;
 
-/* Fills `members`, which the caller frees. */
+/* Marks the nodes that need a value, and fills `members`, which the caller frees. */
 bool fm_shredding_prepare(fm_shredding *shredding, fm_error *error);
 
 /* The caller holds the result, which is NULL on failure. */

@@ -14,8 +14,6 @@ enum {
     FM_RUN_LEVEL_BITS = 12, /* a schema has at most two levels for each of FM_JSON_MAX_DEPTH */
     FM_RUN_COUNT_BITS = 8,
     FM_LONGEST_LEVEL_RUN = (1 << FM_RUN_COUNT_BITS) - 1,
-    FM_SPELLING_STEP = 8,
-    FM_SPELLING_ROOM = FM_LONGEST_LEVEL_RUN + FM_SPELLING_STEP,
 };
 
 typedef struct {
@@ -76,6 +74,10 @@ static inline void fm_strips_add_nothing(fm_row_strips *strips, const fm_parquet
     strips->level_count += node->column_count;
 }
 
+/* Many nulls in a row. They weigh as much as the runs that they take. */
+void fm_strips_add_nulls(fm_row_strips *strips, const fm_parquet_node *node,
+                         fm_parquet_level repetition, uint64_t count);
+
 /*
  * After a column has been given the bytes of some values: from 1 to FM_LONGEST_LEVEL_RUN of them,
  * which are in one list if there are several.
@@ -97,7 +99,11 @@ fm_strips_count_values(fm_row_strips *strips, const fm_parquet_node *node,
 /* Takes the first rows off a strip that has more. */
 fm_parquet_strip fm_strip_split(fm_parquet_strip *rest, const fm_parquet_node *column, size_t rows);
 
-/* Writes one kind of its levels out, and gives their end. It may spoil FM_SPELLING_ROOM more. */
-uint32_t *fm_strip_spell_levels(const fm_parquet_strip *strip, bool of_repetition, uint32_t *to);
+/*
+ * Appends one kind of the strips' levels as runs.h has them, in time that goes by their runs.
+ * `room` can hold them all, and FM_RUN_GROUP more.
+ */
+void fm_strips_encode_levels(fm_buffer *out, const fm_parquet_strip *strips, size_t strip_count,
+                             bool of_repetition, unsigned width, uint32_t *room);
 
 #endif

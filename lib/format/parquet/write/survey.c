@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 enum {
-    MOST_PATHS = 20000, /* beyond those that were given; every row pays for each */
+    MOST_PATHS = 20000, /* beyond those that were given; every row that is read has each */
     LEAST_GEOMETRY = 9, /* its byte order, its kind, and a count of 0 */
 };
 
@@ -50,7 +50,7 @@ fm_shown fm_survey_show_path(const fm_survey_node *node)
     return shown;
 }
 
-static void find_given(fm_survey_node *node)
+static void find_given(fm_type_survey *survey, fm_survey_node *node)
 {
     const fm_survey_node *parent = node->parent;
     const fm_parquet_node *outer = parent->given;
@@ -68,9 +68,8 @@ static void find_given(fm_survey_node *node)
                       : fm_span_is(node->name, "value") ? outer->last
                                                         : NULL;
     } else if (outer->shape == FM_SHAPE_STRUCT) {
-        const fm_parquet_node *before = parent->last == NULL ? NULL : parent->last->given;
         node->given =
-            fm_parquet_find_child(outer, before == NULL ? NULL : before->next, node->name);
+            fm_members_find(&survey->rules->given_members, outer, node->name, &survey->scratch);
     }
 }
 
@@ -114,7 +113,7 @@ static fm_survey_node *add_node(fm_type_survey *survey, fm_survey_node *parent, 
         node->given = rules->given;
         return survey->root = node;
     }
-    find_given(node);
+    find_given(survey, node);
     node->is_json = node->given != NULL && node->given->type.meaning == FM_MEANS_JSON;
     for (size_t i = 0; i < rules->json_path_count; i++) {
         node->is_json |= fm_survey_node_is_at(node, &rules->json_paths[i]);

@@ -59,6 +59,7 @@ typedef struct fm_survey_node {
 
 typedef struct {
     const fm_parquet_node *given; /* the root of the model, or NULL */
+    fm_members given_members;
     const fm_path *json_paths;
     size_t json_path_count;
     bool has_empty_cells; /* "" may be a cell with no number in it */
