@@ -120,9 +120,9 @@ for pair in counts.most_common(): print(*pair, sep=",")' <in.jsonl >expected
     misused 'cannot be used with --to' tally --plot --to csv
     misused 'draws plain text' stats --plot -o plot.csv
     unset COLUMNS
-    same "$(python3 -c 'import os, pty, subprocess, termios
+    same "$(python3 -c 'import os, pty, subprocess
 ours, theirs = pty.openpty()
-termios.tcsetwinsize(theirs, (24, 57))
+subprocess.run(["stty", "cols", "57"], stdin=theirs, check=True)
 subprocess.run(["deepmap", "tally", "--plot"], input=b"1", stdout=theirs, check=True)
 print(len(os.read(ours, 999).rstrip()))')" 57
 }
