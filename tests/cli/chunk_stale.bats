@@ -93,7 +93,7 @@ STALE='fits the template but is not from this run'
         rm -rf new
         strace -f -y -o trace -e trace=fsync,rename,renameat2,write "$BIN/chunk" -j $jobs -l 1 in -o 'new/deep/{n}' >manifest
         steps=$(sed -En 's/.* fsync\([0-9]+<.*\.part>.*/file/p; s/.* rename.*\(.*/rename/p
-            s/.* fsync\([0-9]+<.*\/([a-z]+)>.*/\1/p; s/.* write\(1<.*/manifest/p' trace | uniq -c | xargs)
+            s/.* fsync\([0-9]+<.*\/([a-z]+)>.*/\1/p; s/.* write\(1<[^>]*\/manifest>.*/manifest/p' trace | uniq -c | xargs)
         same "$steps" "9 file 9 rename 1 deep 1 new 1 work 1 manifest"
     done
 }

@@ -31,6 +31,7 @@ lines() {
 within() {
     local limit=$1 peak
     shift
+    [ -z "${COVERAGE:-}" ] || limit=$((limit + 2048)) # for gcov's counters
     command time -f %M -o "$BATS_TEST_TMPDIR/peak" "$@" || return
     peak=$(<"$BATS_TEST_TMPDIR/peak")
     [ "$peak" -lt "$limit" ] || same "$peak KiB" "less than $limit KiB"
