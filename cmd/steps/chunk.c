@@ -235,8 +235,8 @@ static bool check_job(const fm_chunk_job *job, bool has_files, fm_error *error)
            fm_fail_usage(
                error,
                "--stable cannot keep the values of several --group fields apart, as a new record "
-               "could "
-               "link two splits; give one field, or add --compound-group to hash them together");
+               "could link two splits; give one field, or add --compound-group to hash them "
+               "together");
 }
 
 static bool check_combinations(const fm_cli *cli, fm_error *error)
@@ -279,7 +279,7 @@ static bool add_steps(fm_cli *cli, fm_error *error)
         job.window = 0;
     }
     if (!fm_cli_given(cli, "output")) {
-        cli->steps[0] = step == cli->steps ? fm_chunk_batches(&job) : cli->steps[0];
+        *step = job.pack.fields.count == 0 ? fm_chunk_batches(&job) : NULL;
         return true;
     }
     /* A task's share may be empty, and so may what an earlier step has left of it. */

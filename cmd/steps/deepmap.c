@@ -249,11 +249,10 @@ static bool run_stage(fm_cli *cli, fm_error *error)
                            &whole->task, error);
 }
 
-/* A verb that notes its options holds memory from then on, though its step may never be made. */
 static void release(fm_cli *cli)
 {
     const fm_deepmap_verb *verb = cli->verb_settings != NULL ? cli->verb->data : NULL;
-    if (verb != NULL && verb->note_option != NULL && cli->steps[0] == NULL) {
+    if (verb != NULL && verb->release != NULL) {
         verb->release(cli->verb_settings);
     }
 }

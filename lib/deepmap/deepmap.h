@@ -33,7 +33,7 @@ typedef struct fm_deepmap_verb fm_deepmap_verb;
 
 /*
  * `settings` are the verb's own, with its options parsed into them. The step borrows them, and
- * releases what the verb adds to them. NULL if memory ran out.
+ * the caller calls the verb's `release` in the end. NULL if memory ran out.
  */
 fm_chain_step *fm_deepmap_step(const fm_deepmap_verb *verb, const fm_deepmap_options *options,
                                void *settings);

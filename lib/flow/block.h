@@ -22,8 +22,7 @@ typedef struct fm_block {
     uint64_t number; /* from 0, in the order of the input */
 
     /* The turn's result. What the outputs and counts mean is up to the work. */
-    size_t
-        first; /* portion.records[first] up to [end] are its records, unless they are forgotten */
+    size_t first; /* its records are the portion's from here up to `end`, unless forgotten */
     size_t end;
     uint64_t record_count;
     uint64_t first_line; /* of its first record */

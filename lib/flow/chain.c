@@ -326,7 +326,7 @@ static bool run_segments(fm_running_chain *run, fm_error *error)
         finish_segment(segment, error);
     }
     /* Even after a failure: a file that was cut is the cause of whatever else went wrong. */
-    if (!fm_reader_check_mapped(&run->reader, error)) {
+    if (!fm_files_check_mapped(&run->reader.files, error)) {
         run->culprit = run->chain->steps[0];
         return false;
     }
@@ -340,8 +340,8 @@ static bool run_segments(fm_running_chain *run, fm_error *error)
 static bool end_empty(const fm_running_chain *run, size_t step_count, fm_writer *writer,
                       fm_error *error)
 {
-    return writer->count > 0 || fm_chain_find_columns(run, step_count, writer->format,
-                                                      run->chain->input.is_task, error);
+    return writer->count > 0 ||
+           fm_chain_find_columns(run, step_count, writer->format, run->chain->input.is_task, error);
 }
 
 static bool commit(fm_running_chain *run, fm_error *error)

@@ -72,7 +72,7 @@ static fm_destination rejects_of(const fm_chain_step *step, const fm_destination
 {
     const char *path = step->rejects.path;
     const fm_format named = fm_format_of_name(path);
-    const fm_format format = output->format ? output->format : fm_format_of_name(output->path);
+    const fm_format format = fm_destination_format(output);
     fm_destination rejects = *output;
     if (!is_last || (named != FM_FORMAT_UNKNOWN && named != format)) {
         rejects = (fm_destination){.reporter = output->reporter};

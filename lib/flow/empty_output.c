@@ -14,9 +14,24 @@ typedef struct {
     const fm_running_chain *run;
     size_t step_count; /* before the output */
     bool has_tried;
-    fm_buffer best; /* the longest result, as the one with the fewest values missing */
+    fm_buffer best; /* the result with the most nodes that are not null */
+    size_t best_count;
     fm_reporter silent;
 } search;
+
+/* Only an object with members has columns. */
+static void offer(search *self, const fm_json *result)
+{
+    size_t count = 0;
+    for (const fm_json *node = result + 1; node < fm_json_after(result); node++) {
+        count += node->type != FM_JSON_NULL;
+    }
+    if (result->type == FM_JSON_OBJECT && count > self->best_count) {
+        self->best_count = count;
+        fm_buffer_clear(&self->best);
+        fm_json_add(&self->best, result);
+    }
+}
 
 /* An example that a step refuses is only left out. */
 static bool try_example(search *self, fm_decoder *decoder, fm_error *error)
@@ -45,14 +60,13 @@ static bool try_example(search *self, fm_decoder *decoder, fm_error *error)
         decoder = &between;
     }
     const fm_json *value = ok ? fm_decode_value(decoder, &refusal) : NULL;
-    if (value != NULL && value->type == FM_JSON_OBJECT && value->count > 0 &&
-        value->size > self->best.size) {
-        fm_buffer_clear(&self->best);
-        fm_json_add(&self->best, value);
+    if (value != NULL) {
+        offer(self, value);
     }
     fm_decoder_free(&between);
     fm_buffer_free(&text);
-    return fm_error_is_memory(&refusal) ? fm_fail_memory(error) : fm_buffer_check(&self->best, error);
+    return fm_error_is_memory(&refusal) ? fm_fail_memory(error)
+                                        : fm_buffer_check(&self->best, error);
 }
 
 /* Of the whole input, since a task's share may have none. */

@@ -19,11 +19,11 @@ static inline void add_to_runs(const fm_run_encoder *self, fm_buffer *text, bool
     fm_buffer *runs = text + 1;
     text_run *last = runs->size == 0 ? NULL : (text_run *)(runs->data + runs->size) - 1;
     if (is_encoded && last != NULL && last->writer == self->writer &&
-        (!self->writer->wants_places || last->line + last->count == *self->line)) {
+        (!self->writer->wants_places || last->line + last->count == self->place->line)) {
         last->end = text->size;
         last->count++;
     } else {
-        const text_run run = {self->writer, text->size, *self->line, is_encoded};
+        const text_run run = {self->writer, text->size, self->place->line, is_encoded};
         fm_buffer_add(runs, &run, sizeof run);
     }
 }
@@ -32,7 +32,7 @@ static bool put(fm_outlet *outlet, fm_put_kind kind, fm_span text, const fm_json
                 fm_error *error)
 {
     fm_run_encoder *self = (fm_run_encoder *)outlet;
-    fm_block *block = *self->block;
+    fm_block *block = self->place->block;
     fm_buffer *out = &block->outputs[self->output];
     fm_encoder *encoder = &self->encoder;
     if ((block->stamp & self->bit) != 0) {
@@ -58,24 +58,21 @@ static bool put(fm_outlet *outlet, fm_put_kind kind, fm_span text, const fm_json
     return true;
 }
 
-void fm_run_encoder_start(fm_run_encoder *self)
+fm_outlet *fm_run_encoder_start(fm_run_encoder *self, fm_writer *writer, const fm_work_place *place,
+                                size_t output, size_t bit)
 {
-    self->outlet = (fm_outlet){put, .checks_json = self->writer->format->packs != NULL};
+    *self = (fm_run_encoder){{put, .checks_json = writer->format->packs != NULL},
+                             writer,
+                             place,
+                             output,
+                             .bit = UINT64_C(1) << bit};
+    return &self->outlet;
 }
 
 void fm_run_encoder_free(fm_run_encoder *self)
 {
     fm_encoder_free(&self->encoder);
     fm_buffer_free(&self->text);
-}
-
-static bool write_run(const text_run *run, fm_span text, fm_error *error)
-{
-    if (run->count > 0) {
-        return fm_writer_put_encoded(run->writer, text, run->count, error);
-    }
-    const fm_json *value = fm_json_parse(&run->writer->format->encoder.scanner, text, error);
-    return value != NULL && fm_writer_put_node(run->writer, value, error);
 }
 
 bool fm_write_runs(const fm_block *block, size_t output, uint64_t *line, fm_error *error)
@@ -85,10 +82,11 @@ bool fm_write_runs(const fm_block *block, size_t output, uint64_t *line, fm_erro
     for (size_t i = 0; i < count; i++) {
         const size_t start = i == 0 ? 0 : runs[i - 1].end;
         const fm_record_place place = {block->portion.source, block->lines_before + runs[i].line};
-        runs[i].writer->place = place;
-        if (!write_run(&runs[i],
-                       (fm_span){block->outputs[output].data + start, runs[i].end - start},
-                       error)) {
+        const fm_span text = {block->outputs[output].data + start, runs[i].end - start};
+        fm_writer *writer = runs[i].writer;
+        writer->place = place;
+        if (!(runs[i].count > 0 ? fm_writer_put_encoded(writer, text, runs[i].count, error)
+                                : fm_writer_put(writer, text, error))) {
             if (runs[i].count == 0 && error->kind != FM_ERROR_USAGE) {
                 fm_error_locate(error, place.source, place.line);
             }

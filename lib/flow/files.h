@@ -49,7 +49,7 @@ void fm_files_drop(fm_files *files);
 
 fm_block_source fm_files_as_blocks(fm_files *files);
 
-/* Fails if a file that was mapped has changed since. */
+/* Before a result is committed: fails if a file that was mapped has changed since. */
 bool fm_files_check_mapped(const fm_files *files, fm_error *error);
 
 /* Only once no block reads them. */

@@ -90,14 +90,7 @@ static bool copy(fm_link *link, fm_put_kind kind, fm_span *text, const fm_json *
         fm_json_add(compact, node);
         *text = fm_buffer_span(compact);
     }
-    const size_t line_end = kind == FM_PUT_JSON;
-    char *bytes = fm_buffer_list_add(&link->held, text->size + line_end);
-    if (bytes != NULL) {
-        memcpy(bytes, text->data, text->size);
-        memcpy(bytes + text->size, "\n", line_end);
-        *text = (fm_span){bytes, text->size + line_end};
-    }
-    return bytes != NULL && !compact->failed;
+    return fm_copy_record(&link->held, kind, text) && !compact->failed;
 }
 
 static bool put(fm_outlet *outlet, fm_put_kind kind, fm_span text, const fm_json *node,

@@ -19,8 +19,7 @@ typedef struct {
 bool fm_lone_record_note(fm_lone_record *lone, const fm_block *block, fm_scanner *scanner,
                          fm_error *error);
 
-/* At the end of the input: an error for a document if the input `needs_many_records`; else a note.
- */
+/* At the end: an error for a document if the input `needs_many_records`, and else a note. */
 bool fm_lone_record_judge(const fm_lone_record *lone, const fm_input *input, fm_error *error);
 
 #endif

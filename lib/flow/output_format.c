@@ -20,8 +20,7 @@ void fm_input_pass_through(fm_input *input, const fm_destination *destination, b
 
 fm_format fm_plain_table_format(const fm_destination *destination)
 {
-    const fm_format format =
-        destination->format ? destination->format : fm_format_of_name(destination->path);
+    const fm_format format = fm_destination_format(destination);
     return fm_format_is_table(format) && destination->columns == NULL && !destination->spreadsheet
                ? format
                : FM_FORMAT_UNKNOWN;

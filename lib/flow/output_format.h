@@ -21,6 +21,12 @@ typedef struct {
     fm_buffer document;
 } fm_output_format;
 
+/* By --to, else by its name; unknown if neither says. */
+static inline fm_format fm_destination_format(const fm_destination *destination)
+{
+    return destination->format ? destination->format : fm_format_of_name(destination->path);
+}
+
 /* Sets an input up for records that will go to this destination as they are. */
 void fm_input_pass_through(fm_input *input, const fm_destination *destination, bool names_field);
 

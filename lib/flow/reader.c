@@ -171,11 +171,6 @@ int fm_reader_descriptor(const fm_reader *reader)
     return (files->file.source != NULL ? files->file.source : files->latest)->descriptor;
 }
 
-bool fm_reader_check_mapped(const fm_reader *reader, fm_error *error)
-{
-    return fm_files_check_mapped(&reader->files, error);
-}
-
 void fm_reader_end(fm_reader *reader)
 {
     if (reader->record != NULL) {

@@ -100,9 +100,6 @@ bool fm_reader_locate(const fm_reader *reader, fm_error *error);
 /* The descriptor that a wait hook is called for. */
 int fm_reader_descriptor(const fm_reader *reader);
 
-/* With `maps_files`, call this before the result is committed: a file may have changed. */
-bool fm_reader_check_mapped(const fm_reader *reader, fm_error *error);
-
 /*
  * The input counts as ending with the current record. Until this or closing, threads may be at work
  * on later records, so nothing that the work uses may be changed or freed. The header stays.

@@ -16,8 +16,7 @@
 enum {
     FM_RESULTS,   /* of the ordered step's work, or the text for the writer */
     FM_LIST,      /* of the records that reached that step, or of the runs of that text */
-    FM_SIDE_TEXT, /* for all side outputs */
-    FM_SIDE_RUNS,
+    FM_SIDE_TEXT, /* for all side outputs; the last has its runs */
 };
 
 typedef struct {
@@ -60,10 +59,9 @@ struct fm_segment {
     size_t station_count;
     fm_chain_step *ordered; /* that takes its blocks; or NULL, and then */
     fm_writer *writer;      /* does */
-    fm_chain_step
-        relay;        /* is the ordered step after one that maps, where a segment must end there */
-    fm_segment *next; /* or NULL */
-    fm_link link;     /* that leads to it */
+    fm_chain_step relay;    /* is `ordered` where a segment must end after a step that maps */
+    fm_segment *next;       /* or NULL */
+    fm_link link;           /* that leads to it */
     fm_reporter *reporter;
     fm_reporter own_reporter; /* its cases go unsaid if a later step cuts it short */
     fm_decoder decoder;
@@ -79,20 +77,38 @@ fm_work fm_segment_work(fm_segment *segment);
 /* A station's state in a thread's scratch for that work. */
 void *fm_segment_state(void *scratch, size_t station);
 
+/* Where a thread is at work. */
+typedef struct {
+    fm_block *block;
+    uint64_t line;
+} fm_work_place;
+
+/* Makes `text` a copy in the list, which as JSON gets its line end. False without memory. */
+static inline bool fm_copy_record(fm_buffer_list *list, fm_put_kind kind, fm_span *text)
+{
+    const size_t line_end = kind == FM_PUT_JSON;
+    char *copy = fm_buffer_list_add(list, text->size + line_end);
+    if (copy != NULL) {
+        memcpy(copy, text->data, text->size);
+        memcpy(copy + text->size, "\n", line_end);
+        *text = (fm_span){copy, text->size + line_end};
+    }
+    return copy != NULL;
+}
+
 /* encoded_runs.c: an outlet on the pool that encodes for a writer, and the writing of that. */
 typedef struct {
     fm_outlet outlet;
     fm_writer *writer;
+    const fm_work_place *place;
     size_t output; /* of the block, for the text; the next is for the runs */
     uint64_t bit;  /* of the block's stamp, which is set while the writer awaits its first record */
-    fm_block *const *block;
-    const uint64_t *line;
     fm_encoder encoder;
     fm_buffer text;
 } fm_run_encoder;
 
-/* Set the members from `writer` to `line` first. */
-void fm_run_encoder_start(fm_run_encoder *self);
+fm_outlet *fm_run_encoder_start(fm_run_encoder *self, fm_writer *writer, const fm_work_place *place,
+                                size_t output, size_t bit);
 void fm_run_encoder_free(fm_run_encoder *self);
 
 /* After a failure, `line` is that of the record in the block, if one is to blame. */

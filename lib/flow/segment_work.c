@@ -27,8 +27,7 @@ typedef struct {
 
 struct worker {
     const fm_segment *segment;
-    fm_block *block;
-    uint64_t line;
+    fm_work_place at;
     fm_span lasting;
     fm_run_encoder output;
     fm_outlet nowhere;
@@ -43,12 +42,12 @@ static inline bool lies_in(fm_span text, fm_span part)
 static inline bool work_at(stand *here, fm_decoder *decoder, fm_error *error)
 {
     const worker *self = here->worker;
-    fm_station_tally *tally = (fm_station_tally *)self->block->extra + here->number;
+    fm_station_tally *tally = (fm_station_tally *)self->at.block->extra + here->number;
     if (tally->records == 0) {
-        tally->first_line = self->line;
+        tally->first_line = self->at.line;
     }
-    here->targets.position = self->block->number << 32 | tally->records;
-    here->targets.results = &self->block->outputs[FM_RESULTS];
+    here->targets.position = self->at.block->number << 32 | tally->records;
+    here->targets.results = &self->at.block->outputs[FM_RESULTS];
     here->targets.lasting = self->lasting;
     if (here->work->record != NULL &&
         !here->work->record(here->state, decoder, &here->targets, error)) {
@@ -64,21 +63,15 @@ static bool keep_record(stand *here, fm_put_kind kind, const fm_json **node, fm_
 {
     const worker *self = here->worker;
     fm_span *bytes = &here->record.bytes;
-    const size_t line_end = kind == FM_PUT_JSON;
-    if (!lies_in(self->lasting, *bytes) ||
-        (line_end > 0 && !(lies_in(self->lasting, fm_span_after(*bytes, bytes->size)) &&
-                           bytes->data[bytes->size] == '\n'))) {
-        char *copy = fm_buffer_list_add(&self->block->copies, bytes->size + line_end);
-        if (copy == NULL) {
-            return fm_fail_memory(error);
-        }
-        memcpy(copy, bytes->data, bytes->size);
-        memcpy(copy + bytes->size, "\n", line_end);
-        bytes->data = copy;
-        *node = NULL;
+    const bool lacks_end = kind == FM_PUT_JSON;
+    if (lies_in(self->lasting, *bytes) &&
+        (!lacks_end || (lies_in(self->lasting, fm_span_after(*bytes, bytes->size)) &&
+                        bytes->data[bytes->size] == '\n'))) {
+        bytes->size += lacks_end;
+        return true;
     }
-    bytes->size += line_end;
-    return true;
+    *node = NULL;
+    return fm_copy_record(&self->at.block->copies, kind, bytes) || fm_fail_memory(error);
 }
 
 static bool enter(fm_outlet *outlet, fm_put_kind kind, fm_span text, const fm_json *node,
@@ -95,7 +88,7 @@ static bool enter(fm_outlet *outlet, fm_put_kind kind, fm_span text, const fm_js
         text = fm_buffer_span(&here->compact);
         node = NULL;
     }
-    here->record = (fm_record){text, self->line};
+    here->record = (fm_record){text, self->at.line};
     if ((here->lists_records || (kind == FM_PUT_JSON && outlet->wants_lists)) &&
         !keep_record(here, kind, &node, error)) {
         return false;
@@ -103,17 +96,17 @@ static bool enter(fm_outlet *outlet, fm_put_kind kind, fm_span text, const fm_js
     fm_decoder *decoder = &here->decoder;
     fm_decoder_set(decoder, &here->format, &here->record);
     decoder->value = node;
-    decoder->reporter = &self->block->reporter;
+    decoder->reporter = &self->at.block->reporter;
     const double start = self->segment->is_timed ? fm_clock_seconds() : 0;
     if (!work_at(here, decoder, error)) {
         return false;
     }
     if (self->segment->is_timed) {
-        ((fm_station_tally *)self->block->extra)[here->number].seconds +=
+        ((fm_station_tally *)self->at.block->extra)[here->number].seconds +=
             fm_clock_seconds() - start;
     }
     if (here->lists_records) {
-        fm_buffer_add(&self->block->outputs[FM_LIST], &here->record, sizeof here->record);
+        fm_buffer_add(&self->at.block->outputs[FM_LIST], &here->record, sizeof here->record);
     }
     return true;
 }
@@ -122,22 +115,9 @@ static bool work_on_record(void *scratch, fm_decoder *decoder, fm_block *block, 
 {
     worker *self = scratch;
     const fm_span bytes = decoder->record->bytes;
-    self->block = block;
-    self->line = decoder->record->line;
+    self->at = (fm_work_place){block, decoder->record->line};
     self->lasting = self->segment->link.segment != NULL ? bytes : block->portion.text;
     return work_at(self->stands, decoder, error);
-}
-
-static fm_outlet *start_encoder(worker *self, fm_run_encoder *encoder, fm_writer *writer,
-                                size_t output, size_t bit)
-{
-    *encoder = (fm_run_encoder){.writer = writer,
-                                .output = output,
-                                .bit = UINT64_C(1) << bit,
-                                .block = &self->block,
-                                .line = &self->line};
-    fm_run_encoder_start(encoder);
-    return &encoder->outlet;
 }
 
 static bool start_stand(worker *self, size_t number, fm_error *error)
@@ -154,13 +134,13 @@ static bool start_stand(worker *self, size_t number, fm_error *error)
     if (is_last && segment->ordered != NULL) {
         here->lists_records = segment->ordered->needs_records;
     } else {
-        here->targets.out =
-            !is_last ? &here[1].entrance
-                     : start_encoder(self, &self->output, segment->writer, FM_RESULTS, number + 1);
-        here->targets.rejects =
-            station->rejects == NULL
-                ? &self->nowhere
-                : start_encoder(self, &here->rejects, station->rejects, FM_SIDE_TEXT, number);
+        here->targets.out = !is_last ? &here[1].entrance
+                                     : fm_run_encoder_start(&self->output, segment->writer,
+                                                            &self->at, FM_RESULTS, number + 1);
+        here->targets.rejects = station->rejects == NULL
+                                    ? &self->nowhere
+                                    : fm_run_encoder_start(&here->rejects, station->rejects,
+                                                           &self->at, FM_SIDE_TEXT, number);
     }
     const fm_record_work *work = station->work;
     here->state = calloc(1, work->state_size + 1);

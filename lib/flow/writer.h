@@ -87,8 +87,7 @@ bool fm_writer_finish(fm_writer *writer, fm_error *error);
 /* Finishes, if that is still to do, and adds its files. Harmless on a zeroed or closed writer. */
 bool fm_writer_add_to_commit(fm_writer *writer, fm_commit *commit, fm_error *error);
 
-/* Finishes, if that is still to do, and gives the file its name, with the destination's companion.
- */
+/* The same, and commits them with the destination's companion. */
 bool fm_writer_commit(fm_writer *writer, fm_error *error);
 
 /* Harmless on a zeroed or closed writer. */

@@ -11,7 +11,7 @@ table() {
 
 # columns FILE: those of a Parquet file, as a record of nothing but its id is given them.
 columns() {
-    deepmap cat --types-from "$1" --to parquet <<<'{"id":"1"}' | deepmap cat
+    deepmap cat --task 0/1 --types-from "$1" --to parquet <<<'{"id":"1"}' | deepmap cat
 }
 
 @test "a table that gets no row has its header" {

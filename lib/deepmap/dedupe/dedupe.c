@@ -7,6 +7,7 @@
 
 enum {
     LINES_AHEAD = 8, /* whose places in the table are being fetched */
+    REPORT_EVERY = 1024,
 };
 
 typedef struct {
@@ -156,13 +157,10 @@ static bool put_next_waiting(fm_job *lead, uint64_t number, fm_error *error)
 
 static bool put_waiting(fm_job *lead, fm_error *error)
 {
-    enum {
-        REPORT_EVERY = 1024
-    };
     deduper *self = lead->state;
     const fm_waiting_list *waiting = &self->waiting;
     bool ok = !self->finder.has_overflowed || fm_finder_settle(&self->finder, error);
-    self->line_count = self->finder.first_waiting;
+    self->line_count = self->finder.verdicts.first_record;
     for (uint64_t number = self->count - waiting->count; ok && number < self->count; number++) {
         if (number % REPORT_EVERY == 0) {
             fm_report_progress(lead->reporter, "writing", waiting->spool.next,
@@ -179,7 +177,7 @@ static void stop(void *state)
     fm_identity_close(&self->identity);
     fm_finder_close(&self->finder);
     fm_line_list_free(&self->lines);
-    fm_waiting_list_free(&self->waiting);
+    fm_spool_free(&self->waiting.spool);
 }
 
 static const fm_option own_options[] = {

@@ -20,10 +20,8 @@ typedef struct {
     const char *scratch_folder;
     fm_seen seen;
     bool has_overflowed;
-    uint64_t first_waiting; /* record */
-    uint64_t end_waiting;
-    fm_matcher matcher;
-    fm_verdicts verdicts;
+    fm_sightings sightings;
+    fm_verdicts verdicts; /* on the records from the overflow on */
 } fm_finder;
 
 bool fm_finder_overflow(fm_finder *finder, uint64_t record, fm_error *error);

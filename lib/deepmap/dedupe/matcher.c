@@ -3,7 +3,6 @@
 #include "deepmap/dedupe/seen.h"
 
 enum {
-    LEAST_MEMORY = 256 << 10,
     /* A look-up in a table of 20 MB took 70 ns, which is more than dealing a bucket again. */
     TABLE_MEMORY = 1 << 20,
 };
@@ -14,13 +13,6 @@ typedef struct {
     fm_seen seen;
     bool is_in_order; /* no fingerprint of the bucket has come with a record before its first */
 } matching;
-
-bool fm_matcher_open(fm_matcher *matcher, uint64_t memory, const char *scratch_folder,
-                     fm_error *error)
-{
-    matcher->memory = FM_MAX(memory, (uint64_t)LEAST_MEMORY);
-    return fm_sightings_open(&matcher->sightings, matcher->memory, scratch_folder, error);
-}
 
 static bool match_batch(matching *self, const fm_sighting_batch *batch, fm_error *error)
 {
@@ -86,16 +78,11 @@ static bool match_buckets(matching *self, fm_sightings *sightings, fm_error *err
     return ok;
 }
 
-bool fm_matcher_run(fm_matcher *matcher, fm_match_taker taker, fm_error *error)
+bool fm_match_sightings(fm_sightings *sightings, fm_match_taker taker, fm_error *error)
 {
-    matching self = {taker, matcher->memory, .seen.keeps_records = taker.wants_earlier};
-    const bool ok = fm_sightings_seal(&matcher->sightings, error) &&
-                    match_buckets(&self, &matcher->sightings, error);
+    matching self = {taker, sightings->memory, .seen.keeps_records = taker.wants_earlier};
+    const bool ok =
+        fm_spill_seal(&sightings->spill, error) && match_buckets(&self, sightings, error);
     fm_seen_free(&self.seen);
     return ok;
-}
-
-void fm_matcher_close(fm_matcher *matcher)
-{
-    fm_sightings_close(&matcher->sightings);
 }

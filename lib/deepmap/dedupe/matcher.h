@@ -10,33 +10,16 @@
 #include "deepmap/dedupe/sightings.h"
 
 typedef struct {
-    uint64_t memory;
-    fm_sightings sightings;
-} fm_matcher;
-
-/* Close it after a failure too. That is harmless on a zeroed one. */
-bool fm_matcher_open(fm_matcher *matcher, uint64_t memory, const char *scratch_folder,
-                     fm_error *error);
-
-/* In any order, but it is quickest if each fingerprint comes first with its first record. */
-static inline bool fm_matcher_add(fm_matcher *matcher, fm_fingerprint print, uint64_t record,
-                                  fm_error *error)
-{
-    return fm_sightings_add(&matcher->sightings, print, record, error);
-}
-
-typedef struct {
     bool (*take)(void *context, uint64_t record, uint64_t earlier, fm_error *error);
     void *context;
     bool wants_earlier; /* if not, `earlier` is 0, and only the quickest order is allowed */
 } fm_match_taker;
 
 /*
- * For each fingerprint, hands over every record that has it but the first, with that first. Such a
- * record may come again, with that or another earlier one.
+ * Seals the sightings. For each fingerprint, it hands over every record that has it but the first,
+ * with that first. Such a record may come again, with that or another earlier one. Sightings may be
+ * in any order, but it is quickest if each fingerprint came first with its first record.
  */
-bool fm_matcher_run(fm_matcher *matcher, fm_match_taker taker, fm_error *error);
-
-void fm_matcher_close(fm_matcher *matcher);
+bool fm_match_sightings(fm_sightings *sightings, fm_match_taker taker, fm_error *error);
 
 #endif

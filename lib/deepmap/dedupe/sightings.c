@@ -5,15 +5,16 @@
 enum {
     PRINT_SIZE = sizeof(fm_fingerprint) - 1,
     LONGEST_SIGHTING = PRINT_SIZE + FM_LONGEST_VARINT,
+    LEAST_MEMORY = 256 << 10,
     SLACK = FM_SIGHTING_BUCKETS << 12,
 };
 
 bool fm_sightings_open(fm_sightings *sightings, uint64_t memory, const char *scratch_folder,
                        fm_error *error)
 {
-    *sightings = (fm_sightings){0};
+    *sightings = (fm_sightings){.memory = FM_MAX(memory, (uint64_t)LEAST_MEMORY)};
     return fm_spill_open(&sightings->spill, FM_SIGHTING_BUCKETS,
-                         (size_t)(memory / FM_SIGHTING_BUCKETS), scratch_folder, error);
+                         (size_t)(sightings->memory / FM_SIGHTING_BUCKETS), scratch_folder, error);
 }
 
 /* The low half goes first, since the stages share the fingerprints out by the high half. */
@@ -41,11 +42,6 @@ bool fm_sightings_add(fm_sightings *sightings, fm_fingerprint print, uint64_t re
     return true;
 }
 
-bool fm_sightings_seal(fm_sightings *sightings, fm_error *error)
-{
-    return fm_spill_seal(&sightings->spill, error);
-}
-
 bool fm_sightings_split(fm_sightings *sightings, fm_sightings *from, size_t bucket, uint64_t memory,
                         fm_error *error)
 {
@@ -69,7 +65,7 @@ bool fm_sightings_split(fm_sightings *sightings, fm_sightings *from, size_t buck
             ok = fm_sightings_add(sightings, batch.items[i].print, batch.items[i].record, error);
         }
     }
-    return ok && next == FM_NEXT_END && fm_sightings_seal(sightings, error);
+    return ok && next == FM_NEXT_END && fm_spill_seal(&sightings->spill, error);
 }
 
 void fm_sightings_rewind(fm_sightings *sightings, size_t bucket)

@@ -5,7 +5,7 @@
  * The spill's size is what a large job waits for, so each takes about 16 bytes. The byte that chose
  * the first bucket is left out, and a record is a step from the one before it in the bucket.
  *
- *     fm_sightings_open; fm_sightings_add...; fm_sightings_seal;
+ *     fm_sightings_open; fm_sightings_add...; fm_spill_seal;
  *     for each bucket, fm_sightings_rewind and fm_sightings_read; fm_sightings_close.
  */
 #ifndef FM_DEEPMAP_DEDUPE_SIGHTINGS_H
@@ -31,6 +31,7 @@ typedef struct {
 
 typedef struct {
     fm_spill spill;
+    uint64_t memory;
     unsigned depth;      /* which byte chooses the bucket */
     uint64_t first_byte; /* of those being read; below depth 0, of all */
     uint64_t last_records[FM_SIGHTING_BUCKETS];
@@ -54,7 +55,6 @@ bool fm_sightings_split(fm_sightings *sightings, fm_sightings *from, size_t buck
 
 bool fm_sightings_add(fm_sightings *sightings, fm_fingerprint print, uint64_t record,
                       fm_error *error);
-bool fm_sightings_seal(fm_sightings *sightings, fm_error *error);
 
 void fm_sightings_rewind(fm_sightings *sightings, size_t bucket);
 fm_next fm_sightings_read(fm_sightings *sightings, fm_sighting_batch *batch, fm_error *error);

@@ -173,7 +173,7 @@ typedef enum {
 } path_outcome;
 
 typedef struct {
-    fm_matcher matcher;
+    fm_sightings sightings;
     path_outcome *paths;
     size_t path_count;
 } matching;
@@ -183,7 +183,7 @@ static bool receive_print(void *context, uint64_t key, fm_span item, fm_error *e
     matching *self = context;
     if (item.size == 2 * sizeof key) {
         const fm_fingerprint print = {key, fm_load64(item.data)};
-        return fm_matcher_add(&self->matcher, print, fm_load64(item.data + sizeof key), error);
+        return fm_sightings_add(&self->sightings, print, fm_load64(item.data + sizeof key), error);
     }
     if (key < self->path_count && self->paths[key] != PATH_MATCHED) {
         self->paths[key] = item.data[0] != 0 ? PATH_MATCHED : PATH_MISSED;
@@ -205,7 +205,8 @@ static bool match_range(fm_stage_run *run, fm_exchange_writer *next, fm_error *e
                      .path_count = options->at.count};
     bool ok =
         (self.paths != NULL || fm_fail_memory(error)) &&
-        fm_matcher_open(&self.matcher, options->memory / 4 * 3, options->scratch_folder, error) &&
+        fm_sightings_open(&self.sightings, options->memory / 4 * 3, options->scratch_folder,
+                          error) &&
         fm_stage_receive(run, run->task.task, (fm_exchange_receiver){receive_print, &self}, error);
     for (size_t i = 0; ok && i < self.path_count; i++) {
         ok =
@@ -213,8 +214,8 @@ static bool match_range(fm_stage_run *run, fm_exchange_writer *next, fm_error *e
             fm_fail(error, "--at %s matches nothing in any record; 'deepmap shape' lists the paths",
                     FM_SHOW(fm_span_of(options->at.items[i])));
     }
-    ok = ok && fm_matcher_run(&self.matcher, (fm_match_taker){send_match, next, true}, error);
-    fm_matcher_close(&self.matcher);
+    ok = ok && fm_match_sightings(&self.sightings, (fm_match_taker){send_match, next, true}, error);
+    fm_sightings_close(&self.sightings);
     free(self.paths);
     return ok;
 }
@@ -268,16 +269,16 @@ static bool load_verdicts(share_pass *pass, const fm_deepmap_options *options, f
         ok = fm_stage_records_of(run, i, &records, error);
         pass->firsts[i + 1] = pass->firsts[i] + records;
     }
-    fm_verdict_options verdicts = {.wants_earlier = options->report != NULL && !by_lines,
-                                   .memory = options->memory / 4 * 3,
-                                   .scratch_folder = options->scratch_folder};
-    const fm_exchange_receiver counter = {note_last_match, &verdicts.count};
+    fm_verdicts *verdicts = &pass->verdicts;
+    *verdicts = (fm_verdicts){.wants_earlier = options->report != NULL && !by_lines,
+                              .memory = options->memory / 4 * 3,
+                              .scratch_folder = options->scratch_folder};
+    const fm_exchange_receiver counter = {note_last_match, &verdicts->count};
     return ok &&
            (by_lines ? fm_stage_receive(run, task, counter, error)
-                     : fm_stage_records_of(run, task, &verdicts.count, error)) &&
-           fm_verdicts_open(&pass->verdicts, &verdicts, error) &&
-           fm_stage_receive(run, task, (fm_exchange_receiver){receive_match, &pass->verdicts},
-                            error);
+                     : fm_stage_records_of(run, task, &verdicts->count, error)) &&
+           fm_verdicts_open(verdicts, error) &&
+           fm_stage_receive(run, task, (fm_exchange_receiver){receive_match, verdicts}, error);
 }
 
 /* One run takes a table's columns from the first record of all, so every task does. */

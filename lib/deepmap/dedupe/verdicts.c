@@ -2,16 +2,15 @@
 
 #include <stdlib.h>
 
-bool fm_verdicts_open(fm_verdicts *verdicts, const fm_verdict_options *options, fm_error *error)
+bool fm_verdicts_open(fm_verdicts *verdicts, fm_error *error)
 {
-    *verdicts = (fm_verdicts){.first_record = options->first_record,
-                              .count = options->count,
-                              .spread = UINT64_MAX / (options->count + 1)};
-    if (!options->wants_earlier && options->count / 8 < options->memory) {
-        verdicts->marks = calloc((size_t)(options->count / 8 + 1), 1);
+    verdicts->spread = UINT64_MAX / (verdicts->count + 1);
+    if (!verdicts->wants_earlier && verdicts->count / 8 < verdicts->memory) {
+        verdicts->marks = calloc((size_t)(verdicts->count / 8 + 1), 1);
         return verdicts->marks != NULL || fm_fail_memory(error);
     }
-    const fm_sorter_options sorting = {options->memory, .scratch_folder = options->scratch_folder};
+    const fm_sorter_options sorting = {verdicts->memory,
+                                       .scratch_folder = verdicts->scratch_folder};
     return fm_sorter_open(&verdicts->sorter, &sorting, error);
 }
 

@@ -7,19 +7,15 @@
 #include "deepmap/dedupe/fingerprint.h"
 #include "store/sort/sorter.h"
 
+/* Set the members up to `scratch_folder`, and leave the rest zero. */
 typedef struct {
     uint64_t first_record;
-    uint64_t count;
+    uint64_t count;     /* a stage's files may have grown since they were counted */
     bool wants_earlier; /* if not, any `earlier` may be given as 0 */
     uint64_t memory;
     const char *scratch_folder;
-} fm_verdict_options;
 
-typedef struct {
-    uint64_t first_record;
-    uint64_t count; /* a stage's files may have grown since they were counted */
-    uint8_t
-        *marks; /* a bit for each record, if that fits and says enough; else the sorter is used */
+    uint8_t *marks; /* a bit for each record, if that fits and says enough; else NULL */
     fm_sorter sorter;
     uint64_t spread; /* from one record's key to the next */
     bool has_started;
@@ -28,7 +24,7 @@ typedef struct {
 } fm_verdicts;
 
 /* Close them after a failure too. That is harmless on zeroed ones. */
-bool fm_verdicts_open(fm_verdicts *verdicts, const fm_verdict_options *options, fm_error *error);
+bool fm_verdicts_open(fm_verdicts *verdicts, fm_error *error);
 
 /* For an fm_match_taker, whose context is the verdicts. */
 bool fm_verdicts_add(void *context, uint64_t record, uint64_t earlier, fm_error *error);

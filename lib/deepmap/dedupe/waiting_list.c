@@ -23,8 +23,3 @@ bool fm_waiting_list_take(fm_waiting_list *list, fm_span *text, fm_error *error)
     *text = fm_span_after(*text, 1 + size);
     return true;
 }
-
-void fm_waiting_list_free(fm_waiting_list *list)
-{
-    fm_spool_free(&list->spool);
-}

@@ -1,7 +1,7 @@
 /*
  * The records that wait for their verdicts, in a scratch file, each with its place.
  *
- *     fm_waiting_list_add...; fm_waiting_list_take for each, in the same order; free.
+ *     fm_waiting_list_add...; fm_waiting_list_take for each, in the same order; free the spool.
  */
 #ifndef FM_DEEPMAP_DEDUPE_WAITING_LIST_H
 #define FM_DEEPMAP_DEDUPE_WAITING_LIST_H
@@ -23,7 +23,5 @@ bool fm_waiting_list_add(fm_waiting_list *list, fm_record_place place, fm_span n
 
 /* The text lasts until the next call, and its place is left in `taken`. */
 bool fm_waiting_list_take(fm_waiting_list *list, fm_span *text, fm_error *error);
-
-void fm_waiting_list_free(fm_waiting_list *list);
 
 #endif

@@ -42,7 +42,7 @@ static inline bool take_record(fm_job *job, fm_decoder *decoder, fm_error *error
         (root[1].type == FM_JSON_OBJECT || (job->verb->keeps_records && job->verb->uses_memory))) {
         /* In JSON Lines, or after another step, it is a batch. */
         job->engine.met_array = root->count > 1 && !job->verb->takes_batches &&
-                          decoder->portion->methods == &fm_json_format;
+                                decoder->portion->methods == &fm_json_format;
         if (!ok && decoder->portion->starts_file && job->position == 0) {
             fm_report(job->reporter, FM_NOTE, NULL, 0, ONE_ARRAY, job->options->verb);
         }
@@ -184,7 +184,7 @@ static bool check_verbatim(fm_format format, const fm_deepmap_options *options,
 
 static bool holds_many(const fm_destination *output)
 {
-    const fm_format to = output->format ? output->format : fm_format_of_name(output->path);
+    const fm_format to = fm_destination_format(output);
     return to != FM_FORMAT_UNKNOWN && to != FM_FORMAT_JSON;
 }
 
@@ -288,7 +288,7 @@ static bool prepare(fm_chain_step *step, fm_error *error)
     const fm_job *lead = &self->lead;
     const fm_deepmap_verb *verb = self->model.verb;
     const fm_destination *output = &step->destination;
-    const fm_format to = output->format ? output->format : fm_format_of_name(output->path);
+    const fm_format to = fm_destination_format(output);
     self->options.memory = step->memory;
     self->options.scratch_folder = step->scratch_folder;
     if (!fm_deepmap_shape_input(verb, &self->options, output, &step->input, error) ||
@@ -390,9 +390,6 @@ static void close_step(fm_chain_step *step)
 {
     verb_step *self = (verb_step *)step;
     fm_job_close(&self->lead);
-    if (self->model.verb->release != NULL) {
-        self->model.verb->release(self->settings);
-    }
     free(self->wanted_paths);
     fm_column_types_free(self->types);
 }
@@ -400,7 +397,7 @@ static void close_step(fm_chain_step *step)
 fm_chain_step *fm_deepmap_step(const fm_deepmap_verb *verb, const fm_deepmap_options *options,
                                void *settings)
 {
-    static const fm_step_methods methods = {prepare, begin,  take_batch,         idle,
+    static const fm_step_methods methods = {prepare, begin,  take_batch, idle,
                                             merge,   finish, try_record, .close = close_step};
     verb_step *self = calloc(1, sizeof *self);
     if (self == NULL) {
@@ -413,10 +410,10 @@ fm_chain_step *fm_deepmap_step(const fm_deepmap_verb *verb, const fm_deepmap_opt
     }
     self->settings = settings;
     self->model = (fm_job){verb,
-                               &self->options,
-                               &self->step.input,
-                               .settings = settings,
-                               .kind = verb->kind,
-                               .effect = verb->effect};
+                           &self->options,
+                           &self->step.input,
+                           .settings = settings,
+                           .kind = verb->kind,
+                           .effect = verb->effect};
     return &self->step;
 }

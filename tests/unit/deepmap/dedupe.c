@@ -146,8 +146,8 @@ static void find_within(uint64_t memory, bool keeps_records, uint64_t *found)
     }
     assert_int_equal(finder.has_overflowed, memory < 4 << 20);
     require(!finder.has_overflowed || fm_finder_settle(&finder, &error));
-    for (uint64_t record = finder.first_waiting;
-         finder.has_overflowed && record < finder.end_waiting; record++) {
+    for (uint64_t record = finder.verdicts.first_record; finder.has_overflowed && record < RECORDS;
+         record++) {
         require(fm_verdicts_get(&finder.verdicts, record, &found[record], &error));
     }
     fm_finder_close(&finder);
@@ -191,20 +191,20 @@ static bool keep_least(void *context, uint64_t record, uint64_t earlier, fm_erro
  */
 static void match_crowd(uint64_t memory, unsigned shared, uint64_t stride, uint64_t *found)
 {
-    fm_matcher matcher;
+    fm_sightings sightings;
     fm_error error;
-    require(fm_matcher_open(&matcher, memory, NULL, &error));
+    require(fm_sightings_open(&sightings, memory, NULL, &error));
     for (uint64_t i = 0; i < CROWD; i++) {
         const uint64_t record = i * stride % CROWD;
         const uint64_t value = value_of(record, 0);
         const fm_fingerprint print = {fm_random_at((fm_random){4}, value) | 1,
                                       fm_random_at((fm_random){5}, value) << 8 * shared |
                                           value % 2};
-        require(fm_matcher_add(&matcher, print, record << RECORD_STEP_BITS, &error));
+        require(fm_sightings_add(&sightings, print, record << RECORD_STEP_BITS, &error));
     }
     memset(found, 0xFF, CROWD * sizeof *found);
-    require(fm_matcher_run(&matcher, (fm_match_taker){keep_least, found, true}, &error));
-    fm_matcher_close(&matcher);
+    require(fm_match_sightings(&sightings, (fm_match_taker){keep_least, found, true}, &error));
+    fm_sightings_close(&sightings);
 }
 
 static void crowded_buckets_are_dealt_again_and_records_may_come_in_any_order(void **state)

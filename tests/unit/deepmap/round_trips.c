@@ -104,6 +104,9 @@ static void apply(const fm_deepmap_verb *verb, fm_deepmap_options options, fm_bu
     const fm_chain chain = {&step, 1, input, {path, .reporter = &reporter}, .memory = 1 << 20};
     const bool ok =
         fm_chain_run(&chain, &error) && fm_read_file(path, FM_DEFAULT_MAX_RECORD, text, &error);
+    if (verb->release != NULL) {
+        verb->release(settings);
+    }
     free(step);
     free(settings);
     unlink(path);
