@@ -143,7 +143,7 @@ static void note_unused(const fm_chunk_step *base)
     if (left > 0) {
         fm_report(base->step.reporter, FM_NOTE, NULL, 0,
                   "left out %" PRIu64 " record%s at the end, too few for a full batch", left,
-                  left == 1 ? "" : "s");
+                  fm_plural(left));
     }
 }
 

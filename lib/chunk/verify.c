@@ -158,8 +158,7 @@ static bool read_entry(verifier *self, file_check *check, fm_error *error)
         return fm_fail(error, "'xxh64' must be 16 hexadecimal digits, not '%s'",
                        FM_SHOW(values[FIELD_CHECKSUM].label));
     }
-    fm_buffer_clear(&check->path);
-    fm_buffer_add_span(&check->path, path);
+    fm_buffer_set(&check->path, path);
     fm_buffer_add_byte(&check->path, '\0');
     size_t number = 0;
     return fm_buffer_check(&check->path, error) &&
@@ -208,7 +207,7 @@ static bool judge(const verifier *self, const char *source, bool allow_empty, fm
     }
     return self->bad == 0 ||
            fm_fail_at(error, source, 0, "%" PRIu64 " of %" PRIu64 " file%s failed the check%s",
-                      self->bad, self->started, self->started == 1 ? "" : "s",
+                      self->bad, self->started, fm_plural(self->started),
                       self->missing == self->started
                           ? "; paths are relative to the folder where the manifest's command ran"
                           : "");

@@ -98,8 +98,7 @@ static bool find_in(fm_leftovers *leftovers, fm_span folder, fm_error *error)
     fm_table names = {0};
     bool ok = list(folder, is_hidden_output, &names, error);
     for (size_t i = 0; ok && i < names.count; i++) {
-        fm_buffer_clear(path);
-        fm_buffer_add_span(path, folder);
+        fm_buffer_set(path, folder);
         fm_buffer_add_span(path, names.keys[i]);
         const char *name = fm_buffer_text(path);
         ok = fm_buffer_check(path, error) &&

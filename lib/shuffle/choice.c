@@ -45,7 +45,7 @@ static bool find_total(const fm_mix *mix, fm_uint128 *total, fm_error *error)
         }
         if (source->size == 0) {
             return fm_fail(error, "the source '%s' has %s; leave it out, or give it the weight 0",
-                           FM_SHOW(fm_span_of(source->files)),
+                           FM_SHOW_TEXT(source->files),
                            source->records == 0 ? "no records" : "a --mix-by total of 0");
         }
         most = FM_MIN(most, scale(source->size, mix->total_weight, source->weight));
@@ -116,7 +116,7 @@ static bool choose_from(fm_mix_source *source, fm_uint128 wanted, search *self, 
     }
     if (wanted / source->size > MOST_RECORDS / source->records) {
         return fm_fail(error, "'%s' would have to give over 2^62 records; lower --total",
-                       FM_SHOW(fm_span_of(source->files)));
+                       FM_SHOW_TEXT(source->files));
     }
     source->rounds = (uint64_t)(wanted / source->size);
     const fm_uint128 rest = wanted % source->size;

@@ -5,11 +5,9 @@
 static bool remember_first(fm_dealer *dealer, fm_span record, fm_error *error)
 {
     fm_buffer_add_span(&dealer->first, record);
-    if (!FM_RESERVE(dealer->first_ends, dealer->first_capacity, dealer->first_count + 1)) {
-        return fm_fail_memory(error);
-    }
-    dealer->first_ends[dealer->first_count++] = dealer->first.size;
-    return fm_buffer_check(&dealer->first, error);
+    return fm_buffer_check(&dealer->first, error) &&
+           FM_APPEND(dealer->first_ends, dealer->first_count, dealer->first_capacity, error,
+                     dealer->first.size);
 }
 
 bool fm_dealer_deal(fm_dealer *dealer, fm_span record, fm_error *error)
@@ -25,8 +23,7 @@ bool fm_dealer_deal(fm_dealer *dealer, fm_span record, fm_error *error)
         return turn != share->rank || fm_dealer_write(dealer, record, dealer->offers_last, error);
     }
     if (turn == share->rank) {
-        fm_buffer_clear(&dealer->held);
-        fm_buffer_add_span(&dealer->held, record);
+        fm_buffer_set(&dealer->held, record);
     }
     return dealer->turn != 0 ||
            (fm_buffer_check(&dealer->held, error) &&

@@ -64,7 +64,7 @@ static int compare_places(const void *one, const void *other)
 {
     const uint64_t *a = one;
     const uint64_t *b = other;
-    return (*a > *b) - (*a < *b);
+    return FM_COMPARE(*a, *b);
 }
 
 /*

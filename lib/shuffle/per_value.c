@@ -74,10 +74,8 @@ static bool number_value(sampler *self, fm_span label, uint32_t *value, fm_error
         number == FM_NONE &&
         (self->labels.count == STRAY || self->table_size + label.size > self->run->memory / 4);
     if (number == FM_NONE && !self->has_strays) {
-        if (!FM_RESERVE(self->values, self->value_capacity, self->labels.count + 1)) {
-            return fm_fail_memory(error);
-        }
-        if (!fm_table_add(&self->labels, label, &number, error)) {
+        if (!FM_MAKE_ROOM(self->values, self->value_capacity, self->labels.count + 1, error) ||
+            !fm_table_add(&self->labels, label, &number, error)) {
             return false;
         }
         self->values[number] = (value_state){.highest = UINT64_MAX};

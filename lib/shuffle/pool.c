@@ -43,12 +43,10 @@ static bool put_in(record_pool *pool, fm_span record, fm_error *error)
     if (fm_spool_size(&pool->spool) > 2 * pool->live_bytes + LEAST_WASTE && !compact(pool, error)) {
         return false;
     }
-    if (!FM_RESERVE(pool->slots, pool->capacity, pool->count + 1)) {
-        return fm_fail_memory(error);
-    }
-    pool->slots[pool->count++] = (pool_slot){fm_spool_size(&pool->spool), record.size};
+    const pool_slot slot = {fm_spool_size(&pool->spool), record.size};
     pool->live_bytes += record.size;
-    return fm_spool_add(&pool->spool, record.data, record.size, error);
+    return FM_APPEND(pool->slots, pool->count, pool->capacity, error, slot) &&
+           fm_spool_add(&pool->spool, record.data, record.size, error);
 }
 
 static bool give_out(record_pool *pool, uint64_t count, fm_dealer *dealer, fm_error *error)

@@ -68,10 +68,10 @@ static bool begin(fm_chain_step *step, fm_stream *given, fm_error *error)
     fm_shuffle_run *run = (fm_shuffle_run *)step;
     run->dealer = (fm_dealer){run->job->share, step, .shows_progress = run->job->pool_size == 0};
     run->order = order_of(run->job);
-    run->state = calloc(1, run->order->state_size);
+    run->state = fm_allocate(1, run->order->state_size, error);
     step->work = fm_shuffle_work(run);
     step->has_enough = !reads(run->job);
-    return (run->state != NULL || fm_fail_memory(error)) && run->order->open(run, error);
+    return run->state != NULL && run->order->open(run, error);
 }
 
 static bool take(fm_chain_step *step, fm_record_batch *batch, fm_error *error)

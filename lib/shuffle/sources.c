@@ -23,7 +23,7 @@ bool fm_mix_add(fm_mix *mix, const char *text, fm_error *error)
         return fm_fail_usage(error,
                              "--mix needs WEIGHT:FILES such as '60:web/*.jsonl', with up to nine "
                              "digits each side of a point, not '%s'",
-                             FM_SHOW(fm_span_of(text)));
+                             FM_SHOW_TEXT(text));
     }
     if (__builtin_add_overflow(mix->total_weight, source.weight, &mix->total_weight)) {
         return fm_fail_usage(error, "the weights of --mix add up to too much; scale them down");
@@ -32,12 +32,8 @@ bool fm_mix_add(fm_mix *mix, const char *text, fm_error *error)
     if (!fm_path_list_find(&mix->files, "--mix", source.files, error)) {
         return false;
     }
-    if (!FM_RESERVE(mix->sources, mix->capacity, mix->count + 1)) {
-        return fm_fail_memory(error);
-    }
     source.path_end = mix->files.count;
-    mix->sources[mix->count++] = source;
-    return true;
+    return FM_APPEND(mix->sources, mix->count, mix->capacity, error, source);
 }
 
 static void add_number(fm_buffer *out, const char *key, double value)

@@ -17,8 +17,8 @@ static bool weigh(const char *path, const char *reason, fm_weighed_file *file, f
 
 fm_weighed_file *fm_weigh_files(const fm_input *input, const char *reason, fm_error *error)
 {
-    fm_weighed_file *files = calloc(fm_input_count(input), sizeof *files);
-    bool ok = files != NULL || fm_fail_memory(error);
+    fm_weighed_file *files = fm_allocate(fm_input_count(input), sizeof *files, error);
+    bool ok = files != NULL;
     for (size_t i = 0; ok && i < fm_input_count(input); i++) {
         ok = weigh(fm_input_path(input, i), reason, &files[i], error);
     }

@@ -43,13 +43,9 @@ static int compare_items(const void *one, const void *other)
 {
     const fm_fit_item *a = one;
     const fm_fit_item *b = other;
-    if (a->bin != b->bin) {
-        return a->bin < b->bin ? -1 : 1;
-    }
-    if (a->length != b->length) {
-        return a->length > b->length ? -1 : 1;
-    }
-    return (a->place > b->place) - (a->place < b->place);
+    return a->bin != b->bin         ? FM_COMPARE(a->bin, b->bin)
+           : a->length != b->length ? FM_COMPARE(b->length, a->length)
+                                    : FM_COMPARE(a->place, b->place);
 }
 
 bool fm_best_fit(fm_fit_item *items, uint32_t count, uint32_t capacity, fm_error *error)

@@ -50,7 +50,7 @@ static bool add_field(fm_packed_fields *fields, const char *text, fm_error *erro
         length == 0 || length > FM_LONGEST_SEQUENCE) {
         return fm_fail_usage(
             error, "--pack needs FIELD=N with N from 1 to %d, such as input_ids=2048, not '%s'",
-            FM_LONGEST_SEQUENCE, FM_SHOW(fm_span_of(text)));
+            FM_LONGEST_SEQUENCE, FM_SHOW_TEXT(text));
     }
     if (fields->count == FM_MOST_PACKED) {
         return fm_fail_usage(error, "--pack can be given at most %d times", FM_MOST_PACKED);
@@ -70,7 +70,7 @@ static bool parse_pad(const char *text, const char *json, fm_buffer *pad, fm_err
 {
     if (pad->size > 0) {
         return fm_fail_usage(error, "--pad %s is the second for the same field; give each one pad",
-                             FM_SHOW(fm_span_of(text)));
+                             FM_SHOW_TEXT(text));
     }
     fm_scanner scanner = {0};
     const fm_json *value = fm_json_parse(&scanner, fm_span_of(json), error);
@@ -81,7 +81,7 @@ static bool parse_pad(const char *text, const char *json, fm_buffer *pad, fm_err
         fm_fail_usage(error,
                       "--pad needs JSON, or FIELD=JSON with a field of --pack, such as 0 or "
                       "labels=-100, not '%s'",
-                      FM_SHOW(fm_span_of(text)));
+                      FM_SHOW_TEXT(text));
     }
     fm_scanner_free(&scanner);
     return value != NULL && fm_buffer_check(pad, error);

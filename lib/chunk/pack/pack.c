@@ -63,8 +63,7 @@ static bool run_on(packer *self, const fm_document *document, fm_error *error)
 /* The sequence that is still open outlasts the batch. */
 static bool copy_borrowed(packer *self, fm_error *error)
 {
-    fm_buffer_clear(&self->spare);
-    fm_buffer_add_span(&self->spare, fm_span_after(fm_buffer_span(&self->draft), self->copied));
+    fm_buffer_set(&self->spare, fm_span_after(fm_buffer_span(&self->draft), self->copied));
     if (!fm_buffer_check(&self->draft, error) || !fm_buffer_check(&self->spare, error)) {
         return false;
     }
@@ -81,14 +80,12 @@ static bool hold(packer *self, const fm_document *document, uint32_t first, uint
     if (self->item_count == UINT32_MAX) {
         return fm_fail(error, "a window holds under 2^32 documents; lower --window");
     }
-    if (!FM_RESERVE(self->items, self->item_capacity, (size_t)self->item_count + 1)) {
-        return fm_fail_memory(error);
-    }
-    self->items[self->item_count++] = (fm_fit_item){fm_spool_size(&self->spool), count, 0};
+    const fm_fit_item item = {fm_spool_size(&self->spool), count, 0};
     fm_buffer *part = &self->spare;
     fm_buffer_clear(part);
     fm_draft_add(part, &self->fields, document, first, count, true);
     return fm_buffer_check(part, error) &&
+           FM_APPEND(self->items, self->item_count, self->item_capacity, error, item) &&
            fm_spool_add_frame(&self->spool, &(fm_span){part->data, part->size}, 1, error);
 }
 

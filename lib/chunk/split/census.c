@@ -24,7 +24,7 @@ static int compare_strata(const void *a, const void *b)
 {
     const fm_split_part *left = a;
     const fm_split_part *right = b;
-    return (left->stratum > right->stratum) - (left->stratum < right->stratum);
+    return FM_COMPARE(left->stratum, right->stratum);
 }
 
 static bool add_kind(fm_census *census, size_t number, fm_span make_up, fm_error *error)
@@ -68,9 +68,8 @@ bool fm_census_balance(fm_census *census, const fm_shares *shares, fm_random *ra
     if (problem.kind_count == 0) {
         return true;
     }
-    census->taken = calloc(problem.kind_count, shares->count * sizeof *census->taken);
-    return census->taken != NULL ? fm_balance(&problem, random, census->taken, error)
-                                 : fm_fail_memory(error);
+    census->taken = fm_allocate(problem.kind_count, shares->count * sizeof *census->taken, error);
+    return census->taken != NULL && fm_balance(&problem, random, census->taken, error);
 }
 
 size_t fm_census_draw(fm_census *census, const fm_shares *shares, uint32_t kind, fm_random *random)

@@ -93,7 +93,7 @@ static void review_stratum(const coverage *self, size_t stratum, fm_span label,
             job->reporter, &small, NULL, 0, 1,
             " too small to be in every split: %s has no '%s', of which there %s %" PRIu64 " %s%s",
             name.text, show_label(label).text, size->groups == 1 ? "is" : "are", size->groups,
-            size->groups == size->records ? "record" : "group", size->groups == 1 ? "" : "s");
+            size->groups == size->records ? "record" : "group", fm_plural(size->groups));
     } else {
         fm_report_case(job->reporter, &outweighed, NULL, 0, 1,
                        " missing from a split: %s has no '%s'; %s", name.text,

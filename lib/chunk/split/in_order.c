@@ -40,8 +40,7 @@ bool fm_in_order_note(fm_in_order *order, fm_span groups, const fm_record_batch 
             return false;
         }
     }
-    fm_buffer_clear(&order->previous);
-    fm_buffer_add_span(&order->previous, groups);
+    fm_buffer_set(&order->previous, groups);
     return fm_buffer_check(&order->previous, error) &&
            (!starts_run || fm_spool_add(&order->run_starts, &position, sizeof position, error));
 }

@@ -11,8 +11,8 @@ bool fm_labeller_start(fm_labeller *self, const fm_chunk_job *job, fm_error *err
 {
     const size_t strata = job->strata.count;
     const size_t count = strata + job->groups.count;
-    *self = (fm_labeller){job, calloc(count + 1, sizeof *self->fields), .count = 0};
-    bool ok = self->fields != NULL || fm_fail_memory(error);
+    *self = (fm_labeller){job, fm_allocate(count, sizeof *self->fields, error), .count = 0};
+    bool ok = self->fields != NULL;
     for (size_t i = 0; ok && i < count; i++) {
         ok = fm_field_parse(&self->fields[self->count++],
                             i < strata ? job->strata.items[i] : job->groups.items[i - strata],

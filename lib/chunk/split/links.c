@@ -17,13 +17,11 @@ static bool find_root(fm_links *links, fm_span hash, uint32_t *root, fm_error *e
 {
     const size_t count = links->values.count;
     size_t number = 0;
-    if (!FM_RESERVE(links->parents, links->capacity, count + 1)) {
-        return fm_fail_memory(error);
-    }
-    links->parents[count] = (uint32_t)count;
-    if (!fm_table_add(&links->values, hash, &number, error)) {
+    if (!FM_MAKE_ROOM(links->parents, links->capacity, count + 1, error) ||
+        !fm_table_add(&links->values, hash, &number, error)) {
         return false;
     }
+    links->parents[count] = (uint32_t)count;
     *root = fm_links_root(links, (uint32_t)number);
     return true;
 }

@@ -17,14 +17,9 @@ bool fm_syncing_add_name(fm_syncing *syncing, fm_span path, fm_error *error)
 
 bool fm_syncing_add(fm_syncing *syncing, const fm_output *output, fm_error *error)
 {
-    if (output->hidden == NULL) {
-        return true;
-    }
-    if (!FM_RESERVE(syncing->outputs, syncing->capacity, syncing->count + 1)) {
-        return fm_fail_memory(error);
-    }
-    syncing->outputs[syncing->count++] = output;
-    return fm_syncing_add_name(syncing, fm_span_of(output->target), error);
+    return output->hidden == NULL ||
+           (FM_APPEND(syncing->outputs, syncing->count, syncing->capacity, error, output) &&
+            fm_syncing_add_name(syncing, fm_span_of(output->target), error));
 }
 
 typedef struct {

@@ -44,12 +44,8 @@ bool fm_sort_index_add_segment(fm_sort_index *index, fm_span bytes, fm_error *er
     if (index->segment_count == FM_SORT_INDEX_MOST_SEGMENTS) {
         return fm_fail(error, "too much is in memory at once; lower -S");
     }
-    if (!FM_RESERVE(index->segments, index->segment_capacity, index->segment_count + 1)) {
-        return fm_fail_memory(error);
-    }
-    index->segments[index->segment_count++] = bytes;
     index->segment_start = (uintptr_t)bytes.data;
-    return true;
+    return FM_APPEND(index->segments, index->segment_count, index->segment_capacity, error, bytes);
 }
 
 bool fm_sort_index_add_block(fm_sort_index *index, fm_sort_index_bin *bin, fm_error *error)
