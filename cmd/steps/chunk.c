@@ -133,15 +133,10 @@ static const fm_option verify_options[] = {
 static bool take_manifest(fm_cli *cli, fm_error *error)
 {
     const settings *all = (const settings *)cli;
-    static const char *const allowed[] = {"verify", "allow-empty", "from", "jobs",
-                                          "quiet",  "progress",    "stats"};
     for (size_t i = 0; i < cli->given_count; i++) {
-        bool is_allowed = false;
-        for (size_t j = 0; j < FM_COUNT(allowed); j++) {
-            is_allowed |= strcmp(cli->given[i].option->name, allowed[j]) == 0;
-        }
-        if (!is_allowed) {
-            return fm_cli_excludes(cli, "verify", cli->given[i].option->name, error);
+        const char *name = cli->given[i].option->name;
+        if (!fm_span_is_among(fm_span_of(name), "verify allow-empty from jobs quiet progress stats")) {
+            return fm_cli_excludes(cli, "verify", name, error);
         }
     }
     if (cli->operand_count > 0) {

@@ -113,7 +113,7 @@ static bool find_files(fm_cli *cli, fm_error *error)
         (cli->operand_count == 0 ||
          fm_fail_usage(error,
                        "--mix names all the files, so '%s' needs a --mix too; put a glob in quotes",
-                       FM_SHOW(fm_span_of(cli->operands[0]))));
+                       FM_SHOW_TEXT(cli->operands[0])));
     for (size_t i = 0; ok && i < all->sources.count; i++) {
         ok = fm_mix_add(&all->mix, all->sources.items[i], error);
     }

@@ -117,8 +117,8 @@ static bool work_turn(fm_block *block, const fm_work *work, fm_block_worker *wor
 {
     fm_portion *portion = &block->portion;
     if (worker->scratch == NULL && work->scratch_size > 0) {
-        worker->scratch = calloc(1, work->scratch_size);
-        if (!(worker->scratch != NULL || fm_fail_memory(error)) ||
+        worker->scratch = fm_allocate(1, work->scratch_size, error);
+        if (worker->scratch == NULL ||
             (work->start != NULL && !work->start(work->context, worker->scratch, error))) {
             return false;
         }

@@ -28,11 +28,9 @@ static fm_source *open_source(fm_files *files, size_t index, fm_error *error)
     const fm_source_options options = {input->encoding, input->format == FM_FORMAT_LINES,
                                        input->maps_files && files->mapped_count < MOST_MAPPED,
                                        input->before_wait, .takes_packed = true};
-    fm_source *source = malloc(sizeof *source);
+    fm_source *source = fm_allocate(1, sizeof *source, error);
     files->latest = source;
-    if (source == NULL) {
-        fm_fail_memory(error);
-    } else if (!fm_source_open(source, fm_input_path(input, index), &options, error)) {
+    if (source != NULL && !fm_source_open(source, fm_input_path(input, index), &options, error)) {
         free_source(source);
         source = NULL;
     }
@@ -73,12 +71,9 @@ static void read_ahead(fm_files *files)
 static bool keep_mapping(fm_files *files, const char *path, fm_error *error)
 {
     fm_source *source = files->file.source;
-    if (!FM_RESERVE(files->mapped, files->mapped_capacity, files->mapped_count + 1)) {
-        return fm_fail_memory(error);
-    }
-    files->mapped[files->mapped_count++] = (fm_mapped_file){path, source->mapping, source->status};
-    source->keeps_mapping = true;
-    return true;
+    source->keeps_mapping = FM_APPEND(files->mapped, files->mapped_count, files->mapped_capacity, error,
+                                      (fm_mapped_file){path, source->mapping, source->status});
+    return source->keeps_mapping;
 }
 
 static bool detect_format(fm_input_file *file, fm_error *error)
@@ -87,8 +82,7 @@ static bool detect_format(fm_input_file *file, fm_error *error)
     while (fm_span_trim(source->window).size == 0 && !source->ended &&
            source->window.size < MOST_LEADING_SPACE) {
         if (!fm_source_fill(source, error)) {
-            fm_error_locate(error, source->name, 1);
-            return false;
+            return fm_failed_at(error, source->name, 1);
         }
     }
     const fm_span start = fm_span_trim(source->window);

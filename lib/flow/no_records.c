@@ -26,7 +26,7 @@ bool fm_check_nothing_lost(const fm_input *input, const char *path, fm_error *er
            fm_fail_at(error, input->empty_pipe, 0,
                       "brought no record, so '%s' is left as it was; check what produces the "
                       "input, or use --allow-empty",
-                      FM_SHOW(fm_span_of(path)));
+                      FM_SHOW_TEXT(path));
 }
 
 static bool check_no_records(fm_input *input, fm_error *error)

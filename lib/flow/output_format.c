@@ -53,7 +53,7 @@ static bool check_name(const fm_destination *destination, fm_error *error)
     return fm_check_text_name(destination->path, error) &&
            (destination->format != FM_FORMAT_LINES || named == FM_FORMAT_UNKNOWN ||
             fm_fail_usage(error, "'%s' would get plain lines; end the name in .txt, or add --to %s",
-                          FM_SHOW(fm_span_of(destination->path)), fm_format_name(named)));
+                          FM_SHOW_TEXT(destination->path), fm_format_name(named)));
 }
 
 bool fm_output_format_open(fm_output_format *format, const fm_destination *destination,
@@ -92,8 +92,7 @@ bool fm_output_format_show(fm_output_format *format, const fm_record_batch *batc
         const fm_record_place place = {batch->source, batch->lines_before + record->line};
         fm_span json = record->bytes;
         if (!fm_encode_record(&format->encoder, &json, &format->text, error)) {
-            fm_error_locate(error, place.source, place.line);
-            return false;
+            return fm_failed_at(error, place.source, place.line);
         }
         if (!format->packs->show(format->packing, json, place, error)) {
             return false;

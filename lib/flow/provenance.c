@@ -42,7 +42,7 @@ static bool add_key(fm_buffer *out, const fm_json *record, const char *option, c
     fm_json_add_key(out, name);
     return fm_json_member(record, fm_span_of(name)) == NULL ||
            fm_fail(error, "this record has a member '%s' already; give %s another name",
-                   FM_SHOW(fm_span_of(name)), option);
+                   FM_SHOW_TEXT(name), option);
 }
 
 static bool add_source(fm_buffer *out, const char *source, fm_error *error)
@@ -108,8 +108,7 @@ static bool take(fm_chain_step *step, fm_record_batch *batch, fm_error *error)
         self->file = batch->source;
         uint64_t line = 0;
         fm_result_take(&batch->results, &line, sizeof line);
-        fm_buffer_clear(out);
-        fm_buffer_add_span(out, fm_result_take_span(&batch->results));
+        fm_buffer_set(out, fm_result_take_span(&batch->results));
         fm_add_unsigned(out, self->count++);
         step->out->place = (fm_record_place){batch->source, batch->lines_before + line};
         ok = end_record(out, step->out, error);

@@ -76,8 +76,7 @@ static bool check_last_line(fm_reader *reader, fm_error *error)
     const fm_block *block = reader->block;
     if (block->end > block->first) {
         const fm_record *last = &block->portion.records[block->end - 1];
-        fm_buffer_clear(&reader->last_line);
-        fm_buffer_add_span(&reader->last_line, fm_span_trim(last->bytes));
+        fm_buffer_set(&reader->last_line, fm_span_trim(last->bytes));
         reader->last_line_number = block->lines_before + last->line;
     }
     if (!block->ends_file || reader->last_line.failed) {

@@ -143,9 +143,9 @@ static bool start_stand(worker *self, size_t number, fm_error *error)
                                                            &self->at, FM_SIDE_TEXT, number);
     }
     const fm_record_work *work = station->work;
-    here->state = calloc(1, work->state_size + 1);
+    here->state = fm_allocate(1, work->state_size, error);
     if (here->state == NULL) {
-        return fm_fail_memory(error);
+        return false;
     }
     here->work = work;
     return work->start == NULL || work->start(work->context, here->state, error);

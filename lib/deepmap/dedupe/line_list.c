@@ -53,12 +53,9 @@ static bool add_line(const line_search *self, fm_span text, fm_listed_line line,
         list->head.spares_text = true;
         return true;
     }
-    if (!FM_RESERVE(list->items, list->capacity, (size_t)list->head.count + 1)) {
-        return fm_fail_memory(error);
-    }
-    list->items[list->head.count++] = line;
     fm_fingerprint print = {0};
-    const bool ok = !self->hashes || fm_identify_text(self->identity, text, &print, error);
+    const bool ok = FM_APPEND(list->items, list->head.count, list->capacity, error, line) &&
+                    (!self->hashes || fm_identify_text(self->identity, text, &print, error));
     fm_buffer_add(&list->prints, &print, self->hashes ? sizeof print : 0);
     return ok;
 }

@@ -201,10 +201,10 @@ static bool send_match(void *context, uint64_t record, uint64_t earlier, fm_erro
 static bool match_range(fm_stage_run *run, fm_exchange_writer *next, fm_error *error)
 {
     const fm_deepmap_options *options = ((const fm_dedupe_job *)run->job->context)->options;
-    matching self = {.paths = calloc(options->at.count + 1, sizeof *self.paths),
+    matching self = {.paths = fm_allocate(options->at.count, sizeof *self.paths, error),
                      .path_count = options->at.count};
     bool ok =
-        (self.paths != NULL || fm_fail_memory(error)) &&
+        self.paths != NULL &&
         fm_sightings_open(&self.sightings, options->memory / 4 * 3, options->scratch_folder,
                           error) &&
         fm_stage_receive(run, run->task.task, (fm_exchange_receiver){receive_print, &self}, error);
@@ -212,7 +212,7 @@ static bool match_range(fm_stage_run *run, fm_exchange_writer *next, fm_error *e
         ok =
             self.paths[i] != PATH_MISSED ||
             fm_fail(error, "--at %s matches nothing in any record; 'deepmap shape' lists the paths",
-                    FM_SHOW(fm_span_of(options->at.items[i])));
+                    FM_SHOW_TEXT(options->at.items[i]));
     }
     ok = ok && fm_match_sightings(&self.sightings, (fm_match_taker){send_match, next, true}, error);
     fm_sightings_close(&self.sightings);
@@ -263,8 +263,8 @@ static bool load_verdicts(share_pass *pass, const fm_deepmap_options *options, f
     const uint64_t task = run->task.task;
     const bool by_lines = ((const fm_dedupe_job *)run->job->context)->settings->lines;
     uint64_t records = 0;
-    pass->firsts = calloc(task + 1, sizeof *pass->firsts);
-    bool ok = pass->firsts != NULL || fm_fail_memory(error);
+    pass->firsts = fm_allocate(task + 1, sizeof *pass->firsts, error);
+    bool ok = pass->firsts != NULL;
     for (uint64_t i = 0; ok && options->report != NULL && i < task; i++) {
         ok = fm_stage_records_of(run, i, &records, error);
         pass->firsts[i + 1] = pass->firsts[i] + records;

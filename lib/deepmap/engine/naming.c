@@ -27,7 +27,7 @@ bool fm_check_result_name(const fm_deepmap_options *options, fm_error *error)
     }
     if (name[0] == '\0' || name[0] == '.') {
         return fm_fail_usage(error, "%s needs a key, such as ids, not the path '%s'",
-                             option_of(options), FM_SHOW(fm_span_of(name)));
+                             option_of(options), FM_SHOW_TEXT(name));
     }
     return fm_check_argument(option_of(options), name, error);
 }

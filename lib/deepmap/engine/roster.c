@@ -8,10 +8,7 @@ bool fm_roster_add(fm_roster *roster, fm_span key, fm_appearance appearance, siz
                    fm_error *error)
 {
     const size_t known = roster->table.count;
-    if (!FM_RESERVE(roster->items, roster->capacity, (known + 1) * roster->item_size)) {
-        return fm_fail_memory(error);
-    }
-    if (!fm_table_add(&roster->table, key, number, error)) {
+    if (!FM_MAKE_ROOM(roster->items, roster->capacity, (known + 1) * roster->item_size, error) || !fm_table_add(&roster->table, key, number, error)) {
         return false;
     }
     fm_appearance *first = fm_roster_item(roster, *number);
@@ -26,10 +23,8 @@ bool fm_roster_add(fm_roster *roster, fm_span key, fm_appearance appearance, siz
 
 int fm_compare_appearances(const fm_appearance *a, const fm_appearance *b)
 {
-    if (a->position != b->position) {
-        return a->position < b->position ? -1 : 1;
-    }
-    return (a->turn > b->turn) - (a->turn < b->turn);
+    return a->position != b->position ? FM_COMPARE(a->position, b->position)
+                                      : FM_COMPARE(a->turn, b->turn);
 }
 
 typedef struct {
@@ -47,9 +42,8 @@ static int compare_numbered(const void *a, const void *b, void *context)
 size_t *fm_roster_sort(const fm_roster *roster, int (*compare)(const void *, const void *),
                        fm_error *error)
 {
-    size_t *order = calloc(roster->table.count + 1, sizeof *order);
+    size_t *order = fm_allocate(roster->table.count, sizeof *order, error);
     if (order == NULL) {
-        (void)fm_fail_memory(error);
         return NULL;
     }
     for (size_t i = 0; i < roster->table.count; i++) {

@@ -123,8 +123,7 @@ static bool finish(fm_chain_step *step, fm_error *error)
     }
     for (size_t i = 0; !lead->options->reads_share && i < lead->selector_count; i++) {
         if (!fm_field_check_used(&lead->selectors[i], "--at", error)) {
-            fm_error_locate(error, step->first.source, step->first.line);
-            return false;
+            return fm_failed_at(error, step->first.source, step->first.line);
         }
     }
     const bool ok = call(lead->verb->finish, lead, error);
