@@ -232,6 +232,21 @@ static inline const char *fm_skip_digits(const char *at, const char *end)
     return at;
 }
 
+/* The first byte from `at` that is not ASCII, or `end`. */
+static inline const char *fm_skip_ascii(const char *at, const char *end)
+{
+    for (; end - at >= FM_VECTOR_SIZE; at += FM_VECTOR_SIZE) {
+        const uint32_t bits = fm_vector_bits(fm_vector_below(fm_vector_load(at), 0));
+        if (bits != 0) {
+            return at + __builtin_ctz(bits);
+        }
+    }
+    while (at < end && (signed char)*at >= 0) {
+        at++;
+    }
+    return at;
+}
+
 /* The first byte from `at` that is `one`, `other`, a control character or not ASCII; else `end`. */
 static inline const char *fm_skip_plain(const char *at, const char *end, char one, char other)
 {

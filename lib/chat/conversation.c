@@ -67,8 +67,8 @@ bool fm_chat_wrap(const fm_chat_reader *read, const char *type, fm_jinja_value *
 {
     fm_jinja_member *members = fm_chat_allocate(read, 2, sizeof *members);
     if (members != NULL) {
-        members[0] = (fm_jinja_member){word("type"), word(type)};
-        members[1] = (fm_jinja_member){word(type), *value};
+        members[0] = (fm_jinja_member){fm_jinja_literal("type"), fm_jinja_literal(type)};
+        members[1] = (fm_jinja_member){fm_jinja_literal(type), *value};
         *value = fm_jinja_dict(members, 2);
     }
     return members != NULL;
@@ -78,7 +78,7 @@ bool fm_chat_wrap(const fm_chat_reader *read, const char *type, fm_jinja_value *
 static bool read_setting(const fm_chat_reader *read, const fm_json *record, const char *key,
                          fm_jinja_kind kind, fm_jinja_value *value)
 {
-    const fm_json *node = given(record, key);
+    const fm_json *node = fm_json_get_given(record, key);
     if (node == NULL || (node->type == FM_JSON_STRING && node->size == 2)) {
         return true;
     }
@@ -136,9 +136,9 @@ static bool read_variables(const fm_chat_reader *read, const fm_json *record)
         chat->template =
             has_tools && model->with_tools.jinja != NULL ? &model->with_tools : &model->plain;
     }
-    chat->variables[count] = (fm_jinja_member){word("tools"), tools};
-    chat->variables[count + 1].key = word("messages");
-    chat->variables[count + 2].key = word("add_generation_prompt");
+    chat->variables[count] = (fm_jinja_member){fm_jinja_literal("tools"), tools};
+    chat->variables[count + 1].key = fm_jinja_literal("messages");
+    chat->variables[count + 2].key = fm_jinja_literal("add_generation_prompt");
     return !has_tools || !chat->template->forms.wraps_tools ||
            wrap_tools(read, &chat->variables[count].value);
 }

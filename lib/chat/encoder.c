@@ -1,6 +1,8 @@
 /* From a chat to its examples: which turns are trained on, their ids, and the limit on length. */
 #include "chat/turns.h"
 
+#include "text/utf8.h"
+
 #include <stdlib.h>
 
 struct fm_chat_encoder {
@@ -21,8 +23,9 @@ struct fm_chat_encoder {
 
 fm_chat_encoder *fm_chat_encoder_open(const fm_chat_model *model)
 {
-    const fm_token_encoding encoding = {
-        .bare = true, .special_tokens = true, .guarded = {model->guarded, model->guarded_count}};
+    const fm_token_encoding encoding = {.bare = true,
+                                        .special_tokens = true,
+                                        .guarded = {model->guarded.items, model->guarded.count}};
     fm_chat_encoder *encoder = calloc(1, sizeof *encoder);
     if (encoder == NULL ||
         (encoder->tokens = fm_token_encoder_open(model->tokenizer, &encoding)) == NULL) {
@@ -138,8 +141,8 @@ static bool encode(fm_chat_encoder *encoder, size_t *places, size_t count, fm_ch
             (fm_byte_range){whole->runs[i].start, whole->runs[i].end};
         marks.plain_count += whole->runs[i].start < whole->runs[i].end;
     }
-    return fm_token_encode_marked(encoder->tokens, whole->text, &marks, &example->ids,
-                                  &example->findings, error);
+    return fm_token_encode(encoder->tokens, &whole->text, &marks, &example->ids, &example->findings,
+                           error);
 }
 
 /* Turns the edges into ids, and checks that each stop token has become its own id. */
@@ -186,10 +189,7 @@ static bool cut_text(fm_chat_encoder *encoder, fm_chat_example *example, fm_erro
     fm_chat_example trial;
     for (size_t low = 0, high = example->text.size; low < high;) {
         const size_t middle = (low + high) / 2;
-        size_t place = middle;
-        while (place > 0 && (example->text.data[place] & 0xc0) == 0x80) {
-            place--;
-        }
+        size_t place = fm_utf8_start(example->text, middle);
         if (!encode(encoder, &place, 1, &trial, error)) {
             return false;
         }

@@ -64,15 +64,15 @@ static void set(draft *dict, const char *key, fm_jinja_value value)
         }
     }
     if (!is_set) {
-        dict->members[count++] = (fm_jinja_member){word(key), value};
+        dict->members[count++] = (fm_jinja_member){fm_jinja_literal(key), value};
     }
     dict->count = count;
 }
 
 static const fm_json *text_of_part(const fm_json *part)
 {
-    const fm_json *type = given(part, "type");
-    const fm_json *text = part->type == FM_JSON_STRING ? part : given(part, "text");
+    const fm_json *type = fm_json_get_given(part, "type");
+    const fm_json *text = part->type == FM_JSON_STRING ? part : fm_json_get_given(part, "text");
     const bool is_text = type == NULL || (type->type == FM_JSON_STRING &&
                                           fm_json_string_is(type, fm_span_of("text")));
     return is_text && text != NULL && text->type == FM_JSON_STRING ? text : NULL;
@@ -117,8 +117,9 @@ static bool read_content(const fm_chat_reader *read, const fm_json *node, fm_cha
 {
     const bool is_list = node->type == FM_JSON_ARRAY;
     /* A tool's result may be any value. */
-    if (is_list && (role != FM_ROLE_OTHER || (node->count > 0 && given(node + 1, "type") != NULL &&
-                                              text_of_part(node + 1) != NULL))) {
+    if (is_list &&
+        (role != FM_ROLE_OTHER || (node->count > 0 && fm_json_get_given(node + 1, "type") != NULL &&
+                                   text_of_part(node + 1) != NULL))) {
         return read_parts(read, node, read->forms->joins_parts[role], content);
     }
     if (node->type != FM_JSON_STRING && role != FM_ROLE_OTHER) {
@@ -173,9 +174,10 @@ static bool read_arguments(const fm_chat_reader *read, const fm_json *node, fm_j
 static bool read_call(const fm_chat_reader *read, const fm_json *call, uint32_t other,
                       fm_jinja_value *value)
 {
-    const fm_json *function = given(call, "function") != NULL ? given(call, "function") : call;
-    const fm_json *name = given(function, "name");
-    const fm_json *arguments = given(function, "arguments");
+    const fm_json *inner = fm_json_get_given(call, "function");
+    const fm_json *function = inner != NULL ? inner : call;
+    const fm_json *name = fm_json_get_given(function, "name");
+    const fm_json *arguments = fm_json_get_given(function, "arguments");
     if (name == NULL || name->type != FM_JSON_STRING) {
         return fm_fail(read->error, "the tool call %s has no name", fm_show_value(call).text);
     }
@@ -185,13 +187,13 @@ static bool read_call(const fm_chat_reader *read, const fm_json *call, uint32_t 
         return false;
     }
     set(&dict, "name", *value);
-    *value = read->forms->needs_argument_text ? word("{}") : fm_jinja_dict(NULL, 0);
+    *value = read->forms->needs_argument_text ? fm_jinja_literal("{}") : fm_jinja_dict(NULL, 0);
     if (arguments != NULL && !read_arguments(read, arguments, value)) {
         return false;
     }
     set(&dict, "arguments", *value);
     *value = fm_jinja_dict(dict.members, dict.count);
-    if (function != call) {
+    if (inner != NULL) {
         if (!start_draft(read, call, other, (const char *[]){"function", NULL}, &dict)) {
             return false;
         }
@@ -252,7 +254,7 @@ static bool read_role(const fm_chat_reader *read, const fm_json *node, fm_chat_m
 {
     static const char *const others[] = {"human", "gpt",   "chatgpt",      "bot",
                                          "ai",    "model", "function_call"};
-    const fm_json *role = given(node, "role");
+    const fm_json *role = fm_json_get_given(node, "role");
     if (role == NULL || role->type != FM_JSON_STRING) {
         return fm_fail(read->error, "%s has no role; 'deepmap messages' converts other shapes",
                        fm_show_value(node).text);
@@ -272,7 +274,8 @@ static bool read_role(const fm_chat_reader *read, const fm_json *node, fm_chat_m
                     : fm_span_is(name, "user")    ? FM_ROLE_USER
                     : fm_span_is(name, "system") || fm_span_is(name, "developer") ? FM_ROLE_SYSTEM
                                                                                   : FM_ROLE_OTHER;
-    const fm_json *weight = message->role == FM_ROLE_ASSISTANT ? given(node, "weight") : NULL;
+    const fm_json *weight =
+        message->role == FM_ROLE_ASSISTANT ? fm_json_get_given(node, "weight") : NULL;
     const double amount = weight == NULL                    ? 1
                           : weight->type == FM_JSON_NUMBER  ? fm_json_number(weight)
                           : weight->type == FM_JSON_BOOLEAN ? fm_json_is_true(weight)
@@ -285,7 +288,7 @@ static bool read_role(const fm_chat_reader *read, const fm_json *node, fm_chat_m
 bool fm_chat_read_message(const fm_chat_reader *read, const fm_json *node, fm_jinja_value *value)
 {
     fm_chat_message *message = &read->chat->messages[read->message];
-    const fm_json *content = given(node, "content");
+    const fm_json *content = fm_json_get_given(node, "content");
     message->first_field = read->chat->field_count;
     uint32_t other = 0;
     draft dict;
@@ -296,19 +299,20 @@ bool fm_chat_read_message(const fm_chat_reader *read, const fm_json *node, fm_ji
                      &dict) ||
         (content != NULL && !read_content(read, content, message->role, value)) ||
         (message->role == FM_ROLE_ASSISTANT && !read_reasoning(read, &dict)) ||
-        !read_calls(read, given(node, "tool_calls"), other, &calls)) {
+        !read_calls(read, fm_json_get_given(node, "tool_calls"), other, &calls)) {
         return false;
     }
-    if (given(node, "function_call") != NULL || (calls.size == 0 && content == NULL)) {
-        return fm_fail(read->error, "it has %s",
-                       given(node, "function_call") == NULL
-                           ? "no content"
-                           : "a function_call; 'deepmap messages' makes tool_calls of that");
+    if (fm_json_get_given(node, "function_call") != NULL) {
+        return fm_fail(read->error,
+                       "it has a function_call; 'deepmap messages' makes tool_calls of that");
+    }
+    if (calls.size == 0 && content == NULL) {
+        return fm_fail(read->error, "it has no content");
     }
     if (calls.size > 0 && value->size == 0 && read->forms->no_content == FM_CONTENT_NULL) {
         *value = fm_jinja_none();
     } else if (content == NULL && read->forms->no_content == FM_CONTENT_EMPTY) {
-        *value = word("");
+        *value = fm_jinja_literal("");
     }
     set(&dict, "role", fm_jinja_string(message->role_name, 0));
     set(&dict, "tool_calls", calls);

@@ -157,15 +157,6 @@ static bool add_variable(loader *load, fm_jinja_value name, fm_jinja_value value
     return true;
 }
 
-bool fm_chat_guard(fm_chat_model *model, uint32_t id, fm_error *error)
-{
-    if (!FM_RESERVE(model->guarded, model->guarded_capacity, model->guarded_count + 1)) {
-        return fm_fail_memory(error);
-    }
-    model->guarded[model->guarded_count++] = id;
-    return true;
-}
-
 static bool add_stop(loader *load, fm_span text, uint32_t id)
 {
     fm_chat_model *model = load->model;
@@ -178,7 +169,7 @@ static bool add_stop(loader *load, fm_span text, uint32_t id)
         return fm_fail_memory(load->error);
     }
     model->stops[model->stop_count++] = (fm_chat_token){text, id};
-    return fm_chat_guard(model, id, load->error);
+    return fm_token_ids_add(&model->guarded, id, load->error);
 }
 
 /* Members such as "bos_token", which are a string or have one in "content". */
@@ -213,11 +204,11 @@ static bool add_declared_stops(loader *load)
     }
     const fm_jinja_value given = member(settings, "eos_token_id");
     const fm_jinja_value ids = given.kind == FM_JINJA_LIST ? given : fm_jinja_list(&given, 1);
-    fm_span text;
-    for (size_t place = 0; ok && fm_tokenizer_next_added(model->tokenizer, &place, &text, &id);) {
+    const fm_added_token *added = NULL;
+    for (size_t place = 0; (added = fm_tokenizer_added(model->tokenizer, place)) != NULL; place++) {
         for (size_t i = 0; ok && i < ids.size; i++) {
-            ok = ids.items[i].kind != FM_JINJA_INTEGER || ids.items[i].integer != id ||
-                 add_stop(load, text, id);
+            ok = ids.items[i].kind != FM_JINJA_INTEGER || ids.items[i].integer != added->id ||
+                 add_stop(load, added->content, added->id);
         }
     }
     return ok;
@@ -280,13 +271,13 @@ static bool load_model(loader *load, fm_reporter *reporter)
     const char *names_path = NULL;
     /* transformers reads the second file only beside the older kind of settings, and it wins. */
     bool ok = read_settings(load, "tokenizer_config.json", &settings, &path) &&
-              ((member(settings, "added_tokens_decoder").kind != FM_JINJA_MISSING) ||
+              (member(settings, "added_tokens_decoder").kind != FM_JINJA_MISSING ||
                read_settings(load, "special_tokens_map.json", &names, &names_path)) &&
               read_templates(load, settings, path) && add_token_names(load, settings) &&
               add_token_names(load, member(settings, "extra_special_tokens")) &&
               add_token_names(load, names) && add_stops(load) &&
-              add_variable(load, fm_jinja_string(fm_span_of("tools"), 0), fm_jinja_none()) &&
-              add_variable(load, fm_jinja_string(fm_span_of("documents"), 0), fm_jinja_none());
+              add_variable(load, fm_jinja_literal("tools"), fm_jinja_none()) &&
+              add_variable(load, fm_jinja_literal("documents"), fm_jinja_none());
     for (size_t i = 0; ok && i < options->variable_count; i++) {
         ok = add_users_variable(load, fm_span_of(options->variables[i]));
     }
@@ -328,7 +319,7 @@ void fm_chat_model_close(fm_chat_model *model)
         fm_arena_free(&model->arena);
         free(model->variables);
         free(model->stops);
-        free(model->guarded);
+        free(model->guarded.items);
         free(model);
     }
 }

@@ -61,12 +61,8 @@ struct fm_chat_model {
     fm_chat_token *stops;
     size_t stop_count;
     size_t stop_capacity;
-    uint32_t *guarded; /* added tokens that frame a turn, which data must not be able to give */
-    size_t guarded_count;
-    size_t guarded_capacity;
+    fm_token_ids guarded; /* added tokens that frame a turn, which data must not be able to give */
 };
-
-bool fm_chat_guard(fm_chat_model *model, uint32_t id, fm_error *error);
 
 /* Renders small chats to fill in the rest of the template, and guards the tokens around turns. */
 bool fm_chat_study(fm_chat_model *model, fm_chat_template *template, fm_error *error);

@@ -12,18 +12,6 @@ typedef struct {
     fm_error *error;
 } fm_chat_reader;
 
-static inline fm_jinja_value word(const char *text)
-{
-    return fm_jinja_string(fm_span_of(text), 0);
-}
-
-/* A member that is null counts as absent. */
-static inline const fm_json *given(const fm_json *object, const char *key)
-{
-    const fm_json *value = fm_json_member(object, fm_span_of(key));
-    return value == NULL || value->type == FM_JSON_NULL ? NULL : value;
-}
-
 void *fm_chat_allocate(const fm_chat_reader *read, size_t count, size_t size);
 
 bool fm_chat_add_field(const fm_chat_reader *read, fm_chat_field_kind kind, const char *member,

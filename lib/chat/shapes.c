@@ -84,8 +84,7 @@ static void add_member(fm_buffer *out, const fm_json *key, const fm_json *value)
     fm_json_add(out, value);
 }
 
-/* The value, or what it spells if it is a string. That lasts until the next call. NULL on failure.
- */
+/* The value, or what a string spells, which lasts until the next call. NULL on failure. */
 static const fm_json *parsed(const shaping *shape, const fm_json *value, const char *what)
 {
     if (value->type != FM_JSON_STRING) {

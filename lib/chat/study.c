@@ -106,8 +106,7 @@ static void study_parts(student *study)
     forms->joins_parts[FM_ROLE_OTHER] = true;
 }
 
-/* JSON text stays text only if the template gives the same for it as for the object, or needs it.
- */
+/* JSON text stays text only if the template needs it, or gives the same as for the object. */
 static void study_calls(student *study)
 {
     fm_chat_forms *forms = &study->template->forms;
@@ -135,7 +134,7 @@ static void guard_tags(student *study, fm_span text)
         uint32_t id = 0;
         if (tag.size > 0 && !fm_chat_is_reasoning_tag(tag) &&
             fm_tokenizer_find(study->model->tokenizer, tag, &id)) {
-            noted(study, fm_chat_guard(study->model, id, &study->fault));
+            noted(study, fm_token_ids_add(&study->model->guarded, id, &study->fault));
         }
     }
 }

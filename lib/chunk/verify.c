@@ -128,10 +128,7 @@ static bool end_check(verifier *self, fm_error *error)
 
 static bool parse_checksum(fm_span text, uint64_t *checksum)
 {
-    char digits[CHECKSUM_DIGITS + 1] = {0};
-    memcpy(digits, text.data, FM_MIN(text.size, (size_t)CHECKSUM_DIGITS));
-    *checksum = strtoull(digits, NULL, 16);
-    return text.size == CHECKSUM_DIGITS && strspn(digits, "0123456789abcdefABCDEF") == text.size;
+    return text.size == CHECKSUM_DIGITS && fm_take_hex(&text, CHECKSUM_DIGITS, checksum);
 }
 
 static bool read_entry(verifier *self, file_check *check, fm_error *error)

@@ -111,8 +111,7 @@ static fm_jinja_value format_now(fm_jinja_renderer *renderer, const fm_jinja_cal
         char directive[4] = {0};
         char text[64];
         memcpy(directive, format.text + i, FM_MIN(size, format.size - i));
-        if (directive[size - 1] == '\0' ||
-            strchr("aAbBcCdDeFGhHIjklmMpRSTuUVwWxXyY%", directive[size - 1]) == NULL) {
+        if (!fm_is_one_of(directive[size - 1], "aAbBcCdDeFGhHIjklmMpRSTuUVwWxXyY%")) {
             fm_jinja_stop(renderer, "'%s' in a date's format is not supported",
                           FM_SHOW(fm_span_of(directive)));
         }
@@ -149,14 +148,14 @@ static fm_jinja_value to_json(fm_jinja_renderer *renderer, const fm_jinja_call *
     const fm_jinja_value *given = call->arguments;
     fm_jinja_json_style style = {
         .indent = given[1],
-        .comma = fm_jinja_string(fm_span_of(fm_jinja_is_absent(given[1]) ? ", " : ","), 0),
-        .colon = fm_jinja_string(fm_span_of(": "), 0),
+        .comma = fm_jinja_literal(fm_jinja_is_absent(given[1]) ? ", " : ","),
+        .colon = fm_jinja_literal(": "),
         .only_ascii = fm_jinja_is_true(given[0]),
         .sorts_keys = fm_jinja_is_true(given[3]),
     };
     if (!fm_jinja_is_absent(given[1]) && given[1].kind != FM_JINJA_STRING) {
-        style.indent = fm_jinja_calculate(renderer, OPERATION_MULTIPLY,
-                                          fm_jinja_string(fm_span_of(" "), 0), given[1]);
+        style.indent =
+            fm_jinja_calculate(renderer, OPERATION_MULTIPLY, fm_jinja_literal(" "), given[1]);
     }
     if (!fm_jinja_is_absent(given[2])) {
         const fm_jinja_value pair = fm_jinja_iterate(renderer, given[2]);

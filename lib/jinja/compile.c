@@ -14,12 +14,11 @@ enum {
 
 void fm_jinja_reject(fm_jinja_parser *parser, uint32_t line, const char *format, ...)
 {
-    char text[sizeof parser->error->text];
+    *parser->error = (fm_error){.kind = FM_ERROR_FAILURE, .line = line};
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    vsnprintf(parser->error->text, sizeof parser->error->text, format, arguments);
     va_end(arguments);
-    fm_error_set(parser->error, FM_ERROR_FAILURE, NULL, line, "%s", text);
     longjmp(parser->escape, 1);
 }
 

@@ -98,11 +98,10 @@ static const char *close_of_word_tag(const lexer *lex, const char *tag, const ch
 
 static unsigned digit_value(char byte)
 {
-    const char lower = fm_ascii_lower(byte);
     if (fm_is_digit(byte)) {
         return (unsigned)(byte - '0');
     }
-    return lower >= 'a' && lower <= 'z' ? (unsigned)(lower - 'a' + 10) : 36;
+    return fm_is_letter(byte) ? (unsigned)(fm_ascii_lower(byte) - 'a' + 10) : 36;
 }
 
 /* `at` is after the backslash. Returns the end of the escape. */
@@ -199,7 +198,7 @@ static void add_number(lexer *lex)
 static int add_symbol(lexer *lex)
 {
     const char *at = lex->at;
-    if (*at == '\0' || strchr("+-*/%~[](){}<>=!.:|,", *at) == NULL) {
+    if (!fm_is_one_of(*at, "+-*/%~[](){}<>=!.:|,")) {
         fm_jinja_reject(lex->parser, line_of(lex), "a tag cannot have '%s' here",
                         FM_SHOW(fm_span_between(at, lex->end)));
     }

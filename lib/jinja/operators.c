@@ -122,7 +122,7 @@ fm_jinja_value fm_jinja_calculate(fm_jinja_renderer *renderer, fm_jinja_operatio
                                           : join(renderer, a, 1, b);
     }
     if (operation == OPERATION_MULTIPLY && can_join(a) && fm_jinja_is_whole(b)) {
-        return join(renderer, a, b.integer, fm_jinja_string(fm_span_of(""), 0));
+        return join(renderer, a, b.integer, fm_jinja_literal(""));
     }
     if (operation == OPERATION_MULTIPLY && can_join(b) && fm_jinja_is_whole(a)) {
         return fm_jinja_calculate(renderer, operation, b, a);
@@ -170,12 +170,11 @@ static size_t count_equal(fm_jinja_renderer *renderer, fm_jinja_value a, fm_jinj
 
 static bool is_equal(fm_jinja_renderer *renderer, fm_jinja_value a, fm_jinja_value b)
 {
+    fm_jinja_spend(renderer, 1);
     if (fm_jinja_is_number(a) && fm_jinja_is_number(b)) {
-        fm_jinja_spend(renderer, 1);
         return fm_jinja_is_whole(a) && fm_jinja_is_whole(b) ? a.integer == b.integer
                                                             : fm_jinja_real(a) == fm_jinja_real(b);
     }
-    fm_jinja_spend(renderer, 1);
     if (a.kind != b.kind || a.kind <= FM_JINJA_NONE) {
         return a.kind == b.kind;
     }

@@ -1,5 +1,4 @@
-/* Expressions, with Jinja's precedence: a filter binds more tightly than any operator but a sign.
- */
+/* Expressions, with Jinja's precedence: only a sign binds more tightly than a filter. */
 #include "jinja/builtins.h"
 #include "jinja/syntax.h"
 

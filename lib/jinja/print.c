@@ -104,6 +104,8 @@ static void add_number(fm_jinja_renderer *renderer, fm_jinja_value number)
     }
 }
 
+static void add_repr(fm_jinja_renderer *renderer, fm_jinja_value value);
+
 static void add_container_repr(fm_jinja_renderer *renderer, fm_jinja_value value)
 {
     const bool is_dict = value.kind == FM_JINJA_DICT;
@@ -113,16 +115,16 @@ static void add_container_repr(fm_jinja_renderer *renderer, fm_jinja_value value
     for (size_t i = 0; i < value.size; i++) {
         fm_jinja_add_text(renderer, i > 0 ? ", " : "");
         if (is_dict) {
-            fm_jinja_add_repr(renderer, value.members[i].key);
+            add_repr(renderer, value.members[i].key);
             fm_jinja_add_text(renderer, ": ");
         }
-        fm_jinja_add_repr(renderer, is_dict ? value.members[i].value : value.items[i]);
+        add_repr(renderer, is_dict ? value.members[i].value : value.items[i]);
     }
     fm_jinja_add_text(renderer, is_dict ? "}" : !is_tuple ? "]" : value.size == 1 ? ",)" : ")");
     renderer->depth--;
 }
 
-void fm_jinja_add_repr(fm_jinja_renderer *renderer, fm_jinja_value value)
+static void add_repr(fm_jinja_renderer *renderer, fm_jinja_value value)
 {
     if (value.kind <= FM_JINJA_NONE) {
         fm_jinja_add_text(renderer, value.kind == FM_JINJA_NONE ? "None" : "Undefined");
@@ -150,7 +152,7 @@ void fm_jinja_add_value(fm_jinja_renderer *renderer, fm_jinja_value value)
     if (value.kind == FM_JINJA_STRING) {
         fm_jinja_add_string(renderer, value);
     } else if (value.kind > FM_JINJA_UNDEFINED) {
-        fm_jinja_add_repr(renderer, value);
+        add_repr(renderer, value);
     }
 }
 
@@ -247,7 +249,7 @@ fm_jinja_value fm_jinja_percent(fm_jinja_renderer *renderer, fm_jinja_value patt
 {
     const fm_jinja_value list =
         arguments.kind == FM_JINJA_TUPLE ? arguments : fm_jinja_list(&arguments, 1);
-    const fm_jinja_value percent = fm_jinja_string(fm_span_of("%"), 0);
+    const fm_jinja_value percent = fm_jinja_literal("%");
     const fm_jinja_mark mark = fm_jinja_begin(renderer);
     size_t used = 0;
     size_t from = 0;
@@ -265,7 +267,7 @@ fm_jinja_value fm_jinja_percent(fm_jinja_renderer *renderer, fm_jinja_value patt
         if (letter == 's' || (letter == 'd' && argument.kind == FM_JINJA_INTEGER)) {
             fm_jinja_add_value(renderer, argument);
         } else if (letter == 'r') {
-            fm_jinja_add_repr(renderer, argument);
+            add_repr(renderer, argument);
         } else {
             fm_jinja_stop(renderer, "the format '%s' is not supported",
                           FM_SHOW(fm_jinja_span(pattern)));

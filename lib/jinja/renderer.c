@@ -13,12 +13,11 @@ enum {
 
 void fm_jinja_stop(fm_jinja_renderer *renderer, const char *format, ...)
 {
-    char text[sizeof renderer->error->text];
+    *renderer->error = (fm_error){.kind = FM_ERROR_FAILURE, .line = renderer->line};
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    vsnprintf(renderer->error->text, sizeof renderer->error->text, format, arguments);
     va_end(arguments);
-    fm_error_set(renderer->error, FM_ERROR_FAILURE, NULL, renderer->line, "%s", text);
     longjmp(renderer->escape, 1);
 }
 

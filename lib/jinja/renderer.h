@@ -12,6 +12,7 @@
 #define FM_JINJA_RENDERER_H
 
 #include "jinja/syntax.h"
+#include "text/utf8.h"
 
 enum {
     FM_JINJA_DEEPEST = 500,
@@ -138,7 +139,7 @@ static inline fm_jinja_value fm_jinja_substring(fm_jinja_value string, size_t st
 static inline fm_jinja_value fm_jinja_character(fm_jinja_value string, size_t start)
 {
     size_t end = start + 1;
-    while (end < string.size && (string.text[end] & 0xc0) == 0x80) {
+    while (end < string.size && fm_continues_character(string.text[end])) {
         end++;
     }
     return fm_jinja_substring(string, start, end);
@@ -249,9 +250,8 @@ typedef struct {
     bool sorts_keys;
 } fm_jinja_json_style;
 
-/* As Python's str, repr and json.dumps. */
+/* As Python's str and json.dumps. */
 void fm_jinja_add_value(fm_jinja_renderer *renderer, fm_jinja_value value);
-void fm_jinja_add_repr(fm_jinja_renderer *renderer, fm_jinja_value value);
 void fm_jinja_add_json(fm_jinja_renderer *renderer, fm_jinja_value value,
                        const fm_jinja_json_style *style, size_t level);
 fm_jinja_value fm_jinja_to_string(fm_jinja_renderer *renderer, fm_jinja_value value);

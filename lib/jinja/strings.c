@@ -2,6 +2,7 @@
 #include "jinja/builtins.h"
 
 #include "text/number.h"
+#include "text/recase.h"
 #include "text/utf8.h"
 
 #include <utf8proc.h>
@@ -13,11 +14,8 @@ enum {
 
 static fm_jinja_value last_character(fm_jinja_value string)
 {
-    size_t start = string.size - 1;
-    while (start > 0 && (string.text[start] & 0xc0) == 0x80) {
-        start--;
-    }
-    return fm_jinja_substring(string, start, string.size);
+    return fm_jinja_substring(string, fm_utf8_start(fm_jinja_span(string), string.size - 1),
+                              string.size);
 }
 
 /* Whether it is one of the characters of `set`, or with no set, white space. */
@@ -179,7 +177,7 @@ static fm_jinja_value partition(fm_jinja_renderer *renderer, const fm_jinja_call
     const fm_jinja_value list =
         split_at(renderer, call->self, call->arguments[0], 1, call->variant);
     fm_jinja_value *items = fm_jinja_allocate(renderer, 3, sizeof *items);
-    items[0] = items[1] = items[2] = fm_jinja_string(fm_span_of(""), 0);
+    items[0] = items[1] = items[2] = fm_jinja_literal("");
     items[call->variant == AT_END ? 2 : 0] = call->self;
     if (list.size == 2) {
         items[0] = list.items[0];
@@ -248,7 +246,7 @@ static fm_jinja_value indent(fm_jinja_renderer *renderer, const fm_jinja_call *c
     const fm_jinja_value margin =
         given[0].kind == FM_JINJA_STRING
             ? given[0]
-            : fm_jinja_calculate(renderer, OPERATION_MULTIPLY, fm_jinja_string(fm_span_of(" "), 0),
+            : fm_jinja_calculate(renderer, OPERATION_MULTIPLY, fm_jinja_literal(" "),
                                  fm_jinja_integer(fm_jinja_need_integer(renderer, given[0], 4)));
     const fm_jinja_value lines =
         lines_of(renderer, fm_jinja_need_string(renderer, call->self), false, true);
@@ -272,53 +270,29 @@ static bool starts_with_cased(fm_span text)
     return category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LT;
 }
 
-/* A few letters become two or three, as ß does in capitals. Case folding knows which. */
-static void add_in_case(fm_buffer *out, int32_t code, fm_jinja_case wanted)
-{
-    int32_t codes[4] = {code};
-    int boundary = 0;
-    const bool expands = code == 0x130 ? wanted == CASE_LOWER
-                                       : wanted != CASE_LOWER && code > 0x7f && code != 0x1e9e;
-    const utf8proc_ssize_t count =
-        expands ? utf8proc_decompose_char(code, codes, 4, UTF8PROC_CASEFOLD, &boundary) : 1;
-    codes[0] = count > 1 ? codes[0] : code;
-    for (utf8proc_ssize_t i = 0; i < count; i++) {
-        fm_utf8_add(out, (uint32_t)(wanted == CASE_UPPER            ? utf8proc_toupper(codes[i])
-                                    : wanted == CASE_LOWER || i > 0 ? utf8proc_tolower(codes[i])
-                                                                    : utf8proc_totitle(codes[i])));
-    }
-}
-
 fm_jinja_value fm_jinja_recase(fm_jinja_renderer *renderer, fm_jinja_value string,
                                fm_jinja_case wanted)
 {
     const fm_jinja_mark mark = fm_jinja_begin(renderer);
-    bool follows_letter = false;
     bool starts_word = true;
     fm_jinja_add_string(renderer, fm_jinja_substring(string, 0, 0));
     for (size_t place = 0; place < string.size;) {
         const fm_jinja_value character = fm_jinja_character(string, place);
         const fm_span text = fm_jinja_span(character);
-        place += character.size;
-        const fm_jinja_case own = wanted <= CASE_UPPER         ? wanted
-                                  : !starts_word               ? CASE_LOWER
-                                  : wanted == CASE_JINJA_TITLE ? CASE_UPPER
-                                                               : CASE_TITLE;
-        uint32_t code = 0;
-        if (fm_utf8_decode(text, &code) == 0) {
+        const fm_letter_case own = wanted == CASE_UPPER                   ? FM_CASE_UPPER
+                                   : wanted == CASE_LOWER || !starts_word ? FM_CASE_LOWER
+                                   : wanted == CASE_JINJA_TITLE           ? FM_CASE_UPPER
+                                                                          : FM_CASE_TITLE;
+        fm_buffer_clear(&renderer->scratch);
+        if (fm_add_character_in_case(&renderer->scratch, fm_jinja_span(string), place, own) == 0) {
             fm_jinja_stop(renderer, "cannot change the case of a lone surrogate");
         }
-        const bool is_final_sigma = code == 0x3a3 && own == CASE_LOWER && follows_letter &&
-                                    !starts_with_cased(fm_span_after(fm_jinja_span(string), place));
-        fm_buffer_clear(&renderer->scratch);
-        add_in_case(&renderer->scratch, is_final_sigma ? 0x3c2 : (int32_t)code, own);
         fm_jinja_add_instead(renderer, fm_buffer_span(&renderer->scratch), character);
-        follows_letter = starts_with_cased(text);
+        place += character.size;
         starts_word = wanted == CASE_TITLE
-                          ? !follows_letter
-                          : wanted == CASE_JINJA_TITLE &&
-                                (fm_jinja_space_size(text) > 0 ||
-                                 fm_span_find(fm_span_of("-({[<"), text.data[0]) != FM_NONE);
+                          ? !starts_with_cased(text)
+                          : wanted == CASE_JINJA_TITLE && (fm_jinja_space_size(text) > 0 ||
+                                                           fm_is_one_of(text.data[0], "-({[<"));
     }
     return fm_jinja_finish(renderer, mark);
 }

@@ -32,10 +32,9 @@ static fm_jinja_value number_from(const fm_json *node)
     if (fm_parse_signed(text, &integer)) {
         return fm_jinja_integer(integer);
     }
-    for (size_t i = text.data[0] == '-'; i < text.size; i++) {
-        if (!fm_is_digit(text.data[i])) {
-            return (fm_jinja_value){.kind = FM_JINJA_FLOAT, .real = fm_json_number(node)};
-        }
+    const fm_span rest = fm_span_after(text, text.data[0] == '-');
+    if (fm_leading_digits(rest).size < rest.size) {
+        return (fm_jinja_value){.kind = FM_JINJA_FLOAT, .real = fm_json_number(node)};
     }
     return (fm_jinja_value){.kind = FM_JINJA_LONG, .size = node->size, .text = node->text};
 }

@@ -77,6 +77,12 @@ static inline fm_jinja_value fm_jinja_string(fm_span text, uint32_t origin)
         .kind = FM_JINJA_STRING, .size = (uint32_t)text.size, .text = text.data, .origin = origin};
 }
 
+/* A string of the template's own. */
+static inline fm_jinja_value fm_jinja_literal(const char *text)
+{
+    return fm_jinja_string(fm_span_of(text), 0);
+}
+
 static inline fm_jinja_value fm_jinja_boolean(bool truth)
 {
     return (fm_jinja_value){.kind = FM_JINJA_BOOLEAN, .integer = truth};

@@ -23,36 +23,9 @@ static const struct {
     {"ƴ", "y"},  {"ƒ", "f"},  {"ǥɣ", "g"}, {"ʉ", "u"},   {"ƶʒ", "z"},  {"ʋ", "v"},  {"ȷ", "j"},
 };
 
-static size_t space_size(fm_span text)
-{
-    if ((signed char)text.data[0] >= 0) {
-        return text.data[0] == ' ' || (text.data[0] >= '\t' && text.data[0] <= '\r');
-    }
-    uint32_t code = 0;
-    const size_t size = fm_utf8_decode(text, &code);
-    const utf8proc_category_t category = utf8proc_category((utf8proc_int32_t)code);
-    const bool is_space = category == UTF8PROC_CATEGORY_ZS || category == UTF8PROC_CATEGORY_ZL ||
-                          category == UTF8PROC_CATEGORY_ZP || code == 0x85 || code == 0x200b ||
-                          code == 0xfeff;
-    return is_space ? size : 0;
-}
-
 fm_span fm_name_trim(fm_span text)
 {
-    for (size_t size = 0; text.size > 0 && (size = space_size(text)) > 0;) {
-        text = fm_span_after(text, size);
-    }
-    while (text.size > 0) {
-        size_t last = text.size - 1;
-        while (last > 0 && (text.data[last] & 0xc0) == 0x80) {
-            last--;
-        }
-        if (space_size(fm_span_after(text, last)) != text.size - last) {
-            break;
-        }
-        text.size = last;
-    }
-    return text;
+    return fm_utf8_trim(text, true);
 }
 
 static bool is_mark(int32_t code)

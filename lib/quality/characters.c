@@ -85,11 +85,6 @@ static unsigned classes_of(uint32_t code)
            (is_among(code, other_punctuation, FM_COUNT(other_punctuation)) ? 0U : FM_CLASS_WORD);
 }
 
-static bool is_continuation(char byte)
-{
-    return (byte & 0xC0) == 0x80;
-}
-
 fm_classed fm_class_wide(fm_span text)
 {
     uint32_t code = 0;
@@ -102,7 +97,8 @@ fm_classed fm_class_wide(fm_span text)
 fm_classed fm_class_last_wide(fm_span text)
 {
     size_t size = 1;
-    while (size < FM_MIN(text.size, (size_t)4) && is_continuation(text.data[text.size - size])) {
+    while (size < FM_MIN(text.size, (size_t)4) &&
+           fm_continues_character(text.data[text.size - size])) {
         size++;
     }
     const fm_classed last = fm_class_first(fm_span_after(text, text.size - size));

@@ -23,8 +23,7 @@ bool fm_hosts_add(fm_hosts *hosts, fm_span list, fm_error *error);
 
 bool fm_hosts_seal(fm_hosts *hosts, fm_error *error);
 
-/* The URL may lack its scheme. `scratch` is rewritten, and the caller checks that it did not fail.
- */
+/* The URL may lack its scheme. `scratch` is rewritten, and the caller checks it. */
 bool fm_hosts_has(const fm_hosts *hosts, fm_span url, fm_buffer *scratch);
 
 /* Whether several words stand where a URL has its host. One damaged URL is not enough for that. */

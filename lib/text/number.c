@@ -1,5 +1,6 @@
 #include "text/number.h"
 
+#include "text/binary_float.h"
 #include "text/decimal.h"
 #include "text/letter_case.h"
 
@@ -30,6 +31,18 @@ bool fm_parse_unsigned(fm_span text, uint64_t *value)
         }
     }
     return text.size > 0;
+}
+
+bool fm_take_hex(fm_span *rest, size_t count, uint64_t *value)
+{
+    char digits[2 * sizeof *value + 1] = "";
+    if (rest->size < count ||
+        strspn(memcpy(digits, rest->data, count), "0123456789abcdefABCDEF") < count) {
+        return false;
+    }
+    *value = strtoull(digits, NULL, 16);
+    *rest = fm_span_after(*rest, count);
+    return true;
 }
 
 bool fm_parse_signed(fm_span text, int64_t *value)
@@ -122,8 +135,7 @@ bool fm_parse_size(fm_span text, uint64_t *value)
     return bytes <= UINT64_MAX;
 }
 
-/* The eight digits of a number below 10^8, the first in the lowest byte, by three multiplications.
- */
+/* The eight digits of a number below 10^8, the first in the lowest byte. */
 static uint64_t spread_digits(uint64_t value)
 {
     const uint64_t fours = value / 10000 | value % 10000 << 32;
@@ -203,70 +215,20 @@ void fm_add_signed(fm_buffer *buffer, int64_t value)
     fm_add_unsigned(buffer, value < 0 ? 0 - (uint64_t)value : (uint64_t)value);
 }
 
-/* Adds `digits` over ten to the `places`, without the zeros that would end it. */
-static void add_decimal(fm_buffer *buffer, uint64_t digits, unsigned places)
-{
-    char text[32];
-    size_t at = sizeof text;
-    for (; places > 0 && digits % 10 == 0; places--) {
-        digits /= 10;
-    }
-    for (unsigned written = 0; digits > 0 || written <= places; written++, digits /= 10) {
-        if (written == places && places > 0) {
-            text[--at] = '.';
-        }
-        text[--at] = (char)('0' + digits % 10);
-    }
-    fm_buffer_add(buffer, text + at, sizeof text - at);
-}
-
-/*
- * What trying %.15g, %.16g and %.17g would give, without printf's cost. From 1e-4 to
- * 1e15 they use no exponent, and 128 bits hold the value times a power of ten exactly.
- */
-static bool add_in_integers(fm_buffer *buffer, double value)
-{
-    if (fabs(value) < 1e-4 || fabs(value) >= 1e15) {
-        return false;
-    }
-    int exponent = 0;
-    const uint64_t mantissa = (uint64_t)(frexp(fabs(value), &exponent) * 0x1p53);
-    const int shift = 53 - exponent;
-    if (mantissa == UINT64_C(1) << 52) {
-        return false; /* its neighbours are not equally far */
-    }
-    const fm_uint128 one = (fm_uint128)1 << shift;
-    fm_uint128 scale = 1;
-    unsigned places = 0;
-    for (; mantissa * scale < one * UINT64_C(100000000000000); places++) {
-        scale *= 10;
-    }
-    for (;; places++, scale *= 10) {
-        const fm_uint128 exact = mantissa * scale;
-        const fm_uint128 digits = (exact + one / 2 - 1 + (exact >> shift & 1)) >> shift;
-        const fm_uint128 miss = digits * one > exact ? digits * one - exact : exact - digits * one;
-        if (2 * miss < scale + (mantissa % 2 == 0)) {
-            fm_buffer_add(buffer, "-", value < 0);
-            add_decimal(buffer, (uint64_t)digits, places);
-            return true;
-        }
-    }
-}
-
 void fm_add_double(fm_buffer *buffer, double value)
 {
-    if (!isfinite(value)) {
-        fm_buffer_add_text(buffer, isnan(value) ? "NaN" : value < 0 ? "-Infinity" : "Infinity");
-        return;
-    }
-    if (value != 0 && fabs(value) < 1e15 && value == (double)(int64_t)value) {
+    const double size = fabs(value);
+    char text[FM_FLOAT_ROOM];
+    if (size > 0 && size < 1e15 && value == (double)(int64_t)value) {
         fm_add_signed(buffer, (int64_t)value);
         return;
     }
-    if (add_in_integers(buffer, value)) {
+    /* Here printf would use no exponent, and the loop below would find the shortest digits. */
+    if ((size >= 1e-4 && size < 1e15) || !isfinite(value)) {
+        const char *end = fm_float_write(text, fm_float_narrow(value, sizeof value), sizeof value);
+        fm_buffer_add_span(buffer, fm_span_between(text, end));
         return;
     }
-    char text[32];
     for (int digits = 15; digits <= 17; digits++) {
         double again = 0;
         snprintf(text, sizeof text, "%.*g", digits, value);

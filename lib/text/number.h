@@ -1,6 +1,6 @@
 /*
- * Numbers to and from text, always in decimal and never by the locale. A parser takes the whole
- * text or returns false, also on overflow.
+ * Numbers to and from text, never by the locale. A parser takes the whole text as decimal, or
+ * returns false, also on overflow.
  */
 #ifndef FM_TEXT_NUMBER_H
 #define FM_TEXT_NUMBER_H
@@ -21,6 +21,9 @@ bool fm_parse_fixed(fm_span text, unsigned places, uint64_t *value);
 
 /* 512, 64K, 1.5G, 2GiB (powers of 1024) or 100MB (powers of 1000), in any letter case. */
 bool fm_parse_size(fm_span text, uint64_t *value);
+
+/* Takes `count` hexadecimal digits, at most 16. If they are not there, nothing is changed. */
+bool fm_take_hex(fm_span *rest, size_t count, uint64_t *value);
 
 enum {
     FM_UNSIGNED_ROOM = 20, /* what fm_write_unsigned may touch, however small the value */

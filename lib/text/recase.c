@@ -22,20 +22,18 @@ static char ascii_upper(char byte)
     return (char)(fm_is_lower(byte) ? byte - 'a' + 'A' : byte);
 }
 
-/* Converts the ASCII at the start of the text, and the bytes that are no character. */
+/* Converts the ASCII at the start of the text, and returns its size. */
 static inline size_t add_ascii(fm_buffer *out, fm_span text, bool upper)
 {
     char *room = fm_buffer_reserve(out, text.size);
     if (room == NULL) {
         return text.size;
     }
+    const char first = upper ? 'a' : 'A'; /* of the letters that change */
     size_t size = 0;
-    for (uint32_t code = 0; size < text.size; size++) {
-        const char byte = text.data[size];
-        if ((signed char)byte < 0 && fm_utf8_decode(fm_span_after(text, size), &code) > 0) {
-            break;
-        }
-        room[size] = (char)(upper ? ascii_upper(byte) : fm_ascii_lower(byte));
+    for (; size < text.size && (signed char)text.data[size] >= 0; size++) {
+        const bool changes = (uint8_t)(text.data[size] - first) <= 'z' - 'a';
+        room[size] = (char)(text.data[size] ^ changes * ('a' - 'A'));
     }
     out->size += size;
     return size;
@@ -55,7 +53,7 @@ static bool meets_letter(fm_span text, size_t at, int direction)
 {
     for (at += (size_t)direction; at < text.size; at += (size_t)direction) {
         uint32_t code = 0;
-        if ((text.data[at] & 0xc0) == 0x80) {
+        if (fm_continues_character(text.data[at])) {
             continue;
         }
         if (fm_utf8_decode(fm_span_after(text, at), &code) == 0) {
@@ -81,44 +79,62 @@ static void add_lower_character(fm_buffer *out, fm_span text, size_t at, uint32_
 }
 
 /* utf8proc has no capitals of several letters, but those are the capitals of the case folding. */
-static void add_upper_character(fm_buffer *out, uint32_t code)
+static void add_by_folding(fm_buffer *out, int32_t code, fm_letter_case wanted)
 {
     int32_t letters[LONGEST_FOLD];
-    int boundary = 0;
     utf8proc_ssize_t count =
-        utf8proc_decompose_char((int32_t)code, letters, LONGEST_FOLD, UTF8PROC_CASEFOLD, &boundary);
-    if (count < 2 || utf8proc_category((int32_t)code) == UTF8PROC_CATEGORY_LU) {
-        letters[0] = (int32_t)code;
+        utf8proc_decompose_char(code, letters, LONGEST_FOLD, UTF8PROC_CASEFOLD, NULL);
+    if (wanted != FM_CASE_FOLDED &&
+        (count < 2 || utf8proc_category(code) == UTF8PROC_CATEGORY_LU)) {
+        letters[0] = code;
         count = 1;
     }
     for (utf8proc_ssize_t i = 0; i < count; i++) {
-        fm_utf8_add(out, (uint32_t)utf8proc_toupper(letters[i]));
+        fm_utf8_add(out,
+                    (uint32_t)(wanted == FM_CASE_UPPER             ? utf8proc_toupper(letters[i])
+                               : wanted == FM_CASE_TITLE && i == 0 ? utf8proc_totitle(letters[i])
+                                                                   : letters[i]));
     }
 }
 
-static inline void add_cased(fm_buffer *out, fm_span text, bool upper)
+size_t fm_add_character_in_case(fm_buffer *out, fm_span text, size_t at, fm_letter_case wanted)
 {
-    for (size_t at = add_ascii(out, text, upper); at < text.size;) {
-        uint32_t code = 0;
-        const size_t size = fm_utf8_decode(fm_span_after(text, at), &code);
-        if (upper) {
-            add_upper_character(out, code);
-        } else {
-            add_lower_character(out, text, at, code);
+    uint32_t code = 0;
+    const size_t size = fm_utf8_decode(fm_span_after(text, at), &code);
+    if (size > 0 && wanted == FM_CASE_LOWER) {
+        add_lower_character(out, text, at, code);
+    } else if (size > 0) {
+        add_by_folding(out, (int32_t)code, wanted);
+    }
+    return size;
+}
+
+static inline void add_cased(fm_buffer *out, fm_span text, fm_letter_case wanted)
+{
+    for (size_t at = 0; at < text.size;) {
+        const size_t size = (signed char)text.data[at] >= 0
+                                ? add_ascii(out, fm_span_after(text, at), wanted == FM_CASE_UPPER)
+                                : fm_add_character_in_case(out, text, at, wanted);
+        if (size == 0) {
+            fm_buffer_add_byte(out, text.data[at++]);
         }
         at += size;
-        at += add_ascii(out, fm_span_after(text, at), upper);
     }
 }
 
 void fm_add_lower(fm_buffer *out, fm_span text)
 {
-    add_cased(out, text, false);
+    add_cased(out, text, FM_CASE_LOWER);
 }
 
 void fm_add_upper(fm_buffer *out, fm_span text)
 {
-    add_cased(out, text, true);
+    add_cased(out, text, FM_CASE_UPPER);
+}
+
+void fm_add_folded(fm_buffer *out, fm_span text)
+{
+    add_cased(out, text, FM_CASE_FOLDED);
 }
 
 /* JavaScript's dot matches all but LF, CR and the line and paragraph separators. */
@@ -168,7 +184,7 @@ void fm_add_camel(fm_buffer *out, fm_span text)
             at++;
         }
         text = fm_span_after(text, at);
-        if (text.size > 0 && (is_upper(ascii_upper(text.data[0])) || fm_is_digit(text.data[0]))) {
+        if (text.size > 0 && (fm_is_letter(text.data[0]) || fm_is_digit(text.data[0]))) {
             fm_buffer_add_byte(out, ascii_upper(text.data[0]));
             text = fm_span_after(text, 1);
         } else if (text.size > 0) {

@@ -1,6 +1,5 @@
 #include "text/template.h"
 
-#include "text/letter_case.h"
 #include "text/number.h"
 
 #include <inttypes.h>
@@ -57,9 +56,7 @@ static void add_encoded(fm_buffer *name, fm_span value)
 {
     for (size_t i = 0; i < value.size; i++) {
         const char byte = value.data[i];
-        const char lower = fm_ascii_lower(byte);
-        if ((lower >= 'a' && lower <= 'z') || fm_is_digit(byte) || byte == '-' || byte == '_' ||
-            byte == '~' || (byte == '.' && i > 0)) {
+        if (fm_is_letter(byte) || fm_is_digit(byte) || fm_is_one_of(byte, i > 0 ? "-_~." : "-_~")) {
             fm_buffer_add_byte(name, byte);
         } else {
             fm_buffer_add_format(name, "%%%02X", (uint8_t)byte);

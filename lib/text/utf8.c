@@ -36,25 +36,38 @@ size_t fm_utf8_length(fm_span text)
         length -= (size_t)((word >> 7 & ~word >> 6 & each) * each >> 56);
     }
     for (; at < text.size; at++) {
-        length -= (text.data[at] & 0xc0) == 0x80;
+        length -= fm_continues_character(text.data[at]);
     }
     return length;
 }
 
-static const char *skip_ascii(const char *at, const char *end)
+/* The size of the character that starts the text if it is to be trimmed, else 0. */
+static inline size_t space_size(fm_span text, bool zero_width_too)
 {
-    for (; end - at >= FM_VECTOR_SIZE; at += FM_VECTOR_SIZE) {
-        const fm_vector bytes = fm_vector_load(at);
-        const uint32_t wide =
-            fm_vector_bits(fm_vector_unusual(bytes)) & ~fm_vector_bits(fm_vector_control(bytes));
-        if (wide != 0) {
-            return at + __builtin_ctz(wide);
+    uint32_t code = (uint8_t)text.data[0];
+    if (code < 0x80) {
+        return code == ' ' || (code >= '\t' && code <= '\r');
+    }
+    const size_t size = fm_utf8_decode(text, &code);
+    const utf8proc_category_t kind = utf8proc_category((utf8proc_int32_t)code);
+    const bool is_space = (kind >= UTF8PROC_CATEGORY_ZS && kind <= UTF8PROC_CATEGORY_ZP) ||
+                          code == 0x85 || code == 0xfeff || (code == 0x200b && zero_width_too);
+    return is_space ? size : 0;
+}
+
+fm_span fm_utf8_trim(fm_span text, bool zero_width_too)
+{
+    for (size_t size = 0; text.size > 0 && (size = space_size(text, zero_width_too)) > 0;) {
+        text = fm_span_after(text, size);
+    }
+    while (text.size > 0) {
+        const fm_span last = fm_span_after(text, fm_utf8_start(text, text.size - 1));
+        if (space_size(last, zero_width_too) != last.size) {
+            break;
         }
+        text.size -= last.size;
     }
-    while (at < end && (signed char)*at >= 0) {
-        at++;
-    }
-    return at;
+    return text;
 }
 
 size_t fm_utf8_valid_size(fm_span text)
@@ -64,7 +77,7 @@ size_t fm_utf8_valid_size(fm_span text)
     }
     const char *end = text.data + text.size;
     const char *at = text.data;
-    while ((at = skip_ascii(at, end)) < end) {
+    while ((at = fm_skip_ascii(at, end)) < end) {
         do {
             uint32_t code = 0;
             const size_t size = fm_utf8_decode(fm_span_between(at, end), &code);

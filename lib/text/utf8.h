@@ -8,6 +8,20 @@
 
 #define FM_BYTE_ORDER_MARK "\xef\xbb\xbf"
 
+static inline bool fm_continues_character(char byte)
+{
+    return (byte & 0xc0) == 0x80;
+}
+
+/* Where the character starts that the byte at this place belongs to. */
+static inline size_t fm_utf8_start(fm_span text, size_t place)
+{
+    while (place > 0 && fm_continues_character(text.data[place])) {
+        place--;
+    }
+    return place;
+}
+
 size_t fm_utf8_decode_any(fm_span text, uint32_t *code);
 
 /*
@@ -38,6 +52,9 @@ void fm_utf8_add(fm_buffer *buffer, uint32_t code);
 
 /* How many characters start in the text. */
 size_t fm_utf8_length(fm_span text);
+
+/* Without Unicode's white space and U+FEFF at either end, and perhaps the zero-width space. */
+fm_span fm_utf8_trim(fm_span text, bool zero_width_too);
 
 /* How many bytes at the start are valid. */
 size_t fm_utf8_valid_size(fm_span text);

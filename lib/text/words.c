@@ -1,5 +1,6 @@
 #include "text/words.h"
 
+#include "base/binary.h"
 #include "text/utf8.h"
 
 #include <endian.h>
@@ -238,15 +239,12 @@ static inline uint64_t bytes_between(uint64_t ascii, uint64_t low, uint64_t high
     return (ascii + (0x80 - low) * EACH_BYTE) & ~(ascii + (0x7F - high) * EACH_BYTE) & TOP_BITS;
 }
 
-/* A bit for each letter or digit of a stretch. `size` is cut at the first byte that is not ASCII.
- */
+/* A bit for each letter or digit. `size` is cut at the first byte that is not ASCII. */
 static inline uint64_t find_letters(const char *bytes, size_t *size)
 {
     uint64_t letters = 0;
     for (size_t at = 0; at < *size; at += sizeof letters) {
-        uint64_t eight = 0;
-        memcpy(&eight, bytes + at, sizeof eight);
-        eight = le64toh(eight);
+        const uint64_t eight = fm_load64(bytes + at);
         const uint64_t ascii = eight & ~TOP_BITS;
         const uint64_t tops =
             bytes_between(ascii | LOWER_CASE, 'a', 'z') | bytes_between(ascii, '0', '9');

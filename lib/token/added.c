@@ -76,13 +76,11 @@ static bool build_finder(fm_added_finder *finder, fm_token_file *file, const fm_
         count *= 2;
     }
     finder->mask = count - 1;
-    finder->edges = fm_arena_allocate(file->arena, count * sizeof *finder->edges);
-    finder->starts = fm_arena_allocate(file->arena, FM_BYTE_COUNT * FM_BYTE_COUNT);
+    finder->edges = fm_token_allocate(file, count * sizeof *finder->edges);
+    finder->starts = fm_token_allocate(file, FM_BYTE_COUNT * FM_BYTE_COUNT);
     if (finder->edges == NULL || finder->starts == NULL) {
-        return fm_token_file_fail(file, "out of memory");
+        return false;
     }
-    memset(finder->edges, 0, count * sizeof *finder->edges);
-    memset(finder->starts, 0, FM_BYTE_COUNT * FM_BYTE_COUNT);
     for (size_t i = 0; i < added->contents.count; i++) {
         if (added->tokens[i].normalized == normalized) {
             insert(finder, texts[added->tokens[i].id], &added->tokens[i]);
@@ -95,7 +93,7 @@ static bool build_finder(fm_added_finder *finder, fm_token_file *file, const fm_
 static bool read_token(fm_added_tokens *added, fm_token_file *file, const fm_json *node,
                        const fm_token_vocabulary *vocabulary, uint32_t *next_id)
 {
-    const uint32_t stated = fm_token_id(file, fm_token_setting(node, "id"));
+    const uint32_t stated = fm_token_id(file, fm_json_get_given(node, "id"));
     fm_added_token token = {.content = fm_token_text(file, node, "content", NULL)};
     token.special = fm_token_flag(file, node, "special", false);
     token.normalized = fm_token_flag(file, node, "normalized", !token.special);
@@ -131,11 +129,9 @@ static bool name_tokens(const fm_added_tokens *added, fm_token_file *file,
         fm_span text = token->content;
         if (token->normalized) {
             file->failed = !fm_normalize(normalizer, &scratch, &text, file->error);
-            text.data = fm_arena_copy(file->arena, text);
+            text = fm_token_keep(file, text);
         }
-        if (text.data == NULL || !fm_token_vocabulary_name(vocabulary, token->id, text)) {
-            fm_token_file_fail(file, "out of memory");
-        } else if (text.size == 0) {
+        if (fm_token_vocabulary_name(vocabulary, file, token->id, text) && text.size == 0) {
             fm_token_file_refuse(file, "added token, which the normalizer erases,", token->content);
         }
     }
@@ -149,9 +145,9 @@ bool fm_added_tokens_read(fm_added_tokens *added, fm_token_file *file, const fm_
     if (list == NULL) {
         return true;
     }
-    added->tokens = fm_arena_allocate(file->arena, list->count * sizeof *added->tokens);
+    added->tokens = fm_token_allocate(file, list->count * sizeof *added->tokens);
     if (added->tokens == NULL) {
-        return fm_token_file_fail(file, "out of memory");
+        return false;
     }
     uint32_t next_id = vocabulary->first_added_id;
     FM_JSON_EACH_ELEMENT(node, list) {

@@ -8,16 +8,7 @@
 #include "base/table.h"
 #include "token/model/model.h"
 #include "token/normalizer.h"
-
-typedef struct {
-    fm_span content;
-    uint32_t id;
-    bool special;
-    bool normalized;
-    bool single_word;
-    bool strips_left;
-    bool strips_right;
-} fm_added_token;
+#include "token/tokenizer.h"
 
 /* A tree of texts, a byte to an edge. */
 typedef struct {

@@ -252,8 +252,7 @@ static void copy_entry(fm_cache_user *to, const table *old, fm_text_key key, fm_
     to->added++;
 }
 
-/* Whether the entries up to this place have so far taken at most half of their share of the table.
- */
+/* Whether the entries up to this place have taken at most half of their share of the table. */
 static bool has_room(const fm_cache_user *to, const fm_cache_entry *entry, size_t place)
 {
     const size_t share = (place + WINDOW) / 2;

@@ -1,12 +1,11 @@
 #include "token/charmap.h"
 
+#include "base/binary.h"
 #include "base/vector.h"
 #include "text/base64.h"
 #include "text/utf8.h"
 #include "token/unicode/character.h"
 #include "token/unicode/graphemes.h"
-
-#include <endian.h>
 
 enum {
     SHORT_CLUSTER = 5,
@@ -17,11 +16,7 @@ enum {
 /* Beyond the table, a unit that matches no byte. */
 static uint32_t unit_at(const fm_charmap *map, size_t place)
 {
-    uint32_t unit = UINT32_MAX;
-    if (place < map->unit_count) {
-        memcpy(&unit, map->units + place * UNIT_SIZE, sizeof unit);
-    }
-    return le32toh(unit);
+    return place < map->unit_count ? fm_load32(map->units + place * UNIT_SIZE) : UINT32_MAX;
 }
 
 static size_t offset_of(uint32_t unit)
@@ -53,16 +48,13 @@ bool fm_charmap_read(fm_charmap *map, fm_token_file *file, const fm_json *node)
     const fm_span encoded = fm_token_text(file, node, "precompiled_charsmap", NULL);
     fm_buffer_clear(&file->scratch);
     const bool decoded = fm_base64_decode(&file->scratch, encoded);
-    const size_t size = file->scratch.size;
-    map->units = fm_arena_copy(file->arena, fm_buffer_span(&file->scratch));
-    if (map->units == NULL || file->scratch.failed) {
-        return fm_token_file_fail(file, "out of memory");
-    }
+    const fm_span all = fm_token_keep(file, fm_buffer_span(&file->scratch));
     /* The trie's size in bytes comes first. */
-    map->unit_count = size / UNIT_SIZE;
+    map->units = all.data;
+    map->unit_count = all.size / UNIT_SIZE;
     const size_t count = unit_at(map, 0) / UNIT_SIZE;
     if (decoded && count > 0 && count < map->unit_count) {
-        map->texts = fm_span_after((fm_span){map->units, size}, (count + 1) * UNIT_SIZE);
+        map->texts = fm_span_after(all, (count + 1) * UNIT_SIZE);
         map->units += UNIT_SIZE;
         map->unit_count = count;
     }

@@ -1,10 +1,8 @@
 #include "token/decoding.h"
 
+#include "text/number.h"
 #include "text/utf8.h"
 #include "token/unicode/byte_level.h"
-
-#include <ctype.h>
-#include <stdlib.h>
 
 #define REPLACEMENT "\ufffd"
 
@@ -83,12 +81,12 @@ static void end_fallback_run(const turn *now)
 
 static bool byte_fallback(const turn *now)
 {
-    const char *text = now->text.data;
-    const bool is_byte = now->text.size == sizeof "<0x00>" - 1 && memcmp(text, "<0x", 3) == 0 &&
-                         isxdigit((uint8_t)text[3]) && isxdigit((uint8_t)text[4]) && text[5] == '>';
+    fm_span rest = now->text;
+    uint64_t byte = 0;
+    const bool is_byte = rest.size == sizeof "<0x00>" - 1 && fm_span_take(&rest, "<0x") &&
+                         fm_take_hex(&rest, 2, &byte) && fm_span_is(rest, ">");
     if (is_byte) {
-        const char digits[] = {text[3], text[4], '\0'};
-        fm_buffer_add_byte(&now->scratch->spare, (char)strtoul(digits, NULL, 16));
+        fm_buffer_add_byte(&now->scratch->spare, (char)byte);
     }
     if (!is_byte || now->last) {
         end_fallback_run(now);

@@ -217,20 +217,19 @@ static bool check_surrogates(fm_span text, fm_error *error)
     return true;
 }
 
-/* `marks` are for the first text. */
-static bool encode_texts(fm_token_encoder *encoder, const fm_span *texts,
-                         const fm_token_marks *marks, fm_token_list *ids,
-                         fm_token_findings *findings, fm_error *error)
+bool fm_token_encode(fm_token_encoder *encoder, const fm_span *texts, const fm_token_marks *marks,
+                     fm_token_list *ids, fm_token_findings *findings, fm_error *error)
 {
     fm_token_backlog *backlog = &encoder->words.backlog;
     fm_backlog_discard(backlog);
     fm_buffer_clear(&backlog->ids);
     backlog->dropped = 0;
-    backlog->modelling.guard.avoid = !encoder->options.special_tokens || marks->plain_count > 0;
+    encoder->marks = marks != NULL ? *marks : (fm_token_marks){0};
+    backlog->modelling.guard.avoid =
+        !encoder->options.special_tokens || encoder->marks.plain_count > 0;
     *findings = (fm_token_findings){0};
     encoder->findings = findings;
     encoder->error = error;
-    encoder->marks = *marks;
     size_t ends[2] = {0};
     for (size_t i = 0; i <= encoder->options.is_pair; i++) {
         encoder->text = texts[i];
@@ -247,29 +246,7 @@ static bool encode_texts(fm_token_encoder *encoder, const fm_span *texts,
     findings->dropped = backlog->dropped;
     const uint32_t *all = (const void *)backlog->ids.data;
     fm_token_list lists[] = {{all, ends[0]}, {all + ends[0], ends[1] - ends[0]}};
-    return fm_token_frame(&encoder->framing, lists, ids, &findings->cut) || fm_fail_memory(error);
-}
-
-bool fm_token_encode(fm_token_encoder *encoder, fm_span text, fm_token_list *ids,
-                     fm_token_findings *findings, fm_error *error)
-{
-    return fm_token_encode_marked(encoder, text, &(fm_token_marks){0}, ids, findings, error);
-}
-
-bool fm_token_encode_marked(fm_token_encoder *encoder, fm_span text, const fm_token_marks *marks,
-                            fm_token_list *ids, fm_token_findings *findings, fm_error *error)
-{
-    return encode_texts(encoder, (fm_span[2]){text}, marks, ids, findings, error);
-}
-
-bool fm_token_encode_pair(fm_token_encoder *encoder, const fm_span texts[2], fm_token_list *ids,
-                          fm_token_list *types, fm_token_findings *findings, fm_error *error)
-{
-    if (!encode_texts(encoder, texts, &(fm_token_marks){0}, ids, findings, error)) {
-        return false;
-    }
-    *types = (fm_token_list){encoder->framing.types.items, ids->count};
-    return true;
+    return fm_token_frame(&encoder->framing, lists, ids, findings) || fm_fail_memory(error);
 }
 
 fm_token_encoder *fm_token_encoder_open(const fm_tokenizer *tokenizer,

@@ -18,10 +18,9 @@ typedef struct {
     size_t first_count;
     const uint32_t *last;
     size_t last_count;
-    size_t max_length; /* of all the ids together, or 0; only the texts' are cut */
-    bool is_pair;      /* for fm_token_encode_pair, and only for that */
-    fm_token_list
-        guarded; /* added tokens that stay text in a plain range though they are not special */
+    size_t max_length;     /* of all the ids together, or 0; only the texts' are cut */
+    bool is_pair;          /* two texts are encoded together */
+    fm_token_list guarded; /* added tokens that stay text in a plain range, as special ones do */
 } fm_token_encoding;
 
 /* What was met in one text. */
@@ -31,34 +30,27 @@ typedef struct {
     bool special_at_end; /* one of them is at the start or the end, but for white space */
     uint64_t cut;        /* ids, for `max_length` */
     uint64_t dropped;    /* characters that the tokeniser has no id for */
+    fm_token_list types; /* for a pair: which text each id belongs to */
 } fm_token_findings;
 
 /* Fails if a pair or a length is asked for that this tokeniser cannot give. */
 bool fm_token_encoding_check(const fm_tokenizer *tokenizer, const fm_token_encoding *options,
                              fm_error *error);
 
-/* `options` have passed that check. The tokeniser and `guarded` must outlive it. NULL if memory
- * runs out. */
+/* With options that have passed that check; `guarded` must last. NULL if memory runs out. */
 fm_token_encoder *fm_token_encoder_open(const fm_tokenizer *tokenizer,
                                         const fm_token_encoding *options);
-
-/*
- * The text is UTF-8, but for lone surrogates (json/value.h), which fail. The ids belong to the
- * encoder, and last until it is next called.
- */
-bool fm_token_encode(fm_token_encoder *encoder, fm_span text, fm_token_list *ids,
-                     fm_token_findings *findings, fm_error *error);
-
-/* The same for two texts. `types` are as many as the ids, and say which text each belongs to. */
-bool fm_token_encode_pair(fm_token_encoder *encoder, const fm_span texts[2], fm_token_list *ids,
-                          fm_token_list *types, fm_token_findings *findings, fm_error *error);
 
 typedef struct {
     size_t start;
     size_t end;
 } fm_byte_range;
 
-/* Both lists are in rising order, and their offsets lie between characters. */
+/*
+ * For an encoder with `special_tokens` that adds no ids. Both lists are in rising order, and their
+ * offsets lie between characters. Places change no id. Each costs as much as encoding the text
+ * between it and the added token before it.
+ */
 typedef struct {
     const fm_byte_range *plain; /* a special token that overlaps one of these stays text */
     size_t plain_count;
@@ -67,11 +59,12 @@ typedef struct {
 } fm_token_marks;
 
 /*
- * The same, for an encoder with `special_tokens` that adds no ids. Places change no id. Each costs
- * as much as encoding the text between it and the added token before it.
+ * Encodes one text, or the two of a pair. They are UTF-8, but for lone surrogates (json/value.h),
+ * which fail. `marks` may be NULL. The ids and types belong to the encoder, and last until it is
+ * next called.
  */
-bool fm_token_encode_marked(fm_token_encoder *encoder, fm_span text, const fm_token_marks *marks,
-                            fm_token_list *ids, fm_token_findings *findings, fm_error *error);
+bool fm_token_encode(fm_token_encoder *encoder, const fm_span *texts, const fm_token_marks *marks,
+                     fm_token_list *ids, fm_token_findings *findings, fm_error *error);
 
 /* Harmless on NULL. */
 void fm_token_encoder_close(fm_token_encoder *encoder);

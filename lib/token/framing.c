@@ -79,7 +79,7 @@ static bool is_start_token(const fm_token_framing *framing, uint32_t id)
 }
 
 bool fm_token_frame(fm_token_framing *framing, fm_token_list texts[2], fm_token_list *ids,
-                    uint64_t *cut)
+                    fm_token_findings *findings)
 {
     const fm_layout_item *items = framing->layout.items;
     const fm_layout_item *end = items + framing->layout.count;
@@ -88,7 +88,7 @@ bool fm_token_frame(fm_token_framing *framing, fm_token_list texts[2], fm_token_
     }
     const size_t whole = texts[0].count + texts[1].count;
     cut_texts(texts, framing->room);
-    *cut += whole - texts[0].count - texts[1].count;
+    findings->cut = whole - texts[0].count - texts[1].count;
     *ids = texts[0];
     if (framing->layout.count == 1) {
         return true;
@@ -109,6 +109,7 @@ bool fm_token_frame(fm_token_framing *framing, fm_token_list texts[2], fm_token_
         count += part.count;
     }
     *ids = (fm_token_list){framing->ids.items, count};
+    findings->types = (fm_token_list){framing->types.items, framing->is_pair ? count : 0};
     return true;
 }
 

@@ -1,6 +1,5 @@
 /*
- * The ids of a text or a pair, cut to a length, with the tokeniser's and the user's ids around
- * them.
+ * The ids of a text or a pair, cut to a length, between the tokeniser's and the user's own.
  */
 #ifndef FM_TOKEN_FRAMING_H
 #define FM_TOKEN_FRAMING_H
@@ -21,12 +20,9 @@ typedef struct {
 bool fm_token_framing_start(fm_token_framing *framing, const fm_tokenizer *tokenizer,
                             const fm_token_encoding *options);
 
-/*
- * Gives the ids, which may be the text's own, and fills in `types` for a pair. Adds to `cut` how
- * many ids were cut off. False if memory runs out.
- */
+/* Gives the ids, which may be the text's own, and sets `cut` and `types`. False without memory. */
 bool fm_token_frame(fm_token_framing *framing, fm_token_list texts[2], fm_token_list *ids,
-                    uint64_t *cut);
+                    fm_token_findings *findings);
 
 void fm_token_framing_free(fm_token_framing *framing);
 

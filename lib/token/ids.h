@@ -19,10 +19,10 @@ typedef struct {
     size_t capacity;
 } fm_token_ids;
 
-static inline bool fm_token_ids_add(fm_token_ids *ids, uint32_t id)
+static inline bool fm_token_ids_add(fm_token_ids *ids, uint32_t id, fm_error *error)
 {
     if (!FM_RESERVE(ids->items, ids->capacity, ids->count + 1)) {
-        return false;
+        return fm_fail_memory(error);
     }
     ids->items[ids->count++] = id;
     return true;

@@ -9,7 +9,6 @@
 #include "base/span.h"
 
 #include <endian.h>
-#include <stdint.h>
 
 enum {
     FM_KEY_WHOLE = 15, /* the longest text that is held whole */
@@ -50,9 +49,8 @@ static inline bool fm_text_keys_equal(fm_text_key a, fm_text_key b)
 /* Use its top bits. */
 static inline uint64_t fm_text_key_hash(fm_text_key key)
 {
-    __extension__ const unsigned __int128 product =
-        (unsigned __int128)(key.low ^ UINT64_C(0x9e3779b97f4a7c15)) *
-        (key.high ^ UINT64_C(0x56e8feb86659fd93));
+    const fm_uint128 product = (fm_uint128)(key.low ^ UINT64_C(0x9e3779b97f4a7c15)) *
+                               (key.high ^ UINT64_C(0x56e8feb86659fd93));
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 

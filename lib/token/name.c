@@ -13,12 +13,15 @@ enum {
 static void list_specials(const fm_tokenizer *tokenizer, fm_spelling *spelling, fm_error *error)
 {
     size_t count = 0;
-    size_t place = 0;
-    for (fm_span special; fm_tokenizer_next_special(tokenizer, &place, &special); count++) {
-        fm_spelling_offer(spelling, special);
-        if (count < SPECIALS_SHOWN) {
-            fm_error_append(error, "%s'%s'", count == 0 ? ", whose special tokens are " : ", ",
-                            FM_SHOW(special));
+    const fm_added_token *added = NULL;
+    for (size_t i = 0; (added = fm_tokenizer_added(tokenizer, i)) != NULL; i++) {
+        if (!added->special) {
+            continue;
+        }
+        fm_spelling_offer(spelling, added->content);
+        if (count++ < SPECIALS_SHOWN) {
+            fm_error_append(error, "%s'%s'", count == 1 ? ", whose special tokens are " : ", ",
+                            FM_SHOW(added->content));
         }
     }
     if (count > SPECIALS_SHOWN) {
@@ -26,20 +29,19 @@ static void list_specials(const fm_tokenizer *tokenizer, fm_spelling *spelling, 
     }
 }
 
-/* <s> and </s> mark a document for some models. Qwen and Gemma have them too, but as HTML's tags.
- */
+/* <s> and </s> mark a document for some models, but are HTML's tags for Qwen and Gemma. */
 static bool is_mere_tag(const fm_tokenizer *tokenizer, fm_span token)
 {
     if (!fm_span_is(token, "<s>") && !fm_span_is(token, "</s>")) {
         return false;
     }
-    size_t place = 0;
     bool has_specials = false;
-    for (fm_span special; fm_tokenizer_next_special(tokenizer, &place, &special);) {
-        if (fm_span_equal(special, token)) {
+    const fm_added_token *added = NULL;
+    for (size_t i = 0; (added = fm_tokenizer_added(tokenizer, i)) != NULL; i++) {
+        if (added->special && fm_span_equal(added->content, token)) {
             return false;
         }
-        has_specials = true;
+        has_specials |= added->special;
     }
     return has_specials;
 }

@@ -254,11 +254,9 @@ bool fm_normalizer_keeps_start(const fm_normalizer *normalizer)
 {
     for (size_t i = 0; i < normalizer->count; i++) {
         const fm_normalize_step *step = &normalizer->steps[i];
-        const fm_span literal = step->pattern.literal;
         if (step->kind == FM_NORMALIZE_CHARMAP ||
             (step->kind == FM_NORMALIZE_STRIP && step->right && !step->left) ||
-            (step->kind == FM_NORMALIZE_REPLACE &&
-             (literal.size == 0 || fm_character_at(literal.data).size != literal.size))) {
+            (step->kind == FM_NORMALIZE_REPLACE && fm_utf8_length(step->pattern.literal) != 1)) {
             return false;
         }
     }

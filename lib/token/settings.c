@@ -9,12 +9,11 @@
 bool fm_token_file_fail(fm_token_file *file, const char *format, ...)
 {
     if (!file->failed) {
-        char text[sizeof file->error->text];
+        *file->error = (fm_error){.kind = FM_ERROR_FAILURE};
         va_list arguments;
         va_start(arguments, format);
-        vsnprintf(text, sizeof text, format, arguments);
+        vsnprintf(file->error->text, sizeof file->error->text, format, arguments);
         va_end(arguments);
-        fm_error_set(file->error, FM_ERROR_FAILURE, NULL, 0, "%s", text);
         file->failed = true;
     }
     return false;
@@ -28,16 +27,30 @@ bool fm_token_file_refuse(fm_token_file *file, const char *what, fm_span name)
                               what, FM_SHOW(name));
 }
 
+void *fm_token_allocate(fm_token_file *file, size_t size)
+{
+    void *room = fm_arena_allocate(file->arena, size);
+    if (room == NULL) {
+        fm_token_file_fail(file, "out of memory");
+        return NULL;
+    }
+    return memset(room, 0, size);
+}
+
+fm_span fm_token_keep(fm_token_file *file, fm_span text)
+{
+    const char *copy = fm_arena_copy(file->arena, text);
+    if (copy == NULL || file->scratch.failed) {
+        fm_token_file_fail(file, "out of memory");
+        return fm_span_of("");
+    }
+    return (fm_span){copy, text.size};
+}
+
 static bool fail_member(fm_token_file *file, const char *key, const char *wanted)
 {
     return fm_token_file_fail(file, "\"%s\" must be %s; this is not a sound tokenizer.json", key,
                               wanted);
-}
-
-const fm_json *fm_token_setting(const fm_json *object, const char *key)
-{
-    const fm_json *value = object == NULL ? NULL : fm_json_member(object, fm_span_of(key));
-    return value == NULL || value->type == FM_JSON_NULL ? NULL : value;
 }
 
 const fm_json *fm_token_setting_of(fm_token_file *file, const fm_json *object, const char *key,
@@ -45,7 +58,7 @@ const fm_json *fm_token_setting_of(fm_token_file *file, const fm_json *object, c
 {
     static const char *const names[] = {"null",     "true or false", "a number",
                                         "a string", "an array",      "an object"};
-    const fm_json *value = fm_token_setting(object, key);
+    const fm_json *value = fm_json_get_given(object, key);
     if (value == NULL || value->type != type) {
         fail_member(file, key, names[type]);
         return NULL;
@@ -55,7 +68,7 @@ const fm_json *fm_token_setting_of(fm_token_file *file, const fm_json *object, c
 
 bool fm_token_flag(fm_token_file *file, const fm_json *object, const char *key, bool otherwise)
 {
-    if (fm_token_setting(object, key) == NULL) {
+    if (fm_json_get_given(object, key) == NULL) {
         return otherwise;
     }
     const fm_json *flag = fm_token_setting_of(file, object, key, FM_JSON_BOOLEAN);
@@ -65,27 +78,18 @@ bool fm_token_flag(fm_token_file *file, const fm_json *object, const char *key, 
 fm_span fm_token_text(fm_token_file *file, const fm_json *object, const char *key,
                       const char *otherwise)
 {
-    if (otherwise != NULL && fm_token_setting(object, key) == NULL) {
+    if (otherwise != NULL && fm_json_get_given(object, key) == NULL) {
         return fm_span_of(otherwise);
     }
     const fm_json *string = fm_token_setting_of(file, object, key, FM_JSON_STRING);
-    if (string == NULL) {
-        return fm_span_of("");
-    }
-    const fm_span text = fm_json_string(string, &file->scratch);
-    const char *copy = fm_arena_copy(file->arena, text);
-    if (copy == NULL || file->scratch.failed) {
-        fm_token_file_fail(file, "out of memory");
-        return fm_span_of("");
-    }
-    return (fm_span){copy, text.size};
+    return string == NULL ? fm_span_of("")
+                          : fm_token_keep(file, fm_json_string(string, &file->scratch));
 }
 
 fm_span fm_token_letter(fm_token_file *file, const fm_json *object, const char *key)
 {
     const fm_span text = fm_token_text(file, object, key, NULL);
-    uint32_t code = 0;
-    if (text.size == 0 || fm_utf8_decode(text, &code) != text.size) {
+    if (fm_utf8_length(text) != 1) {
         fail_member(file, key, "one character");
         return fm_span_of(" ");
     }
@@ -94,7 +98,7 @@ fm_span fm_token_letter(fm_token_file *file, const fm_json *object, const char *
 
 size_t fm_token_count(fm_token_file *file, const fm_json *object, const char *key)
 {
-    const fm_json *number = fm_token_setting(object, key);
+    const fm_json *number = fm_json_get_given(object, key);
     uint64_t count = 0;
     if (number == NULL || !fm_parse_unsigned(fm_json_text(number), &count)) {
         fail_member(file, key, "a whole number");

@@ -11,8 +11,7 @@
 #include "json/value.h"
 
 enum {
-    FM_TOKEN_ID_BITS = 21,
-    FM_TOKEN_ID_LIMIT = (1 << FM_TOKEN_ID_BITS) - 1, /* every id is below this */
+    FM_TOKEN_ID_LIMIT = (1 << 21) - 1, /* every id is below this */
     FM_NO_TOKEN = FM_TOKEN_ID_LIMIT,
     FM_TOKEN_MOST_STEPS = 32, /* of a normaliser, a pre-tokeniser or a decoder */
 };
@@ -32,12 +31,14 @@ static inline bool fm_token_file_ok(const fm_token_file *file)
 /* Records a fault, unless there is one already. Always false. */
 bool fm_token_file_fail(fm_token_file *file, const char *format, ...) FM_PRINTF(2, 3);
 
-/* Fails for something valid that we cannot do exactly, such as the "pre_tokenizer"
- * "UnicodeScripts". */
+/* Fails for something valid that we cannot do exactly. */
 bool fm_token_file_refuse(fm_token_file *file, const char *what, fm_span name);
 
-/* NULL if it is missing, or if `object` is NULL or no object. */
-const fm_json *fm_token_setting(const fm_json *object, const char *key);
+/* Zeroed memory in the arena, or NULL. */
+void *fm_token_allocate(fm_token_file *file, size_t size);
+
+/* A copy in the arena, with a NUL after it. The text may lie in the scratch, which is checked. */
+fm_span fm_token_keep(fm_token_file *file, fm_span text);
 
 /* A member that must be there, with this type; else NULL. */
 const fm_json *fm_token_setting_of(fm_token_file *file, const fm_json *object, const char *key,

@@ -37,9 +37,9 @@ static bool read_layout(fm_token_layout *layout, fm_token_file *file, const fm_j
 {
     size_t counts[2] = {0};
     FM_JSON_EACH_ELEMENT(item, list) {
-        const fm_json *text = fm_token_setting(item, "Sequence");
-        const fm_json *part = text != NULL ? text : fm_token_setting(item, "SpecialToken");
-        const fm_json *stated = fm_token_setting(part, "type_id");
+        const fm_json *text = fm_json_get_given(item, "Sequence");
+        const fm_json *part = text != NULL ? text : fm_json_get_given(item, "SpecialToken");
+        const fm_json *stated = fm_json_get_given(part, "type_id");
         const uint32_t type = stated == NULL ? 0 : fm_token_id(file, stated);
         const fm_span name = fm_token_text(file, part, "id", NULL);
         const fm_json *ids = NULL;
@@ -63,7 +63,7 @@ static bool read_layout(fm_token_layout *layout, fm_token_file *file, const fm_j
 static bool read_layouts(fm_token_template *template, fm_token_file *file, const fm_json *node)
 {
     const fm_json *single = fm_token_setting_of(file, node, "single", FM_JSON_ARRAY);
-    const fm_json *pair = fm_token_setting(node, "pair");
+    const fm_json *pair = fm_json_get_given(node, "pair");
     const fm_json *specials = fm_token_setting_of(file, node, "special_tokens", FM_JSON_OBJECT);
     if (single == NULL || specials == NULL || single->count > MOST_ITEMS) {
         return fm_token_file_fail(file, "a post_processor must add fewer than %d ids", MOST_ITEMS);

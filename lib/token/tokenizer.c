@@ -13,11 +13,6 @@ enum {
     LARGEST_FILE = 512 * 1024 * 1024,
 };
 
-static bool is_one_character(fm_span text)
-{
-    return text.size > 0 && fm_character_at(text.data).size == text.size;
-}
-
 /*
  * SentencePiece's tokenisers replace every space with a mark. It is faster to leave the spaces and
  * have the model read them as the mark. Returns the mark, or an empty text if that cannot be done.
@@ -36,7 +31,7 @@ static fm_span leave_spaces(fm_tokenizer *tokenizer)
                                fm_span_is(last->pattern.literal, " ") && splits_nothing &&
                                tokenizer->added.in_normalized.edges == NULL;
     const fm_span mark = by_splitter ? split->mark : by_normalizer ? last->content : (fm_span){0};
-    if (!is_one_character(mark) || fm_span_is(mark, " ") ||
+    if (fm_utf8_length(mark) != 1 || fm_span_is(mark, " ") ||
         !fm_token_model_is_local(&tokenizer->model)) {
         return (fm_span){0};
     }
@@ -66,37 +61,22 @@ static void take_short_cuts(fm_tokenizer *tokenizer)
     fm_cuts_plan(&tokenizer->cuts, splitter, &tokenizer->model, space);
 }
 
-static bool mark_specials(fm_tokenizer *tokenizer)
-{
-    fm_token_model *model = &tokenizer->model;
-    bool *is_special = fm_arena_allocate(&tokenizer->arena, model->vocabulary.id_count);
-    if (is_special == NULL) {
-        return false;
-    }
-    memset(is_special, 0, model->vocabulary.id_count);
-    for (size_t i = 0; i < tokenizer->added.contents.count; i++) {
-        is_special[tokenizer->added.tokens[i].id] = tokenizer->added.tokens[i].special;
-    }
-    model->is_special = is_special;
-    return true;
-}
-
 static bool read_parts(fm_tokenizer *tokenizer, fm_token_file *file, const fm_json *root)
 {
-    const fm_json *model = fm_token_setting(root, "model");
+    const fm_json *model = fm_json_get_given(root, "model");
     if (model == NULL || model->type != FM_JSON_OBJECT) {
         return fm_token_file_fail(file,
                                   "this has no \"model\", so it is not a tokenizer.json; give "
                                   "that file, or the folder that holds it");
     }
-    const fm_json *added = fm_token_setting(root, "added_tokens") == NULL
+    const fm_json *added = fm_json_get_given(root, "added_tokens") == NULL
                                ? NULL
                                : fm_token_setting_of(file, root, "added_tokens", FM_JSON_ARRAY);
     if (!fm_token_model_read(&tokenizer->model, file, model) ||
-        !fm_normalizer_read(&tokenizer->normalizer, file, fm_token_setting(root, "normalizer")) ||
-        !fm_splitter_read(&tokenizer->splitter, file, fm_token_setting(root, "pre_tokenizer")) ||
+        !fm_normalizer_read(&tokenizer->normalizer, file, fm_json_get_given(root, "normalizer")) ||
+        !fm_splitter_read(&tokenizer->splitter, file, fm_json_get_given(root, "pre_tokenizer")) ||
         !fm_token_template_read(&tokenizer->template, file,
-                                fm_token_setting(root, "post_processor")) ||
+                                fm_json_get_given(root, "post_processor")) ||
         !fm_added_tokens_read(&tokenizer->added, file, added, &tokenizer->normalizer,
                               &tokenizer->model.vocabulary)) {
         return false;
@@ -106,10 +86,15 @@ static bool read_parts(fm_tokenizer *tokenizer, fm_token_file *file, const fm_js
             file, "prepend_scheme, after this Replace, Strip or Precompiled,", fm_span_of("first"));
     }
     take_short_cuts(tokenizer);
-    tokenizer->cache = fm_arena_allocate(file->arena, sizeof *tokenizer->cache);
-    if (tokenizer->cache == NULL || !mark_specials(tokenizer)) {
-        return fm_token_file_fail(file, "out of memory");
+    bool *is_special = fm_token_allocate(file, tokenizer->model.vocabulary.id_count);
+    tokenizer->cache = fm_token_allocate(file, sizeof *tokenizer->cache);
+    if (is_special == NULL || tokenizer->cache == NULL) {
+        return false;
     }
+    for (size_t i = 0; i < tokenizer->added.contents.count; i++) {
+        is_special[tokenizer->added.tokens[i].id] = tokenizer->added.tokens[i].special;
+    }
+    tokenizer->model.is_special = is_special;
     fm_token_cache_start(tokenizer->cache, tokenizer->model.vocabulary.id_count);
     return true;
 }
@@ -118,7 +103,7 @@ static void read_decoding(fm_tokenizer *tokenizer, const fm_json *root, const ch
 {
     fm_token_file file = {.arena = &tokenizer->arena, .error = &tokenizer->decoding_fault};
     tokenizer->decodes =
-        fm_token_decoding_read(&tokenizer->decoding, &file, fm_token_setting(root, "decoder"));
+        fm_token_decoding_read(&tokenizer->decoding, &file, fm_json_get_given(root, "decoder"));
     fm_error_locate(&tokenizer->decoding_fault, name, 0);
     fm_buffer_free(&file.scratch);
 }
@@ -126,11 +111,11 @@ static void read_decoding(fm_tokenizer *tokenizer, const fm_json *root, const ch
 static void report_ignored(const fm_tokenizer *tokenizer, const fm_json *root, const char *name,
                            fm_reporter *reporter)
 {
-    if (fm_token_setting(root, "truncation") != NULL) {
+    if (fm_json_get_given(root, "truncation") != NULL) {
         fm_report(reporter, FM_NOTE, name, 0,
                   "the saved truncation is ignored; to cut ids, use --max-length");
     }
-    if (fm_token_setting(root, "padding") != NULL) {
+    if (fm_json_get_given(root, "padding") != NULL) {
         fm_report(reporter, FM_NOTE, name, 0,
                   "the saved padding is ignored; to pad ids, use 'chunk --pack' with --pad");
     }
@@ -243,27 +228,9 @@ bool fm_tokenizer_adds(const fm_tokenizer *tokenizer, fm_text_end end, uint32_t 
     return false;
 }
 
-bool fm_tokenizer_next_special(const fm_tokenizer *tokenizer, size_t *place, fm_span *text)
+const fm_added_token *fm_tokenizer_added(const fm_tokenizer *tokenizer, size_t place)
 {
-    while (*place < tokenizer->added.contents.count) {
-        const fm_added_token *token = &tokenizer->added.tokens[(*place)++];
-        if (token->special) {
-            *text = token->content;
-            return true;
-        }
-    }
-    return false;
-}
-
-bool fm_tokenizer_next_added(const fm_tokenizer *tokenizer, size_t *place, fm_span *text,
-                             uint32_t *id)
-{
-    if (*place == tokenizer->added.contents.count) {
-        return false;
-    }
-    *text = tokenizer->added.tokens[*place].content;
-    *id = tokenizer->added.tokens[(*place)++].id;
-    return true;
+    return place < tokenizer->added.contents.count ? &tokenizer->added.tokens[place] : NULL;
 }
 
 void fm_tokenizer_close(fm_tokenizer *tokenizer)
@@ -272,7 +239,7 @@ void fm_tokenizer_close(fm_tokenizer *tokenizer)
         fm_table_free(&tokenizer->added.contents);
         fm_normalizer_free(&tokenizer->normalizer);
         fm_splitter_free(&tokenizer->splitter);
-        fm_token_model_free(&tokenizer->model);
+        fm_token_vocabulary_free(&tokenizer->model.vocabulary);
         fm_token_template_free(&tokenizer->template);
         fm_token_decoding_free(&tokenizer->decoding);
         fm_arena_free(&tokenizer->arena);

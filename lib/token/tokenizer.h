@@ -35,12 +35,18 @@ typedef enum {
 /* Whether the tokeniser itself puts this id at that end of every text. */
 bool fm_tokenizer_adds(const fm_tokenizer *tokenizer, fm_text_end end, uint32_t id);
 
-/* Gives each special token's text in turn, and then false. `place` starts at 0. */
-bool fm_tokenizer_next_special(const fm_tokenizer *tokenizer, size_t *place, fm_span *text);
+typedef struct {
+    fm_span content;
+    uint32_t id;
+    bool special;
+    bool normalized;
+    bool single_word;
+    bool strips_left;
+    bool strips_right;
+} fm_added_token;
 
-/* The same for all added tokens, special or not, with their ids. */
-bool fm_tokenizer_next_added(const fm_tokenizer *tokenizer, size_t *place, fm_span *text,
-                             uint32_t *id);
+/* One of the "added_tokens", counted from 0; NULL after the last. */
+const fm_added_token *fm_tokenizer_added(const fm_tokenizer *tokenizer, size_t place);
 
 /* Harmless on NULL. */
 void fm_tokenizer_close(fm_tokenizer *tokenizer);

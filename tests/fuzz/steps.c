@@ -8,6 +8,7 @@
 #include "scopegen/export/export.h"
 #include "scopegen/steps/build.h"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum {
@@ -69,9 +70,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const fm_naming_rules rules[] = {FM_RULES_RUST, FM_RULES_PYTHON, FM_RULES_KERAS};
     static const fm_proto_syntax syntaxes[] = {FM_PROTO_NONE, FM_PROTO_JSON, FM_PROTO_TEXT};
+    const int file = memfd_create("steps", 0);
+    expect(file >= 0 && write(file, data, size) == (ssize_t)size);
+    char path[32];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+    const fm_input input = {(const char *[]){path}, 1, .reporter = &(fm_reporter){0}};
     fm_script script = {.most_steps = MOST_STEPS};
     fm_error error;
-    if (fm_script_add_text(&script, (fm_span){(const char *)data, size}, "steps", &error)) {
+    if (fm_script_read(&script, &input, &error)) {
         for (size_t i = 0; i < FM_COUNT(syntaxes); i++) {
             check_build(&script, rules[(size + i) % FM_COUNT(rules)], syntaxes[i]);
         }
@@ -79,5 +85,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         expect_message(&error);
     }
     fm_script_free(&script);
+    close(file);
     return 0;
 }

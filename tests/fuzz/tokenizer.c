@@ -19,9 +19,9 @@ static bool encode_twice(const fm_tokenizer *tokenizer, fm_span text, fm_buffer 
     fm_token_list ids = {0};
     fm_token_findings findings[2];
     fm_error error;
-    const bool ok = fm_token_encode(encoder, text, &ids, &findings[0], &error);
+    const bool ok = fm_token_encode(encoder, &text, NULL, &ids, &findings[0], &error);
     fm_buffer_add(out, ids.items, ok ? ids.count * sizeof *ids.items : 0);
-    expect(ok == fm_token_encode(encoder, text, &ids, &findings[1], &error));
+    expect(ok == fm_token_encode(encoder, &text, NULL, &ids, &findings[1], &error));
     if (ok) {
         expect(fm_span_equal(fm_buffer_span(out),
                              (fm_span){(const char *)ids.items, ids.count * sizeof *ids.items}));
@@ -65,13 +65,11 @@ static void check_framing(const fm_tokenizer *tokenizer)
         expect(encoder != NULL);
         fm_token_findings findings;
         fm_token_list ids;
-        fm_token_list types;
-        if (how->is_pair && fm_token_encode_pair(encoder, texts, &ids, &types, &findings, &error)) {
-            expect(ids.count == types.count && ids.count <= how->max_length);
+        if (how->is_pair && fm_token_encode(encoder, texts, NULL, &ids, &findings, &error)) {
+            expect(ids.count == findings.types.count && ids.count <= how->max_length);
             expect(findings.cut == 0 || ids.count == how->max_length);
         }
-        if (!how->is_pair &&
-            fm_token_encode_marked(encoder, texts[0], &marks, &ids, &findings, &error)) {
+        if (!how->is_pair && fm_token_encode(encoder, texts, &marks, &ids, &findings, &error)) {
             for (size_t i = 0; i < FM_COUNT(places); i++) {
                 expect(places[i] <= ids.count);
             }

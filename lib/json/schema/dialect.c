@@ -1,6 +1,8 @@
 #include "json/schema/dialect.h"
 
-#include <stdlib.h>
+#include "text/number.h"
+
+#include <inttypes.h>
 
 #define SPACES "\\t-\\r\\p{Zs}\\x{2028}\\x{2029}\\x{feff}"
 
@@ -52,27 +54,21 @@ static size_t add_property(fm_span text, fm_buffer *out)
     return end;
 }
 
-static bool read_code_unit(fm_span text, unsigned long *unit)
+static bool read_code_unit(fm_span text, uint64_t *unit)
 {
-    char digits[5] = {0};
-    if (text.size < 6 || !fm_span_starts_with(text, "\\u")) {
-        return false;
-    }
-    memcpy(digits, text.data + 2, 4);
-    *unit = strtoul(digits, NULL, 16);
-    return strspn(digits, "0123456789abcdefABCDEF") == 4;
+    return fm_span_take(&text, "\\u") && fm_take_hex(&text, 4, unit);
 }
 
 static size_t add_character(fm_span text, fm_buffer *out)
 {
-    unsigned long high = 0;
-    unsigned long low = 0;
+    uint64_t high = 0;
+    uint64_t low = 0;
     if (!read_code_unit(text, &high)) {
         return 0;
     }
     const bool is_pair = high >> 10 == 0xd800 >> 10 &&
                          read_code_unit(fm_span_after(text, 6), &low) && low >> 10 == 0xdc00 >> 10;
-    fm_buffer_add_format(out, "\\x{%lx}",
+    fm_buffer_add_format(out, "\\x{%" PRIx64 "}",
                          is_pair ? 0x10000 + ((high & 0x3ff) << 10 | (low & 0x3ff)) : high);
     return is_pair ? 12 : 6;
 }

@@ -2,7 +2,6 @@
 
 #include "text/number.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 enum {
@@ -129,14 +128,13 @@ bool fm_schema_places_add(fm_schema_places *places, const fm_json *subschema, si
 
 static void add_without_percents(fm_buffer *out, fm_span text)
 {
-    for (size_t i = 0; i < text.size; i++) {
-        char byte = text.data[i];
-        if (byte == '%' && i + 2 < text.size && isxdigit((uint8_t)text.data[i + 1]) &&
-            isxdigit((uint8_t)text.data[i + 2])) {
-            byte = (char)strtol((char[]){text.data[i + 1], text.data[i + 2], '\0'}, NULL, 16);
-            i += 2;
+    while (text.size > 0) {
+        uint64_t byte = (uint8_t)text.data[0];
+        text = fm_span_after(text, 1);
+        if (byte == '%') {
+            fm_take_hex(&text, 2, &byte);
         }
-        fm_buffer_add_byte(out, byte);
+        fm_buffer_add_byte(out, (char)byte);
     }
 }
 

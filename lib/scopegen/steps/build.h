@@ -3,7 +3,7 @@
  *
  *     fm_script script = {0};
  *     fm_graph graph = {.namer.rules = FM_RULES_RUST, .operations.syntax = FM_PROTO_JSON};
- *     ok = fm_script_add_text(&script, text, "steps", error) &&
+ *     ok = fm_script_read(&script, &input, error) &&
  *          fm_graph_build(&graph, &script, &reporter, error) && write the graph;
  *     fm_graph_free(&graph);
  *     fm_script_free(&script);

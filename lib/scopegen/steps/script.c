@@ -103,26 +103,6 @@ bool fm_script_read(fm_script *script, const fm_input *input, fm_error *error)
     return ok && next == FM_NEXT_END;
 }
 
-bool fm_script_add_text(fm_script *script, fm_span text, const char *source, fm_error *error)
-{
-    fm_scanner scanner = {0};
-    bool ok = start_file(script, source, error);
-    uint64_t line = 1;
-    for (fm_span rest = fm_span_trim(text); ok && rest.size > 0;) {
-        line += fm_span_count(fm_span_between(text.data, rest.data), '\n');
-        text = rest;
-        ok = fm_json_scan(&scanner, rest, true, error) == FM_SCAN_DONE &&
-             add_value(script, scanner.nodes, line, error);
-        if (ok) {
-            rest = fm_span_trim(fm_span_after(rest, scanner.used));
-        } else {
-            fm_error_locate(error, source, line);
-        }
-    }
-    fm_scanner_free(&scanner);
-    return ok;
-}
-
 fm_span fm_script_step(const fm_script *script, size_t index)
 {
     const size_t start = script->entries[index].offset;

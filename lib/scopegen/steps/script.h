@@ -28,9 +28,6 @@ typedef struct {
 /* Adds the steps of all the input files. Their paths must outlive the script. */
 bool fm_script_read(fm_script *script, const fm_input *input, fm_error *error);
 
-/* Adds steps and lists of steps from memory. `source` must outlive the script. */
-bool fm_script_add_text(fm_script *script, fm_span text, const char *source, fm_error *error);
-
 /* The JSON of a top-level step. */
 fm_span fm_script_step(const fm_script *script, size_t index);
 

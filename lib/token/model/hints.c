@@ -8,12 +8,8 @@ bool fm_token_hints_make(fm_token_hints *hints, fm_token_file *file,
         size *= 2;
     }
     hints->mask = size - 1;
-    hints->items = fm_arena_allocate(file->arena, size);
-    if (hints->items == NULL) {
-        return fm_token_file_fail(file, "out of memory");
-    }
-    memset(hints->items, 0, size);
-    for (size_t i = 0; i < vocabulary->count; i++) {
+    hints->items = fm_token_allocate(file, size);
+    for (size_t i = 0; hints->items != NULL && i < vocabulary->count; i++) {
         const fm_span text = vocabulary->tokens[i].text;
         uint64_t hash = 0;
         for (size_t j = 0; j < text.size; j++) {

@@ -21,8 +21,7 @@ typedef struct {
     fm_merge_lanes lefts;
     fm_merge_lanes rights;
     uint32_t ranks[FM_BUCKET_MERGES];
-    uint32_t
-        results[FM_BUCKET_MERGES]; /* the first has FM_OVERFLOWED if the next bucket took one */
+    uint32_t results[FM_BUCKET_MERGES]; /* the first has FM_OVERFLOWED if one did not fit */
 } fm_merge_bucket;
 
 #define FM_OVERFLOWED (UINT32_C(1) << 31)

@@ -19,11 +19,11 @@ static uint32_t find(const fm_token_model *model, fm_span text)
 /* Early files name no type, and are known by their members. */
 static const char *guess_type(const fm_json *node)
 {
-    const fm_json *vocabulary = fm_token_setting(node, "vocab");
-    if (fm_token_setting(node, "merges") != NULL) {
+    const fm_json *vocabulary = fm_json_get_given(node, "vocab");
+    if (fm_json_get_given(node, "merges") != NULL) {
         return "BPE";
     }
-    if (fm_token_setting(node, "max_input_chars_per_word") != NULL) {
+    if (fm_json_get_given(node, "max_input_chars_per_word") != NULL) {
         return "WordPiece";
     }
     return vocabulary != NULL && vocabulary->type == FM_JSON_ARRAY ? "Unigram" : "WordLevel";
@@ -43,7 +43,7 @@ static void find_bytes(fm_token_model *model, fm_token_file *file, const fm_json
 static bool read_unigram(fm_token_model *model, fm_token_file *file, const fm_json *node,
                          const fm_json *vocabulary)
 {
-    const fm_json *unknown = fm_token_setting(node, "unk_id");
+    const fm_json *unknown = fm_json_get_given(node, "unk_id");
     if (unknown != NULL && (model->unknown_id = fm_token_id(file, unknown)) >= vocabulary->count) {
         return fm_token_file_fail(file, "the unk_id %u is not in \"vocab\"", model->unknown_id);
     }
@@ -53,7 +53,7 @@ static bool read_unigram(fm_token_model *model, fm_token_file *file, const fm_js
 
 static bool read_bpe(fm_token_model *model, fm_token_file *file, const fm_json *node)
 {
-    const fm_json *dropout = fm_token_setting(node, "dropout");
+    const fm_json *dropout = fm_json_get_given(node, "dropout");
     if (dropout != NULL && (dropout->type != FM_JSON_NUMBER || fm_json_number(dropout) != 0)) {
         return fm_token_file_refuse(file, "dropout", fm_json_text(dropout));
     }
@@ -88,7 +88,7 @@ bool fm_token_model_read(fm_token_model *model, fm_token_file *file, const fm_js
     if (model->kind == FM_MODEL_UNIGRAM) {
         return read_unigram(model, file, node, vocabulary);
     }
-    if (model->kind != FM_MODEL_BPE || fm_token_setting(node, "unk_token") != NULL) {
+    if (model->kind != FM_MODEL_BPE || fm_json_get_given(node, "unk_token") != NULL) {
         model->unknown = fm_token_text(file, node, "unk_token", NULL);
         model->unknown_id = find(model, model->unknown);
     }
@@ -156,7 +156,7 @@ static bool add_unknown(const fm_token_model *model, fm_token_ids *ids, fm_error
                        "\"vocab\"; mend the tokeniser",
                        FM_SHOW(model->unknown));
     }
-    return fm_token_ids_add(ids, model->unknown_id) || fm_fail_memory(error);
+    return fm_token_ids_add(ids, model->unknown_id, error);
 }
 
 static bool encode_word_piece(const fm_token_model *model, fm_token_modelling *scratch,
@@ -228,7 +228,7 @@ static bool add_characters(const fm_token_model *model, fm_token_modelling *scra
         const uint32_t id = find_character(model, text, text.data == segment.data + at);
         if (id != FM_NO_TOKEN) {
             ok = (!unknown_waits || add_unknown(model, ids, error)) &&
-                 (fm_token_ids_add(ids, id) || fm_fail_memory(error));
+                 fm_token_ids_add(ids, id, error);
             unknown_waits = false;
         } else if (can_fall_back(model, text)) {
             ok = add_bytes(model->fallback_ids, text, ids, error);
@@ -248,7 +248,7 @@ static bool add_whole(const fm_token_model *model, fm_token_modelling *scratch, 
 {
     const uint32_t id = fm_guard_id(&scratch->guard, find(model, text));
     if (id != FM_NO_TOKEN) {
-        return fm_token_ids_add(&scratch->ids, id) || fm_fail_memory(error);
+        return fm_token_ids_add(&scratch->ids, id, error);
     }
     return model->kind == FM_MODEL_UNIGRAM && model->unknown_id != FM_NO_TOKEN &&
                    can_fall_back(model, text)
@@ -276,7 +276,7 @@ static bool encode_unigram(const fm_token_model *model, fm_token_modelling *scra
         if (end > at) {
             ok = add_whole(model, scratch, (fm_span){segment.data + at, end - at}, error);
         } else {
-            ok = fm_token_ids_add(&scratch->ids, steps[at].id) || fm_fail_memory(error);
+            ok = fm_token_ids_add(&scratch->ids, steps[at].id, error);
             end += steps[at].size;
         }
     }
@@ -334,7 +334,7 @@ bool fm_token_model_encode(const fm_token_model *model, fm_token_modelling *scra
         } else if (model->kind == FM_MODEL_WORD_LEVEL) {
             ok = add_whole(model, scratch, segments[i], error);
         } else if (model->ignore_merges && whole[i] != FM_NO_TOKEN) {
-            ok = fm_token_ids_add(ids, whole[i]) || fm_fail_memory(error);
+            ok = fm_token_ids_add(ids, whole[i], error);
         } else if (model->reads_bytes) {
             ok = add_bytes(model->byte_ids, segments[i], ids, error);
         } else {
@@ -386,11 +386,6 @@ size_t fm_token_model_count_within(const fm_token_model *model, fm_token_list wh
         room -= width_of(model, whole.items[count]);
     }
     return count;
-}
-
-void fm_token_model_free(fm_token_model *model)
-{
-    fm_token_vocabulary_free(&model->vocabulary);
 }
 
 void fm_token_modelling_free(fm_token_modelling *scratch)

@@ -56,7 +56,7 @@ typedef struct {
     fm_merging merging;
 } fm_token_modelling;
 
-/* Into a zeroed model, which must be freed after a failure too. */
+/* Into a zeroed model, whose vocabulary must be freed after a failure too. */
 bool fm_token_model_read(fm_token_model *model, fm_token_file *file, const fm_json *node);
 
 /*
@@ -82,7 +82,6 @@ bool fm_token_model_encode(const fm_token_model *model, fm_token_modelling *scra
 size_t fm_token_model_count_within(const fm_token_model *model, fm_token_list whole,
                                    fm_token_list start);
 
-void fm_token_model_free(fm_token_model *model);
 void fm_token_modelling_free(fm_token_modelling *scratch);
 
 #endif

@@ -42,9 +42,9 @@ static double read_score(fm_span text)
 bool fm_unigram_read(fm_unigram *unigram, fm_token_file *file, const fm_json *list,
                      const fm_token_vocabulary *vocabulary)
 {
-    double *score = unigram->scores = fm_arena_allocate(file->arena, list->count * sizeof *score);
+    double *score = unigram->scores = fm_token_allocate(file, list->count * sizeof *score);
     if (score == NULL) {
-        return fm_token_file_fail(file, "out of memory");
+        return false;
     }
     double least = INFINITY;
     FM_JSON_EACH_ELEMENT(pair, list) {

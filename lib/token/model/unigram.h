@@ -20,8 +20,7 @@ typedef struct {
     uint32_t size; /* of that token, in bytes */
 } fm_unigram_step;
 
-/* The special tokens that the model itself could find in a text, as Unigram's and WordLevel's can.
- */
+/* The special tokens that the model itself could find in a text, as Unigram and WordLevel can. */
 typedef struct {
     const bool *is_special; /* by id */
     bool avoid;             /* act as if they were not in the vocabulary */

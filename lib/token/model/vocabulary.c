@@ -8,10 +8,11 @@ enum {
     LOOK_AHEAD = 16,
 };
 
-bool fm_token_vocabulary_name(fm_token_vocabulary *vocabulary, uint32_t id, fm_span text)
+bool fm_token_vocabulary_name(fm_token_vocabulary *vocabulary, fm_token_file *file, uint32_t id,
+                              fm_span text)
 {
     if (!FM_RESERVE(vocabulary->by_id, vocabulary->by_id_capacity, (size_t)id + 1)) {
-        return false;
+        return fm_token_file_fail(file, "out of memory");
     }
     while (vocabulary->id_count <= id) {
         vocabulary->by_id[vocabulary->id_count++] = (fm_span){0};
@@ -23,15 +24,11 @@ bool fm_token_vocabulary_name(fm_token_vocabulary *vocabulary, uint32_t id, fm_s
 static bool list_tokens(fm_vocabulary_token *tokens, fm_token_file *file, const fm_json *object)
 {
     FM_JSON_EACH_KEY(key, object) {
-        const fm_span text = fm_json_string(key, &file->scratch);
-        tokens->text = (fm_span){fm_arena_copy(file->arena, text), text.size};
+        tokens->text = fm_token_keep(file, fm_json_string(key, &file->scratch));
         tokens->id = fm_token_id(file, fm_json_value_of(key));
-        if (tokens->text.data == NULL || file->scratch.failed || file->failed) {
-            return fm_token_file_fail(file, "out of memory");
-        }
         tokens++;
     }
-    return true;
+    return fm_token_file_ok(file);
 }
 
 /* Each element is a text and its score, and its place is its id. */
@@ -49,15 +46,13 @@ static bool list_scored_tokens(fm_token_vocabulary *vocabulary, fm_token_file *f
             return fm_token_file_fail(file, "there must be fewer than %d tokens",
                                       FM_TOKEN_ID_LIMIT);
         }
-        const fm_span text = fm_json_string(pair + 1, &file->scratch);
-        const fm_span copy = {fm_arena_copy(file->arena, text), text.size};
-        vocabulary->tokens[id] = (fm_vocabulary_token){copy, id};
-        if (copy.data == NULL || file->scratch.failed ||
-            !fm_token_vocabulary_name(vocabulary, id++, copy)) {
+        const fm_span text = fm_token_keep(file, fm_json_string(pair + 1, &file->scratch));
+        vocabulary->tokens[id] = (fm_vocabulary_token){text, id};
+        if (!fm_token_vocabulary_name(vocabulary, file, id++, text)) {
             return false;
         }
     }
-    return true;
+    return fm_token_file_ok(file);
 }
 
 /* A text that comes twice keeps its later id. */
@@ -86,15 +81,14 @@ bool fm_token_vocabulary_read(fm_token_vocabulary *vocabulary, fm_token_file *fi
 {
     const bool is_list = object->type == FM_JSON_ARRAY;
     vocabulary->slot_count = (size_t)object->count * 2 + 1;
-    const size_t size = (vocabulary->slot_count + 2) * sizeof *vocabulary->slots;
-    vocabulary->slots = fm_arena_allocate(file->arena, size);
-    vocabulary->tokens = fm_arena_allocate(file->arena, object->count * sizeof *vocabulary->tokens);
+    vocabulary->slots =
+        fm_token_allocate(file, (vocabulary->slot_count + 2) * sizeof *vocabulary->slots);
+    vocabulary->tokens = fm_token_allocate(file, object->count * sizeof *vocabulary->tokens);
     if (vocabulary->slots == NULL || vocabulary->tokens == NULL ||
         !(is_list ? list_scored_tokens(vocabulary, file, object)
                   : list_tokens(vocabulary->tokens, file, object))) {
-        return fm_token_file_fail(file, "out of memory");
+        return false;
     }
-    memset(vocabulary->slots, 0, size);
     index_tokens(vocabulary, object->count);
     vocabulary->first_added_id = (uint32_t)(is_list ? object->count : vocabulary->count);
     for (size_t i = 0; i < vocabulary->count; i++) {
@@ -102,8 +96,8 @@ bool fm_token_vocabulary_read(fm_token_vocabulary *vocabulary, fm_token_file *fi
         vocabulary->longest = FM_MAX(vocabulary->longest, token->text.size);
         vocabulary->shares_ids |= !is_list && token->id < vocabulary->id_count &&
                                   vocabulary->by_id[token->id].data != NULL;
-        if (!fm_token_vocabulary_name(vocabulary, token->id, token->text)) {
-            return fm_token_file_fail(file, "out of memory");
+        if (!fm_token_vocabulary_name(vocabulary, file, token->id, token->text)) {
+            return false;
         }
     }
     return true;

@@ -46,7 +46,8 @@ bool fm_token_vocabulary_read(fm_token_vocabulary *vocabulary, fm_token_file *fi
                               const fm_json *object);
 
 /* Makes the id decode to this text, which is not copied. */
-bool fm_token_vocabulary_name(fm_token_vocabulary *vocabulary, uint32_t id, fm_span text);
+bool fm_token_vocabulary_name(fm_token_vocabulary *vocabulary, fm_token_file *file, uint32_t id,
+                              fm_span text);
 
 /* `readable` is as for fm_text_key_of. */
 static inline fm_vocabulary_search fm_token_vocabulary_start(const fm_token_vocabulary *vocabulary,

@@ -1,6 +1,6 @@
 #include "token/model/word_piece.h"
 
-#include "token/unicode/character.h"
+#include "text/utf8.h"
 
 bool fm_word_piece_read(fm_word_piece *word_piece, fm_token_file *file, const fm_json *model,
                         const fm_token_vocabulary *vocabulary)
@@ -35,21 +35,12 @@ static uint32_t find_longest(const fm_word_piece *word_piece, const fm_token_voc
     }
 }
 
-static size_t count_characters(fm_span text)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < text.size; i++) {
-        count += !fm_continues_character(text.data[i]);
-    }
-    return count;
-}
-
 /* The prefix is written over what is done with, right before the rest of the word. */
 fm_word_result fm_word_piece_add(const fm_word_piece *word_piece,
                                  const fm_token_vocabulary *vocabulary, fm_span prefix,
                                  fm_span word, fm_buffer *scratch, fm_token_ids *ids)
 {
-    if (word.size > word_piece->longest_word && count_characters(word) > word_piece->longest_word) {
+    if (word.size > word_piece->longest_word && fm_utf8_length(word) > word_piece->longest_word) {
         return FM_WORD_UNKNOWN;
     }
     fm_buffer_clear(scratch);

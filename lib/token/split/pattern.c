@@ -27,7 +27,7 @@ static bool compile(fm_token_pattern *pattern, fm_token_file *file, fm_span rege
 bool fm_token_pattern_read(fm_token_pattern *pattern, fm_token_file *file, const fm_json *owner)
 {
     const fm_json *node = fm_token_setting_of(file, owner, "pattern", FM_JSON_OBJECT);
-    if (fm_token_setting(node, "Regex") == NULL) {
+    if (fm_json_get_given(node, "Regex") == NULL) {
         pattern->literal = fm_token_text(file, node, "String", NULL);
         return fm_token_file_ok(file);
     }

@@ -7,9 +7,7 @@
 #ifndef FM_TOKEN_UNICODE_CHARACTER_H
 #define FM_TOKEN_UNICODE_CHARACTER_H
 
-#include "base/span.h"
-
-#include <stdint.h>
+#include "text/utf8.h"
 
 enum {
     /* As patterns see it: at most one of these. */
@@ -67,11 +65,6 @@ static inline uint32_t fm_character_properties(uint32_t code)
     return fm_character_kinds[fm_character_kind_of[code]];
 }
 
-static inline bool fm_continues_character(char byte)
-{
-    return ((uint8_t)byte & 0xc0) == 0x80;
-}
-
 static inline fm_character fm_character_at(const char *at)
 {
     const uint8_t *bytes = (const uint8_t *)at;
@@ -118,20 +111,6 @@ static inline const char *fm_find_character(const char *at, const char *end, uin
             break;
         }
         at += character.size;
-    }
-    return at;
-}
-
-static inline const char *fm_skip_ascii(const char *at, const char *end)
-{
-    for (uint64_t words[2]; end - at >= (ptrdiff_t)sizeof words; at += sizeof words) {
-        memcpy(words, at, sizeof words);
-        if ((words[0] | words[1]) & UINT64_C(0x8080808080808080)) {
-            break;
-        }
-    }
-    while (at < end && (uint8_t)*at < 0x80) {
-        at++;
     }
     return at;
 }

@@ -1,5 +1,6 @@
 #include "token/unicode/forms.h"
 
+#include "base/vector.h"
 #include "text/utf8.h"
 #include "token/unicode/character.h"
 

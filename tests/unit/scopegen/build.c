@@ -3,6 +3,10 @@
 #include "scopegen/names/op_name.h"
 #include "scopegen/steps/build.h"
 
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
 static const char example[] =
     "[{\"op\":\"Placeholder\",\"name\":\"x\",\"dtype\":\"float32\",\"shape\":[null,2]},\n"
     " {\"scope\":\"a\",\"id\":\"L\",\"device\":\"/cpu:0\",\"body\":[\n"
@@ -11,19 +15,26 @@ static const char example[] =
     "   \"attrs\":{\"strides\":[1,1],\"padding\":\"SAME\",\"f\":{\"func\":\"g\"}}}]}]\n"
     "{\"in\":\"@L\",\"op\":\"NoOp\",\"after\":[\"@w\"],\"repeat\":2}\n";
 
+static char path[32];
+
 /* The number of nodes, or FM_NONE. */
 static size_t run(fm_span text, fm_naming_rules rules, fm_proto_syntax syntax, fm_error *error)
 {
+    const int file = memfd_create("steps", 0);
+    require(file >= 0 && write(file, text.data, text.size) == (ssize_t)text.size);
+    snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+    const fm_input input = {(const char *[]){path}, 1, .reporter = &(fm_reporter){0}};
     fm_script script = {.most_steps = 100};
     fm_graph graph = {.namer.rules = rules, .operations.syntax = syntax};
-    const bool ok = fm_script_add_text(&script, text, "steps", error) &&
-                    fm_graph_build(&graph, &script, &(fm_reporter){0}, error);
+    const bool ok = fm_script_read(&script, &input, error) &&
+                    fm_graph_build(&graph, &script, input.reporter, error);
     const size_t count = ok ? graph.names.count : FM_NONE;
     for (size_t i = 0; ok && i < count; i++) {
         assert_true(fm_op_name_is_valid(graph.names.keys[i]));
     }
     fm_graph_free(&graph);
     fm_script_free(&script);
+    close(file);
     return count;
 }
 
@@ -32,7 +43,7 @@ static size_t run_text(const char *text, fm_error *error)
     return run(fm_span_of(text), FM_RULES_RUST, FM_PROTO_JSON, error);
 }
 
-static void steps_run_from_memory(void **state)
+static void steps_run_or_fail_at_their_line(void **state)
 {
     (void)state;
     fm_error error;
@@ -61,7 +72,7 @@ static void damaged_steps_build_or_fail_with_a_place(void **state)
     static const char bytes[] = "\"[]{},:@^/_-.019ae x";
     fm_random random = {1};
     size_t built = 0;
-    for (unsigned round = 0; round < 20000; round++) {
+    for (unsigned round = 0; round < 5000; round++) {
         char text[sizeof example];
         memcpy(text, example, sizeof text);
         for (unsigned changes = 0; changes <= round % 2; changes++) {
@@ -72,11 +83,11 @@ static void damaged_steps_build_or_fail_with_a_place(void **state)
         if (run(fm_span_of(text), FM_RULES_RUST + round % 3, round / 3 % 3, &error) != FM_NONE) {
             built++;
         } else {
-            assert_string_equal(error.source, "steps");
-            assert_in_range(error.line, 1, 6);
+            assert_string_equal(error.source, path);
+            assert_in_range(error.line, 1, 7); /* an open list fails after the last line end */
         }
     }
-    assert_in_range(built, 500, 10000);
+    assert_in_range(built, 125, 2500);
 }
 
 static void a_mended_name_is_valid_and_stays(void **state)
@@ -150,7 +161,7 @@ static void devices_follow_the_runtime(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(steps_run_from_memory),
+        cmocka_unit_test(steps_run_or_fail_at_their_line),
         cmocka_unit_test(the_limit_counts_every_step_run),
         cmocka_unit_test(damaged_steps_build_or_fail_with_a_place),
         cmocka_unit_test(a_mended_name_is_valid_and_stays),

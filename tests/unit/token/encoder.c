@@ -31,7 +31,7 @@ static const char *encode(fm_token_encoder *encoder, fm_span text, fm_buffer *ou
     fm_error error;
     fm_buffer_clear(out);
     fm_token_list ids;
-    require(fm_token_encode(encoder, text, &ids, &findings, &error));
+    require(fm_token_encode(encoder, &text, NULL, &ids, &findings, &error));
     fm_add_int32_list(out, ids.items, ids.count);
     return fm_buffer_text(out);
 }
@@ -141,7 +141,8 @@ static void a_place_becomes_the_number_of_ids_that_end_by_it(void **state)
         fm_token_findings findings;
         fm_error error;
         const fm_token_marks marks = {.places = places, .place_count = sizeof text};
-        require(fm_token_encode_marked(encoder, fm_span_of(text), &marks, &ids, &findings, &error));
+        const fm_span whole = fm_span_of(text);
+        require(fm_token_encode(encoder, &whole, &marks, &ids, &findings, &error));
         assert_int_equal(decoded_size(decoder, ids.items, ids.count), sizeof text - 1);
         for (size_t at = 1; at < sizeof text - 1; at++) {
             assert_true(decoded_size(decoder, ids.items, places[at]) <= at);
@@ -178,8 +179,8 @@ static void a_special_token_stays_text_in_a_plain_range(void **state)
         const fm_token_marks marks = {plain, FM_COUNT(plain), places, FM_COUNT(places)};
         fm_token_list ids;
         fm_token_findings findings;
-        require(fm_token_encode_marked(encoder, fm_span_of("\uff41<s><s><s>aaa"), &marks, &ids,
-                                       &findings, &error));
+        const fm_span whole = fm_span_of("\uff41<s><s><s>aaa");
+        require(fm_token_encode(encoder, &whole, &marks, &ids, &findings, &error));
         fm_buffer_clear(&text);
         fm_add_int32_list(&text, ids.items, ids.count);
         assert_string_equal(fm_buffer_text(&text), "3,4,0,1,2,4,3,3,3");
@@ -197,7 +198,7 @@ static void every_id_is_spelt_in_decimal(void **state)
     fm_token_ids ids = {0};
     fm_buffer expected = {0};
     for (uint64_t id = 0; id <= UINT32_MAX; id += id < FM_TOKEN_ID_LIMIT ? 1 : 99991) {
-        require(fm_token_ids_add(&ids, (uint32_t)id));
+        require(fm_token_ids_add(&ids, (uint32_t)id, &(fm_error){0}));
         fm_buffer_add_format(&expected, "%s%d", id == 0 ? "" : ",", (int32_t)id);
     }
     fm_buffer actual = {0};

@@ -7,15 +7,6 @@ enum {
     MONTH_NAME_SIZE = 3,
 };
 
-static size_t count_digits(fm_span text)
-{
-    size_t count = 0;
-    while (count < text.size && fm_is_digit(text.data[count])) {
-        count++;
-    }
-    return count;
-}
-
 static bool is_among(fm_span text, size_t at, const char *bytes)
 {
     return at < text.size && fm_is_one_of(text.data[at], bytes);
@@ -36,13 +27,13 @@ static bool starts_with_month(fm_span text)
 static bool has_year_last(fm_span text)
 {
     text.size = FM_MIN(text.size, strlen("September 30th, 2024."));
-    const size_t first = count_digits(text);
+    const size_t first = fm_leading_digits(text).size;
     if (first == 0 ? !starts_with_month(text) : first > 2 || !is_among(text, first, "./- ")) {
         return false;
     }
     size_t run = 0;
     for (size_t at = first; at < text.size && run != YEAR_SIZE; at += run + 1) {
-        run = count_digits(fm_span_after(text, at));
+        run = fm_leading_digits(fm_span_after(text, at)).size;
     }
     return run == YEAR_SIZE || (first > 0 && fm_span_count(text, '/') == 2);
 }
@@ -53,7 +44,7 @@ bool fm_bound_parse(fm_bound *bound, const char *option, const char *text, fm_er
         return true;
     }
     const fm_span span = bound->text = fm_span_of(text);
-    bound->is_date = count_digits(span) == YEAR_SIZE && is_among(span, YEAR_SIZE, "-/.");
+    bound->is_date = fm_leading_digits(span).size == YEAR_SIZE && is_among(span, YEAR_SIZE, "-/.");
     bound->is_iso = bound->is_date && fm_iso_time_parse(span, &bound->time) == FM_ISO_WHOLE;
     return !has_year_last(span) ||
            fm_fail_usage(error, "%s needs a date written as 2024-01-31, not '%s'", option,
@@ -89,7 +80,7 @@ fm_side fm_bound_side_of(const fm_bound *bound, fm_span text)
         return side_as_time(bound, text);
     }
     fm_iso_time time;
-    const size_t digits = count_digits(bound->text);
+    const size_t digits = fm_leading_digits(bound->text).size;
     const bool is_in_doubt =
         bound->is_date ? !is_spelt_alike(bound->text, text)
                        : digits >= YEAR_SIZE && (has_year_last(text) ||

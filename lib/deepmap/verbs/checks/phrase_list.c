@@ -1,40 +1,13 @@
 #include "deepmap/verbs/checks/phrase_list.h"
 
 #include "base/table.h"
-#include "text/letter_case.h"
+#include "text/recase.h"
 #include "text/utf8.h"
-
-#include <utf8proc.h>
-
-enum {
-    LONGEST_FOLDING = 4, /* characters that one becomes */
-};
 
 static fm_span folded(fm_span text, fm_buffer *out)
 {
     fm_buffer_clear(out);
-    for (char *to = NULL; text.size > 0 && (to = fm_buffer_reserve(out, text.size)) != NULL;) {
-        size_t size = 0;
-        for (; size < text.size && (uint8_t)text.data[size] < 0x80; size++) {
-            to[size] = fm_ascii_lower(text.data[size]);
-        }
-        out->size += size;
-        text = fm_span_after(text, size);
-        uint32_t code = 0;
-        size = fm_utf8_decode(text, &code);
-        if (size == 0) { /* the end, or a byte of a lone surrogate */
-            size = text.size > 0;
-            fm_buffer_add(out, text.data, size);
-        } else {
-            utf8proc_int32_t parts[LONGEST_FOLDING];
-            const utf8proc_ssize_t count = utf8proc_decompose_char(
-                (utf8proc_int32_t)code, parts, LONGEST_FOLDING, UTF8PROC_CASEFOLD, NULL);
-            for (utf8proc_ssize_t i = 0; i < count; i++) {
-                fm_utf8_add(out, (uint32_t)parts[i]);
-            }
-        }
-        text = fm_span_after(text, size);
-    }
+    fm_add_folded(out, text);
     return fm_buffer_span(out);
 }
 

@@ -1,7 +1,7 @@
 /* Between strings and other values: parse and stringify, split and join, and length. */
 #include "deepmap/engine/typing.h"
 #include "text/base64.h"
-#include "token/unicode/character.h"
+#include "text/utf8.h"
 #include "json/slice.h"
 
 typedef struct {

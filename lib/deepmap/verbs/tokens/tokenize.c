@@ -234,10 +234,8 @@ static bool tokenize(fm_job *job, const fm_json *node, fm_error *error)
                              fm_buffer_span(&self->second_text)};
     fm_token_findings findings;
     fm_token_list ids;
-    fm_token_list types = {0};
     if (!fm_buffer_check(&job->decoded, error) ||
-        !(is_pair ? fm_token_encode_pair(self->encoder, texts, &ids, &types, &findings, error)
-                  : fm_token_encode(self->encoder, texts[0], &ids, &findings, error))) {
+        !fm_token_encode(self->encoder, texts, NULL, &ids, &findings, error)) {
         return false;
     }
     fm_job_add_list(job, (const int32_t *)ids.items, ids.count);
@@ -245,7 +243,7 @@ static bool tokenize(fm_job *job, const fm_json *node, fm_error *error)
         fm_buffer_add_byte(&job->out, ',');
         fm_json_add_string(&job->out, fm_span_of(types_name));
         fm_buffer_add_byte(&job->out, ':');
-        fm_job_add_list(job, (const int32_t *)types.items, types.count);
+        fm_job_add_list(job, (const int32_t *)findings.types.items, findings.types.count);
     }
     return take_findings(job, &findings, error);
 }

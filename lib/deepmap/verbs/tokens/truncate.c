@@ -1,7 +1,7 @@
 /* truncate: the start of a list or a string. */
 #include "chat/labels.h"
 #include "deepmap/engine/walk.h"
-#include "token/unicode/character.h"
+#include "text/utf8.h"
 
 #include <inttypes.h>
 

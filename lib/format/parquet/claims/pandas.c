@@ -37,18 +37,13 @@ static bool is_range(const fm_json *level)
     return fm_claim_says(level, "kind", "range");
 }
 
-static const fm_json *name_of(const fm_json *range)
-{
-    const fm_json *name = fm_json_member(range, fm_span_of("name"));
-    return name != NULL && name->type != FM_JSON_NULL ? name : NULL;
-}
-
 static bool is_default(const fm_json *levels, const fm_json *range)
 {
     int64_t start = 0;
     int64_t step = 0;
-    return levels->count == 1 && name_of(range) == NULL && take_integer(range, "start", &start) &&
-           start == 0 && take_integer(range, "step", &step) && step == 1;
+    return levels->count == 1 && fm_json_get_given(range, "name") == NULL &&
+           take_integer(range, "start", &start) && start == 0 &&
+           take_integer(range, "step", &step) && step == 1;
 }
 
 /* As in pandas, a range with another length than the file's is not used. */
@@ -72,7 +67,7 @@ static bool add_range(fm_key_work *work, const fm_json *levels, const fm_json *r
     const int64_t high = rises ? stop : like.made.start;
     const uint64_t stride = (uint64_t)(rises ? like.made.step : -like.made.step);
     const uint64_t count = high <= low ? 0 : ((uint64_t)high - (uint64_t)low - 1) / stride + 1;
-    const fm_json *name = name_of(range);
+    const fm_json *name = fm_json_get_given(range, "name");
     like.name =
         name != NULL && name->type == FM_JSON_STRING && column_named(work, NULL, name) == NULL
             ? fm_json_string(name, &work->name)

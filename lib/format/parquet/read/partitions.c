@@ -4,7 +4,6 @@
 #include "text/number.h"
 #include "text/utf8.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 /* Into the arena. A percent sign that starts no escape stays. */
@@ -12,14 +11,13 @@ static fm_span decode(fm_span text, fm_arena *arena)
 {
     char *to = fm_arena_copy(arena, text);
     size_t size = 0;
-    for (size_t at = 0; to != NULL && at < text.size; at++) {
-        to[size++] = text.data[at];
-        if (text.data[at] == '%' && at + 2 < text.size && isxdigit((uint8_t)text.data[at + 1]) &&
-            isxdigit((uint8_t)text.data[at + 2])) {
-            to[size - 1] =
-                (char)strtol((char[]){text.data[at + 1], text.data[at + 2], 0}, NULL, 16);
-            at += 2;
+    while (to != NULL && text.size > 0) {
+        uint64_t byte = (uint8_t)text.data[0];
+        text = fm_span_after(text, 1);
+        if (byte == '%') {
+            fm_take_hex(&text, 2, &byte);
         }
+        to[size++] = (char)byte;
     }
     return (fm_span){to, size};
 }

@@ -9,7 +9,7 @@
 #include "json/write.h"
 
 enum {
-    SHORT_ROOM = 64, /* for any value whose text has a bound */
+    SHORT_ROOM = FM_CALENDAR_ROOM + 16, /* for any value whose text has a bound, with quotes */
 };
 
 static bool add_string(fm_buffer *out, fm_span value, fm_error *error)
