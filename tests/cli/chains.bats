@@ -208,3 +208,7 @@ numbered() {
     gives '--near\n' offers shuffle 'then' dedupe --ne
     gives '\n' offers shuffle --ne
 }
+
+@test "a record with white space is compact after a serial step" {
+    gives '"{\\"a\\":[1,2]}"\n' deepmap throttle 0 'then' stringify <<<'{"a": [1, 2]}'
+}

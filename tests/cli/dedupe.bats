@@ -193,3 +193,13 @@ kept() {
     fails 2 "--report needs a file of its own" deepmap dedupe --report a -o a /dev/null
     fails 2 "--rejects needs a file of its own" deepmap dedupe --report a --rejects ./a /dev/null
 }
+
+@test "a binary value that --at names is read as the text that it holds" {
+    printf '{"image":{"bytes":"%s"}}\n' "$(printf 'Hi, you' | base64)" "$(printf 'hi you' | base64)" |
+        deepmap cat --types-from "$DATA/parquet/pictures.parquet" -o text.parquet
+    gives '{"image":{"bytes":"HI, YOU"}}\n{"image":{"bytes":"HI YOU"}}\n' \
+        deepmap upper --at .image.bytes text.parquet
+    same "$(deepmap dedupe --at .image.bytes text.parquet | wc -l)" 2
+    same "$(deepmap dedupe --words --at .image.bytes text.parquet | wc -l)" 1
+    fails 1 "is binary" deepmap dedupe --lines --at .image.bytes text.parquet
+}

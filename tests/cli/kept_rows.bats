@@ -77,3 +77,13 @@ table() {
     gives "$HEADER$ONE$TWO$HEADER"'9;d\r\n' cat out/*
     gives "$HEADER$AGAIN$HEADER"'8;c\r\n' cat others/*
 }
+
+@test "a row that cannot stand among the first file's is refused" {
+    table
+    printf 'a\tb\n1\tx\n' >plain.tsv
+    printf 'a\tb\n2\t"y\t""z"""\n' >quoted.tsv
+    fails 1 "needs quotes, which the first file does not have" deepmap check plain.tsv quoted.tsv -o out.tsv
+    deepmap cat in.csv --to parquet >other.csv
+    fails 1 "this is no table" deepmap check in.csv other.csv -o out.csv
+    fails 2 "cannot write Parquet" deepmap check --verbatim in.csv -o out.parquet
+}
