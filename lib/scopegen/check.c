@@ -7,6 +7,8 @@
 #include "json/value.h"
 
 #include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -59,13 +61,20 @@ static fm_shown show_name(const checker *check, size_t index)
     return fm_show(name == FM_NONE ? fm_span_of("") : check->names.keys[name]);
 }
 
-static void report(checker *check, size_t index, const fm_error *problem)
+static void report(checker *check, size_t index, const char *format, ...) FM_PRINTF(3, 4);
+
+static void report(checker *check, size_t index, const char *format, ...)
 {
+    fm_error problem;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(problem.text, sizeof problem.text, format, arguments);
+    va_end(arguments);
     const checked_node *node = &check->nodes[index];
     const bool has_name = node->name != FM_NONE;
     fm_report(check->reporter, FM_PROBLEM, check->source, node->line, ".node[%zu]%s%s%s: %s", index,
               has_name ? " '" : "", show_name(check, index).text, has_name ? "'" : "",
-              problem->text);
+              problem.text);
     check->problems++;
 }
 
@@ -107,22 +116,20 @@ static void check_keys(checker *check, size_t index)
     FM_JSON_EACH_KEY(key, check->nodes[index].json) {
         const fm_json *value = fm_json_value_of(key);
         size_t i = 0;
-        while (i < FM_COUNT(typed) && !fm_json_string_is(key, fm_span_of(typed[i].name))) {
+        while (i < FM_COUNT(typed) && !fm_json_is_text(key, typed[i].name)) {
             i++;
         }
         if (i == FM_COUNT(typed)) {
             if (!fm_graphdef_check_key(key, node_keys, &problem)) {
-                report(check, index, &problem);
+                report(check, index, "%s", problem.text);
             }
             continue;
         }
         if (seen[i]) {
-            fm_fail(&problem, "the key '%s' is given twice; drop one", typed[i].name);
-            report(check, index, &problem);
+            report(check, index, "the key '%s' is given twice; drop one", typed[i].name);
         } else if (value->type != typed[i].type && value->type != FM_JSON_NULL) {
-            fm_fail(&problem, "'%s' must be a JSON %s, not %s", typed[i].name,
-                    fm_json_type_name(typed[i].type), FM_SHOW(fm_json_text(value)));
-            report(check, index, &problem);
+            report(check, index, "'%s' must be a JSON %s, not %s", typed[i].name,
+                   fm_json_type_name(typed[i].type), FM_SHOW(fm_json_text(value)));
         }
         seen[i] = true;
     }
@@ -133,19 +140,18 @@ static void check_name(checker *check, size_t index)
     const size_t name = check->nodes[index].name;
     fm_error problem;
     if (name == FM_NONE) {
-        fm_fail(&problem, "invalid name: it is missing or empty; give one under 'name'");
-        report(check, index, &problem);
+        report(check, index, "invalid name: it is missing or empty; give one under 'name'");
         return;
     }
     if (!fm_op_name_is_loadable(check->names.keys[name], check->nodes[index].is_internal)) {
         fm_op_name_refuse(check->names.keys[name], &problem);
-        report(check, index, &problem);
+        report(check, index, "%s", problem.text);
     }
     const size_t owner = check->owners[name];
     if (owner != index) {
-        fm_fail(&problem, "duplicate name: .node[%zu] on line %" PRIu64 " has it too; rename one",
-                owner, check->nodes[owner].line);
-        report(check, index, &problem);
+        report(check, index,
+               "duplicate name: .node[%zu] on line %" PRIu64 " has it too; rename one", owner,
+               check->nodes[owner].line);
     }
 }
 
@@ -159,7 +165,7 @@ static void report_unknown(checker *check, size_t index, fm_span input, fm_span 
     fm_error problem;
     fm_fail(&problem, "unknown input '%s'", FM_SHOW(input));
     fm_spelling_suggest(&spelling, &problem);
-    report(check, index, &problem);
+    report(check, index, "%s", problem.text);
 }
 
 /* A loop's back edge leaves a NextIteration, and is left out so that it makes no cycle. */
@@ -169,10 +175,8 @@ static bool check_input(checker *check, size_t index, fm_span input, fm_error *e
     int32_t output = 0;
     const fm_span name = fm_split_output(fm_span_after(input, is_control), &output);
     if (is_control && output != FM_NO_OUTPUT) {
-        fm_error problem;
-        fm_fail(&problem, "the control input '%s' names an output; write '^%s'", FM_SHOW(input),
-                FM_SHOW(name));
-        report(check, index, &problem);
+        report(check, index, "the control input '%s' names an output; write '^%s'", FM_SHOW(input),
+               FM_SHOW(name));
     }
     const size_t number = fm_table_find(&check->names, name);
     if (number == FM_NONE) {
@@ -184,30 +188,25 @@ static bool check_input(checker *check, size_t index, fm_span input, fm_error *e
         return true;
     }
     needed->last_user = index + 1;
-    if (!FM_RESERVE(check->edges, check->edge_capacity, check->edge_count + 1)) {
-        return fm_fail_memory(error);
-    }
-    check->edges[check->edge_count++] = check->owners[number];
-    return true;
+    return FM_APPEND(check->edges, check->edge_count, check->edge_capacity, error,
+                     check->owners[number]);
 }
 
 static bool check_inputs(checker *check, size_t index, const fm_json *inputs, fm_error *error)
 {
     const fm_json *control = NULL;
-    fm_error problem;
     FM_JSON_EACH_ELEMENT(input, inputs) {
         if (input->type != FM_JSON_STRING) {
-            fm_fail(&problem, "the input %s must be a string", FM_SHOW(fm_json_text(input)));
-            report(check, index, &problem);
+            report(check, index, "the input %s must be a string", FM_SHOW(fm_json_text(input)));
             continue;
         }
         const fm_span text = fm_json_string(input, &check->scratch);
         if (fm_span_starts_with(text, "^")) {
             control = control == NULL ? input : control;
         } else if (control != NULL) {
-            fm_fail(&problem, "the control input '%s' stands before the input '%s'; move it last",
-                    FM_SHOW(fm_json_raw_string(control)), FM_SHOW(text));
-            report(check, index, &problem);
+            report(check, index,
+                   "the control input '%s' stands before the input '%s'; move it last",
+                   FM_SHOW(fm_json_raw_string(control)), FM_SHOW(text));
             control = NULL;
         }
         if (!fm_buffer_check(&check->scratch, error) || !check_input(check, index, text, error)) {
@@ -222,8 +221,7 @@ static bool check_node(checker *check, size_t index, fm_error *error)
     const fm_json *json = check->nodes[index].json;
     fm_error problem;
     if (json->type != FM_JSON_OBJECT) {
-        fm_fail(&problem, "a node is an object, not %s", FM_SHOW(fm_json_text(json)));
-        report(check, index, &problem);
+        report(check, index, "a node is an object, not %s", FM_SHOW(fm_json_text(json)));
         return true;
     }
     check_keys(check, index);
@@ -233,18 +231,16 @@ static bool check_node(checker *check, size_t index, fm_error *error)
         return false;
     }
     if (text.size == 0) {
-        fm_fail(&problem, "the op is missing or empty; give one under 'op'");
-        report(check, index, &problem);
+        report(check, index, "the op is missing or empty; give one under 'op'");
     }
     if (!fm_graphdef_text(json, "device", &check->scratch, &text, error)) {
         return false;
     }
     if (!fm_op_device_check(text, &problem)) {
-        report(check, index, &problem);
+        report(check, index, "%s", problem.text);
     }
-    const fm_json *inputs = fm_json_member(json, fm_span_of("input"));
-    return inputs == NULL || inputs->type != FM_JSON_ARRAY ||
-           check_inputs(check, index, inputs, error);
+    const fm_json *inputs = fm_json_get_typed(json, "input", FM_JSON_ARRAY);
+    return inputs == NULL || check_inputs(check, index, inputs, error);
 }
 
 /* The path's last node needs the one at `start`. Data flows against the path. */
@@ -253,14 +249,14 @@ static void report_cycle(checker *check, size_t start, size_t end)
     const size_t first = check->path[start];
     const size_t length = end - start;
     fm_error problem;
-    fm_fail(&problem, "cycle of %zu node%s: %s", length, length == 1 ? "" : "s",
+    fm_fail(&problem, "cycle of %zu node%s: %s", length, fm_plural(length),
             show_name(check, first).text);
     for (size_t i = 1; i < FM_MIN(length, (size_t)MOST_SHOWN_IN_CYCLE); i++) {
         fm_error_append(&problem, " -> %s", show_name(check, check->path[end - i]).text);
     }
     fm_error_append(&problem, "%s -> %s; only a NextIteration may close a loop",
                     length > MOST_SHOWN_IN_CYCLE ? " -> ..." : "", show_name(check, first).text);
-    report(check, first, &problem);
+    report(check, first, "%s", problem.text);
 }
 
 /* Depth first, without recursion, since a chain may be a million nodes long. */
@@ -313,14 +309,13 @@ typedef struct {
 static bool check_graph(void *context, const fm_graphdef *graphdef, fm_error *error)
 {
     tally *all = context;
-    const size_t room = (size_t)graphdef->nodes->count + 1;
+    const size_t count = graphdef->nodes->count;
     checker check = {.source = graphdef->source,
                      .reporter = all->reporter,
-                     .nodes = calloc(room, sizeof *check.nodes),
-                     .owners = calloc(room, sizeof *check.owners),
-                     .path = calloc(room, sizeof *check.path)};
-    const bool ok = ((check.nodes != NULL && check.owners != NULL && check.path != NULL) ||
-                     fm_fail_memory(error)) &&
+                     .nodes = fm_allocate(count, sizeof *check.nodes, error),
+                     .owners = fm_allocate(count, sizeof *check.owners, error),
+                     .path = fm_allocate(count, sizeof *check.path, error)};
+    const bool ok = check.nodes != NULL && check.owners != NULL && check.path != NULL &&
                     list_nodes(&check, graphdef, error) && check_nodes(&check, error);
     all->problems += check.problems;
     free(check.nodes);
@@ -337,5 +332,5 @@ bool fm_graphdef_check(const fm_input *input, fm_error *error)
     tally all = {input->reporter, 0};
     return fm_graphdef_read(input, check_graph, &all, error) &&
            (all.problems == 0 ||
-            fm_fail(error, "%" PRIu64 " problem%s", all.problems, all.problems == 1 ? "" : "s"));
+            fm_fail(error, "%" PRIu64 " problem%s", all.problems, fm_plural(all.problems)));
 }

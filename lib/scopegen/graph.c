@@ -22,9 +22,8 @@ static bool preload_node(fm_graph *graph, const fm_json *json, fm_buffer *scratc
     if (!fm_graphdef_text(json, "op", scratch, &text, error)) {
         return false;
     }
-    fm_graph_node node = {.operation =
-                              fm_operations_adopt(&graph->operations, text,
-                                                  fm_json_member(json, fm_span_of("attr")), error)};
+    fm_graph_node node = {.operation = fm_operations_adopt(&graph->operations, text,
+                                                           fm_json_get(json, "attr"), error)};
     if (node.operation == NULL || !fm_graphdef_text(json, "name", scratch, &text, error)) {
         return false;
     }
@@ -48,13 +47,10 @@ static bool preload_nodes(void *context, const fm_graphdef *graphdef, fm_error *
     fm_buffer scratch = {0};
     bool ok = true;
     FM_JSON_EACH_ELEMENT(node, graphdef->nodes) {
-        if (!preload_node(context, node, &scratch, error)) {
-            fm_error_locate(error, graphdef->source,
-                            graphdef->line +
-                                fm_span_count(fm_span_between(graphdef->text, node->text), '\n'));
-            ok = false;
-            break;
-        }
+        const fm_span before = fm_span_between(graphdef->text, node->text);
+        ok = ok &&
+             (preload_node(context, node, &scratch, error) ||
+              fm_failed_at(error, graphdef->source, graphdef->line + fm_span_count(before, '\n')));
     }
     fm_buffer_free(&scratch);
     return ok;

@@ -7,9 +7,8 @@
 bool fm_graphdef_text(const fm_json *node, const char *key, fm_buffer *scratch, fm_span *text,
                       fm_error *error)
 {
-    const fm_json *value = fm_json_member(node, fm_span_of(key));
-    const bool is_string = value != NULL && value->type == FM_JSON_STRING;
-    *text = is_string ? fm_json_string(value, scratch) : fm_span_of("");
+    const fm_json *string = fm_json_get_typed(node, key, FM_JSON_STRING);
+    *text = string != NULL ? fm_json_string(string, scratch) : fm_span_of("");
     return fm_buffer_check(scratch, error);
 }
 
@@ -35,7 +34,7 @@ static bool find_nodes(const fm_json *value, const fm_json **nodes, fm_error *er
     static const char *const holders[] = {"modelTopology", "graphDef", "graph_def"};
     static const fm_json no_nodes = {.text = "[]", .size = 2, .extent = 1, .type = FM_JSON_ARRAY};
     for (size_t i = 0; i < FM_COUNT(holders); i++) {
-        const fm_json *held = fm_json_member(value, fm_span_of(holders[i]));
+        const fm_json *held = fm_json_get(value, holders[i]);
         value = held != NULL ? held : value;
     }
     if (value->type != FM_JSON_OBJECT) {
@@ -47,16 +46,18 @@ static bool find_nodes(const fm_json *value, const fm_json **nodes, fm_error *er
                                    error)) {
             const fm_error cause = *error;
             return fm_fail(error, "this is not a GraphDef: %s%s", cause.text,
-                           fm_json_member(value, fm_span_of("op")) != NULL
+                           fm_json_get(value, "op") != NULL
                                ? "; make one with 'scopegen build --to graphdef'"
                                : "");
         }
+        if (!fm_json_is_text(key, "node")) {
+            continue;
+        }
         const fm_json *list = fm_json_value_of(key);
-        if (fm_json_string_is(key, fm_span_of("node")) &&
-            (*nodes != NULL || (list->type != FM_JSON_ARRAY && list->type != FM_JSON_NULL))) {
+        if (*nodes != NULL || (list->type != FM_JSON_ARRAY && list->type != FM_JSON_NULL)) {
             return fm_fail(error, "this is not a GraphDef: 'node' must be one list");
         }
-        *nodes = fm_json_string_is(key, fm_span_of("node")) ? list : *nodes;
+        *nodes = list;
     }
     *nodes = *nodes != NULL ? *nodes : &no_nodes;
     return true;
@@ -65,10 +66,8 @@ static bool find_nodes(const fm_json *value, const fm_json **nodes, fm_error *er
 static bool read_file(const fm_input *input, fm_graphdef_visitor *visit, void *context,
                       fm_error *error)
 {
-    fm_input advised = *input;
-    advised.not_json_advice = "the GraphDef must be in JSON, not in text or binary form";
     fm_reader reader;
-    bool ok = fm_reader_open(&reader, &advised, error);
+    bool ok = fm_reader_open(&reader, input, error);
     bool is_empty = true;
     fm_next next = FM_NEXT_FAILED;
     while (ok && (next = fm_reader_next(&reader, error)) == FM_NEXT_ITEM) {
@@ -95,6 +94,7 @@ bool fm_graphdef_read(const fm_input *input, fm_graphdef_visitor *visit, void *c
         one.paths = &path;
         one.path_count = 1;
         one.format = input->format != FM_FORMAT_UNKNOWN ? input->format : FM_FORMAT_JSON;
+        one.not_json_advice = "the GraphDef must be in JSON, not in text or binary form";
         if (!read_file(&one, visit, context, error)) {
             return false;
         }

@@ -16,9 +16,9 @@ load setup
 # The last w_1 shows its counter, which each of the 4,000 long walks moved once.
 @test "32 million clashes give the exact names" {
     { seq -f w_%.0f 4000 && echo w_1 && seq 4001 | sed 's/.*/w/' && echo w_1; } >lines
-    scopegen names --to lines lines >names
-    same "$(tail -n 2 names | xargs)" "w_8000 w_1_8001"
-    jq -Rc '{op: "NoOp", name: .}' lines | scopegen build --to lines | cmp - names
+    scopegen names --to lines lines >given
+    same "$(tail -n 2 given | xargs)" "w_8000 w_1_8001"
+    jq -Rc '{op: "NoOp", name: .}' lines | scopegen build --to lines | cmp - given
 }
 
 @test "check passes a>b, and an underscore first on the runtime's own nodes" {

@@ -87,6 +87,7 @@ T=DT_DOUBLE\n' jq -r '.node[2:][].attr | to_entries | map("\(.key)=\(.value[])")
 "value":[1,-Infinity],"dtype":"bfloat16"|DT_BFLOAT16|"halfVal":[16256,65408]
 "value":[true,false],"shape":[null]|DT_BOOL|"boolVal":[true,false]
 "value":["ab",{"base64":"/wAB"}]|DT_STRING|"stringVal":["YWI=","/wAB"]
+"value":[{"base64":"/w"},{"base64":"/wA="}]|DT_STRING|"stringVal":["/w==","/wA="]
 "value":[1,{"real":2,"imag":3}]|DT_COMPLEX128|"dcomplexVal":[1,0,2,3]
 "attrs":{"value":{"tensor":{"dtype":"int8","value":[-128,127]}}}|DT_INT8|"intVal":[-128,127]
 END
@@ -170,4 +171,33 @@ END
     fails 1 "op 'Matmul', so give them in 'attrs', as {} if it has none; did you mean 'MatMul'?" \
         graphdef '{"op":"Placeholder","name":"x"} {"op":"Matmul","inputs":["x","x"]}'
     holds "$(graphdef '{"op":"Placeholder","name":"x"} {"op":"Mine","inputs":["x"],"attrs":{}}')" Mine
+}
+
+@test "a flat list takes the shape, and tags give tensors, functions and shapes" {
+    scopegen build --to graphdef >graph.json <<'END'
+{"op":"Const","name":null,"shape":[2,1],"value":[1,2]}
+{"op":"X","attrs":{"a":{"tensor":{"dtype":"uint8","value":7}},"b":{"shape":{"unknownRank":true}},
+ "c":{"func":{"name":"f","attr":{"T":"int32"}}},"d":{"base64":"/w=="}}}
+END
+    gives '{"dtype":"DT_INT32","tensorShape":{"dim":[{"size":"2"},{"size":"1"}]},"intVal":[1,2]}\n' \
+        jq -c '.node[0].attr.value.tensor' graph.json
+    jq -c '.node[1].attr[]' graph.json | cmp - <(
+        cat <<'END'
+{"tensor":{"dtype":"DT_UINT8","tensorShape":{},"intVal":[7]}}
+{"shape":{"unknownRank":true}}
+{"func":{"name":"f","attr":{"T":{"type":"DT_INT32"}}}}
+{"s":"/w=="}
+END
+    )
+}
+
+@test "an attribute may say how many outputs there are" {
+    steps='{"op":"Placeholder"} {"op":"Unpack","inputs":"Placeholder","attrs":{"num":3}}'
+    scopegen build --to graphdef <<<"$steps"' {"op":"Neg","inputs":"Unpack:2"}' | scopegen check
+    fails 1 "has no output 3" scopegen build --to graphdef <<<"$steps"' {"op":"Neg","inputs":"Unpack:3"}'
+}
+
+@test "an existing node with no name is refused at its line" {
+    printf '{"node":[{"name":"a","op":"NoOp"},\n{"op":"NoOp"},\n{"op":"NoOp"}]}' >graph.json
+    fails 1 "graph.json:2: this node has no name" scopegen build --existing graph.json <<<'"NoOp"'
 }

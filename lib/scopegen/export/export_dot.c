@@ -85,11 +85,8 @@ static bool arrange(drawing *dot, fm_error *error)
 {
     const size_t count = dot->graph->names.count;
     size_t root = 0;
-    dot->next_node = calloc(count + 1, sizeof *dot->next_node);
-    if (dot->next_node == NULL) {
-        return fm_fail_memory(error);
-    }
-    if (!find_cluster(dot, FM_NONE, fm_span_of(""), &root, error)) {
+    dot->next_node = fm_allocate(count, sizeof *dot->next_node, error);
+    if (dot->next_node == NULL || !find_cluster(dot, FM_NONE, fm_span_of(""), &root, error)) {
         return false;
     }
     mark_drawn_nodes(dot);

@@ -1,5 +1,4 @@
-/* A record for each node. In a table, lists have spaces between and the attributes are JSON text.
- */
+/* A record for each node. In a table, lists have spaces between and attributes are JSON text. */
 #include "scopegen/export/export.h"
 #include "json/write.h"
 

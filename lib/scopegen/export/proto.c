@@ -1,12 +1,10 @@
 #include "scopegen/export/proto.h"
 
+#include "text/base64.h"
 #include "json/write.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-
-static const char base64_digits[] =
-    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
 static bool is_json(const fm_proto *proto)
 {
@@ -173,15 +171,7 @@ static void add_text_string(fm_buffer *out, fm_span bytes)
 static void add_base64_string(fm_buffer *out, fm_span bytes)
 {
     fm_buffer_add_byte(out, '"');
-    for (size_t at = 0; at < bytes.size; at += 3) {
-        uint8_t group[3] = {0};
-        const size_t size = FM_MIN(bytes.size - at, sizeof group);
-        memcpy(group, bytes.data + at, size);
-        const uint32_t bits = (uint32_t)group[0] << 16 | (uint32_t)group[1] << 8 | group[2];
-        for (size_t i = 0; i < 4; i++) {
-            fm_buffer_add(out, i <= size ? &base64_digits[bits >> (18 - 6 * i) & 63] : "=", 1);
-        }
-    }
+    fm_base64_encode(out, bytes);
     fm_buffer_add_byte(out, '"');
 }
 
@@ -197,23 +187,4 @@ void fm_proto_add_bytes(fm_proto *proto, const char *field, fm_span bytes)
     start_field(proto, field, ": ");
     (is_json(proto) ? add_base64_string : add_text_string)(proto->out, bytes);
     end_field(proto);
-}
-
-bool fm_proto_decode_bytes(fm_span base64, fm_buffer *out)
-{
-    while (fm_span_ends_with(base64, "=")) {
-        base64.size--;
-    }
-    uint32_t bits = 0;
-    for (size_t i = 0; i < base64.size; i++) {
-        const size_t digit = fm_span_find(fm_span_of(base64_digits), base64.data[i]);
-        if (digit == FM_NONE) {
-            return false;
-        }
-        bits = bits << 6 | (uint32_t)digit;
-        if (i % 4 > 0) {
-            fm_buffer_add_byte(out, (char)(bits >> (6 - 2 * (i % 4)) & 0xff));
-        }
-    }
-    return base64.size % 4 != 1;
 }

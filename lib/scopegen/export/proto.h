@@ -54,7 +54,4 @@ void fm_proto_add_string(fm_proto *proto, const char *field, fm_span text);
 
 void fm_proto_add_bytes(fm_proto *proto, const char *field, fm_span bytes);
 
-/* Appends the bytes that base64 text stands for; false if it is not base64. */
-bool fm_proto_decode_bytes(fm_span base64, fm_buffer *out);
-
 #endif

@@ -20,8 +20,7 @@ typedef struct fm_name_use {
     uint32_t pins;   /* how many names were pinned then */
 } name_use;
 
-/* What a name with a suffix was found to be. Spelling and finding it again takes 10 times as long.
- */
+/* What a name with a suffix was found to be. To spell and find it takes ten times as long. */
 typedef struct fm_numbered_name {
     uint32_t stem; /* the entry of the name without the suffix */
     uint32_t suffix;
@@ -53,8 +52,7 @@ static bool find_use(fm_namer *namer, fm_name_uses *uses, uint32_t table, fm_spa
 static bool propose(fm_namer *namer, const fm_name_scope *scope, fm_span name, uint32_t suffix,
                     fm_error *error)
 {
-    fm_buffer_clear(&namer->name);
-    fm_buffer_add_span(&namer->name, scope->prefix);
+    fm_buffer_set(&namer->name, scope->prefix);
     fm_buffer_add_span(&namer->name, name);
     if (suffix > 0) {
         fm_buffer_add_byte(&namer->name, '_');
@@ -136,8 +134,8 @@ static bool grow_cache(fm_namer *namer, fm_error *error)
     }
     free(namer->numbered);
     namer->numbered_count = FM_MAX(2 * namer->numbered_count, (size_t)16);
-    namer->numbered = calloc(namer->numbered_count, sizeof *namer->numbered);
-    return namer->numbered != NULL || fm_fail_memory(error);
+    namer->numbered = fm_allocate(namer->numbered_count, sizeof *namer->numbered, error);
+    return namer->numbered != NULL;
 }
 
 static const numbered_name *find_numbered(fm_namer *namer, const fm_name_scope *scope, size_t stem,

@@ -6,6 +6,9 @@
 #include "json/value.h"
 #include "json/write.h"
 
+static const char only_header[] =
+    "only the header of a table is named; for every line, use -f lines";
+
 typedef struct {
     fm_namer *namer;
     fm_name_scope scope;
@@ -112,17 +115,17 @@ static bool put_records(naming *job, fm_error *error)
 
 static bool put_columns(naming *job, fm_error *error)
 {
-    const fm_reader *reader = &job->reader;
+    const fm_header *header = &job->reader.header;
     bool ok = true;
-    for (size_t i = 0; ok && i < reader->header.columns.named_count; i++) {
-        ok = fm_utf8_check(reader->header.columns.names[i], error) &&
-             put_name(job, reader->header.columns.names[i], error);
+    for (size_t i = 0; ok && i < header->columns.named_count; i++) {
+        ok = fm_utf8_check(header->columns.names[i], error) &&
+             put_name(job, header->columns.names[i], error);
     }
     if (!ok) {
-        fm_error_locate(error, reader->header.source, reader->header.line);
-    } else if (reader->header.columns.named_count == 1) {
-        fm_report(reader->input.reporter, FM_NOTE, reader->header.source, reader->header.line,
-                  "only the header of a table is named; for every line, use -f lines");
+        fm_error_locate(error, header->source, header->line);
+    } else if (header->columns.named_count == 1) {
+        fm_report(job->reader.input.reporter, FM_NOTE, header->source, header->line, "%s",
+                  only_header);
     }
     return ok;
 }
@@ -140,8 +143,7 @@ static bool put_file(naming *job, const fm_input *input, size_t index, fm_error 
     const bool is_table =
         fm_format_is_table(fm_input_format(&one, 0, fm_input_default_format(&one)));
     if (is_table && one.table.no_header) {
-        return fm_fail_usage(error,
-                             "only the header of a table is named; for every line, use -f lines");
+        return fm_fail_usage(error, "%s", only_header);
     }
     const bool ok = fm_reader_open(&job->reader, &one, error) &&
                     (is_table ? put_columns(job, error) : put_records(job, error));

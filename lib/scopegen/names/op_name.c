@@ -84,15 +84,14 @@ static void mend_byte(mender *name, char byte)
 /* The Latin letters that Unicode does not decompose into a plain one and an accent. */
 static const char *plain_letters(int32_t code)
 {
+    /* The micro sign decomposes to the last. */
     static const struct {
         int32_t code;
         const char *plain;
     } letters[] = {
         {0xc6, "AE"}, {0xd0, "D"},  {0xd8, "O"},   {0xde, "Th"},  {0xdf, "ss"}, {0xe6, "ae"},
         {0xf0, "d"},  {0xf8, "o"},  {0xfe, "th"},  {0x110, "D"},  {0x111, "d"}, {0x131, "i"},
-        {0x141, "L"}, {0x142, "l"}, {0x152, "OE"}, {0x153, "oe"}, {0x3bc, "u"}, /* the micro sign
-                                                                                   decomposes to
-                                                                                   this */
+        {0x141, "L"}, {0x142, "l"}, {0x152, "OE"}, {0x153, "oe"}, {0x3bc, "u"},
     };
     for (size_t i = 0; i < FM_COUNT(letters); i++) {
         if (letters[i].code == code) {

@@ -1,6 +1,5 @@
 #include "scopegen/steps/attribute.h"
 
-#include "scopegen/steps/signature.h"
 #include "scopegen/steps/tensor.h"
 #include "text/number.h"
 #include "text/utf8.h"
@@ -27,16 +26,16 @@ static const char float_names[] =
     "alpha beta beta1 beta2 bias boundaries epsilon variance_epsilon exponential_avg_factor "
     "leakyrelu_alpha forget_bias cell_clip dropout min max min_range max_range input_min "
     "input_max tolerance iou_threshold extrapolation_value pooling_ratio l1 l2";
-static const char type_names[] = "dtype dtypes SrcT DstT Index out_idx U K V S R";
+static const char type_names[] = "T dtype dtypes SrcT DstT Index out_idx U K V S R";
 static const char shape_names[] = "shape value_shape element_shape full_shape";
 
 static bool names_type(fm_span name, const fm_json *string)
 {
-    if (fm_words_hold(type_names, name) || fm_span_is(name, "T")) {
+    if (fm_span_is_among(name, type_names)) {
         return true;
     }
     const bool may = fm_span_starts_with(name, "T") || fm_span_ends_with(name, "T") ||
-                     memmem(name.data, name.size, "type", strlen("type")) != NULL ||
+                     fm_span_contains(name, "type") ||
                      fm_span_starts_with(fm_json_raw_string(string), "DT_");
     return may && fm_element_type_of(string) != NULL;
 }
@@ -48,11 +47,11 @@ static attribute_kind take_tag(const fm_json **value)
     if ((*value)->type != FM_JSON_OBJECT || (*value)->count != 1) {
         return KIND_UNKNOWN;
     }
-    if (fm_json_string_is(key, fm_span_of("base64"))) {
+    if (fm_json_is_text(key, "base64")) {
         return KIND_STRING;
     }
     for (attribute_kind kind = 0; kind < KIND_UNKNOWN; kind++) {
-        if (fm_json_string_is(key, fm_span_of(fields[kind]))) {
+        if (fm_json_is_text(key, fields[kind])) {
             *value = fm_json_value_of(key);
             return kind;
         }
@@ -63,13 +62,13 @@ static attribute_kind take_tag(const fm_json **value)
 static attribute_kind take_kind(fm_span name, const fm_json **value, bool in_list)
 {
     const bool is_shape =
-        in_list ? fm_span_ends_with(name, "shapes") : fm_words_hold(shape_names, name);
+        in_list ? fm_span_ends_with(name, "shapes") : fm_span_is_among(name, shape_names);
     switch ((fm_json_type)(*value)->type) {
     case FM_JSON_BOOLEAN:
         return KIND_BOOLEAN;
     case FM_JSON_NUMBER:
         return is_shape ? KIND_SHAPE
-               : fm_element_is_written_whole(*value) && !fm_words_hold(float_names, name)
+               : fm_element_is_written_whole(*value) && !fm_span_is_among(name, float_names)
                    ? KIND_INTEGER
                    : KIND_FLOAT;
     case FM_JSON_STRING:
@@ -106,10 +105,9 @@ static bool read_text(const fm_json *string, fm_buffer *scratch, fm_span *text, 
 static bool add_function(fm_proto *proto, const fm_json *value, fm_error *error)
 {
     const bool is_object = value->type == FM_JSON_OBJECT;
-    const fm_json *name = is_object ? fm_json_member(value, fm_span_of("name")) : value;
-    const fm_json *attrs = fm_json_member(value, fm_span_of("attr"));
-    if (name == NULL || name->type != FM_JSON_STRING ||
-        (is_object && value->count != 1U + (attrs != NULL)) ||
+    const fm_json *name = is_object ? fm_json_get(value, "name") : value;
+    const fm_json *attrs = fm_json_get(value, "attr");
+    if (!fm_json_is(name, FM_JSON_STRING) || (is_object && value->count != 1U + (attrs != NULL)) ||
         (attrs != NULL && attrs->type != FM_JSON_OBJECT)) {
         return fm_fail(error,
                        "%s is not a function; give its name, or {\"name\":...,\"attr\":{...}}",

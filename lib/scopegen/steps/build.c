@@ -45,8 +45,7 @@ static label *add_label(builder *build, fm_span id, fm_error *error)
 {
     const size_t known = build->label_names.count;
     size_t number = 0;
-    if (!FM_RESERVE(build->labels, build->label_capacity, known + 1)) {
-        fm_fail_memory(error);
+    if (!FM_MAKE_ROOM(build->labels, build->label_capacity, known + 1, error)) {
         return NULL;
     }
     build->labels[known] = (label){.node = FM_NONE};
@@ -105,16 +104,12 @@ static bool refuse_input(const builder *build, fm_span name, fm_error *error)
 
 static bool resolve(builder *build, const fm_node_link *link, uint32_t *node, fm_error *error)
 {
-    size_t number = FM_NONE;
-    if (link->is_label) {
-        const label *found = find_label(build, link->target, error);
-        if (found == NULL) {
-            return false;
-        }
-        number = found->node;
-    } else {
-        number = fm_table_find(&build->graph->names, link->target);
+    const label *found = link->is_label ? find_label(build, link->target, error) : NULL;
+    if (link->is_label && found == NULL) {
+        return false;
     }
+    const size_t number =
+        link->is_label ? found->node : fm_table_find(&build->graph->names, link->target);
     if (number == FM_NONE && link->is_label) {
         return fm_fail(error, "'@%s' labels no node; put the 'id' on a step that makes one",
                        FM_SHOW(link->target));
@@ -272,11 +267,9 @@ static bool add_inputs(builder *build, const fm_build_step *step, fm_graph_node 
 {
     fm_graph *graph = build->graph;
     const size_t count = step->operation->input_count;
-    if (!count_links(build, count, error)) {
+    if (!count_links(build, count, error) ||
+        !FM_MAKE_ROOM(graph->inputs, graph->input_capacity, graph->input_count + count, error)) {
         return false;
-    }
-    if (!FM_RESERVE(graph->inputs, graph->input_capacity, graph->input_count + count)) {
-        return fm_fail_memory(error);
     }
     node->first_input = (uint32_t)graph->input_count;
     for (size_t i = 0; i < step->link_count; i++) {

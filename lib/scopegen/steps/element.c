@@ -1,5 +1,6 @@
 #include "scopegen/steps/element.h"
 
+#include "text/base64.h"
 #include "text/number.h"
 #include "text/spelling.h"
 #include "text/utf8.h"
@@ -59,7 +60,7 @@ const fm_element_type *fm_element_type_named(fm_span name)
 
 static const fm_json *without_tag(const fm_json *value)
 {
-    const fm_json *tagged = value->count == 1 ? fm_json_member(value, fm_span_of("type")) : NULL;
+    const fm_json *tagged = value->count == 1 ? fm_json_get(value, "type") : NULL;
     return tagged != NULL ? tagged : value;
 }
 
@@ -90,12 +91,8 @@ const fm_element_type *fm_element_type_read(const fm_json *value, fm_error *erro
 
 bool fm_element_is_written_whole(const fm_json *number)
 {
-    for (size_t i = number->text[0] == '-'; i < number->size; i++) {
-        if (!fm_is_digit(number->text[i])) {
-            return false;
-        }
-    }
-    return true;
+    const fm_span unsigned_text = fm_span_after(fm_json_text(number), number->text[0] == '-');
+    return fm_leading_digits(unsigned_text).size == unsigned_text.size;
 }
 
 bool fm_element_integer(const fm_json *value, int64_t *integer)
@@ -155,8 +152,7 @@ static bool add_float(fm_proto *proto, const char *field, int bits, const fm_jso
     if (isinf(size) || (bits == 32 && size >= 0x1.ffffffp127)) {
         return false;
     }
-    /* Python's reader refuses 3.4028235e38, which rounds to the largest float, and takes -0 for 0.
-     */
+    /* Python's reader refuses 3.4028235e38, which rounds to FLT_MAX, and takes -0 for 0. */
     if (bits == 32 && size > FLT_MAX) {
         text = fm_span_after(fm_span_of("-3.4028234663852886e38"), text.data[0] != '-');
     } else if (fm_span_is(text, "-0")) {
@@ -194,19 +190,33 @@ static bool add_half(fm_proto *proto, const char *field, int fraction_bits, cons
 static bool add_complex(fm_proto *proto, const char *field, int bits, const fm_json *value)
 {
     if (value->type == FM_JSON_OBJECT) {
-        return value->count == 2 &&
-               add_float(proto, field, bits, fm_json_member(value, fm_span_of("real"))) &&
-               add_float(proto, field, bits, fm_json_member(value, fm_span_of("imag")));
+        return value->count == 2 && add_float(proto, field, bits, fm_json_get(value, "real")) &&
+               add_float(proto, field, bits, fm_json_get(value, "imag"));
     }
     const bool ok = add_float(proto, field, bits, value);
     fm_proto_add_literal(proto, field, fm_span_of("0"));
     return ok;
 }
 
+/* Protobuf's JSON lets the padding be left out. */
+static bool decode_bytes(fm_span base64, fm_buffer *out)
+{
+    while (fm_span_ends_with(base64, "=")) {
+        base64.size--;
+    }
+    fm_buffer padded = {0};
+    fm_buffer_add_span(&padded, base64);
+    fm_buffer_add(&padded, "===", (4 - base64.size % 4) % 4);
+    out->failed |= padded.failed;
+    const bool ok = padded.failed || fm_base64_decode(out, fm_buffer_span(&padded));
+    fm_buffer_free(&padded);
+    return ok;
+}
+
 /* Text, or any bytes as {"base64":...}. */
 static bool add_string(fm_proto *proto, const char *field, const fm_json *value)
 {
-    const fm_json *encoded = value->count == 1 ? fm_json_member(value, fm_span_of("base64")) : NULL;
+    const fm_json *encoded = value->count == 1 ? fm_json_get(value, "base64") : NULL;
     const fm_json *string = encoded != NULL ? encoded : value;
     if (string->type != FM_JSON_STRING) {
         return false;
@@ -214,8 +224,8 @@ static bool add_string(fm_proto *proto, const char *field, const fm_json *value)
     fm_buffer scratch = {0};
     fm_buffer bytes = {0};
     const fm_span text = fm_json_string(string, &scratch);
-    const bool ok = encoded != NULL ? fm_proto_decode_bytes(text, &bytes)
-                                    : fm_utf8_valid_size(text) == text.size;
+    const bool ok =
+        encoded != NULL ? decode_bytes(text, &bytes) : fm_utf8_valid_size(text) == text.size;
     fm_proto_add_bytes(proto, field, encoded != NULL ? fm_buffer_span(&bytes) : text);
     proto->out->failed |= scratch.failed || bytes.failed;
     fm_buffer_free(&scratch);

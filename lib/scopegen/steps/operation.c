@@ -17,32 +17,29 @@ typedef struct fm_given_attribute {
 /* Where the output type of an op that is not known is most often found, the likeliest first. */
 static const char *const output_attrs[] = {"out_type", "output_type", "Tout", "dtype", "T"};
 
-static fm_operation *start_operation(fm_operations *operations, fm_span op, size_t *number,
-                                     fm_error *error)
+static fm_operation *start_operation(fm_operations *operations, fm_span op, fm_error *error)
 {
     const size_t known = operations->ops.count;
+    fm_signature found;
+    size_t number = 0;
+    if (!FM_MAKE_ROOM(operations->signatures, operations->signature_capacity, known + 1, error) ||
+        !fm_table_add(&operations->ops, op, &number, error)) {
+        return NULL;
+    }
+    const bool is_found =
+        number == known && operations->syntax != FM_PROTO_NONE && fm_signature_find(op, &found);
+    fm_signature *signature = is_found ? fm_arena_allocate(&operations->arena, sizeof found) : NULL;
     fm_operation *operation = fm_arena_allocate(&operations->arena, sizeof *operation);
-    if (operation == NULL ||
-        !FM_RESERVE(operations->signatures, operations->signature_capacity, known + 1)) {
+    if (operation == NULL || (is_found && signature == NULL)) {
         fm_fail_memory(error);
         return NULL;
     }
-    operations->signatures[known] = NULL;
-    if (!fm_table_add(&operations->ops, op, number, error)) {
-        return NULL;
-    }
-    fm_signature found;
-    if (*number == known && operations->syntax != FM_PROTO_NONE && fm_signature_find(op, &found)) {
-        fm_signature *signature = fm_arena_allocate(&operations->arena, sizeof found);
-        if (signature == NULL) {
-            fm_fail_memory(error);
-            return NULL;
-        }
+    if (is_found) {
         *signature = found;
-        operations->signatures[known] = signature;
     }
-    *operation = (fm_operation){.op = operations->ops.keys[*number],
-                                .signature = operations->signatures[*number],
+    operations->signatures[known] = signature;
+    *operation = (fm_operation){.op = operations->ops.keys[number],
+                                .signature = operations->signatures[number],
                                 .output_repeats = 1};
     return operation;
 }
@@ -63,12 +60,9 @@ static bool gather_one(fm_operations *operations, fm_table *names, fm_span name,
     if (number < operations->attribute_count) {
         return fm_fail(error, "the attribute '%s' is given twice; drop one", FM_SHOW(name));
     }
-    if (!FM_RESERVE(operations->attributes, operations->attribute_capacity, number + 1)) {
-        return fm_fail_memory(error);
-    }
-    operations->attributes[operations->attribute_count++] =
-        (given_attribute){names->keys[number], value};
-    return true;
+    return FM_APPEND(operations->attributes, operations->attribute_count,
+                     operations->attribute_capacity, error,
+                     (given_attribute){names->keys[number], value});
 }
 
 /* Lists the shorthands and `attrs` as one. `names` owns their names. */
@@ -148,7 +142,7 @@ static bool check_input_count(const fm_operations *operations, const fm_operatio
     const size_t least = inputs->count + fm_span_is(operation->op, "ConcatV2");
     if (repeats ? operation->input_count < least : operation->input_count != least) {
         return fm_fail(error, "%s takes %s%zu input%s, not %zu; control dependencies go in 'after'",
-                       operation->op.data, repeats ? "at least " : "", least, least == 1 ? "" : "s",
+                       operation->op.data, repeats ? "at least " : "", least, fm_plural(least),
                        operation->input_count);
     }
     const fm_json *given = repeats ? find(operations, inputs->repeats) : NULL;
@@ -264,8 +258,7 @@ const fm_operation *fm_operations_make(fm_operations *operations,
                 FM_SHOW(request->op));
         return NULL;
     }
-    size_t number = 0;
-    fm_operation *operation = start_operation(operations, request->op, &number, error);
+    fm_operation *operation = start_operation(operations, request->op, error);
     if (operation == NULL) {
         return NULL;
     }
@@ -293,10 +286,9 @@ const fm_operation *fm_operations_make(fm_operations *operations,
 const fm_operation *fm_operations_adopt(fm_operations *operations, fm_span op, const fm_json *attr,
                                         fm_error *error)
 {
-    size_t number = 0;
-    fm_operation *operation = start_operation(operations, op, &number, error);
+    fm_operation *operation = start_operation(operations, op, error);
     size_t best_output = FM_NONE;
-    if (operation != NULL && attr != NULL && attr->type == FM_JSON_OBJECT) {
+    if (operation != NULL && fm_json_is(attr, FM_JSON_OBJECT)) {
         FM_JSON_EACH_KEY(key, attr) {
             learn(operation, &best_output, fm_json_raw_string(key), fm_json_value_of(key));
         }

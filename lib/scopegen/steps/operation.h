@@ -5,7 +5,6 @@
 #ifndef FM_SCOPEGEN_STEPS_OPERATION_H
 #define FM_SCOPEGEN_STEPS_OPERATION_H
 
-#include "base/reporter.h"
 #include "base/table.h"
 #include "scopegen/steps/signature.h"
 

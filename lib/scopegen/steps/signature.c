@@ -82,17 +82,6 @@ static const struct {
     {"Enter", "T", "T", "frame_name"},
 };
 
-bool fm_words_hold(const char *words, fm_span word)
-{
-    fm_span known;
-    for (fm_span rest = fm_span_of(words); fm_span_split(&rest, ' ', &known);) {
-        if (fm_span_equal(known, word)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static fm_port read_port(fm_signature *signature, fm_span text)
 {
     fm_span name;
@@ -128,7 +117,7 @@ static void read_ports(fm_signature *signature, fm_ports *ports, const char *tex
 bool fm_signature_find(fm_span op, fm_signature *signature)
 {
     for (size_t i = 0; i < FM_COUNT(rows); i++) {
-        if (fm_words_hold(rows[i].ops, op)) {
+        if (fm_span_is_among(op, rows[i].ops)) {
             *signature = (fm_signature){.required = rows[i].required};
             read_ports(signature, &signature->inputs, rows[i].inputs);
             read_ports(signature, &signature->outputs, rows[i].outputs);

@@ -39,7 +39,4 @@ bool fm_signature_find(fm_span op, fm_signature *signature);
 /* Adds the nearest known op to a message, if one is close. */
 void fm_signature_suggest(fm_span op, fm_error *error);
 
-/* Whether a word is among some with spaces between. */
-bool fm_words_hold(const char *words, fm_span word);
-
 #endif

@@ -3,6 +3,7 @@
 #include "scopegen/names/op_name.h"
 #include "text/spelling.h"
 #include "text/utf8.h"
+#include "json/types.h"
 #include "json/value.h"
 
 #include <stdlib.h>
@@ -30,40 +31,33 @@ typedef enum {
     KEY_COUNT,
 } step_key;
 
-enum {
-    BOOLEAN = 1 << FM_JSON_BOOLEAN,
-    NUMBER = 1 << FM_JSON_NUMBER,
-    STRING = 1 << FM_JSON_STRING,
-    ARRAY = 1 << FM_JSON_ARRAY,
-    OBJECT = 1 << FM_JSON_OBJECT,
-    ANYTHING = ~0,
-};
-
 static const struct {
     const char *name;
     const char *wanted;
-    int types;
+    fm_types types;
     bool needs_op;
 } keys[KEY_COUNT] = {
-    [KEY_OP] = {"op", "an op's type, such as \"MatMul\"", STRING, false},
-    [KEY_NAME] = {"name", "a string", STRING, false},
-    [KEY_INPUTS] = {"inputs", "a list of names and @labels", STRING | ARRAY, true},
-    [KEY_ID] = {"id", "a label with no colon, such as \"w\"", STRING, false},
-    [KEY_SCOPE] = {"scope", "a string", STRING, false},
-    [KEY_BODY] = {"body", "a list of steps", ARRAY, false},
-    [KEY_ATTRS] = {"attrs", "an object", OBJECT, true},
-    [KEY_DTYPE] = {"dtype", "", ANYTHING, true},
-    [KEY_SHAPE] = {"shape", "", ANYTHING, true},
-    [KEY_VALUE] = {"value", "", ANYTHING, true},
-    [KEY_DEVICE] = {"device", "a string", STRING, false},
-    [KEY_KERNEL] = {"kernel", "a string", STRING, false},
-    [KEY_XLA_CLUSTER] = {"xla_cluster", "a string", STRING, false},
-    [KEY_AFTER] = {"after", "a list of names and @labels", STRING | ARRAY, false},
-    [KEY_CLEAR_AFTER] = {"clear_after", "true or false", BOOLEAN, false},
-    [KEY_RESERVE] = {"reserve", "the name to take, or true", STRING | BOOLEAN, false},
-    [KEY_EXACT] = {"exact", "true or false", BOOLEAN, false},
-    [KEY_IN] = {"in", "a scope's label, such as \"@L\"", STRING, false},
-    [KEY_REPEAT] = {"repeat", "a whole number of 0 or more", NUMBER, false},
+    [KEY_OP] = {"op", "an op's type, such as \"MatMul\"", FM_TYPES_STRING, false},
+    [KEY_NAME] = {"name", "a string", FM_TYPES_STRING, false},
+    [KEY_INPUTS] = {"inputs", "a list of names and @labels", FM_TYPES_STRING | FM_TYPES_ARRAY,
+                    true},
+    [KEY_ID] = {"id", "a label with no colon, such as \"w\"", FM_TYPES_STRING, false},
+    [KEY_SCOPE] = {"scope", "a string", FM_TYPES_STRING, false},
+    [KEY_BODY] = {"body", "a list of steps", FM_TYPES_ARRAY, false},
+    [KEY_ATTRS] = {"attrs", "an object", FM_TYPES_OBJECT, true},
+    [KEY_DTYPE] = {"dtype", "", FM_TYPES_ANY, true},
+    [KEY_SHAPE] = {"shape", "", FM_TYPES_ANY, true},
+    [KEY_VALUE] = {"value", "", FM_TYPES_ANY, true},
+    [KEY_DEVICE] = {"device", "a string", FM_TYPES_STRING, false},
+    [KEY_KERNEL] = {"kernel", "a string", FM_TYPES_STRING, false},
+    [KEY_XLA_CLUSTER] = {"xla_cluster", "a string", FM_TYPES_STRING, false},
+    [KEY_AFTER] = {"after", "a list of names and @labels", FM_TYPES_STRING | FM_TYPES_ARRAY, false},
+    [KEY_CLEAR_AFTER] = {"clear_after", "true or false", FM_TYPES_BOOLEAN, false},
+    [KEY_RESERVE] = {"reserve", "the name to take, or true", FM_TYPES_STRING | FM_TYPES_BOOLEAN,
+                     false},
+    [KEY_EXACT] = {"exact", "true or false", FM_TYPES_BOOLEAN, false},
+    [KEY_IN] = {"in", "a scope's label, such as \"@L\"", FM_TYPES_STRING, false},
+    [KEY_REPEAT] = {"repeat", "a whole number of 0 or more", FM_TYPES_NUMBER, false},
 };
 
 /* NULL where the step does not have the key. */
@@ -104,20 +98,20 @@ static bool list_values(const fm_json *step, step_values *values, fm_error *erro
     }
     FM_JSON_EACH_KEY(name, step) {
         step_key key = 0;
-        while (key < KEY_COUNT && !fm_json_string_is(name, fm_span_of(keys[key].name))) {
+        while (key < KEY_COUNT && !fm_json_is_text(name, keys[key].name)) {
             key++;
         }
         if (key == KEY_COUNT) {
             return refuse_key(name, error);
         }
-        if (fm_json_member(step, fm_span_of(keys[key].name)) != fm_json_value_of(name)) {
+        if (fm_json_get(step, keys[key].name) != fm_json_value_of(name)) {
             return fm_fail(error, "the key '%s' is given twice; drop one", keys[key].name);
         }
         const fm_json *value = fm_json_value_of(name);
         if (value->type == FM_JSON_NULL && key != KEY_SHAPE) {
             continue;
         }
-        if ((keys[key].types & 1 << value->type) == 0) {
+        if (!fm_types_hold(keys[key].types, value)) {
             return refuse_value(key, value, error);
         }
         values->of[key] = value;
@@ -128,7 +122,7 @@ static bool list_values(const fm_json *step, step_values *values, fm_error *erro
 /* Leaves `text` alone unless the value is a string. */
 static bool read_text(fm_step_tree *tree, const fm_json *value, fm_span *text, fm_error *error)
 {
-    if (value == NULL || value->type != FM_JSON_STRING) {
+    if (!fm_json_is(value, FM_JSON_STRING)) {
         return true;
     }
     *text = fm_json_string(value, &tree->scratch);
@@ -160,12 +154,8 @@ static bool read_link(fm_step_tree *tree, fm_build_step *step, step_key key, con
     link.target = fm_split_output(text, &link.output);
     step->has_after |= link.kind == FM_LINK_AFTER;
     step->has_own_after |= link.kind == FM_LINK_OWN_AFTER;
-    if (!FM_RESERVE(tree->links, tree->link_capacity, tree->link_count + 1)) {
-        return fm_fail_memory(error);
-    }
-    tree->links[tree->link_count++] = link;
     step->link_count++;
-    return true;
+    return FM_APPEND(tree->links, tree->link_count, tree->link_capacity, error, link);
 }
 
 static bool read_links(fm_step_tree *tree, fm_build_step *step, const step_values *values,
@@ -205,14 +195,10 @@ static bool read_texts(fm_step_tree *tree, fm_build_step *step, const step_value
             return false;
         }
     }
-    if (step->in.data != NULL) {
-        fm_span_take(&step->in, "@");
-    }
-    if (step->id.data != NULL) {
-        fm_span_take(&step->id, "@");
-        if (step->id.size == 0 || fm_span_find(step->id, ':') != FM_NONE) {
-            return refuse_value(KEY_ID, values->of[KEY_ID], error);
-        }
+    fm_span_take_byte(&step->in, '@');
+    fm_span_take_byte(&step->id, '@');
+    if (step->id.data != NULL && (step->id.size == 0 || fm_span_find(step->id, ':') != FM_NONE)) {
+        return refuse_value(KEY_ID, values->of[KEY_ID], error);
     }
     return (fm_op_name_may_follow(step->name) || fm_op_name_refuse(step->name, error)) &&
            (fm_op_name_may_follow(step->scope) || fm_op_name_refuse(step->scope, error));
@@ -235,8 +221,8 @@ static bool read_settings(fm_build_step *step, const step_values *values, fm_err
     step->clear_after = is_true(values->of[KEY_CLEAR_AFTER]);
     step->sets_exact = values->of[KEY_EXACT] != NULL;
     step->exact = is_true(values->of[KEY_EXACT]);
-    step->reserves = reserve != NULL && (reserve->type == FM_JSON_STRING || is_true(reserve));
-    if (step->reserves && reserve->type == FM_JSON_STRING && values->of[KEY_OP] != NULL) {
+    step->reserves = fm_json_is(reserve, FM_JSON_STRING) || is_true(reserve);
+    if (fm_json_is(reserve, FM_JSON_STRING) && values->of[KEY_OP] != NULL) {
         return fm_fail(error, "a step either makes a node or reserves a name; make two steps");
     }
     return true;

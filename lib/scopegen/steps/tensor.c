@@ -14,16 +14,11 @@ typedef struct {
     int64_t sizes[MOST_DIMENSIONS];
 } tensor_shape;
 
-static const fm_json *member(const fm_json *object, const char *key)
-{
-    return fm_json_member(object, fm_span_of(key));
-}
-
 static bool read_size(const fm_json *dimension, int64_t *size)
 {
     *size = dimension->type == FM_JSON_OBJECT ? 0 : UNKNOWN;
     if (dimension->type == FM_JSON_OBJECT) {
-        const fm_json *given = member(dimension, "size");
+        const fm_json *given = fm_json_get(dimension, "size");
         if (given == NULL) {
             return dimension->count == 0;
         }
@@ -39,12 +34,11 @@ static bool read_sizes(const fm_json *value, tensor_shape *shape)
     if (value->type == FM_JSON_OBJECT && value->count == 1) {
         const fm_json *key = value + 1;
         const fm_span name = fm_json_raw_string(key);
-        if (fm_span_is(name, "unknownRank") || fm_span_is(name, "unknown_rank")) {
+        if (fm_span_is_among(name, "unknownRank unknown_rank")) {
             shape->rank = UNKNOWN;
             return fm_json_is_true(fm_json_value_of(key));
         }
-        return (fm_span_is(name, "dim") || fm_span_is(name, "shape")) &&
-               read_sizes(fm_json_value_of(key), shape);
+        return fm_span_is_among(name, "dim shape") && read_sizes(fm_json_value_of(key), shape);
     }
     if (value->type != FM_JSON_ARRAY) {
         return value->type == FM_JSON_NULL || (value->type == FM_JSON_OBJECT && value->count == 0);
@@ -188,13 +182,12 @@ static const fm_json *next_element(const fm_json *at, const fm_json *end)
     return at;
 }
 
-/* As tf.constant chooses. In a mixed list the first element sets the kind, and the odd one fails.
- */
+/* As tf.constant chooses. In a mixed list the first element sets the kind. */
 static const char *natural_type(const fm_json *value)
 {
     const fm_json *end = fm_json_after(value);
     const fm_json *first = next_element(value, end);
-    if (first < end && first->type != FM_JSON_NUMBER && member(first, "real") == NULL) {
+    if (first < end && first->type != FM_JSON_NUMBER && fm_json_get(first, "real") == NULL) {
         return first->type == FM_JSON_BOOLEAN ? "bool"
                : first->type == FM_JSON_NULL  ? "float32"
                                               : "string";
@@ -203,7 +196,7 @@ static const char *natural_type(const fm_json *value)
     bool is_whole = first < end;
     for (const fm_json *at = first; at < end; at = next_element(fm_json_after(at), end)) {
         int64_t integer = 0;
-        if (member(at, "real") != NULL) {
+        if (fm_json_get(at, "real") != NULL) {
             return "complex128";
         }
         if (at->type == FM_JSON_NUMBER) {
@@ -217,15 +210,16 @@ static const char *natural_type(const fm_json *value)
 /* Takes the parts of {"tensor":...} and {"value":...,"dtype":...,"shape":...}. */
 static bool unwrap(fm_tensor_literal *literal, fm_error *error)
 {
-    const fm_json *tagged = literal->value->count == 1 ? member(literal->value, "tensor") : NULL;
+    const fm_json *tagged =
+        literal->value->count == 1 ? fm_json_get(literal->value, "tensor") : NULL;
     const fm_json *object = tagged != NULL ? tagged : literal->value;
     literal->value = object;
-    if (object->type != FM_JSON_OBJECT || member(object, "real") != NULL ||
-        member(object, "base64") != NULL) {
+    if (object->type != FM_JSON_OBJECT || fm_json_get(object, "real") != NULL ||
+        fm_json_get(object, "base64") != NULL) {
         return true;
     }
-    const fm_tensor_literal inner = {member(object, "value"), member(object, "dtype"),
-                                     member(object, "shape")};
+    const fm_tensor_literal inner = {fm_json_get(object, "value"), fm_json_get(object, "dtype"),
+                                     fm_json_get(object, "shape")};
     if (inner.value == NULL ||
         object->count != 1U + (inner.dtype != NULL) + (inner.shape != NULL)) {
         return fm_fail(error,

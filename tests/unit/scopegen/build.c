@@ -123,25 +123,6 @@ static void a_mended_name_is_valid_and_stays(void **state)
     }
 }
 
-static void bytes_survive_base64(void **state)
-{
-    (void)state;
-    fm_random random = {3};
-    for (size_t size = 0; size <= 16; size++) {
-        const uint64_t bits[] = {fm_random_next(&random), fm_random_next(&random)};
-        const fm_span bytes = {(const char *)bits, size};
-        fm_buffer text = {0};
-        fm_buffer back = {0};
-        fm_proto_add_bytes(&(fm_proto){.out = &text, .syntax = FM_PROTO_JSON, .lists = 1}, "s",
-                           bytes);
-        assert_int_equal(text.size, (size + 2) / 3 * 4 + 2);
-        assert_true(fm_proto_decode_bytes((fm_span){text.data + 1, text.size - 2}, &back));
-        assert_true(fm_span_equal(fm_buffer_span(&back), bytes));
-        fm_buffer_free(&text);
-        fm_buffer_free(&back);
-    }
-}
-
 static void devices_follow_the_runtime(void **state)
 {
     (void)state;
@@ -165,7 +146,6 @@ int main(void)
         cmocka_unit_test(the_limit_counts_every_step_run),
         cmocka_unit_test(damaged_steps_build_or_fail_with_a_place),
         cmocka_unit_test(a_mended_name_is_valid_and_stays),
-        cmocka_unit_test(bytes_survive_base64),
         cmocka_unit_test(devices_follow_the_runtime),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
