@@ -16,8 +16,6 @@ static const char *const layout_names[] = {"packed", "padded", NULL};
 typedef struct {
     fm_cli cli;
     fm_namebatch job;
-    fm_texts given;
-    fm_texts excluded;
     output_choice to;
 } settings;
 
@@ -29,16 +27,16 @@ typedef struct {
 #define AT(member) offsetof(settings, member)
 
 static const fm_option list_options[] = {
-    {"name", 0, "NAME", fm_option_texts, AT(given), "encode this name and read no file; repeatable",
-     NULL},
+    {"name", 0, "NAME", fm_option_texts, AT(job.given),
+     "encode this name and read no file; repeatable", NULL},
     {"name-column", 0, "COLUMN", fm_option_text, AT(job.name_column),
      "a name, alternatives (A,B) or a number (default Name)", NULL},
     {"count-column", 0, "COLUMN", fm_option_text, AT(job.count_column), "likewise (default Count)",
      NULL},
     {"count-rows", 0, NULL, fm_option_flag, AT(job.count_rows),
      "each row counts 1, whatever numbers it holds", NULL},
-    {"exclude", 0, "NAME", fm_option_texts, AT(excluded), "drop this name, in any case; repeatable",
-     NULL},
+    {"exclude", 0, "NAME", fm_option_texts, AT(job.excluded),
+     "drop this name, in any case; repeatable", NULL},
     {"min-count", 0, "N", fm_option_count, AT(job.min_count),
      "drop names whose counts add up to less than N", NULL},
     {"fold", 0, NULL, fm_option_flag, AT(job.fold), "reduce names to a-z", NULL},
@@ -74,6 +72,13 @@ static const fm_option output_options[] = {
     {0},
 };
 
+static const fm_option_rule rules[] = {
+    {"uniform", .excludes = "temperature"},
+    {"count-rows", .excludes = "count-column"},
+    {"name", .excludes = "name-column count-column"},
+    {0},
+};
+
 static bool choose_output(const settings *all, fm_namebatch *job, fm_error *error)
 {
     const char *path = job->destination.path;
@@ -99,13 +104,9 @@ static bool check_options(const fm_cli *cli, const fm_namebatch *job, fm_error *
     if (job->temperature <= 0) {
         return fm_fail_usage(error, "--temperature needs a number above 0");
     }
-    if (job->given.count > 0 && cli->operand_count > 0) {
-        return fm_fail_usage(error,
-                             "give either --name or files, not both; repeat --name for more names");
-    }
-    return fm_cli_excludes(cli, "uniform", "temperature", error) &&
-           fm_cli_excludes(cli, "count-rows", "count-column", error) &&
-           fm_cli_excludes(cli, "name", "name-column count-column", error);
+    return job->given.count == 0 || cli->operand_count == 0 ||
+           fm_fail_usage(error,
+                         "give either --name or files, not both; repeat --name for more names");
 }
 
 static bool run(fm_cli *cli, fm_error *error)
@@ -114,8 +115,6 @@ static bool run(fm_cli *cli, fm_error *error)
     fm_namebatch *job = &all->job;
     job->input = cli->input;
     job->destination = cli->destination;
-    job->given = (fm_given_names){all->given.items, all->given.count};
-    job->excluded = (fm_given_names){all->excluded.items, all->excluded.count};
     return check_options(cli, job, error) && choose_output(all, job, error) &&
            ((const verb_work *)cli->verb->data)->work(job, error);
 }
@@ -172,6 +171,7 @@ static const fm_command command = {
     .groups = groups,
     .verbs = verbs,
     .run = run,
+    .rules = rules,
 };
 
 int main(int argc, char **argv)

@@ -4,6 +4,7 @@
 #include "namebatch/normal.h"
 #include "text/utf8.h"
 #include "json/document.h"
+#include "json/write.h"
 
 #include <stdlib.h>
 #include <utf8proc.h>
@@ -15,20 +16,15 @@ enum {
 
 bool fm_alphabet_add(fm_alphabet *alphabet, uint32_t code, fm_error *error)
 {
-    if (!FM_RESERVE(alphabet->codes, alphabet->capacity, alphabet->size + 1)) {
-        return fm_fail_memory(error);
-    }
     alphabet->ids[code] = (int32_t)alphabet->size;
-    alphabet->codes[alphabet->size++] = code;
-    return true;
+    return FM_APPEND(alphabet->codes, alphabet->size, alphabet->capacity, error, code);
 }
 
 bool fm_alphabet_start(fm_alphabet *alphabet, fm_error *error)
 {
     /* Only the pages that hold a character are ever touched. */
-    *alphabet = (fm_alphabet){.ids = calloc(FM_CODE_LIMIT, sizeof *alphabet->ids)};
-    bool ok =
-        (alphabet->ids != NULL || fm_fail_memory(error)) && fm_alphabet_add(alphabet, 0, error);
+    *alphabet = (fm_alphabet){.ids = fm_allocate(FM_CODE_LIMIT, sizeof *alphabet->ids, error)};
+    bool ok = alphabet->ids != NULL && fm_alphabet_add(alphabet, 0, error);
     for (uint32_t code = 'a'; ok && code <= 'z'; code++) {
         ok = fm_alphabet_add(alphabet, code, error);
     }
@@ -117,24 +113,17 @@ bool fm_alphabet_load(fm_alphabet *alphabet, const char *path, fm_error *error)
     return ok;
 }
 
-json_t *fm_alphabet_document(const fm_alphabet *alphabet)
+void fm_alphabet_add_json(fm_buffer *out, const fm_alphabet *alphabet)
 {
-    json_t *characters = json_array();
-    bool ok = true;
-    for (size_t id = 0; ok && id < alphabet->size; id++) {
+    fm_buffer_add_format(out, "{\"version\":%d,\"size\":%zu,\"characters\":[", VOCABULARY_VERSION,
+                         alphabet->size);
+    for (size_t id = 0; id < alphabet->size; id++) {
         char text[5] = "";
         utf8proc_encode_char((utf8proc_int32_t)alphabet->codes[id], (uint8_t *)text);
-        ok = json_array_append_new(characters, json_string(text)) == 0;
+        fm_json_separate(out);
+        fm_json_add_string(out, fm_span_of(text));
     }
-    json_t *document = json_object();
-    ok = ok && json_object_set_new(document, "version", json_integer(VOCABULARY_VERSION)) == 0 &&
-         json_object_set_new(document, "size", json_integer((json_int_t)alphabet->size)) == 0 &&
-         json_object_set(document, "characters", characters) == 0;
-    json_decref(characters);
-    if (!ok) {
-        json_decref(document);
-    }
-    return ok ? document : NULL;
+    fm_buffer_add_text(out, "]}");
 }
 
 void fm_alphabet_free(fm_alphabet *alphabet)

@@ -33,8 +33,8 @@ bool fm_alphabet_add(fm_alphabet *alphabet, uint32_t code, fm_error *error);
 /* Reads a vocabulary file. With a NULL path there is no vocabulary. */
 bool fm_alphabet_load(fm_alphabet *alphabet, const char *path, fm_error *error);
 
-/* The vocabulary as a jansson document, or NULL if memory ran out. */
-struct json_t *fm_alphabet_document(const fm_alphabet *alphabet);
+/* Appends the text of a vocabulary file. */
+void fm_alphabet_add_json(fm_buffer *out, const fm_alphabet *alphabet);
 
 void fm_alphabet_free(fm_alphabet *alphabet);
 

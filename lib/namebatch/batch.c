@@ -58,12 +58,6 @@ bool fm_batch_writer_open(fm_batch_writer *out, const fm_namebatch *job, fm_erro
             fm_fail_usage(error, "binary output would garble the terminal; use -o FILE or a pipe"));
 }
 
-static bool write_text(fm_batch_writer *out, fm_error *error)
-{
-    return fm_buffer_check(&out->text, error) &&
-           fm_sink_write(&out->writer.output.sink, fm_buffer_span(&out->text), error);
-}
-
 bool fm_batch_writer_plan(fm_batch_writer *out, uint64_t batches, fm_batch_shape shape,
                           fm_error *error)
 {
@@ -74,7 +68,8 @@ bool fm_batch_writer_plan(fm_batch_writer *out, uint64_t batches, fm_batch_shape
     const uint64_t sizes[] = {batches, 2, shape.rows, shape.steps};
     fm_buffer_clear(&out->text);
     fm_npy_add_header(&out->text, FM_DTYPE_INT32, sizes, FM_COUNT(sizes));
-    return write_text(out, error);
+    return fm_buffer_check(&out->text, error) &&
+           fm_sink_write(&out->writer.output.sink, fm_buffer_span(&out->text), error);
 }
 
 static bool write_wide(fm_sink *sink, const int32_t *ids, size_t count, fm_error *error)
@@ -93,20 +88,14 @@ static bool write_wide(fm_sink *sink, const int32_t *ids, size_t count, fm_error
 /* One row of x or y, or with no `ids` of the mask. */
 static void add_row(fm_buffer *text, const fm_batch *batch, const int32_t *ids, size_t row)
 {
-    const size_t start = row * batch->shape.steps;
-    for (size_t cell = start; cell < start + batch->shape.steps; cell++) {
-        fm_buffer_add_byte(text, cell == start ? '[' : ',');
-        const int32_t id = ids != NULL ? ids[cell] : cell < batch->marked;
-        char *room = id >= 0 && id < 100 ? fm_buffer_reserve(text, 2) : NULL;
-        if (room == NULL) {
-            fm_add_signed(text, id);
-            continue;
-        }
-        /* Without a branch on the number of digits, which could not be predicted. */
-        const size_t has_tens = id >= 10;
-        room[0] = (char)('0' + id / 10);
-        room[has_tens] = (char)('0' + id % 10);
-        text->size += has_tens + 1;
+    const size_t steps = batch->shape.steps;
+    fm_buffer_add_byte(text, '[');
+    if (ids != NULL) {
+        fm_add_int32_list(text, ids + row * steps, steps);
+    }
+    for (size_t i = 0; ids == NULL && i < steps; i++) {
+        fm_buffer_add(text, ",", i > 0);
+        fm_buffer_add_byte(text, row * steps + i < batch->marked ? '1' : '0');
     }
     fm_buffer_add_byte(text, ']');
 }

@@ -76,7 +76,7 @@ fm_column_match fm_column_choice_find_key(const fm_column_choice *choice, const 
 static bool spells(fm_span cell, const char *word)
 {
     for (size_t i = 0; i < cell.size; i++) {
-        const bool is_gap = cell.data[i] == ' ' || cell.data[i] == '_' || cell.data[i] == '-';
+        const bool is_gap = fm_is_one_of(cell.data[i], " _-");
         if (!is_gap && (*word == '\0' || fm_ascii_lower(cell.data[i]) != *word++)) {
             return false;
         }

@@ -21,8 +21,7 @@ bool fm_count_is_missing(fm_span cell)
         return false;
     }
     cell = fm_name_trim(cell);
-    return cell.size == 0 || fm_span_is(cell, ".") || fm_span_is(cell, "..") ||
-           fm_span_is(cell, "-");
+    return cell.size == 0 || fm_span_is_among(cell, ". .. -");
 }
 
 static fm_span take_digits(fm_span *rest)
@@ -71,8 +70,8 @@ static char take_groups(fm_span *rest)
 
 static count_verdict read_count(fm_span text, bool may_group, uint64_t *count)
 {
-    const bool negative = fm_span_starts_with(text, "-");
-    fm_span rest = fm_span_after(text, negative);
+    fm_span rest = text;
+    const bool negative = fm_span_take_byte(&rest, '-');
     const fm_span first = take_digits(&rest);
     const bool groups = may_group && first.size >= 1 && first.size <= 3 && first.data[0] != '0';
     const char group_mark = (char)(groups ? take_groups(&rest) : 0);

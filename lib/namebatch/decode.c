@@ -33,18 +33,26 @@ typedef struct {
     bool name_is_unknown;
     bool run_is_cut;
     uint64_t batch; /* that the last row of a table was in */
-    uint64_t cut_names;
-    uint64_t unknown_names;
 } id_decoder;
+
+static bool skip_name(id_decoder *decoder, const fm_notice *notice, const char *reason,
+                      fm_error *error)
+{
+    fm_report_case(decoder->job->input.reporter, notice, NULL, 0, 1, " skipped %s", reason);
+    fm_buffer_clear(&decoder->name);
+    decoder->name_is_unknown = false;
+    return fm_buffer_check(&decoder->name, error);
+}
 
 static bool end_name(id_decoder *decoder, fm_error *error)
 {
+    static const fm_notice unknown = {FM_NOTE, "name is", "names are"};
+    if (decoder->name_is_unknown) {
+        return skip_name(decoder, &unknown, "for an unknown id", error);
+    }
     const fm_span name = fm_buffer_span(&decoder->name);
-    const bool is_unknown = decoder->name_is_unknown;
     fm_buffer_clear(&decoder->name);
-    decoder->name_is_unknown = false;
-    decoder->unknown_names += is_unknown;
-    if (name.size == 0 || is_unknown) {
+    if (name.size == 0) {
         return fm_buffer_check(&decoder->name, error);
     }
     const bool is_bare = fm_writer_format(&decoder->writer) == FM_FORMAT_LINES;
@@ -59,13 +67,11 @@ static bool end_name(id_decoder *decoder, fm_error *error)
 
 static bool end_run(id_decoder *decoder, fm_error *error)
 {
-    if (decoder->run_is_cut && (decoder->name.size > 0 || decoder->name_is_unknown)) {
-        decoder->cut_names++;
-        decoder->name_is_unknown = false;
-        fm_buffer_clear(&decoder->name);
-    }
+    static const fm_notice cut = {FM_NOTE, "name is", "names are"};
+    const bool is_cut = decoder->run_is_cut && (decoder->name.size > 0 || decoder->name_is_unknown);
     decoder->run_is_cut = false;
-    return end_name(decoder, error);
+    return is_cut ? skip_name(decoder, &cut, "as cut short by the end of a batch", error)
+                  : end_name(decoder, error);
 }
 
 /* numpy.savetxt writes 13 as 1.300000000000000000e+01. */
@@ -157,13 +163,13 @@ static bool take_value(id_decoder *decoder, const fm_json *value, bool in_batch,
 
 static bool take_batch(id_decoder *decoder, const fm_json *batch, fm_error *error)
 {
-    const fm_json *x = fm_json_member(batch, fm_span_of("x"));
-    const fm_json *y = fm_json_member(batch, fm_span_of("y"));
-    if (x == NULL || x->type != FM_JSON_ARRAY) {
+    const fm_json *x = fm_json_get_typed(batch, "x", FM_JSON_ARRAY);
+    const fm_json *y = fm_json_get_typed(batch, "y", FM_JSON_ARRAY);
+    if (x == NULL) {
         return fm_fail(error,
                        "a batch needs an array of ids under \"x\"; give other ids as bare arrays");
     }
-    const bool has_y = y != NULL && y->type == FM_JSON_ARRAY && y->count > 0;
+    const bool has_y = y != NULL && y->count > 0;
     return take_value(decoder, x, true, error) &&
            (!has_y || take_last_y(decoder, fm_json_text(fm_json_after(y) - 1), error)) &&
            end_run(decoder, error);
@@ -327,19 +333,6 @@ static bool read_file(id_decoder *decoder, const fm_input *input, fm_error *erro
     return ok && next == FM_NEXT_END && end_run(decoder, error);
 }
 
-static void note_losses(const id_decoder *decoder, fm_reporter *reporter)
-{
-    if (decoder->cut_names > 0) {
-        fm_report(reporter, FM_NOTE, NULL, 0,
-                  "skipped %" PRIu64 " name%s cut short by the end of a batch", decoder->cut_names,
-                  decoder->cut_names == 1 ? "" : "s");
-    }
-    if (decoder->unknown_names > 0) {
-        fm_report(reporter, FM_NOTE, NULL, 0, "skipped %" PRIu64 " name%s with an unknown id",
-                  decoder->unknown_names, decoder->unknown_names == 1 ? "" : "s");
-    }
-}
-
 bool fm_namebatch_decode(const fm_namebatch *job, fm_error *error)
 {
     id_decoder decoder = {.job = job};
@@ -359,9 +352,6 @@ bool fm_namebatch_decode(const fm_namebatch *job, fm_error *error)
         ok = read_file(&decoder, &input, error);
     }
     ok = ok && fm_writer_commit(&decoder.writer, error);
-    if (ok) {
-        note_losses(&decoder, destination.reporter);
-    }
     fm_alphabet_free(&decoder.alphabet);
     fm_writer_close(&decoder.writer);
     fm_cells_free(&decoder.cells);

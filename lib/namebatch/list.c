@@ -103,11 +103,8 @@ static bool take_entry(list_reading *list, const fm_list_entry *entry, fm_error 
         return true;
     }
     list->sum += entry->count;
-    const bool ok = list->visit(list->context, entry, error);
-    if (!ok) {
-        fm_error_locate(error, entry->source, entry->line);
-    }
-    return ok;
+    return list->visit(list->context, entry, error) ||
+           fm_failed_at(error, entry->source, entry->line);
 }
 
 /* Leaves `number` as FM_NONE if this row is the spelling's first, or it is not to be summed. */
@@ -290,10 +287,8 @@ static bool settle_heading(list_reading *list, bool is_last, fm_error *error)
     list->met_columns |= columns->count > 0 ? heading->is_as_asked : request->count.has_usual;
     ok = ok && (list->met_columns || !is_last || reader->files.file.is_empty ||
                 fm_heading_refuse(request, columns, true, error));
-    if (!ok) {
-        fm_error_locate(error, reader->first_source, FM_MAX(reader->header.line, (uint64_t)1));
-    }
-    return ok;
+    return ok ||
+           fm_failed_at(error, reader->first_source, FM_MAX(reader->header.line, (uint64_t)1));
 }
 
 fm_input fm_list_input(const fm_namebatch *job, size_t index)

@@ -11,6 +11,7 @@
 #include "flow/writer.h"
 #include "format/tensor/layout.h"
 #include "random/random.h"
+#include "text/option.h"
 
 typedef enum {
     FM_BATCH_LAYOUT_UNSTATED, /* packed, but the user did not say so */
@@ -19,20 +20,15 @@ typedef enum {
 } fm_batch_layout;
 
 typedef struct {
-    const char *const *items;
-    size_t count;
-} fm_given_names;
-
-typedef struct {
     fm_input input;
-    fm_given_names given; /* read in place of the input, if there are any */
+    fm_texts given; /* read in place of the input, if there are any */
     const char *name_column;
     const char *count_column;
     bool count_rows;
 
     bool fold;
     bool skip_unknown;
-    fm_given_names excluded;
+    fm_texts excluded;
     uint64_t min_count;
     const char *vocabulary; /* a path, or NULL */
 

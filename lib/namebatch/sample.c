@@ -74,7 +74,7 @@ static bool fill_urn(name_urn *urn, const fm_tally *tally, const fm_namebatch *j
     }
     urn->starts = calloc(urn->count + 1, sizeof *urn->starts);
     urn->ids = calloc(total + COPIED_IDS, sizeof *urn->ids);
-    double *weights = calloc(urn->count + 1, sizeof *weights);
+    double *weights = calloc(urn->count, sizeof *weights);
     bool ok = (urn->starts != NULL && urn->ids != NULL && weights != NULL) || fm_fail_memory(error);
     for (size_t i = 0; ok && i < urn->count; i++) {
         const fm_name *name = urn->names[i];
@@ -211,8 +211,7 @@ static bool put_stream(name_urn *urn, uint64_t wanted, fm_batch_writer *out, fm_
     return ok;
 }
 
-/* Before the names are read, `longest` is NULL, and a shape that is too large already is refused.
- */
+/* Before the names are read, `longest` is NULL. A shape that is too large already fails then. */
 static bool find_shape(const fm_namebatch *job, const fm_name *longest, fm_batch_shape *shape,
                        fm_error *error)
 {

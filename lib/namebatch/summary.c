@@ -45,9 +45,9 @@ bool fm_namebatch_counts(const fm_namebatch *job, fm_error *error)
 
 static bool gather_characters(const fm_tally *tally, fm_alphabet *alphabet, fm_error *error)
 {
-    bool *seen = calloc(FM_CODE_LIMIT, sizeof *seen);
+    bool *seen = fm_allocate(FM_CODE_LIMIT, sizeof *seen, error);
     if (seen == NULL) {
-        return fm_fail_memory(error);
+        return false;
     }
     uint32_t highest = 0;
     for (size_t i = 0; i < tally->kept_count; i++) {
@@ -77,11 +77,13 @@ bool fm_namebatch_vocab(const fm_namebatch *job, fm_error *error)
                              fm_format_name(destination.format));
     }
     destination.format = FM_FORMAT_JSONL;
-    const bool ok =
-        fm_writer_open(&writer, &destination, error) && fm_tally_read(&tally, job, error) &&
-        (job->vocabulary != NULL || gather_characters(&tally, &tally.alphabet, error)) &&
-        fm_writer_put_document(&writer, fm_alphabet_document(&tally.alphabet), error) &&
-        fm_writer_commit(&writer, error);
+    fm_buffer text = {0};
+    bool ok = fm_writer_open(&writer, &destination, error) && fm_tally_read(&tally, job, error) &&
+              (job->vocabulary != NULL || gather_characters(&tally, &tally.alphabet, error));
+    fm_alphabet_add_json(&text, &tally.alphabet);
+    ok = ok && fm_buffer_check(&text, error) &&
+         fm_writer_put(&writer, fm_buffer_span(&text), error) && fm_writer_commit(&writer, error);
+    fm_buffer_free(&text);
     fm_tally_free(&tally);
     fm_writer_close(&writer);
     return ok;

@@ -5,25 +5,14 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static void leave_out(fm_left_out *left, const char *source, uint64_t line, uint64_t count)
-{
-    if (left->count == 0) {
-        left->source = source;
-        left->line = line;
-    }
-    left->count += count;
-}
-
 /* The number of the name that a spelling stands for. */
 static bool find_name(fm_tally *tally, fm_span spelling, size_t *number, fm_error *error)
 {
     const size_t known = tally->texts.count;
     fm_span text;
-    if (!FM_RESERVE(tally->names, tally->name_capacity, known + 1) ||
-        !FM_RESERVE(tally->sums, tally->sum_capacity, known + 1)) {
-        return fm_fail_memory(error);
-    }
-    if (!fm_normalise(&tally->normaliser, spelling, &text, error) ||
+    if (!FM_MAKE_ROOM(tally->names, tally->name_capacity, known + 1, error) ||
+        !FM_MAKE_ROOM(tally->sums, tally->sum_capacity, known + 1, error) ||
+        !fm_normalise(&tally->normaliser, spelling, &text, error) ||
         !fm_table_add(&tally->texts, text, number, error)) {
         return false;
     }
@@ -48,10 +37,8 @@ static bool look_up(fm_tally *tally, fm_span spelling, size_t *number, fm_error 
         *number = tally->spelt_names[spelt];
         return true;
     }
-    if (!FM_RESERVE(tally->spelt_names, tally->spelt_capacity, known + 1)) {
-        return fm_fail_memory(error);
-    }
-    if (!find_name(tally, spelling, number, error)) {
+    if (!FM_MAKE_ROOM(tally->spelt_names, tally->spelt_capacity, known + 1, error) ||
+        !find_name(tally, spelling, number, error)) {
         return false;
     }
     tally->spelt_names[spelt] = (uint32_t)*number;
@@ -72,9 +59,16 @@ static bool refuse_unknown(const fm_tally *tally, const fm_name *name, fm_error 
 /* Keeps a name, hands it over, or counts it as unknown. */
 static bool admit(fm_tally *tally, const fm_name *name, fm_error *error)
 {
+    static const fm_notice unknown = {FM_NOTE, "name is", "names are"};
+    const fm_namebatch *job = tally->job;
+    if (name->is_unknown && job->skip_unknown) {
+        fm_report_case(
+            job->input.reporter, &unknown, name->source, name->line, 1, " skipped for a %s",
+            job->vocabulary != NULL ? "character outside the vocabulary" : "control character");
+        return true;
+    }
     if (name->is_unknown) {
-        leave_out(&tally->unknown, name->source, name->line, 1);
-        return tally->job->skip_unknown || refuse_unknown(tally, name, error);
+        return refuse_unknown(tally, name, error);
     }
     tally->highest_id = FM_MAX(tally->highest_id, name->highest_id);
     if (tally->visit != NULL) {
@@ -91,6 +85,20 @@ static bool add_count(fm_tally *tally, size_t number, uint64_t count, fm_error *
                    FM_SHOW(tally->names[number].text), UINT64_MAX);
 }
 
+static bool skip_entry(const fm_namebatch *job, const fm_list_entry *entry, fm_error *error)
+{
+    static const fm_notice blank = {FM_NOTE, "row is", "rows are"};
+    static const fm_notice folded_away = {FM_NOTE, "row is", "rows are"};
+    if (job->given.count > 0) {
+        return fm_fail(error, "'%s' leaves no character to encode", FM_SHOW(entry->spelling));
+    }
+    const bool is_blank = fm_name_trim(entry->spelling).size == 0;
+    fm_report_case(job->input.reporter, is_blank ? &blank : &folded_away, entry->source,
+                   entry->line, 1 + entry->repeats, " skipped %s",
+                   is_blank ? "for having no name or no count" : "since --fold leaves no letter");
+    return true;
+}
+
 static bool take_entry(void *context, const fm_list_entry *entry, fm_error *error)
 {
     fm_tally *tally = context;
@@ -100,11 +108,7 @@ static bool take_entry(void *context, const fm_list_entry *entry, fm_error *erro
     }
     fm_name *name = &tally->names[number];
     if (name->length == 0) {
-        const bool is_blank = fm_name_trim(entry->spelling).size == 0;
-        leave_out(is_blank ? &tally->blank : &tally->folded_away, entry->source, entry->line,
-                  1 + entry->repeats);
-        return tally->job->given.count == 0 ||
-               fm_fail(error, "'%s' leaves no character to encode", FM_SHOW(entry->spelling));
+        return skip_entry(tally->job, entry, error);
     }
     if (name->source == NULL) {
         name->source = entry->source;
@@ -119,25 +123,18 @@ static bool take_entry(void *context, const fm_list_entry *entry, fm_error *erro
     if (tally->visit != NULL) {
         return admit(tally, name, error);
     }
-    if (!tally->by_row) {
-        return true;
-    }
-    if (!FM_RESERVE(tally->row_names, tally->row_capacity, tally->row_count + 1)) {
-        return fm_fail_memory(error);
-    }
-    tally->row_names[tally->row_count++] = (uint32_t)number;
-    return true;
+    return !tally->by_row || FM_APPEND(tally->row_names, tally->row_count, tally->row_capacity,
+                                       error, (uint32_t)number);
 }
 
 static bool take_given(fm_tally *tally, fm_error *error)
 {
-    const fm_given_names *given = &tally->job->given;
+    const fm_texts *given = &tally->job->given;
     for (size_t i = 0; i < given->count; i++) {
         const fm_list_entry entry = {fm_span_of(given->items[i]), 1, "--name", .line = 0};
         tally->job->input.reporter->totals.records++;
         if (!take_entry(tally, &entry, error)) {
-            fm_error_locate(error, entry.source, 0);
-            return false;
+            return fm_failed_at(error, entry.source, 0);
         }
     }
     return true;
@@ -145,12 +142,11 @@ static bool take_given(fm_tally *tally, fm_error *error)
 
 static bool exclude(fm_tally *tally, fm_error *error)
 {
-    const fm_given_names *excluded = &tally->job->excluded;
+    const fm_texts *excluded = &tally->job->excluded;
     for (size_t i = 0; i < excluded->count; i++) {
         size_t number = 0;
         if (!find_name(tally, fm_span_of(excluded->items[i]), &number, error)) {
-            fm_error_locate(error, "--exclude", 0);
-            return false;
+            return fm_failed_at(error, "--exclude", 0);
         }
         tally->names[number].is_excluded = true;
     }
@@ -166,9 +162,9 @@ static int compare_names(const void *a, const void *b)
 static bool choose_kept(fm_tally *tally, fm_error *error)
 {
     const size_t count = tally->by_row ? tally->row_count : tally->texts.count;
-    tally->kept = calloc(count + 1, sizeof(const fm_name *));
+    tally->kept = fm_allocate(count, sizeof(const fm_name *), error);
     if (tally->kept == NULL) {
-        return fm_fail_memory(error);
+        return false;
     }
     for (size_t i = 0; i < tally->texts.count; i++) {
         tally->names[i].count = tally->sums[i];
@@ -186,16 +182,6 @@ static bool choose_kept(fm_tally *tally, fm_error *error)
     return true;
 }
 
-static void note_left_out(const fm_tally *tally, const fm_left_out *left, const char *noun,
-                          const char *reason)
-{
-    if (left->count > 0) {
-        fm_report(tally->job->input.reporter, FM_NOTE, left->source, left->line,
-                  "skipped %" PRIu64 " %s%s %s%s", left->count, noun, left->count == 1 ? "" : "s",
-                  reason, left->count == 1 ? "" : ", the first here");
-    }
-}
-
 bool fm_tally_read(fm_tally *tally, const fm_namebatch *job, fm_error *error)
 {
     tally->job = job;
@@ -207,15 +193,7 @@ bool fm_tally_read(fm_tally *tally, const fm_namebatch *job, fm_error *error)
         return false;
     }
     fm_table_free(&tally->spellings);
-    note_left_out(tally, &tally->blank, "row", "with no name or no count");
-    note_left_out(tally, &tally->folded_away, "row", "of which --fold leaves no letter");
-    if (!choose_kept(tally, error)) {
-        return false;
-    }
-    note_left_out(tally, &tally->unknown, "name",
-                  job->vocabulary != NULL ? "with a character outside the vocabulary"
-                                          : "with a control character");
-    return true;
+    return choose_kept(tally, error);
 }
 
 void fm_tally_note_ids(const fm_tally *tally)

@@ -29,13 +29,6 @@ typedef struct {
 /* An error that has no place yet gets that of the row. */
 typedef bool fm_name_visitor(void *context, const fm_name *name, fm_error *error);
 
-/* What was left out for one reason, and where the first of it is. */
-typedef struct {
-    uint64_t count;
-    const char *source;
-    uint64_t line;
-} fm_left_out;
-
 typedef struct {
     /* Set these before reading, or leave them zero. */
     bool by_row;            /* keep a name for each row, in order, and not each once and sorted */
@@ -60,9 +53,6 @@ typedef struct {
     uint32_t *row_names;
     size_t row_count;
     size_t row_capacity;
-    fm_left_out blank;
-    fm_left_out folded_away;
-    fm_left_out unknown;
 } fm_tally;
 
 /* Reports what it skips. Free the tally after a failure too. */

@@ -171,7 +171,7 @@ PYTHON
     printf 'Zoë\nZoë\nJosé\n' >list
     for verb in counts sample encode vocab; do
         fails 1 "list:3: 'é' (U+00E9) in 'josé' is not in the vocabulary" namebatch $verb --vocab vocab.json list
-        fails 0 'skipped 1 name with a character outside' namebatch $verb --vocab vocab.json --skip-unknown list
+        fails 0 '1 name is skipped for a character outside' namebatch $verb --vocab vocab.json --skip-unknown list
     done
     gives 'zoë\n' namebatch counts --vocab vocab.json --min-count 2 --to lines list
     echo '[1,29,0,2]' | fails 1 'the id 29 is not in the vocabulary' namebatch decode --vocab vocab.json
@@ -206,7 +206,7 @@ PYTHON
     decodes 'mary\nb\n' 'x.1;X.0;batch\n1;13;0\n25;18;0\n0;2;1\n'
     printf 'x.0,x.2\n1,2\n' | fails 1 'must be x.0 to x.1' namebatch decode
     decodes '{"name":"bo"}\n' '[2,15]' --to jsonl
-    echo '{"x":[[9]],"y":[[4]]}' | fails 0 'skipped 1 name cut short' namebatch decode
+    echo '{"x":[[9]],"y":[[4]]}' | fails 0 '1 name is skipped as cut short' namebatch decode
     echo '[[1],[2]]' | fails 1 '--layout padded' namebatch decode
     printf '[1]\n[1.5]\n' | fails 1 "standard input:2: '1.5' is not an id" namebatch decode
     echo '[55322]' | fails 1 'no character has the id 55322' namebatch decode

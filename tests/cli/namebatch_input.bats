@@ -48,7 +48,7 @@ reads() {
 @test "--fold reduces names to a-z and counts those it empties" {
     reads 'annemarie=1 jose=2 lukasz=1 soren=1 strauss=2' \
         'José\nJose\nStrauß\nSTRAUẞ\nŁukasz\nSøren\nAnne-Marie\n明\n' --fold
-    holds "$(cat notes)" 'list:8: note: skipped 1 row of which --fold leaves no letter'
+    holds "$(cat notes)" 'list:8: note: 1 row is skipped since --fold leaves no letter'
 }
 
 @test "every layout is read on its own, whatever the extension" {
@@ -159,9 +159,9 @@ reads() {
 
 @test "rows with no name or count are skipped in one note" {
     reads 'bo=0 ida=5' 'Name,Count\nIda,5\nA,.\nB,..\nC,-\nD,\n,7\n,n/a\nBo,0\nSource: a register\n'
-    same "$(cat notes)" 'namebatch: list:3: note: skipped 7 rows with no name or no count, the first here'
+    same "$(cat notes)" 'namebatch: list:3: note: 7 rows are skipped for having no name or no count'
     reads 'ida=12' '{"name":"ida","count":12.0}\n{"name":null}\n{"name":"bo","count":null}\n'
-    holds "$(cat notes)" 'skipped 2 rows'
+    holds "$(cat notes)" '2 rows are skipped'
 }
 
 @test "what cannot be a name is refused" {

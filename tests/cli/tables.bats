@@ -284,7 +284,7 @@ silently() {
     fails 1 "in.csv:3: the name" namebatch counts in.csv
     holds "$message" --skip-unknown
     gives 'ida\n' namebatch counts --to lines --skip-unknown in.csv 2>said
-    holds "$(cat said)" "in.csv:3: note: skipped 1 name with a control character"
+    holds "$(cat said)" "in.csv:3: note: 1 name is skipped for a control character"
     namebatch vocab --skip-unknown in.csv -o vocab.json
     gives 'ida\n' namebatch counts --to lines --skip-unknown --vocab vocab.json in.csv
 }

@@ -51,7 +51,7 @@ alike() {
         print "Total," sum }' >names.csv
     namebatch counts -j 1 --fold names.csv >expected 2>messages
     holds "$(cat messages)" "names.csv:3002: note: 1 row is left out: 'Total'"
-    holds "$(cat messages)" 'names.csv:301: note: skipped 8 rows of which --fold leaves no letter'
+    holds "$(cat messages)" 'names.csv:301: note: 8 rows are skipped since --fold leaves no letter'
     same "$(jq -s 'map(.count) | add' expected)" \
         "$(awk -F, '$1 ~ /^N/ { sum += $2 } END { print sum }' names.csv)"
     sed '2000s/,.*/,x/; 2900s/,.*/,y/' names.csv >bad.csv
