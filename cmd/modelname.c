@@ -31,7 +31,7 @@ static bool prepare(settings *all, fm_error *error)
     if (marker != NULL &&
         (marker[0] == '\0' || marker[0] == '/' || strstr(marker, "../") != NULL)) {
         return fm_fail_usage(error, "--marker needs a file's name within a checkpoint, not '%s'",
-                             FM_SHOW(fm_span_of(marker)));
+                             FM_SHOW_TEXT(marker));
     }
     all->job.survey.pattern = all->pattern_text != NULL ? &all->pattern : NULL;
     return fm_cli_excludes(&all->cli, "print", "to pretty columns spreadsheet", error) &&
@@ -70,7 +70,7 @@ static bool run_new(fm_cli *cli, fm_error *error)
     }
     if (cli->operand_count == 1 && !fm_parse_model_number(fm_span_of(cli->operands[0]), &number)) {
         return fm_fail_usage(error, "new needs a whole number from 0 to %" PRIu64 ", not '%s'",
-                             FM_LARGEST_MODEL_NUMBER, FM_SHOW(fm_span_of(cli->operands[0])));
+                             FM_LARGEST_MODEL_NUMBER, FM_SHOW_TEXT(cli->operands[0]));
     }
     fm_random unused; /* the call draws a seed if none was given */
     return fm_cli_needs(cli, "layout", "next", error) &&
@@ -95,11 +95,9 @@ static bool run_random(fm_cli *cli, fm_error *error)
         prepare(all, error) && fm_cli_random(cli, 0, &random, error) &&
         fm_add_random_text(&text, set, all->length, &random, error) &&
         fm_printer_open(&printer, print, "text", error) &&
-        fm_printer_put(&printer, (fm_datum[]){fm_text_datum(true, fm_buffer_span(&text))}, error) &&
-        fm_printer_commit(&printer, error);
-    fm_printer_close(&printer);
+        fm_printer_put(&printer, (fm_datum[]){fm_text_datum(true, fm_buffer_span(&text))}, error);
     fm_buffer_free(&text);
-    return ok;
+    return fm_printer_close(&printer, ok, error);
 }
 
 static bool run_parse(fm_cli *cli, fm_error *error)
@@ -122,7 +120,7 @@ static bool run_result(fm_cli *cli, fm_error *error)
     for (size_t i = 0; !all->sgf && i < cli->operand_count; i++) {
         if (fm_span_ends_with(fm_span_of(cli->operands[i]), ".sgf")) {
             return fm_fail_usage(error, "'%s' is a file's name and not a result; add --sgf",
-                                 FM_SHOW(fm_span_of(cli->operands[i])));
+                                 FM_SHOW_TEXT(cli->operands[i]));
         }
     }
     return prepare(all, error) &&

@@ -28,11 +28,11 @@ static bool open_session(session *work, const fm_folder_job *job, const char *fi
     return true;
 }
 
-static void close_session(session *work)
+static bool close_session(session *work, bool ok, fm_error *error)
 {
     fm_survey_close(&work->inner);
     fm_survey_close(&work->survey);
-    fm_printer_close(&work->printer);
+    return fm_printer_close(&work->printer, ok, error);
 }
 
 static bool put_checkpoint(session *work, fm_survey *survey, fm_checkpoint *checkpoint,
@@ -87,10 +87,8 @@ bool fm_modelname_list(const fm_folder_job *job, bool all, fm_error *error)
         open_session(&work, job, all ? CHECKPOINT_FIELDS ",reason" : CHECKPOINT_FIELDS, error) &&
         put_list(&work, &work.survey, all, error) &&
         (!all || fm_open_non_persistent(&work.survey, &work.inner, &is_ahead, error)) &&
-        (!is_ahead || put_list(&work, &work.inner, all, error)) &&
-        fm_printer_commit(&work.printer, error);
-    close_session(&work);
-    return ok;
+        (!is_ahead || put_list(&work, &work.inner, all, error));
+    return close_session(&work, ok, error);
 }
 
 static bool put_bootstrap(session *work, bool require, fm_error *error)
@@ -116,10 +114,8 @@ bool fm_modelname_latest(const fm_folder_job *job, bool require, fm_error *error
     fm_survey *survey = is_ahead ? &work.inner : &work.survey;
     ok = ok && fm_find_latest(survey, job->print.destination.reporter, &latest, error) &&
          (latest != NULL ? put_checkpoint(&work, survey, latest, error)
-                         : put_bootstrap(&work, require, error)) &&
-         fm_printer_commit(&work.printer, error);
-    close_session(&work);
-    return ok;
+                         : put_bootstrap(&work, require, error));
+    return close_session(&work, ok, error);
 }
 
 bool fm_modelname_prune(const fm_folder_job *job, const fm_prune_options *options, fm_error *error)
@@ -138,13 +134,13 @@ bool fm_modelname_prune(const fm_folder_job *job, const fm_prune_options *option
             bytes += checkpoint->bytes;
         }
     }
-    ok = ok && fm_printer_commit(&work.printer, error) &&
+    ok = fm_printer_close(&work.printer, ok, error) &&
          (!options->deletes || fm_remove_checkpoints(&work.survey, error));
     if (ok && !options->deletes && count > 0) {
         fm_report(reporter, FM_NOTE, job->path, 0, "--delete would remove %zu of %zu (%s)", count,
                   work.survey.count, fm_describe_size(bytes).text);
     }
-    close_session(&work);
+    fm_survey_close(&work.survey);
     return ok;
 }
 
@@ -159,11 +155,9 @@ bool fm_modelname_new(const fm_folder_job *job, uint64_t number, const char *see
               fm_add_model_name(&name, number, &random, error);
     const fm_datum values[] = {fm_integer_datum(true, number),
                                fm_text_datum(true, fm_buffer_span(&name))};
-    ok = ok && fm_printer_put(&work.printer, values, error) &&
-         fm_printer_commit(&work.printer, error);
+    ok = ok && fm_printer_put(&work.printer, values, error);
     fm_buffer_free(&name);
-    close_session(&work);
-    return ok;
+    return close_session(&work, ok, error);
 }
 
 bool fm_modelname_dirs(const fm_folder_job *job, bool create, fm_error *error)
@@ -185,10 +179,9 @@ bool fm_modelname_dirs(const fm_folder_job *job, bool create, fm_error *error)
         ok = fm_buffer_check(&paths[i], error) &&
              (!create || fm_make_folder(fm_buffer_span(&paths[i]), NULL, error));
     }
-    ok = ok && fm_printer_put(&printer, values, error) && fm_printer_commit(&printer, error);
+    ok = ok && fm_printer_put(&printer, values, error);
     for (size_t i = 0; i < FM_COUNT(folders); i++) {
         fm_buffer_free(&paths[i]);
     }
-    fm_printer_close(&printer);
-    return ok;
+    return fm_printer_close(&printer, ok, error);
 }

@@ -41,10 +41,9 @@ static bool read_alphabet(alphabet *letters, fm_span set, fm_error *error)
         const bool is_range = starts_with_range(set);
         const uint32_t last = is_range ? (uint8_t)set.data[2] : first;
         for (uint32_t code = first; code <= last; code++) {
-            if (!FM_RESERVE(letters->codes, letters->capacity, letters->count + 1)) {
-                return fm_fail_memory(error);
+            if (!FM_APPEND(letters->codes, letters->count, letters->capacity, error, code)) {
+                return false;
             }
-            letters->codes[letters->count++] = code;
         }
         set = fm_span_after(set, is_range ? strlen("a-z") : size);
     }

@@ -108,8 +108,10 @@ bool fm_printer_put(fm_printer *printer, const fm_datum *values, fm_error *error
            fm_writer_put(&printer->writer, fm_buffer_span(text), error);
 }
 
-void fm_printer_close(fm_printer *printer)
+bool fm_printer_close(fm_printer *printer, bool ok, fm_error *error)
 {
+    ok = ok && fm_writer_commit(&printer->writer, error);
     fm_writer_close(&printer->writer);
     fm_buffer_free(&printer->text);
+    return ok;
 }

@@ -55,11 +55,7 @@ bool fm_printer_open(fm_printer *printer, const fm_print_options *options, const
 /* A value for each field. */
 bool fm_printer_put(fm_printer *printer, const fm_datum *values, fm_error *error);
 
-static inline bool fm_printer_commit(fm_printer *printer, fm_error *error)
-{
-    return fm_writer_commit(&printer->writer, error);
-}
-
-void fm_printer_close(fm_printer *printer);
+/* Commits if `ok`, and closes. False if `ok` was, or on failure. Harmless on a zeroed printer. */
+bool fm_printer_close(fm_printer *printer, bool ok, fm_error *error);
 
 #endif

@@ -109,7 +109,7 @@ bool fm_survey_blame(fm_survey *survey, fm_checkpoint *checkpoint, const char *f
                      fm_file_state state, fm_error *error)
 {
     return state == FM_FILE_WHOLE || checkpoint->reason != NULL ||
-           fm_survey_fault(survey, checkpoint, error, "%s %s", FM_SHOW(fm_span_of(file)),
+           fm_survey_fault(survey, checkpoint, error, "%s %s", FM_SHOW_TEXT(file),
                            fm_file_state_text(state));
 }
 
@@ -117,12 +117,12 @@ static int compare_checkpoints(const void *one, const void *other)
 {
     const fm_checkpoint *a = one;
     const fm_checkpoint *b = other;
-    int order = fm_compare_unsigned(a->has_number, b->has_number);
-    order = order != 0 ? order : fm_compare_unsigned(a->number, b->number);
-    order = order != 0 ? order : fm_compare_unsigned(a->version, b->version);
-    order = order != 0 ? order : fm_compare_unsigned(b->is_special, a->is_special);
+    int order = FM_COMPARE(a->has_number, b->has_number);
+    order = order != 0 ? order : FM_COMPARE(a->number, b->number);
+    order = order != 0 ? order : FM_COMPARE(a->version, b->version);
+    order = order != 0 ? order : FM_COMPARE(b->is_special, a->is_special);
     order = order != 0 ? order : fm_span_compare(a->stem, b->stem);
-    return order != 0 ? order : fm_compare_unsigned(a->layout, b->layout);
+    return order != 0 ? order : FM_COMPARE(a->layout, b->layout);
 }
 
 static int compare_times(const void *one, const void *other)
@@ -162,12 +162,9 @@ bool fm_survey_open(fm_survey *survey, const char *path, const fm_survey_options
         !fm_folder_names(survey->descriptor, path, NULL, &survey->names, error)) {
         return false;
     }
-    survey->entries = calloc(survey->names.count + 1, sizeof(fm_folder_entry *));
-    if (survey->entries == NULL) {
-        return fm_fail_memory(error);
-    }
-    if (!fm_classify_names(survey, error) || !fm_find_writers(survey, error) ||
-        !fm_gather_sets(survey, error)) {
+    survey->entries = fm_allocate(survey->names.count, sizeof(fm_folder_entry *), error);
+    if (survey->entries == NULL || !fm_classify_names(survey, error) ||
+        !fm_find_writers(survey, error) || !fm_gather_sets(survey, error)) {
         return false;
     }
     bool ok = true;

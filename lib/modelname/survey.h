@@ -94,6 +94,7 @@ typedef struct fm_checkpoint {
 typedef struct {
     fm_file_state state;
     fm_span tag;
+    bool exists; /* as a regular file */
     bool has_number;
     uint64_t number;
 } fm_tracker;
@@ -172,11 +173,6 @@ static inline bool fm_is_later(struct timespec a, struct timespec b, time_t seco
 {
     const double gap = difftime(a.tv_sec, b.tv_sec) - (double)seconds;
     return gap > 0 || (gap >= 0 && a.tv_nsec > b.tv_nsec);
-}
-
-static inline int fm_compare_unsigned(uint64_t a, uint64_t b)
-{
-    return (a > b) - (a < b);
 }
 
 #endif

@@ -58,10 +58,8 @@ bool fm_modelname_parse(const fm_input *input, const fm_survey_options *names,
 {
     name_job job = {.options = names};
     const bool ok = fm_printer_open(&job.printer, print, "number,name", error) &&
-                    take_texts(input, &job.printer, take_name, &job, error) &&
-                    fm_printer_commit(&job.printer, error);
-    fm_printer_close(&job.printer);
-    return ok;
+                    take_texts(input, &job.printer, take_name, &job, error);
+    return fm_printer_close(&job.printer, ok, error);
 }
 
 typedef struct {
@@ -143,7 +141,6 @@ bool fm_modelname_result(const fm_input *input, bool from_sgf, bool tally,
     for (size_t i = 0; ok && from_sgf && i < fm_input_count(input); i++) {
         ok = take_collection(&job, input, fm_input_path(input, i), error);
     }
-    ok = ok && (!tally || put_tally(&job, error)) && fm_printer_commit(&job.printer, error);
-    fm_printer_close(&job.printer);
-    return ok;
+    ok = ok && (!tally || put_tally(&job, error));
+    return fm_printer_close(&job.printer, ok, error);
 }

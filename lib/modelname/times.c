@@ -24,7 +24,7 @@ static bool compare_steps(fm_survey *survey, const fm_checkpoint *a, const fm_ch
     uint64_t step_b = 0;
     const bool ok = read_step(survey, a, &step_a, are_stated, error) &&
                     (!*are_stated || read_step(survey, b, &step_b, are_stated, error));
-    *order = fm_compare_unsigned(step_a, step_b);
+    *order = FM_COMPARE(step_a, step_b);
     return ok;
 }
 

@@ -120,7 +120,7 @@ survives() {
     same "$(names latest r) $(names prune r --keep 1 --delete)" "model_5.pt model_4.pt"
 }
 
-# outlives FULL LATER: saves 1 and 2 have the first files, and 3 to 8 the others. Each is SIZE:FORM.
+# outlives FULL LATER OPTION...: saves 1 and 2 have the first files, 3 to 8 the others, as SIZE:FORM.
 outlives() {
     local step file files
     rm -rf r
@@ -134,7 +134,7 @@ outlives() {
             esac
         done
     done
-    modelname prune r --keep 1 --delete -p number >gone 2>notes
+    modelname prune r --keep 1 --delete -p number "${@:3}" >gone 2>notes
     same "$1: $(grep -x '[1278]' gone | xargs)" "$1: 1 7"
     holds "$(cat notes)" "note: kept, since later saves hold much less"
 }
@@ -145,6 +145,7 @@ outlives() {
     outlives '9M:step_@/model.pt 1M:step_@/optim.pt 9:step_@/rng.pt' '9M:step_@/model.pt 9:step_@/rng.pt'
     outlives 3M:step_@.pt 1M:step_@.pt
     outlives 3M:epoch=0-step=@.ckpt 1M:epoch=0-step=@.ckpt
+    outlives 3M:@-val_loss.pt 1M:@-val_loss.pt --pattern '{n}-val_loss.pt'
     weights='9:checkpoint-@/pytorch_model.bin 0:checkpoint-@/trainer_state.json'
     outlives "$weights 9:checkpoint-@/optimizer.pt" "$weights"
 }

@@ -79,9 +79,10 @@ bool fm_tensorflow_index_is_cut(fm_file_window *window)
 static bool tensors_fit(const fm_json *header, uint64_t room)
 {
     FM_JSON_EACH_KEY(key, header) {
-        const fm_json *offsets = fm_json_member(fm_json_value_of(key), fm_span_of("data_offsets"));
+        const fm_json *offsets =
+            fm_json_get_typed(fm_json_value_of(key), "data_offsets", FM_JSON_ARRAY);
         uint64_t end = 0;
-        if (offsets != NULL && offsets->type == FM_JSON_ARRAY && offsets->count == 2 &&
+        if (offsets != NULL && offsets->count == 2 &&
             fm_parse_unsigned(fm_json_text(fm_json_after(offsets + 1)), &end) && end > room) {
             return false;
         }
@@ -107,7 +108,7 @@ bool fm_safetensors_is_cut(fm_file_window *window, bool *is_cut, fm_error *error
     const fm_json *header = ok ? fm_json_parse(&scanner, fm_buffer_span(&text), error) : NULL;
     /* A fault in the text has a line. Running out of memory has none. */
     ok = ok && (header != NULL || error->line != 0);
-    *is_cut = header == NULL || header->type != FM_JSON_OBJECT ||
+    *is_cut = !fm_json_is(header, FM_JSON_OBJECT) ||
               !tensors_fit(header, window->size - SAFETENSORS_HEADER_AT - size);
     fm_scanner_free(&scanner);
     fm_buffer_free(&text);

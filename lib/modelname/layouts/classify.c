@@ -89,13 +89,9 @@ static bool add_candidate(classifier *work, size_t number, fm_error *error)
     if (!look_at_candidate(survey, number, &entry, error)) {
         return false;
     }
-    if (!FM_RESERVE(work->candidates, work->capacity, work->count + 1)) {
-        return fm_fail_memory(error);
-    }
-    work->candidates[work->count++] = entry;
     work->named |= entry.readers;
     work->has_shards |= fm_bundle_part_of(text).kind == FM_PART_SHARD;
-    return true;
+    return FM_APPEND(work->candidates, work->count, work->capacity, error, entry);
 }
 
 static bool read_tracker(classifier *work, fm_layout_id id, fm_error *error)
@@ -106,9 +102,8 @@ static bool read_tracker(classifier *work, fm_layout_id id, fm_error *error)
     if (path == NULL || !fm_read_pointer(path, &work->text, &tracker->state, error)) {
         return false;
     }
-    const bool is_there =
-        tracker->state != FM_FILE_MISSING && tracker->state != FM_FILE_NOT_REGULAR;
-    work->marked |= is_there ? bit(id) : 0;
+    tracker->exists = tracker->state != FM_FILE_MISSING && tracker->state != FM_FILE_NOT_REGULAR;
+    work->marked |= tracker->exists ? bit(id) : 0;
     const fm_span tag = fm_base_name(fm_buffer_span(&work->text));
     tracker->tag = (fm_span){fm_survey_keep(survey, tag, error), tag.size};
     if (id != FM_LAYOUT_DEEPSPEED) {
@@ -234,8 +229,7 @@ static bool apply_pattern(classifier *work, const candidate *entry, fm_checkpoin
     bool fits = is_series;
     fm_model_name name = {.number = found->number};
     for (size_t i = 0; !fits && i < (is_bundle ? FM_COUNT(endings) : 1); i++) {
-        fm_buffer_clear(&work->text);
-        fm_buffer_add_span(&work->text, found->stem);
+        fm_buffer_set(&work->text, found->stem);
         fm_buffer_add_text(&work->text, endings[i]);
         if (!fm_buffer_check(&work->text, error) ||
             !fm_name_pattern_match(pattern, fm_buffer_span(&work->text), &name, &fits, error)) {
@@ -258,8 +252,7 @@ static bool add_member(classifier *work, const candidate *entry, fm_checkpoint *
 {
     fm_survey *survey = work->survey;
     /* No name holds a slash, so a bundle's key differs from that of a file named as its stem. */
-    fm_buffer_clear(&work->text);
-    fm_buffer_add_span(&work->text, found->stem);
+    fm_buffer_set(&work->text, found->stem);
     fm_buffer_add(&work->text, "/", found->stem.size < entry->name.size);
     size_t number = 0;
     fm_member *member = fm_arena_allocate(&survey->arena, sizeof *member);

@@ -65,10 +65,8 @@ static bool count_file(comparison *work, const fm_checkpoint *save, const fm_sav
     const uint64_t rank = spell_kind(&work->text, file->name, save);
     const size_t known = work->names.count;
     size_t number = 0;
-    if (!FM_RESERVE(work->kinds, work->capacity, known + 1)) {
-        return fm_fail_memory(error);
-    }
-    if (!fm_buffer_check(&work->text, error) ||
+    if (!FM_MAKE_ROOM(work->kinds, work->capacity, known + 1, error) ||
+        !fm_buffer_check(&work->text, error) ||
         !fm_table_add(&work->names, fm_buffer_span(&work->text), &number, error)) {
         return false;
     }

@@ -151,10 +151,8 @@ bool fm_judge_orbax(fm_survey *survey, fm_checkpoint *checkpoint, fm_error *erro
     if (!read_state(survey, checkpoint, "_CHECKPOINT_METADATA", error)) {
         return false;
     }
-    const fm_json *root = survey->state_file.root;
-    const fm_json *time =
-        root == NULL ? NULL : fm_json_member(root, fm_span_of("commit_timestamp_nsecs"));
-    return (time != NULL && time->type == FM_JSON_NUMBER) ||
+    return fm_json_get_typed(survey->state_file.root, "commit_timestamp_nsecs", FM_JSON_NUMBER) !=
+               NULL ||
            fm_survey_fault(survey, checkpoint, error,
                            "commit_success.txt %s, and no _CHECKPOINT_METADATA gives a commit time",
                            fm_file_state_text(state));

@@ -19,7 +19,7 @@ static bool judge_notice_beside(fm_survey *survey, fm_checkpoint *checkpoint, fm
         snprintf(notice, sizeof notice, "%.*s-unfinished", (int)stem.size, stem.data);
         if (fm_table_find(&survey->names, fm_span_of(notice)) != FM_NONE) {
             return fm_survey_fault(survey, checkpoint, error, "%s is beside it",
-                                   FM_SHOW(fm_span_of(notice)));
+                                   FM_SHOW_TEXT(notice));
         }
     }
     return true;
@@ -133,8 +133,8 @@ static bool need_indexed_shards(inspection *work, fm_span unsharded, fm_error *e
     if (index->root == NULL) {
         return blame_last(work, index->state, error);
     }
-    const fm_json *map = fm_json_member(index->root, fm_span_of("weight_map"));
-    if (map == NULL || map->type != FM_JSON_OBJECT) {
+    const fm_json *map = fm_json_get_typed(index->root, "weight_map", FM_JSON_OBJECT);
+    if (map == NULL) {
         return true;
     }
     fm_table shards = {0};
@@ -202,8 +202,8 @@ static bool inspect_file(inspection *work, fm_error *error)
                              !fm_span_ends_with(name, ".index.json") &&
                              fm_role_of(name) == FM_ROLE_SETTINGS;
     /* Transformers writes these three first. */
-    if (is_own_json || fm_span_is(name, "config.json") ||
-        fm_span_is(name, "generation_config.json") || fm_span_is(name, "adapter_config.json")) {
+    if (is_own_json ||
+        fm_span_is_among(name, "config.json generation_config.json adapter_config.json")) {
         return need_settings(work, error);
     }
     if (fm_drop_suffix(&name, ".index.json")) {

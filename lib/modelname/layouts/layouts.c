@@ -17,8 +17,7 @@ static bool any_name(fm_span text)
 static bool is_tensorflow_file(fm_span text)
 {
     const fm_part_kind kind = fm_bundle_part_of(text).kind;
-    return kind == FM_PART_SHARD ||
-           (kind == FM_PART_INDEX && memmem(text.data, text.size, "ckpt", strlen("ckpt")) != NULL);
+    return kind == FM_PART_SHARD || (kind == FM_PART_INDEX && fm_span_contains(text, "ckpt"));
 }
 
 static bool is_orbax_temporary(fm_span text)

@@ -187,10 +187,8 @@ bool fm_read_nanotron_name(fm_span text, fm_model_name *name)
 
 bool fm_read_orbax_name(fm_span text, fm_model_name *name)
 {
-    const char *mark = text.size == 0 ? NULL
-                                      : memmem(text.data, text.size, FM_ORBAX_TEMPORARY,
-                                               strlen(FM_ORBAX_TEMPORARY));
-    const fm_span final = mark == NULL ? text : fm_span_between(text.data, mark);
+    const size_t mark = fm_span_search(text, fm_span_of(FM_ORBAX_TEMPORARY));
+    const fm_span final = {text.data, FM_MIN(mark, text.size)};
     const fm_span digits = trailing_digits(final);
     const fm_span head = {text.data, final.size - digits.size};
     if ((head.size > 0 && !fm_span_ends_with(head, "_")) || !set_name(name, text, digits)) {

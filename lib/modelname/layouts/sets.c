@@ -26,12 +26,12 @@ static bool may_be_head(const fm_checkpoint *checkpoint)
 }
 
 /* Higher for the file that is more likely to hold the weights that a trainer loads. */
-static unsigned weight_of(const fm_checkpoint *checkpoint)
+static int weight_of(const fm_checkpoint *checkpoint)
 {
     const fm_span name = checkpoint->stem;
     const fm_role role = fm_role_of(name);
-    return 8U * (role == FM_ROLE_WEIGHTS || role == FM_ROLE_STATE) +
-           4U * fm_has_word(name, "model weights") + 2U * (role != FM_ROLE_STATE) +
+    return 8 * (role == FM_ROLE_WEIGHTS || role == FM_ROLE_STATE) +
+           4 * fm_has_word(name, "model weights") + 2 * (role != FM_ROLE_STATE) +
            !fm_has_word(name, "ema safetensors gguf onnx");
 }
 
@@ -39,9 +39,9 @@ static int compare_heads(const void *one, const void *other)
 {
     const fm_checkpoint *a = one;
     const fm_checkpoint *b = other;
-    int order = fm_compare_unsigned(may_be_head(b), may_be_head(a));
-    order = order != 0 ? order : fm_compare_unsigned(a->number, b->number);
-    order = order != 0 ? order : fm_compare_unsigned(weight_of(b), weight_of(a));
+    int order = FM_COMPARE(may_be_head(b), may_be_head(a));
+    order = order != 0 ? order : FM_COMPARE(a->number, b->number);
+    order = order != 0 ? order : weight_of(b) - weight_of(a);
     return order != 0 ? order : fm_span_compare(a->stem, b->stem);
 }
 
@@ -155,10 +155,8 @@ static bool join_checkpoint(gathering *work, fm_checkpoint *found, fm_error *err
         return true;
     }
     size_t number = 0;
-    if (!FM_RESERVE(work->joined_series, work->capacity, work->series.count + 1)) {
-        return fm_fail_memory(error);
-    }
-    if (!fm_table_add(&work->series, fm_span_of(found->series), &number, error)) {
+    if (!FM_MAKE_ROOM(work->joined_series, work->capacity, work->series.count + 1, error) ||
+        !fm_table_add(&work->series, fm_span_of(found->series), &number, error)) {
         return false;
     }
     work->joined_series[number] = head->series;

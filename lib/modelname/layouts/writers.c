@@ -92,7 +92,7 @@ static bool read_tag(const fm_survey *survey, const fm_checkpoint *checkpoint, f
 static bool apply_tracker(fm_survey *survey, fm_layout_id id, fm_error *error)
 {
     fm_tracker *tracker = &survey->trackers[id];
-    bool is_free = tracker->state != FM_FILE_MISSING && tracker->state != FM_FILE_NOT_REGULAR;
+    bool is_free = tracker->exists;
     for (size_t i = 0; i < survey->count; i++) {
         is_free &= survey->checkpoints[i].layout != id;
     }

@@ -89,15 +89,14 @@ bool fm_state_file_read(fm_state_file *file, const char *path, fm_error *error)
     const fm_json *root = fm_json_parse(&file->scanner, fm_buffer_span(&file->text), error);
     /* A fault in the text has a line. Running out of memory has none. */
     if (root == NULL && error->line == 0) {
-        fm_error_locate(error, path, 0);
-        return false;
+        return fm_failed_at(error, path, 0);
     }
     if (root == NULL) {
         file->fault = *error;
     } else {
         fm_fail(&file->fault, "it holds no JSON object");
     }
-    file->root = root != NULL && root->type == FM_JSON_OBJECT ? root : NULL;
+    file->root = fm_json_is(root, FM_JSON_OBJECT) ? root : NULL;
     file->state = file->root != NULL ? FM_FILE_WHOLE : FM_FILE_GARBLED;
     return true;
 }

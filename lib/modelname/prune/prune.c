@@ -47,8 +47,7 @@ static bool refuse_mix(const fm_survey *survey, fm_error *error)
                         i == 0          ? ""
                         : i + 1 < count ? ","
                                         : " and",
-                        FM_SHOW(fm_span_of(examples[i]->series)),
-                        fm_layout_name(examples[i]->layout));
+                        FM_SHOW_TEXT(examples[i]->series), fm_layout_name(examples[i]->layout));
     }
     fm_error_append(error, "; choose one with %s--pattern", layouts_differ ? "--layout or " : "");
     return false;
@@ -100,6 +99,10 @@ typedef struct {
 static save_size size_of(const fm_checkpoint *checkpoint)
 {
     save_size size = {0};
+    /* A metric in its name makes a file look like a result, and so it is not among `files`. */
+    if (checkpoint->files == NULL && !checkpoint->is_folder) {
+        size.all = (uint64_t)checkpoint->members->entry->status.st_size;
+    }
     for (const fm_saved_file *file = checkpoint->files; file != NULL; file = file->next) {
         if (!fm_was_added(file->time, file->size, checkpoint->saved_at)) {
             size.all += (uint64_t)file->size;
@@ -175,7 +178,7 @@ static bool check_going(fm_survey *survey, fm_error *error)
             return fm_fail_at(error, survey->path, 0,
                               "its names hold a metric, so any may be the best model; to remove "
                               "some, give --pattern '%s', and --protect the best",
-                              FM_SHOW(fm_span_of(checkpoint->series)));
+                              FM_SHOW_TEXT(checkpoint->series));
         }
         if (checkpoint->goes && !fm_is_known_save(survey, checkpoint, &is_known, error)) {
             return false;
@@ -241,9 +244,8 @@ static bool keep_protected(fm_survey *survey, const char *typed, bool may_remove
 static bool keep_referenced(fm_survey *survey, fm_error *error)
 {
     fm_references references = {0};
-    bool *searched = calloc(survey->count + 1, sizeof *searched);
-    bool ok = (searched != NULL || fm_fail_memory(error)) &&
-              fm_references_gather(&references, survey, error);
+    bool *searched = fm_allocate(survey->count, sizeof *searched, error);
+    bool ok = searched != NULL && fm_references_gather(&references, survey, error);
     for (size_t known = FM_NONE; ok && known != references.names.count;) {
         known = references.names.count;
         keep_named(survey, &references.names);

@@ -205,8 +205,7 @@ static bool add_best(fm_references *references, fm_survey *survey, const char *f
                      bool *was_written, fm_error *error)
 {
     const fm_state_file *file = &survey->state_file;
-    const char *path = folder == NULL ? fm_survey_path(survey, FM_TRAINER_STATE, NULL, error)
-                                      : fm_survey_path(survey, folder, FM_TRAINER_STATE, error);
+    const char *path = fm_survey_path(survey, folder, FM_TRAINER_STATE, error);
     if (path == NULL || !fm_state_file_read(&survey->state_file, path, error)) {
         return false;
     }
@@ -221,8 +220,8 @@ static bool add_best(fm_references *references, fm_survey *survey, const char *f
     if (file->root == NULL) {
         return !*was_written || refuse(path, fm_file_state_text(file->state), error);
     }
-    const fm_json *best = fm_json_member(file->root, fm_span_of("best_model_checkpoint"));
-    if (best == NULL || best->type == FM_JSON_NULL) {
+    const fm_json *best = fm_json_get_given(file->root, "best_model_checkpoint");
+    if (best == NULL) {
         return true;
     }
     if (best->type != FM_JSON_STRING) {
@@ -258,7 +257,7 @@ bool fm_references_gather(fm_references *references, fm_survey *survey, fm_error
         has_state |= was_written && !checkpoint->is_link;
     }
     /* Trainer.save_state() writes one more beside the checkpoints. */
-    return ok && add_best(references, survey, NULL, &has_state, error);
+    return ok && add_best(references, survey, "", &has_state, error);
 }
 
 void fm_references_free(fm_references *references)
