@@ -26,13 +26,3 @@ misused() {
 lines() {
     printf '%s\n' "$@"
 }
-
-# within KIB COMMAND...: it succeeds with a peak memory below that.
-within() {
-    local limit=$1 peak
-    shift
-    [ -z "${COVERAGE:-}" ] || limit=$((limit + 2048)) # for gcov's counters
-    command time -f %M -o "$BATS_TEST_TMPDIR/peak" "$@" || return
-    peak=$(<"$BATS_TEST_TMPDIR/peak")
-    [ "$peak" -lt "$limit" ] || same "$peak KiB" "less than $limit KiB"
-}

@@ -124,11 +124,10 @@ two_ranks() {
 @test "-S bounds memory, and the default heeds ulimit" {
     needs_plain_build
     seq 4000000 >in
-    /usr/bin/time -f %M -o peak shuffle -j 2 -s 1 -S 8M <in >small
-    [ -n "${COVERAGE:-}" ] || [ "$(cat peak)" -lt 14000 ] # gcov's counters take memory too
+    within 14000 shuffle -j 2 -s 1 -S 8M <in >small
     (ulimit -v 40000 && shuffle -s 1 in) | cmp - small
-    /usr/bin/time -f %M -o peak shuffle -j 2 -s 1 -n 1000 in | cmp - <(head -1000 small)
-    [ "$(cat peak)" -lt 8000 ]
+    within 8000 shuffle -j 2 -s 1 -n 1000 in >sample
+    head -1000 small | cmp - sample
 }
 
 @test "-n and --skip together are the full run" {
