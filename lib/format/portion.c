@@ -154,11 +154,7 @@ bool fm_cut_at(fm_input_file *file, fm_portion *portion, size_t size, size_t loo
 
 bool fm_portion_add(fm_portion *portion, fm_record record, fm_error *error)
 {
-    if (!FM_RESERVE(portion->records, portion->capacity, portion->count + 1)) {
-        return fm_fail_memory(error);
-    }
-    portion->records[portion->count++] = record;
-    return true;
+    return FM_APPEND(portion->records, portion->count, portion->capacity, error, record);
 }
 
 const char *fm_portion_copy(fm_portion *portion, fm_span record, size_t end)

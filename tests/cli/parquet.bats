@@ -285,6 +285,8 @@ spoil() {
     head -20000 keys.jsonl | deepmap cat -o out.parquet
     [ "$(wc -c <out.parquet)" -lt 3000000 ]
     same "$(deepmap pick --at k777 out.parquet | grep -nv null)" '777:{"k777":777}'
+    head -19000 keys.jsonl | sed 's/{\(.*\)/{"in":{"all":1,\1}/' | deepmap cat -o out.parquet
+    [ "$(wc -c <out.parquet)" -lt 3000000 ]
 }
 
 @test "of two faults the earlier is reported, at any -j" {

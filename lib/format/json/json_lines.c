@@ -70,8 +70,7 @@ static bool open_file(fm_input_file *file, fm_error *error)
 {
     bool ends_in_cr = false;
     if (!fm_first_line_ends_in_cr(file->source, &ends_in_cr, error)) {
-        fm_error_locate(error, file->source->name, 1);
-        return false;
+        return fm_failed_at(error, file->source->name, 1);
     }
     if (ends_in_cr) {
         file->format = FM_FORMAT_JSON;

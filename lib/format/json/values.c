@@ -290,8 +290,7 @@ static bool find_array_of_objects(fm_input_file *file, fm_error *error)
             break;
         }
         if (!fm_source_fill(source, error)) {
-            fm_error_locate(error, source->name, 1);
-            return false;
+            return fm_failed_at(error, source->name, 1);
         }
     }
     return true;
@@ -313,8 +312,7 @@ static bool open_file(fm_input_file *file, fm_error *error)
            fm_source_fill(file->source, error)) {
     }
     if (status == FM_STREAM_FAILED || status == FM_STREAM_NEEDS_MORE) {
-        fm_error_locate(error, file->source->name, file->stream.line);
-        return false;
+        return fm_failed_at(error, file->source->name, file->stream.line);
     }
     file->is_empty = status == FM_STREAM_ENDED && !file->stream.opened_array;
     return true;

@@ -47,8 +47,7 @@ static inline bool fm_starts_with_separator(fm_span text, const fm_separator *se
 /* The position of the first one, or FM_NONE. */
 static inline size_t fm_find_separator(fm_span text, const fm_separator *separator)
 {
-    const char *at = memmem(text.data, text.size, separator->text, separator->size);
-    return at == NULL ? FM_NONE : (size_t)(at - text.data);
+    return fm_span_search(text, fm_separator_span(separator));
 }
 
 /* The row is not empty. */

@@ -233,8 +233,7 @@ static bool refuse_stray_quote(const fm_framer *framer, fm_span text, fm_error *
 
 void fm_suggest_escape(const fm_dialect *dialect, fm_span text, fm_error *error)
 {
-    if (dialect->quotes && dialect->escape == 0 &&
-        memmem(text.data, text.size, "\\\"", 2) != NULL) {
+    if (dialect->quotes && dialect->escape == 0 && fm_span_contains(text, "\\\"")) {
         fm_error_append(error,
                         "; if \\\" stands for a quote, as Spark writes it, use --escape '\\'");
     }

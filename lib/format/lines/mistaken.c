@@ -146,9 +146,6 @@ static bool check(fm_source *source, bool is_hashed, fm_error *error)
 /* A fault in reading comes again in its turn, which a command that stops early never reaches. */
 bool fm_check_plain_lines(fm_source *source, bool is_hashed, fm_error *error)
 {
-    if (check(source, is_hashed, error) || source->writer_failed) {
-        return true;
-    }
-    fm_error_locate(error, source->name, 1);
-    return false;
+    return check(source, is_hashed, error) || source->writer_failed ||
+           fm_failed_at(error, source->name, 1);
 }

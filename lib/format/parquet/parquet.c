@@ -57,11 +57,8 @@ static bool open_file(fm_input_file *file, fm_error *error)
         ok = fm_fail(error, "the data is not Parquet, which starts with PAR1; check what produces "
                             "it, or name its format with -f");
     }
-    if (!ok || !fm_parquet_open(&state->reader, &bytes, error)) {
-        fm_error_locate(error, source->name, 0);
-        return false;
-    }
-    return true;
+    return (ok && fm_parquet_open(&state->reader, &bytes, error)) ||
+           fm_failed_at(error, source->name, 0);
 }
 
 static void close_file(fm_input_file *file)

@@ -19,12 +19,11 @@ static bool survey_batch(void *context, fm_line_batch *batch, size_t thread, fm_
 {
     (void)thread;
     const fm_parquet_plan *plan = context;
-    fm_type_survey *survey = malloc(sizeof *survey);
+    fm_type_survey *survey = batch->result = fm_allocate(1, sizeof *survey, error);
     if (survey == NULL) {
-        return fm_fail_memory(error);
+        return false;
     }
-    *survey = (fm_type_survey){.rules = &plan->rules};
-    batch->result = survey;
+    survey->rules = &plan->rules;
     return fm_survey_batch(survey, batch, error);
 }
 
@@ -56,7 +55,7 @@ static bool parse_json_paths(fm_parquet_plan *plan, fm_error *error)
             return fm_fail_usage(error,
                                  "--json-column takes a path of keys and [], such as "
                                  ".messages[].content, not '%s'",
-                                 FM_SHOW(fm_span_of(path->text)));
+                                 FM_SHOW_TEXT(path->text));
         }
     }
     return true;
@@ -98,9 +97,8 @@ static bool check_level(const fm_packing_settings *settings, fm_error *error)
 
 fm_parquet_plan *fm_parquet_plan_open(const fm_packing_settings *settings, fm_error *error)
 {
-    fm_parquet_plan *plan = malloc(sizeof *plan);
+    fm_parquet_plan *plan = fm_allocate(1, sizeof *plan, error);
     if (plan == NULL) {
-        fm_fail_memory(error);
         return NULL;
     }
     *plan = (fm_parquet_plan){.settings = *settings,
@@ -265,7 +263,7 @@ static bool make_schema(fm_parquet_plan *plan, fm_error *error)
     for (size_t i = 0; i < plan->rules.json_path_count; i++) {
         if (!has_path(plan->survey.root, &plan->json_paths[i])) {
             return fm_fail(error, "no record has '%s', which --json-column names; check the path",
-                           FM_SHOW(fm_span_of(plan->json_paths[i].text)));
+                           FM_SHOW_TEXT(plan->json_paths[i].text));
         }
     }
     return fm_parquet_infer(&plan->survey, plan->settings.types_from == NULL, &plan->schema, error);

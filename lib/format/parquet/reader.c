@@ -135,9 +135,9 @@ fm_next fm_parquet_cut(fm_parquet_reader *reader, size_t size, fm_parquet_rows *
     if (reader->next_row == reader->footer.row_count) {
         return FM_NEXT_END;
     }
-    fm_parquet_rows *made = calloc(1, sizeof *made + reader->column_count * sizeof *made->slices);
+    fm_parquet_rows *made =
+        fm_allocate(1, sizeof *made + reader->column_count * sizeof *made->slices, error);
     if (made == NULL) {
-        fm_fail_memory(error);
         return FM_NEXT_FAILED;
     }
     made->form = reader->form;

@@ -154,14 +154,8 @@ fm_parquet_node *fm_parquet_add_tree(fm_parquet_schema *schema, fm_parquet_node 
 
 bool fm_parquet_add_key(fm_parquet_schema *schema, fm_parquet_key key, fm_error *error)
 {
-    if (!FM_RESERVE(schema->keys, schema->key_capacity, schema->key_count + 1)) {
-        return fm_fail_memory(error);
-    }
-    if (!own(schema, &key.name, error) || !own(schema, &key.value, error)) {
-        return false;
-    }
-    schema->keys[schema->key_count++] = key;
-    return true;
+    return own(schema, &key.name, error) && own(schema, &key.value, error) &&
+           FM_APPEND(schema->keys, schema->key_count, schema->key_capacity, error, key);
 }
 
 fm_span fm_parquet_find_key(const fm_parquet_schema *schema, const char *name)
@@ -218,14 +212,10 @@ static bool number_node(numberer *state, fm_parquet_node *node, unsigned defined
     node->depth = (fm_parquet_level)(depth + repeats);
     node->number = schema->node_count++;
     node->first_column = schema->column_count;
-    if (!fm_parquet_make_key(&node->key, node->name, &schema->arena, &state->key, error)) {
+    if (!fm_parquet_make_key(&node->key, node->name, &schema->arena, &state->key, error) ||
+        (node->shape == FM_SHAPE_VALUE &&
+         !FM_APPEND(schema->columns, schema->column_count, state->capacity, error, node))) {
         return false;
-    }
-    if (node->shape == FM_SHAPE_VALUE) {
-        if (!FM_RESERVE(schema->columns, state->capacity, schema->column_count + 1)) {
-            return fm_fail_memory(error);
-        }
-        schema->columns[schema->column_count++] = node;
     }
     for (fm_parquet_node *child = node->first; child != NULL; child = child->next) {
         if (!number_node(state, child, (unsigned)node->defined + repeats, node->depth, error)) {

@@ -110,8 +110,9 @@ typedef struct fm_parquet_node {
     bool needs_value;    /* a null is refused */
     size_t needed_count; /* of its children that do */
 
-    bool changed;      /* it, or something in it, is not as the footer's keys describe it */
-    bool hides_values; /* see format/column_types.h; of it, or of something in it */
+    bool is_never_null; /* in the records that its type was inferred from */
+    bool changed;       /* it, or something in it, is not as the footer's keys describe it */
+    bool hides_values;  /* see format/column_types.h; of it, or of something in it */
     fm_parquet_made made;
     fm_parquet_claims claims;
 } fm_parquet_node;

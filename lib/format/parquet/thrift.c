@@ -168,11 +168,7 @@ void fm_thrift_add_binary_element(fm_buffer *out, fm_span bytes)
 
 void fm_thrift_add_field(fm_thrift_writer *writer, int id, fm_thrift_type type)
 {
-    const int step = id - writer->last_id;
-    fm_buffer_add_byte(writer->out, (char)((step < 16 ? step << 4 : 0) | (int)type));
-    if (step >= 16) {
-        fm_thrift_add_integer_element(writer->out, id);
-    }
+    fm_buffer_add_byte(writer->out, (char)((id - writer->last_id) << 4 | (int)type));
     writer->last_id = id;
 }
 

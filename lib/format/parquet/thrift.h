@@ -68,7 +68,7 @@ typedef struct {
     int last_id;
 } fm_thrift_writer;
 
-/* Starts a field, whose value the caller adds. */
+/* Starts a field, whose value the caller adds. Its id is at most 15 above the last. */
 void fm_thrift_add_field(fm_thrift_writer *writer, int id, fm_thrift_type type);
 
 void fm_thrift_add_i32(fm_thrift_writer *writer, int id, int32_t value);

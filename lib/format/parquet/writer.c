@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 enum {
-    MOST_CELLS = 1024 * 1024,  /* runs of levels in a batch, which a short record can add to */
+    MOST_RUNS = 1024 * 1024,   /* of levels in a batch, which its text alone does not bound */
     ASIDE_MEMORY = 384 * 1024, /* so that a small output needs no scratch file */
 };
 
@@ -48,22 +48,36 @@ static bool add_batch(void *context, fm_line_batch *batch, fm_error *error)
            fm_row_group_add(&writer->group, batch->result, error);
 }
 
+/*
+ * How many runs of levels a row can add beyond one for each of its keys. A null adds one to every
+ * column under it, but a key that is missing from row after row needs few.
+ */
+static size_t runs_in_row(const fm_parquet_node *node)
+{
+    if (node->shape != FM_SHAPE_STRUCT || (node->optional && !node->is_never_null)) {
+        return FM_MAX(node->column_count, (size_t)1) - 1;
+    }
+    size_t runs = node->child_count / FM_LONGEST_LEVEL_RUN;
+    for (node = node->first; node != NULL; node = node->next) {
+        runs += runs_in_row(node);
+    }
+    return runs;
+}
+
 static bool start(parquet_writer *writer, fm_error *error)
 {
     fm_parquet_plan *plan = writer->plan;
     if (!fm_parquet_plan_settle(plan, error)) {
         return false;
     }
-    /* A null adds a run to every column under it. So does a missing key, but to few rows. */
-    const size_t keys = plan->schema.root->child_count;
-    const size_t row_cells = plan->schema.column_count - keys + keys / FM_LONGEST_LEVEL_RUN + 1;
     writer->is_started = true;
-    writer->batches = (fm_line_batches){.work = shred_batch,
-                                        .commit = add_batch,
-                                        .release = fm_shreds_release,
-                                        .context = writer,
-                                        .most_rows = MOST_CELLS / row_cells + 1,
-                                        .takes_raw_rows = fm_parquet_plan_has_own_rows(plan)};
+    writer->batches =
+        (fm_line_batches){.work = shred_batch,
+                          .commit = add_batch,
+                          .release = fm_shreds_release,
+                          .context = writer,
+                          .most_rows = MOST_RUNS / (runs_in_row(plan->schema.root) + 1) + 1,
+                          .takes_raw_rows = fm_parquet_plan_has_own_rows(plan)};
     writer->group.checks_claims = !plan->shredding.is_known;
     return fm_sink_write(writer->group.sink, fm_span_of(FM_PARQUET_MAGIC), error);
 }
@@ -94,9 +108,9 @@ static parquet_writer *begin(fm_parquet_plan *plan, fm_sink *sink, fm_error *err
         fm_fail_usage(error, "Parquet is not text, so it is not written to a terminal; use -o");
         return NULL;
     }
-    parquet_writer *writer = calloc(1, sizeof *writer + fm_pool_size() * sizeof *writer->scratch);
+    parquet_writer *writer =
+        fm_allocate(1, sizeof *writer + fm_pool_size() * sizeof *writer->scratch, error);
     if (writer == NULL) {
-        fm_fail_memory(error);
         return NULL;
     }
     writer->plan = plan;

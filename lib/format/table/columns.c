@@ -51,8 +51,7 @@ static name_use *use_name(naming *state, size_t column, fm_error *error)
 static name_use *use_own_name(naming *state, const fm_columns *columns, size_t column,
                               fm_error *error)
 {
-    fm_buffer_clear(&state->name);
-    fm_buffer_add_span(&state->name, columns->names[column]);
+    fm_buffer_set(&state->name, columns->names[column]);
     if (state->name.size == 0 && (column > 0 || !columns->has_header)) {
         fm_add_unsigned(&state->name, column + 1);
     }

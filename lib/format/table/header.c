@@ -65,10 +65,7 @@ bool fm_header_take(fm_header *header, const fm_input *input, fm_format format,
              (!input->passes_through || check_same_dialect(header, dialect, format, error));
     }
     fm_cells_free(&cells);
-    if (!ok) {
-        fm_error_locate(error, source, row->line);
-    }
-    return ok;
+    return ok || fm_failed_at(error, source, row->line);
 }
 
 fm_span fm_header_line_end(const fm_header *header)

@@ -114,7 +114,7 @@ static void skip_to_row(fm_layout *layout, fm_source *source, const fm_sample *r
         fm_report(reporter, FM_NOTE, source->name, rows->rows[row].line,
                   "taking this row as the %s and skipping %zu title row%s above it; "
                   "--header-row N overrides this",
-                  layout->has_header ? "header" : "first", row, row == 1 ? "" : "s");
+                  layout->has_header ? "header" : "first", row, fm_plural(row));
     }
     fm_source_consume(source, above.size);
     layout->framer.line = rows->rows[row].line;
@@ -316,13 +316,7 @@ static bool check_not_json(fm_source *source, const fm_input *input, fm_format f
 bool fm_layout_find(fm_layout *layout, fm_source *source, const fm_input *input, fm_format format,
                     fm_error *error)
 {
-    if (!check_not_json(source, input, format, error)) {
-        fm_error_locate(error, source->name, 1);
-        return false;
-    }
-    if (!find_layout(layout, source, input, format, error)) {
-        fm_error_locate(error, source->name, error->line != 0);
-        return false;
-    }
-    return true;
+    return (check_not_json(source, input, format, error) || fm_failed_at(error, source->name, 1)) &&
+           (find_layout(layout, source, input, format, error) ||
+            fm_failed_at(error, source->name, error->line != 0));
 }

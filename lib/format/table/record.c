@@ -174,15 +174,3 @@ bool fm_row_split(const fm_table_facts *table, const fm_record *row, fm_cells *c
     }
     return cells->count == table->header->columns.count || fit(table, row, cells, reporter, error);
 }
-
-bool fm_row_add_object(const fm_table_facts *table, const fm_cells *cells, fm_buffer *out,
-                       fm_error *error)
-{
-    const fm_header *header = table->header;
-    if (!fm_columns_check_names(&header->columns, error)) {
-        fm_error_locate(error, header->source, header->line);
-        return false;
-    }
-    fm_columns_add_object(&header->columns, cells, &table->input->table, out);
-    return fm_buffer_check(out, error);
-}

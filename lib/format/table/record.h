@@ -1,5 +1,5 @@
 /*
- * A framed row as a record: whether it is one, its cells, and its object.
+ * A framed row as a record: whether it is one, and its cells.
  *
  * These functions judge each row alone and change only what they are given, so threads may call
  * them at once, each with its own cells and reporter. What they report about a row has the row's
@@ -30,9 +30,5 @@ fm_next fm_row_judge(const fm_table_facts *table, const fm_record *row, fm_cells
 /* Gives cells in valid UTF-8, at least as many as there are columns. Call it once for a record. */
 bool fm_row_split(const fm_table_facts *table, const fm_record *row, fm_cells *cells,
                   fm_reporter *reporter, fm_error *error);
-
-/* Appends those cells as a JSON object. */
-bool fm_row_add_object(const fm_table_facts *table, const fm_cells *cells, fm_buffer *out,
-                       fm_error *error);
 
 #endif

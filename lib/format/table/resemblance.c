@@ -24,7 +24,7 @@ static bool is_name(fm_span cell, size_t width)
     }
     double number = 0;
     return has_letter && cell.size <= NAME_BYTES * width && !fm_parse_double(cell, &number) &&
-           strchr("/<[", cell.data[0]) == NULL && memmem(cell.data, cell.size, "://", 3) == NULL &&
+           strchr("/<[", cell.data[0]) == NULL && !fm_span_contains(cell, "://") &&
            (strchr(".!;", cell.data[cell.size - 1]) == NULL || fm_span_find(cell, ' ') == FM_NONE);
 }
 

@@ -176,8 +176,16 @@ static fm_next judge(fm_decoder *decoder, fm_error *error)
 
 static bool add_value(fm_decoder *decoder, fm_buffer *out, fm_error *error)
 {
+    const fm_header *header = fm_decoder_header(decoder);
     const fm_cells *cells = fm_decode_cells(decoder, error);
-    return cells != NULL && fm_row_add_object(&decoder->portion->facts, cells, out, error);
+    if (cells == NULL) {
+        return false;
+    }
+    if (!fm_columns_check_names(&header->columns, error)) {
+        return fm_failed_at(error, header->source, header->line);
+    }
+    fm_columns_add_object(&header->columns, cells, &fm_decoder_input(decoder)->table, out);
+    return fm_buffer_check(out, error);
 }
 
 static bool encode(fm_encoder *encoder, const fm_json *value, fm_buffer *out, fm_error *error)

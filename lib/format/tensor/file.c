@@ -66,9 +66,8 @@ static void drop(fm_packer *packer)
 static fm_packer *begin(fm_packing *packing, fm_sink *sink, fm_error *error)
 {
     const fm_tensor_files *files = (const fm_tensor_files *)packing;
-    tensor_file *file = malloc(sizeof *file);
+    tensor_file *file = fm_allocate(1, sizeof *file, error);
     if (file == NULL) {
-        fm_fail_memory(error);
         return NULL;
     }
     *file = (tensor_file){files, sink, .lengths.scratch.folder = files->scratch_folder};

@@ -24,8 +24,8 @@ static bool read_members(fm_key_work *work, fm_parquet_node *node, const fm_json
 
 static bool read_special(fm_key_work *work, fm_parquet_node *node, const fm_json *feature)
 {
-    const fm_json *names = fm_claim_member(feature, "names", FM_JSON_ARRAY);
-    const fm_json *shape = fm_claim_member(feature, "shape", FM_JSON_ARRAY);
+    const fm_json *names = fm_json_get_typed(feature, "names", FM_JSON_ARRAY);
+    const fm_json *shape = fm_json_get_typed(feature, "shape", FM_JSON_ARRAY);
     node->claims.is_special = true;
     if (shape != NULL) {
         FM_JSON_EACH_ELEMENT(size, shape) {
@@ -48,9 +48,9 @@ static bool read_feature(fm_key_work *work, fm_parquet_node *node, const fm_json
 {
     const fm_json *inner = feature->type == FM_JSON_ARRAY && feature->count > 0
                                ? feature + 1
-                               : fm_json_member(feature, fm_span_of("feature"));
+                               : fm_json_get(feature, "feature");
     node->claims.texts[FM_CLAIM_FEATURE] = fm_json_text(feature);
-    if (feature->type == FM_JSON_OBJECT && !fm_claim_member(feature, "_type", FM_JSON_STRING)) {
+    if (feature->type == FM_JSON_OBJECT && !fm_json_get_typed(feature, "_type", FM_JSON_STRING)) {
         return read_members(work, node, feature, false);
     }
     if (inner != NULL) {
@@ -64,12 +64,12 @@ static bool read_feature(fm_key_work *work, fm_parquet_node *node, const fm_json
 
 static const fm_json *info_of(const fm_json *object)
 {
-    return fm_claim_member(object, "info", FM_JSON_OBJECT);
+    return fm_json_get_typed(object, "info", FM_JSON_OBJECT);
 }
 
 static bool read_features(fm_key_work *work, const fm_json *object)
 {
-    const fm_json *features = fm_claim_member(info_of(object), "features", FM_JSON_OBJECT);
+    const fm_json *features = fm_json_get_typed(info_of(object), "features", FM_JSON_OBJECT);
     return features == NULL || read_members(work, work->schema->root, features, false);
 }
 

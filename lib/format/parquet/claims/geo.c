@@ -3,7 +3,7 @@
 
 static bool read_geo(fm_key_work *work, const fm_json *object)
 {
-    const fm_json *columns = fm_claim_member(object, "columns", FM_JSON_OBJECT);
+    const fm_json *columns = fm_json_get_typed(object, "columns", FM_JSON_OBJECT);
     if (columns == NULL) {
         return true;
     }
@@ -36,7 +36,7 @@ static bool is_stale(const fm_key_work *work, const fm_json *object)
 
 static bool write_geo(fm_key_work *work, const fm_json *object)
 {
-    const fm_json *named = fm_claim_member(object, "primary_column", FM_JSON_STRING);
+    const fm_json *named = fm_json_get_typed(object, "primary_column", FM_JSON_STRING);
     const fm_parquet_node *primary = NULL;
     fm_buffer *out = &work->out;
     fm_claim_add_others(out, object, (const char *[]){"columns", "primary_column", NULL});

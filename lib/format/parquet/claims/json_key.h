@@ -31,18 +31,9 @@ typedef struct {
 
 extern const fm_json_key fm_features_key, fm_pandas_key, fm_geo_key;
 
-/* NULL if there is no object, or it has no such member of that type. */
-static inline const fm_json *fm_claim_member(const fm_json *object, const char *key,
-                                             fm_json_type type)
-{
-    const fm_json *member = object == NULL ? NULL : fm_json_member(object, fm_span_of(key));
-    return member != NULL && member->type == type ? member : NULL;
-}
-
 static inline bool fm_claim_says(const fm_json *object, const char *key, const char *text)
 {
-    const fm_json *member = fm_claim_member(object, key, FM_JSON_STRING);
-    return member != NULL && fm_json_string_is(member, fm_span_of(text));
+    return fm_json_is_text(fm_json_get(object, key), text);
 }
 
 /* Opens an object with the members of another, which may be NULL, but for those that are named. */

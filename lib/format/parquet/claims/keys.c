@@ -6,11 +6,8 @@
 static const fm_json_key *const json_keys[] = {&fm_features_key, &fm_geo_key, &fm_pandas_key};
 
 /* These describe all columns or none. */
-static const char *const whole_schemas[] = {
-    FM_ARROW_KEY,          "org.apache.spark.sql.parquet.row.metadata",
-    "parquet.avro.schema", "avro.schema",
-    "iceberg.schema",
-};
+static const char whole_schemas[] = FM_ARROW_KEY " org.apache.spark.sql.parquet.row.metadata "
+                                                 "parquet.avro.schema avro.schema iceberg.schema";
 
 void fm_claim_add_name(fm_buffer *out, fm_span name)
 {
@@ -38,7 +35,7 @@ void fm_claim_add_others(fm_buffer *out, const fm_json *object, const char *cons
 static bool parse(fm_scanner *scanner, fm_span text, const fm_json **object, fm_error *error)
 {
     const fm_json *value = text.size == 0 ? NULL : fm_json_parse(scanner, text, error);
-    *object = value != NULL && value->type == FM_JSON_OBJECT ? value : NULL;
+    *object = fm_json_is(value, FM_JSON_OBJECT) ? value : NULL;
     return value != NULL || text.size == 0 || !fm_error_is_memory(error);
 }
 
@@ -86,10 +83,8 @@ bool fm_parquet_merge_keys(fm_parquet_schema *model, const fm_parquet_schema *la
 
 static bool carry_changed(fm_key_work *work, fm_scanner *scanner, fm_parquet_key key)
 {
-    for (size_t i = 0; i < FM_COUNT(whole_schemas); i++) {
-        if (fm_span_is(key.name, whole_schemas[i])) {
-            return true;
-        }
+    if (fm_span_is_among(key.name, whole_schemas)) {
+        return true;
     }
     for (size_t i = 0; i < FM_COUNT(json_keys); i++) {
         const fm_json *object = NULL;

@@ -8,7 +8,7 @@
 static fm_parquet_node *column_named(fm_key_work *work, fm_parquet_node *likely,
                                      const fm_json *name)
 {
-    return name == NULL || name->type != FM_JSON_STRING
+    return !fm_json_is(name, FM_JSON_STRING)
                ? NULL
                : fm_parquet_find_child(work->schema->root, likely,
                                        fm_json_string(name, &work->name));
@@ -16,19 +16,19 @@ static fm_parquet_node *column_named(fm_key_work *work, fm_parquet_node *likely,
 
 static const fm_json *field_name_of(const fm_json *item)
 {
-    const fm_json *name = fm_claim_member(item, "field_name", FM_JSON_STRING);
-    return name != NULL ? name : fm_claim_member(item, "name", FM_JSON_STRING);
+    const fm_json *name = fm_json_get_typed(item, "field_name", FM_JSON_STRING);
+    return name != NULL ? name : fm_json_get_typed(item, "name", FM_JSON_STRING);
 }
 
 static bool take_integer(const fm_json *range, const char *key, int64_t *value)
 {
-    const fm_json *number = fm_claim_member(range, key, FM_JSON_NUMBER);
+    const fm_json *number = fm_json_get_typed(range, key, FM_JSON_NUMBER);
     return number != NULL && fm_parse_signed(fm_json_text(number), value) && *value != INT64_MIN;
 }
 
 static const fm_json *levels_of(const fm_json *object)
 {
-    return fm_claim_member(object, "index_columns", FM_JSON_ARRAY);
+    return fm_json_get_typed(object, "index_columns", FM_JSON_ARRAY);
 }
 
 /* Such a level is in no column. */
@@ -68,10 +68,9 @@ static bool add_range(fm_key_work *work, const fm_json *levels, const fm_json *r
     const uint64_t stride = (uint64_t)(rises ? like.made.step : -like.made.step);
     const uint64_t count = high <= low ? 0 : ((uint64_t)high - (uint64_t)low - 1) / stride + 1;
     const fm_json *name = fm_json_get_given(range, "name");
-    like.name =
-        name != NULL && name->type == FM_JSON_STRING && column_named(work, NULL, name) == NULL
-            ? fm_json_string(name, &work->name)
-            : fm_span_of(unnamed);
+    like.name = fm_json_is(name, FM_JSON_STRING) && column_named(work, NULL, name) == NULL
+                    ? fm_json_string(name, &work->name)
+                    : fm_span_of(unnamed);
     if (count != work->row_count ||
         fm_parquet_find_child(work->schema->root, NULL, like.name) != NULL) {
         return true;
@@ -94,8 +93,8 @@ static void read_item(fm_parquet_node *node, const fm_json *item)
     node->claims.texts[FM_CLAIM_PANDAS] = fm_json_text(item);
     if (fm_claim_says(item, "pandas_type", "categorical") && node->shape == FM_SHAPE_VALUE &&
         node->claims.arrow.kind == FM_ARROW_UNSAID) {
-        const fm_json *ordered = fm_claim_member(fm_claim_member(item, "metadata", FM_JSON_OBJECT),
-                                                 "ordered", FM_JSON_BOOLEAN);
+        const fm_json *ordered = fm_json_get_typed(
+            fm_json_get_typed(item, "metadata", FM_JSON_OBJECT), "ordered", FM_JSON_BOOLEAN);
         node->claims.code_bits = 8;
         node->claims.is_ordered = ordered != NULL && fm_json_is_true(ordered);
     }
@@ -103,7 +102,7 @@ static void read_item(fm_parquet_node *node, const fm_json *item)
 
 static bool read_pandas(fm_key_work *work, const fm_json *object)
 {
-    const fm_json *items = fm_claim_member(object, "columns", FM_JSON_ARRAY);
+    const fm_json *items = fm_json_get_typed(object, "columns", FM_JSON_ARRAY);
     const fm_json *levels = levels_of(object);
     if (items == NULL || levels == NULL) {
         return true;
@@ -184,8 +183,8 @@ static bool add_item(fm_key_work *work, const fm_parquet_node *node)
 /* pandas turns the columns' names into numbers or tuples if it is told to, and fails on others. */
 static bool keeps_column_labels(fm_key_work *work, const fm_json *object)
 {
-    const fm_json *levels = fm_claim_member(object, "column_indexes", FM_JSON_ARRAY);
-    const fm_json *items = fm_claim_member(object, "columns", FM_JSON_ARRAY);
+    const fm_json *levels = fm_json_get_typed(object, "column_indexes", FM_JSON_ARRAY);
+    const fm_json *items = fm_json_get_typed(object, "columns", FM_JSON_ARRAY);
     if (levels == NULL || items == NULL ||
         (levels->count == 1 && fm_claim_says(levels + 1, "pandas_type", "unicode"))) {
         return true;

@@ -50,8 +50,7 @@ bool fm_parquet_each_footer(const fm_input *input, const fm_input_file *first,
         if (open != NULL && strcmp(first->source->name, name) == 0
                 ? !visit(context, &open->pages.file, &open->footer, name, error)
                 : is_needed(input, i) && !visit_file(input, path, visit, context, error)) {
-            fm_error_locate(error, name, 0);
-            return false;
+            return fm_failed_at(error, name, 0);
         }
     }
     return true;

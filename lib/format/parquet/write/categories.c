@@ -92,13 +92,8 @@ static bool add_list(category_set *set, gatherer *state, bool is_in_order, fm_er
 /* A string that is not UTF-8 fails, or is set aside, where a row has it. */
 static bool note(gatherer *state, const fm_parquet_node *column, fm_span value, fm_error *error)
 {
-    if (!FM_RESERVE(state->list, state->capacity, state->count + 1)) {
-        return fm_fail_memory(error);
-    }
-    state->list[state->count] = value;
-    state->count +=
-        column->type.meaning != FM_MEANS_STRING || fm_utf8_valid_size(value) == value.size;
-    return true;
+    return (column->type.meaning == FM_MEANS_STRING && fm_utf8_valid_size(value) < value.size) ||
+           FM_APPEND(state->list, state->count, state->capacity, error, value);
 }
 
 static bool note_enum(gatherer *state, const fm_parquet_node *column, fm_span rest, fm_error *error)
@@ -194,8 +189,8 @@ bool fm_categories_gather(fm_categories *categories, fm_parquet_schema *model,
     if (!fm_parquet_schema_finish(model, error)) {
         return false;
     }
-    categories->sets = calloc(model->column_count + 1, sizeof *categories->sets);
-    bool done = categories->sets != NULL || fm_fail_memory(error);
+    categories->sets = fm_allocate(model->column_count, sizeof *categories->sets, error);
+    bool done = categories->sets != NULL;
     for (size_t i = 0, at = 0; done && i < model->column_count; i++) {
         const fm_parquet_node *column = model->columns[i];
         if (column->claims.code_bits > 0 && column->type.physical != FM_PHYSICAL_BOOLEAN) {

@@ -246,6 +246,7 @@ static bool add_node(inferrer *state, fm_parquet_node *parent, const fm_survey_n
         like.type = seen->is_json ? fm_parquet_json : *plain_type(seen);
     }
     like.name = name;
+    like.is_never_null = is_never_null(seen);
     like.claims.index_level = seen->given == NULL ? 0 : seen->given->claims.index_level;
     /* Where there was never anything inside, what was given stands. */
     const bool is_hollow =
@@ -260,7 +261,7 @@ static bool add_node(inferrer *state, fm_parquet_node *parent, const fm_survey_n
         fm_parquet_touch(node);
     }
     const bool done = node != NULL && (is_hollow || add_children(state, node, seen, keeps));
-    if (done && !is_never_null(seen)) {
+    if (done && !like.is_never_null) {
         fm_parquet_expect_nulls(node);
     }
     return done;

@@ -54,7 +54,7 @@ static bool start_open(fm_line_batches *batches, fm_error *error)
     return true;
 }
 
-static bool mark(fm_line_batch *batch, fm_record_place place)
+static bool mark(fm_line_batch *batch, fm_record_place place, fm_error *error)
 {
     if (batch->mark_count > 0) {
         const fm_place_mark last = batch->marks[batch->mark_count - 1];
@@ -63,11 +63,8 @@ static bool mark(fm_line_batch *batch, fm_record_place place)
             return true;
         }
     }
-    if (!FM_RESERVE(batch->marks, batch->mark_capacity, batch->mark_count + 1)) {
-        return false;
-    }
-    batch->marks[batch->mark_count++] = (fm_place_mark){batch->row_count, place};
-    return true;
+    return FM_APPEND(batch->marks, batch->mark_count, batch->mark_capacity, error,
+                     (fm_place_mark){batch->row_count, place});
 }
 
 static inline bool is_raw(const fm_line_batches *batches, const char *row)
@@ -99,15 +96,15 @@ bool fm_line_batches_add(fm_line_batches *batches, fm_span lines, fm_record_plac
         fm_line_batch *batch = batches->open = fm_ring_vacant(&batches->ring);
         size_t taken = 0;
         bool is_full = false;
-        if (batch == NULL || !mark(batch, place)) {
+        if (batch == NULL || !mark(batch, place, error)) {
             return fm_fail_memory(error);
         }
         for (; taken < lines.size && !is_full; place.line++, batches->row_count++) {
             taken += first_row_size(batches, fm_span_after(lines, taken));
-            if (!FM_RESERVE(batch->line_ends, batch->row_capacity, batch->row_count + 1)) {
-                return fm_fail_memory(error);
+            if (!FM_APPEND(batch->line_ends, batch->row_count, batch->row_capacity, error,
+                           batch->text.size + taken)) {
+                return false;
             }
-            batch->line_ends[batch->row_count++] = batch->text.size + taken;
             is_full =
                 batch->text.size + taken >= BATCH_SIZE || batch->row_count == batches->most_rows;
         }
