@@ -260,6 +260,8 @@ spoil() {
     fails 2 "--types-from" chunk -l 1 --task 0/2 ./?.jsonl -o '{task}-{n}.parquet'
     deepmap cat ./?.jsonl -o sample.parquet
     gives '{"a":1.0,"b":null}\n' deepmap cat <(deepmap cat --task 0/1 1.jsonl --types-from sample.parquet --to parquet)
+    fails 1 'left for the key "c"' deepmap cat --task 0/1 --types-from sample.parquet --to parquet <<<'{"c":1}'
+    fails 1 'left for the key "a"' deepmap cat --task 0/1 --types-from sample.parquet --to parquet <<<'{"a":1,"a":1}'
     gives '{"a":1}\n' deepmap cat <(deepmap cat --task 0/1 1.jsonl --infer-types --to parquet)
 }
 

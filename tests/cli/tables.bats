@@ -320,3 +320,21 @@ silently() {
     printf 'a\tb\n"x""y"\t1\n' >raw.tsv
     deepmap trim --no-quoted -j 2 --to tsv raw.tsv | cmp - raw.tsv
 }
+
+@test "what a table could not give back is not written to it" {
+    fails 1 'only cell is empty' deepmap cat --to tsv <<<'{"a":"x"} {"a":""}'
+    fails 1 'only cell is empty' deepmap cat --to tsv <<<'{"a":null}'
+    gives '{"a":"x"}\n{"a":""}\n' deepmap cat <(deepmap cat --to csv <<<'{"a":"x"} {"a":""}')
+    fails 1 'tab or line break' deepmap cat --to tsv <<<'{"a":"x\ty"}'
+    fails 1 'lone surrogate' deepmap cat --to csv <<<'{"a":"\ud800"}'
+    fails 1 "would both be the column 'a.b'" deepmap cat --to csv <<<'{"a":{"b":1},"a.b":2}'
+    fails 2 "has 'a' twice" deepmap cat --to csv --columns a,a <<<'{"a":1}'
+    gives 'value\n1\na\n' deepmap cat --to csv <<<'1 "a"'
+}
+
+@test "options of an output need its format" {
+    fails 2 'this is csv' deepmap cat --to csv --pretty <<<'{"a":1}'
+    fails 2 'this is parquet' deepmap cat --to parquet --pretty <<<'{"a":1}'
+    fails 2 'add --to csv' deepmap cat --to tsv --spreadsheet <<<'{"a":1}'
+    fails 2 'add --to csv' deepmap cat --columns a <<<'{"a":1}'
+}

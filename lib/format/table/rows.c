@@ -211,7 +211,11 @@ static bool add_text(fm_rows *rows, fm_span text, bool was_escaped, fm_buffer *o
 /* An empty line would not be read as a row. */
 static bool end_row(const fm_rows *rows, size_t start, fm_buffer *out, fm_error *error)
 {
-    fm_buffer_add_text(out, out->size == start && rows->quotes ? "\"\"\n" : "\n");
+    if (out->size == start && !rows->quotes && !out->failed) {
+        return fm_fail(error, "this row's only cell is empty, and in TSV an empty line is no row; "
+                              "use --to csv");
+    }
+    fm_buffer_add_text(out, out->size == start ? "\"\"\n" : "\n");
     return fm_buffer_check(&rows->text, error) && fm_buffer_check(&rows->guarded, error) &&
            fm_buffer_check(out, error);
 }
