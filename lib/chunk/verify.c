@@ -223,10 +223,6 @@ bool fm_chunk_verify(const fm_input *manifest, bool allow_empty, fm_error *error
     fm_input input = *manifest;
     input.fallback = FM_FORMAT_JSONL;
     input.arrays = FM_ARRAYS_OPEN_ALL;
-    /* A manifest is often saved as manifest.txt, and no manifest is plain lines. */
-    if (fm_input_format(&input, 0, FM_FORMAT_JSONL) == FM_FORMAT_LINES) {
-        input.format = FM_FORMAT_JSONL;
-    }
     bool ok = true;
     for (size_t i = 0; ok && i < FIELD_COUNT; i++) {
         ok = fm_field_parse(&self.fields[i], names[i], error);

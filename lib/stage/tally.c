@@ -11,21 +11,13 @@
 #include "random/random.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-typedef struct {
-    char text[17];
-} hex_text;
-
-static hex_text hex(uint64_t value)
-{
-    hex_text digits;
-    snprintf(digits.text, sizeof digits.text, "%016" PRIx64, value);
-    return digits;
-}
+enum {
+    HEX_DIGITS = 16,
+};
 
 fm_share_tally fm_tally_start(const fm_stage_run *run)
 {
@@ -61,30 +53,31 @@ static bool read_share(fm_stage_run *run, fm_share_tally *tally, fm_error *error
     return next == FM_NEXT_END;
 }
 
+static json_t *hex(uint64_t value)
+{
+    return json_sprintf("%0*" PRIx64, HEX_DIGITS, value);
+}
+
 static bool record_tally(fm_stage_run *run, const fm_share_tally *tally, fm_error *error)
 {
     const fm_mark_name file = fm_mark_of(FM_TALLY_FILE, run->task.task);
-    json_t *count = json_pack("{sIssss}", "records", (json_int_t)tally->records, "digest",
-                              hex(tally->digest).text, "times", hex(digest_of_times(run)).text);
+    json_t *count = json_pack("{sIsoso}", "records", (json_int_t)tally->records, "digest",
+                              hex(tally->digest), "times", hex(digest_of_times(run)));
     const bool ok = fm_work_offer(&run->folder, file.text, count, error);
     json_decref(count);
     return ok;
 }
 
 typedef struct {
-    uint64_t records;
-    hex_text digest;
-    hex_text times;
+    fm_share_tally tally;
+    uint64_t times;
 } count_mark;
 
-static bool take_hex(json_t *count, const char *key, hex_text *digits)
+static bool take_hex(const json_t *count, const char *key, uint64_t *value)
 {
-    json_t *value = json_object_get(count, key);
-    if (json_string_length(value) != sizeof digits->text - 1) {
-        return false;
-    }
-    memcpy(digits->text, json_string_value(value), sizeof digits->text);
-    return true;
+    const json_t *member = json_object_get(count, key);
+    fm_span digits = {json_string_value(member), json_string_length(member)};
+    return digits.size == HEX_DIGITS && fm_take_hex(&digits, HEX_DIGITS, value);
 }
 
 static bool load_count(fm_stage_run *run, uint64_t task, count_mark *counted, fm_error *error)
@@ -95,9 +88,9 @@ static bool load_count(fm_stage_run *run, uint64_t task, count_mark *counted, fm
     }
     const json_t *records = json_object_get(count, "records");
     const bool ok = json_is_integer(records) && json_integer_value(records) >= 0 &&
-                    take_hex(count, "digest", &counted->digest) &&
+                    take_hex(count, "digest", &counted->tally.digest) &&
                     take_hex(count, "times", &counted->times);
-    counted->records = (uint64_t)json_integer_value(records);
+    counted->tally.records = (uint64_t)json_integer_value(records);
     json_decref(count);
     if (!ok) {
         fm_work_refuse_damaged(&run->folder, FM_MARK(FM_TALLY_FILE, task), error);
@@ -109,7 +102,7 @@ bool fm_stage_records_of(fm_stage_run *run, uint64_t task, uint64_t *records, fm
 {
     count_mark counted = {0};
     const bool ok = load_count(run, task, &counted, error);
-    *records = counted.records;
+    *records = counted.tally.records;
     return ok;
 }
 
@@ -145,8 +138,7 @@ bool fm_stage_settle_tally(fm_stage_run *run, const fm_share_tally *tally, fm_er
     count_mark counted;
     return (is_recorded || record_tally(run, tally, error)) &&
            load_count(run, run->task.task, &counted, error) &&
-           ((tally->records == counted.records &&
-             strcmp(counted.digest.text, hex(tally->digest).text) == 0) ||
+           ((tally->records == counted.tally.records && tally->digest == counted.tally.digest) ||
             refuse_changed(run, error));
 }
 
@@ -157,7 +149,7 @@ bool fm_stage_check_share(fm_stage_run *run, fm_error *error)
         if (!load_count(run, run->task.task, &counted, error)) {
             return false;
         }
-        if (strcmp(counted.times.text, hex(digest_of_times(run)).text) == 0) {
+        if (counted.times == digest_of_times(run)) {
             return true;
         }
     }

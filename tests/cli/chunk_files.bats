@@ -152,6 +152,8 @@ files() {
     fails 2 "cannot read the template at '{shard}'" chunk -l 2 -o '{shard}'
     fails 2 "--parts cannot be used with --records" chunk -l 2 --parts 2 -o '{n}'
     fails 2 "the input is csv" chunk -l 2 -f csv -o '{n}.jsonl'
+    fails 2 "is not UTF-8" chunk -l 1 -o $'\xff{n}' <<<1
+    fails 2 "needs a template for file names" chunk -o out/ <<<1
     seq 3 | chunk --take 2 -o '{{a}}[1].txt' >/dev/null
     gives '1\n2\n' cat '{a}[1].txt'
 }

@@ -133,3 +133,10 @@ halves() {
     chunk --split a=1,b=1 --stable -f lines -o '{split}' <unnamed >manifest
     same "$(cat a b | wc -l)" 40
 }
+
+@test "lines that are not JSON pass through a split, and equal ones stay together" {
+    { seq 20 && printf 'not json\n%.0s' 1 2 3 4 5; } >in.jsonl
+    chunk -q --split a=1,b=1 -o 'out/{split}' in.jsonl
+    sort out/* | cmp - <(sort in.jsonl)
+    same "$(grep -l 'not json' out/* | wc -l)" 1
+}

@@ -130,6 +130,13 @@ two_ranks() {
     head -1000 small | cmp - sample
 }
 
+@test "a spill that the pool writes and gathers gives the order of one in memory" {
+    seq -f %099.0f 500000 >in
+    shuffle -j 1 -s 1 in >expected
+    shuffle -j 3 -s 1 -S 48M in | cmp - expected
+    fails 1 absent shuffle -j 3 -s 1 -S 48M -T absent in
+}
+
 @test "-n and --skip together are the full run" {
     seq 10 >in
     same "$(joined shuffle -s 1 -n 3 in) $(joined shuffle -s 1 --skip 3 in)" "9 10 8 7 1 2 4 3 6 5"
