@@ -1,9 +1,10 @@
 /*
- * Sixteen bytes at a time, with SSE2, NEON or plain C. Every x86-64 and ARM64 processor has its
- * kind, so nothing is chosen at run time. FM_PORTABLE forces plain C, for the tests.
+ * Sixteen bytes at a time. The compiler turns the operators of its vector types into SSE2 or NEON,
+ * which every x86-64 or ARM64 processor has, so nothing is chosen at run time.
  *
  * A comparison gives a vector of matches; fm_vector_bits turns that into a bit for each byte, the
- * first byte lowest.
+ * first byte lowest. Only that needs code for each processor. FM_PORTABLE forces plain C, for the
+ * tests.
  */
 #ifndef FM_BASE_VECTOR_H
 #define FM_BASE_VECTOR_H
@@ -16,192 +17,84 @@ enum {
     FM_VECTOR_SIZE = 16,
 };
 
+typedef signed char fm_vector __attribute__((vector_size(FM_VECTOR_SIZE)));
+typedef unsigned char fm_unsigned_vector __attribute__((vector_size(FM_VECTOR_SIZE)));
+
 #if defined(__SSE2__) && !defined(FM_PORTABLE)
 #include <emmintrin.h>
 
-typedef __m128i fm_vector;
-
-static inline fm_vector fm_vector_equal(fm_vector bytes, char byte)
-{
-    return _mm_cmpeq_epi8(bytes, _mm_set1_epi8(byte));
-}
-
-static inline fm_vector fm_vector_same(fm_vector a, fm_vector b)
-{
-    return _mm_cmpeq_epi8(a, b);
-}
-
-/* Matches control characters below a space, and all that is not ASCII. */
-static inline fm_vector fm_vector_unusual(fm_vector bytes)
-{
-    return _mm_cmplt_epi8(bytes, _mm_set1_epi8(' '));
-}
-
-/* The same and the double quote. Flipping all bits but one turns those into the highest values. */
-static inline fm_vector fm_vector_unusual_or_quote(fm_vector bytes)
-{
-    return _mm_cmpgt_epi8(_mm_xor_si128(bytes, _mm_set1_epi8(~('"' ^ ' '))), _mm_set1_epi8(~'!'));
-}
-
-/* Both count as signed, so all that is not ASCII is below 0. */
-static inline fm_vector fm_vector_below(fm_vector bytes, char limit)
-{
-    return _mm_cmplt_epi8(bytes, _mm_set1_epi8(limit));
-}
-
-static inline fm_vector fm_vector_digits(fm_vector bytes)
-{
-    return fm_vector_below(_mm_add_epi8(bytes, _mm_set1_epi8(0x80 - '0')), -0x80 + 10);
-}
-
-/* Matches the control characters alone. */
-static inline fm_vector fm_vector_control(fm_vector bytes)
-{
-    return _mm_cmpeq_epi8(_mm_min_epu8(bytes, _mm_set1_epi8(' ' - 1)), bytes);
-}
-
-static inline fm_vector fm_vector_or(fm_vector a, fm_vector b)
-{
-    return _mm_or_si128(a, b);
-}
-
 static inline uint32_t fm_vector_bits(fm_vector matches)
 {
-    return (uint32_t)_mm_movemask_epi8(matches);
+    return (uint32_t)_mm_movemask_epi8((__m128i)matches);
 }
 
 #elif defined(__aarch64__) && !defined(FM_PORTABLE)
 #include <arm_neon.h>
 
-typedef uint8x16_t fm_vector;
-
-static inline fm_vector fm_vector_equal(fm_vector bytes, char byte)
-{
-    return vceqq_u8(bytes, vdupq_n_u8((uint8_t)byte));
-}
-
-static inline fm_vector fm_vector_same(fm_vector a, fm_vector b)
-{
-    return vceqq_u8(a, b);
-}
-
-static inline fm_vector fm_vector_unusual(fm_vector bytes)
-{
-    return vcltq_s8(vreinterpretq_s8_u8(bytes), vdupq_n_s8(' '));
-}
-
-static inline fm_vector fm_vector_unusual_or_quote(fm_vector bytes)
-{
-    return vorrq_u8(fm_vector_unusual(bytes), fm_vector_equal(bytes, '"'));
-}
-
-static inline fm_vector fm_vector_below(fm_vector bytes, char limit)
-{
-    return vcltq_s8(vreinterpretq_s8_u8(bytes), vdupq_n_s8((int8_t)limit));
-}
-
-static inline fm_vector fm_vector_digits(fm_vector bytes)
-{
-    return vcltq_u8(vsubq_u8(bytes, vdupq_n_u8('0')), vdupq_n_u8(10));
-}
-
-static inline fm_vector fm_vector_control(fm_vector bytes)
-{
-    return vcltq_u8(bytes, vdupq_n_u8(' '));
-}
-
-static inline fm_vector fm_vector_or(fm_vector a, fm_vector b)
-{
-    return vorrq_u8(a, b);
-}
-
 static inline uint32_t fm_vector_bits(fm_vector matches)
 {
     static const uint8_t weights[] = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
-    const uint8x16_t bits = vandq_u8(matches, vld1q_u8(weights));
+    const uint8x16_t bits = vandq_u8((uint8x16_t)matches, vld1q_u8(weights));
     return vaddv_u8(vget_low_u8(bits)) | (uint32_t)vaddv_u8(vget_high_u8(bits)) << 8;
 }
 
 #else
 
-typedef struct {
-    uint8_t bytes[FM_VECTOR_SIZE];
-} fm_vector;
-
-static inline fm_vector fm_vector_equal(fm_vector bytes, char byte)
-{
-    for (int i = 0; i < FM_VECTOR_SIZE; i++) {
-        bytes.bytes[i] = bytes.bytes[i] == (uint8_t)byte;
-    }
-    return bytes;
-}
-
-static inline fm_vector fm_vector_same(fm_vector a, fm_vector b)
-{
-    for (int i = 0; i < FM_VECTOR_SIZE; i++) {
-        a.bytes[i] = a.bytes[i] == b.bytes[i];
-    }
-    return a;
-}
-
-static inline fm_vector fm_vector_unusual(fm_vector bytes)
-{
-    for (int i = 0; i < FM_VECTOR_SIZE; i++) {
-        bytes.bytes[i] = bytes.bytes[i] < ' ' || bytes.bytes[i] >= 0x80;
-    }
-    return bytes;
-}
-
-static inline fm_vector fm_vector_unusual_or_quote(fm_vector bytes)
-{
-    for (int i = 0; i < FM_VECTOR_SIZE; i++) {
-        bytes.bytes[i] = (int8_t)bytes.bytes[i] < ' ' || bytes.bytes[i] == '"';
-    }
-    return bytes;
-}
-
-static inline fm_vector fm_vector_below(fm_vector bytes, char limit)
-{
-    for (int i = 0; i < FM_VECTOR_SIZE; i++) {
-        bytes.bytes[i] = (int8_t)bytes.bytes[i] < (int8_t)limit;
-    }
-    return bytes;
-}
-
-static inline fm_vector fm_vector_digits(fm_vector bytes)
-{
-    for (int i = 0; i < FM_VECTOR_SIZE; i++) {
-        bytes.bytes[i] = bytes.bytes[i] >= '0' && bytes.bytes[i] <= '9';
-    }
-    return bytes;
-}
-
-static inline fm_vector fm_vector_control(fm_vector bytes)
-{
-    for (int i = 0; i < FM_VECTOR_SIZE; i++) {
-        bytes.bytes[i] = bytes.bytes[i] < ' ';
-    }
-    return bytes;
-}
-
-static inline fm_vector fm_vector_or(fm_vector a, fm_vector b)
-{
-    for (int i = 0; i < FM_VECTOR_SIZE; i++) {
-        a.bytes[i] |= b.bytes[i];
-    }
-    return a;
-}
-
 static inline uint32_t fm_vector_bits(fm_vector matches)
 {
     uint32_t bits = 0;
     for (int i = 0; i < FM_VECTOR_SIZE; i++) {
-        bits |= (uint32_t)matches.bytes[i] << i;
+        bits |= (uint32_t)(matches[i] != 0) << i;
     }
     return bits;
 }
 
 #endif
+
+static inline fm_vector fm_vector_same(fm_vector a, fm_vector b)
+{
+    return (fm_vector)(a == b);
+}
+
+static inline fm_vector fm_vector_equal(fm_vector bytes, char byte)
+{
+    return (fm_vector)(bytes == (signed char)byte);
+}
+
+/* Both count as signed, so all that is not ASCII is below 0. */
+static inline fm_vector fm_vector_below(fm_vector bytes, char limit)
+{
+    return (fm_vector)(bytes < (signed char)limit);
+}
+
+/* Matches control characters below a space, and all that is not ASCII. */
+static inline fm_vector fm_vector_unusual(fm_vector bytes)
+{
+    return fm_vector_below(bytes, ' ');
+}
+
+/* The same and the double quote. Flipping all bits but one turns those into the highest values. */
+static inline fm_vector fm_vector_unusual_or_quote(fm_vector bytes)
+{
+    return (fm_vector)((bytes ^ ~('"' ^ ' ')) > ~'!');
+}
+
+/* The sum turns the digits into the lowest values. */
+static inline fm_vector fm_vector_digits(fm_vector bytes)
+{
+    return (fm_vector)((fm_vector)((fm_unsigned_vector)bytes + (0x80 - '0')) < -0x80 + 10);
+}
+
+/* Matches the control characters alone. */
+static inline fm_vector fm_vector_control(fm_vector bytes)
+{
+    return (fm_vector)((fm_unsigned_vector)bytes < ' ');
+}
+
+static inline fm_vector fm_vector_or(fm_vector a, fm_vector b)
+{
+    return a | b;
+}
 
 /* All sixteen bytes must be there. */
 static inline fm_vector fm_vector_load(const char *bytes)
