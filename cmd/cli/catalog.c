@@ -86,15 +86,7 @@ void fm_catalog_add_all(fm_catalog *catalog, const fm_command *command)
 
 bool fm_catalog_applies(const fm_catalog_entry *entry, const fm_verb *verb)
 {
-    if (verb == NULL || (entry->scope != FM_OF_VERB && entry->scope != FM_OF_STAGES)) {
-        return true;
-    }
-    fm_span name;
-    for (fm_span rest = fm_span_of(verb->options == NULL ? "" : verb->options);
-         fm_span_split(&rest, ' ', &name);) {
-        if (fm_span_is(name, entry->option->name)) {
-            return true;
-        }
-    }
-    return false;
+    return verb == NULL || (entry->scope != FM_OF_VERB && entry->scope != FM_OF_STAGES) ||
+           (verb->options != NULL &&
+            fm_span_is_among(fm_span_of(entry->option->name), verb->options));
 }

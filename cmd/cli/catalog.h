@@ -37,6 +37,17 @@ bool fm_catalog_applies(const fm_catalog_entry *entry, const fm_verb *verb);
  */
 bool fm_parse_command_line(fm_cli *cli, int argc, char **argv, fm_error *error);
 
+static inline bool fm_cli_only_prints(const fm_cli *whole)
+{
+    return whole->help || whole->version || whole->completions != FM_SHELL_NONE;
+}
+
+/* Whether it may be given again and again, and collects its texts in an fm_texts. */
+static inline bool fm_option_collects(const fm_option *option)
+{
+    return option->parse == fm_option_texts || option->parse == fm_option_inputs;
+}
+
 /* Makes the steps and runs them as a chain. */
 bool fm_run_steps(fm_cli *whole, fm_error *error);
 

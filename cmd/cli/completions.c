@@ -18,7 +18,9 @@ static void add_verb_names(fm_buffer *out, const fm_command *command)
 static void add_step_names(fm_buffer *out, const fm_command *const *commands)
 {
     for (; *commands != NULL; commands++) {
-        fm_buffer_add_format(out, (*commands)->verbs == NULL ? " %s" : "%.0s", (*commands)->name);
+        if ((*commands)->verbs == NULL) {
+            fm_buffer_add_format(out, " %s", (*commands)->name);
+        }
         add_verb_names(out, *commands);
     }
 }
@@ -109,8 +111,7 @@ static void add_zsh_text(fm_buffer *out, const char *text)
 
 static void add_zsh_option(fm_buffer *out, const fm_option *option, bool has_steps)
 {
-    const bool repeats =
-        has_steps || option->parse == fm_option_texts || option->parse == fm_option_inputs;
+    const bool repeats = has_steps || fm_option_collects(option);
     const bool takes = option->argument != NULL;
     fm_buffer_add_text(out, repeats ? "    '*'" : "    ");
     if (option->letter != 0) {

@@ -104,7 +104,7 @@ static void add_seed(fm_buffer *line, const char *seed)
         fm_buffer_add_text(line, "null");
     } else {
         const bool is_text = fm_utf8_valid_size(fm_span_of(seed)) == strlen(seed);
-        fm_json_add_string(line, fm_span_of(is_text ? seed : FM_SHOW(fm_span_of(seed))));
+        fm_json_add_string(line, fm_span_of(is_text ? seed : FM_SHOW_TEXT(seed)));
     }
 }
 

@@ -3,6 +3,7 @@
 
 #include "io/output.h"
 #include "io/path_list.h"
+#include "os/folder.h"
 #include "os/mount.h"
 
 #include <stdio.h>
@@ -76,15 +77,11 @@ static bool add_argument(const fm_cli *step, fm_span word, const char *text, fm_
     const bool is_model = fm_span_is(word, "TOKENIZER") || fm_span_is(word, "MODEL");
     const bool has_at = fm_span_is(word, "TEMPLATE") && text[0] == '@';
     const size_t count = is_model ? FM_COUNT(parts) : has_at || fm_span_is(word, "FILE");
-    fm_buffer path = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
-        fm_buffer_clear(&path);
-        fm_buffer_add_format(&path, "%s%s", text + has_at, parts[i]);
-        const fm_file_use use = {FM_ROLE_READ, step->verb->name, fm_buffer_text(&path)};
-        ok = fm_buffer_check(&path, error) && add_use(step->whole, use, error);
+        const fm_system_path path = fm_format_path("%s%s", text + has_at, parts[i]);
+        ok = add_use(step->whole, (fm_file_use){FM_ROLE_READ, step->verb->name, path.text}, error);
     }
-    fm_buffer_free(&path);
     return ok;
 }
 

@@ -1,5 +1,7 @@
 #include "cli/catalog.h"
 
+#include <stdio.h>
+
 enum {
     HELP_COLUMN = 28,
 };
@@ -21,18 +23,16 @@ static void add_examples(fm_buffer *out, const fm_command *command, const fm_ver
         fm_buffer_add_format(out, "%s  %s\n", heading, verb->example);
         heading = "";
     }
-    fm_buffer call = {0};
-    fm_buffer_add_format(&call, "%s %s", command->name, verb == NULL ? "" : verb->name);
-    fm_span line;
-    for (fm_span rest = fm_span_of(command->examples); fm_span_split(&rest, '\n', &line);) {
-        const char *found = memmem(line.data, line.size, fm_buffer_text(&call), call.size);
-        if (line.size > 0 && (verb == NULL || (found != NULL && fm_is_space(found[call.size])))) {
+    char call[64];
+    snprintf(call, sizeof call, "%s %s", command->name, verb == NULL ? "" : verb->name);
+    for (fm_span rest = fm_span_of(command->examples), line; fm_span_split(&rest, '\n', &line);) {
+        const size_t at = fm_span_search(line, fm_span_of(call));
+        if (line.size > 0 &&
+            (verb == NULL || (at != FM_NONE && fm_is_space(line.data[at + strlen(call)])))) {
             fm_buffer_add_format(out, "%s  %.*s\n", heading, (int)line.size, line.data);
             heading = "";
         }
     }
-    out->failed |= call.failed;
-    fm_buffer_free(&call);
 }
 
 static void add_verbs(fm_buffer *out, const fm_verb *verbs)

@@ -49,7 +49,7 @@ static bool list_files(fm_cli *cli, fm_path_list *list, fm_error *error)
 {
     if (cli->operand_count > 0) {
         return fm_fail_usage(error, "--files-from names all the files; add '%s' to the list",
-                             FM_SHOW(fm_span_of(cli->operands[0])));
+                             FM_SHOW_TEXT(cli->operands[0]));
     }
     const bool ok = fm_path_list_read(list, cli->files_from, error);
     cli->operands = list->paths;
@@ -57,8 +57,7 @@ static bool list_files(fm_cli *cli, fm_path_list *list, fm_error *error)
     return ok;
 }
 
-/* A folder stands for its Parquet files, or under -f text all, in the commands that read Parquet.
- */
+/* Where Parquet is read, a folder stands for its Parquet files, or under -f text all. */
 static bool open_folders(fm_cli *cli, fm_path_list *list, fm_error *error)
 {
     if (fm_typed_format() == NULL || cli->operand_count == 0) {
@@ -156,8 +155,8 @@ static bool work(fm_cli *whole, fm_error *error)
     if (cli != whole && !fm_cli_given(cli, command->alone)) {
         return fm_run_steps(whole, error);
     }
-    return (cli->verb != NULL && cli->verb->run != NULL ? cli->verb->run : command->run)(cli,
-                                                                                         error);
+    fm_run *chosen = cli->verb != NULL && cli->verb->run != NULL ? cli->verb->run : command->run;
+    return chosen(cli, error);
 }
 
 static bool run(fm_cli *cli, fm_console *console, fm_error *error)
@@ -188,7 +187,7 @@ static void free_settings(fm_cli *cli)
 {
     for (size_t i = 0; i < cli->given_count; i++) {
         const fm_given_option *given = &cli->given[i];
-        if ((given->option->parse == fm_option_texts || given->option->parse == fm_option_inputs) &&
+        if (fm_option_collects(given->option) &&
             (cli == cli->whole || fm_is_for_step(given->scope))) {
             free(((fm_texts *)given->target)->items);
         }
@@ -210,8 +209,8 @@ int fm_main(const fm_command *command, fm_cli *cli, int argc, char **argv)
     fm_process_prepare(command->name);
     const bool parsed = fm_parse_command_line(cli, argc, argv, &error);
     fm_console_attach(&console, cli);
-    const bool only_prints = cli->help || cli->version || cli->completions != FM_SHELL_NONE;
-    const bool ok = parsed && (only_prints ? print_about(cli, &error) : run(cli, &console, &error));
+    const bool ok =
+        parsed && (fm_cli_only_prints(cli) ? print_about(cli, &error) : run(cli, &console, &error));
     if (!ok) {
         if (!parsed && strchr(error.text, ';') == NULL) {
             fm_error_append(&error, "; see '%s --help'", command->name);

@@ -4,7 +4,6 @@
 #include "text/spelling.h"
 
 #include <getopt.h>
-#include <stdlib.h>
 
 enum {
     FIRST_LONG = 256, /* getopt_long gives this plus the place in the catalog */
@@ -107,7 +106,7 @@ static bool check_pattern(const parser *self, const fm_option *option, fm_error 
                          "'%s' would be read as input, though it looks like another file for --%s; "
                          "put a pattern in quotes or repeat the option, or else put -- before the "
                          "input",
-                         FM_SHOW(fm_span_of(next)), option->name);
+                         FM_SHOW_TEXT(next), option->name);
 }
 
 static bool refuse_for_verb(const fm_cli *cli, fm_span option, fm_error *error)
@@ -195,9 +194,8 @@ static bool take_verb(fm_cli *cli, const char *name, fm_error *error)
         if (strcmp(verb->name, name) == 0) {
             cli->verb = verb;
             return command->options_of == NULL ||
-                   (cli->verb_settings = calloc(1, command->options_of(verb).settings_size + 1)) !=
-                       NULL ||
-                   fm_fail_memory(error);
+                   (cli->verb_settings =
+                        fm_allocate(1, command->options_of(verb).settings_size, error)) != NULL;
         }
         fm_spelling_offer(&spelling, fm_span_of(verb->name));
     }
@@ -267,11 +265,6 @@ static bool take_words(parser *self, fm_cli *cli, int verb_place, bool *goes_on,
     return true;
 }
 
-static bool only_prints(const fm_cli *whole)
-{
-    return whole->help || whole->version || whole->completions != FM_SHELL_NONE;
-}
-
 static bool parse_step(parser *self, fm_cli *cli, bool *goes_on, fm_error *error)
 {
     const fm_command *command = cli->command;
@@ -281,7 +274,7 @@ static bool parse_step(parser *self, fm_cli *cli, bool *goes_on, fm_error *error
         !take_words(self, cli, verb_place, goes_on, error)) {
         return false;
     }
-    return command->verbs == NULL || only_prints(cli->whole) ||
+    return command->verbs == NULL || fm_cli_only_prints(cli->whole) ||
            (has_verb ? take_arguments(cli, error)
                      : fm_fail_usage(error, "a verb must come first, such as '%s'",
                                      command->verbs->name));
@@ -320,7 +313,7 @@ static bool check_place(const fm_cli *step, bool is_last, fm_error *error)
     const char *alone = step->command->alone;
     if (step != step->whole->first && step->operand_count > 0) {
         return fm_fail_usage(error, "'%s' cannot be read here; name the input in the first step",
-                             FM_SHOW(fm_span_of(step->operands[0])));
+                             FM_SHOW_TEXT(step->operands[0]));
     }
     if ((step != step->whole->first || !is_last) && alone != NULL && fm_cli_given(step, alone)) {
         return fm_fail_usage(error, "--%s cannot be used in a chain; run that step alone", alone);

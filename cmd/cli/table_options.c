@@ -23,7 +23,7 @@ static bool parse_mark(const fm_option *option, const char *text, void *target, 
     return (strlen(text) == 1 && text[0] > ' ' && text[0] <= '~' && text[0] != '"') ||
            fm_fail_usage(error,
                          "--%s needs one ASCII character other than a quote or a space, not '%s'",
-                         option->name, FM_SHOW(fm_span_of(text)));
+                         option->name, FM_SHOW_TEXT(text));
 }
 
 static bool parse_null(const fm_option *option, const char *text, void *target, fm_error *error)

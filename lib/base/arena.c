@@ -29,9 +29,7 @@ static void *allocate_slab(size_t size)
     if (slab == MAP_FAILED) {
         return NULL;
     }
-#ifdef MADV_HUGEPAGE
     madvise(slab, size, MADV_HUGEPAGE);
-#endif
     return slab;
 }
 

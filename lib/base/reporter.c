@@ -97,7 +97,7 @@ static int compare_cases(const void *a, const void *b)
 {
     const fm_cases *one = a;
     const fm_cases *other = b;
-    return one->line != other->line ? (one->line < other->line ? -1 : 1)
+    return one->line != other->line ? FM_COMPARE(one->line, other->line)
                                     : strcmp(one->details, other->details);
 }
 

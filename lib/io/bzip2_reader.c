@@ -1,8 +1,9 @@
 #include "io/codec.h"
 
+#include "base/buffer.h"
+
 #include <bzlib.h>
 #include <limits.h>
-#include <stdlib.h>
 
 typedef struct {
     fm_codec codec;
@@ -70,9 +71,8 @@ static void close_reader(fm_codec *codec)
 
 fm_codec *fm_bzip2_reader(fm_error *error)
 {
-    bzip2_reader *bzip2 = calloc(1, sizeof *bzip2);
+    bzip2_reader *bzip2 = fm_allocate(1, sizeof *bzip2, error);
     if (bzip2 == NULL) {
-        fm_fail_memory(error);
         return NULL;
     }
     bzip2->codec = (fm_codec){step, finish, close_reader};

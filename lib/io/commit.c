@@ -3,7 +3,6 @@
 #include "os/folder.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -17,32 +16,28 @@ bool fm_commit_add(fm_commit *commit, fm_output *output, fm_error *error)
 }
 
 /* It has the form of any hidden name, so it is cleared as one if the process is killed. */
-static const char *spare_name(const fm_output *output, char name[static PATH_MAX])
+static fm_system_path spare_name(const fm_output *output)
 {
     const int size = (int)(strlen(output->hidden) - strlen("0.part"));
-    snprintf(name, PATH_MAX, "%.*s~.part", size, output->hidden);
-    return name;
+    return fm_format_path("%.*s~.part", size, output->hidden);
 }
 
 static fm_old_file keep_old_file(const fm_output *output)
 {
-    char spare[PATH_MAX];
     if (output->keep_existing || output->next == NULL) {
         return FM_OLD_FILE_NONE;
     }
-    return link(output->target, spare_name(output, spare)) == 0 ? FM_OLD_FILE_KEPT
-           : errno == ENOENT                                    ? FM_OLD_FILE_NONE
-                                                                : FM_OLD_FILE_LOST;
+    return link(output->target, spare_name(output).text) == 0 ? FM_OLD_FILE_KEPT
+           : errno == ENOENT                                  ? FM_OLD_FILE_NONE
+                                                              : FM_OLD_FILE_LOST;
 }
 
 static bool rename_hidden(const fm_output *output, fm_error *error)
 {
     if (output->keep_existing) {
-#ifdef RENAME_NOREPLACE
         if (renameat2(AT_FDCWD, output->hidden, AT_FDCWD, output->target, RENAME_NOREPLACE) == 0) {
             return true;
         }
-#endif
         /* Either the name is taken, or this file system (NFS, say) cannot check as it renames. */
         if (!fm_output_check_absent(output->name, error)) {
             return false;
@@ -54,22 +49,20 @@ static bool rename_hidden(const fm_output *output, fm_error *error)
 
 static bool put_back(const fm_output *output)
 {
-    char spare[PATH_MAX];
     return output->old_file == FM_OLD_FILE_KEPT
-               ? rename(spare_name(output, spare), output->target) == 0
+               ? rename(spare_name(output).text, output->target) == 0
                : output->old_file == FM_OLD_FILE_NONE && unlink(output->target) == 0;
 }
 
 static void undo(fm_output *output, const fm_output *failed, fm_error *error)
 {
-    char spare[PATH_MAX];
     size_t stuck = 0;
     for (; output != failed; output = output->next) {
         if (!put_back(output) && stuck++ == 0) {
-            fm_error_append(error, "; '%s' is already replaced", FM_SHOW(fm_span_of(output->name)));
+            fm_error_append(error, "; '%s' is already replaced", FM_SHOW_TEXT(output->name));
             if (output->old_file == FM_OLD_FILE_KEPT) {
                 fm_error_append(error, " (the old file is '%s')",
-                                FM_SHOW(fm_span_of(spare_name(output, spare))));
+                                FM_SHOW_TEXT(spare_name(output).text));
             }
         }
         output->old_file = FM_OLD_FILE_NONE;
@@ -96,13 +89,12 @@ static bool rename_all(const fm_commit *commit, fm_error *error)
 
 bool fm_commit_all(const fm_commit *commit, fm_error *error)
 {
-    char spare[PATH_MAX];
     sigset_t before;
     fm_signals_hold(&before);
     bool ok = rename_all(commit, error);
     for (const fm_output *output = commit->first; output != NULL; output = output->next) {
         if (output->old_file == FM_OLD_FILE_KEPT) {
-            unlink(spare_name(output, spare));
+            unlink(spare_name(output).text);
         }
     }
     fm_signals_release(&before);

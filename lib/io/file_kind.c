@@ -177,6 +177,6 @@ bool fm_check_text_name(const char *path, fm_error *error)
            fm_fail_usage(error,
                          "'%s' would get text, but %s names a binary format; %send the name in "
                          ".jsonl, .csv or .txt, or insist with --to",
-                         FM_SHOW(fm_span_of(path)), binary[found],
+                         FM_SHOW_TEXT(path), binary[found],
                          found < TENSORS ? "write numbers with 'chunk --tensor', " : "");
 }

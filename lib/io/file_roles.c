@@ -3,7 +3,6 @@
 #include "io/output.h"
 #include "os/folder.h"
 
-#include <stdlib.h>
 #include <unistd.h>
 
 static bool is_streamed(fm_file_use use)
@@ -14,8 +13,7 @@ static bool is_streamed(fm_file_use use)
 static bool is_file_at(int descriptor, const struct stat *status)
 {
     struct stat other;
-    return fstat(descriptor, &other) == 0 && other.st_dev == status->st_dev &&
-           other.st_ino == status->st_ino;
+    return fstat(descriptor, &other) == 0 && fm_same_file(&other, status);
 }
 
 static void add_inode(fm_buffer *identity, const struct stat *status)
@@ -28,22 +26,17 @@ static void add_inode(fm_buffer *identity, const struct stat *status)
 static bool identify_absent(const char *path, fm_buffer *identity, fm_error *error)
 {
     fm_buffer stem = {0};
-    fm_buffer folder = {0};
     struct stat status;
-    bool ok = fm_output_hidden_stem(path, &stem, error);
-    fm_buffer_add_span(&folder, fm_folder_of(fm_buffer_span(&stem)));
-    const size_t folder_size = folder.size;
-    fm_buffer_add_byte(&folder, '.');
-    const bool has_folder = stat(fm_buffer_text(&folder), &status) == 0;
-    if (has_folder) {
+    const bool ok = fm_output_hidden_stem(path, &stem, error);
+    fm_span name = fm_buffer_span(&stem);
+    const fm_span folder = fm_folder_of(name);
+    if (stat(fm_format_path("%.*s.", (int)folder.size, folder.data).text, &status) == 0) {
         add_inode(identity, &status);
+        name = fm_span_after(name, folder.size);
     }
-    fm_buffer_add_span(identity,
-                       fm_span_after(fm_buffer_span(&stem), has_folder ? folder_size : 0));
-    ok = ok && fm_buffer_check(&folder, error);
-    fm_buffer_free(&folder);
+    fm_buffer_add_span(identity, name);
     fm_buffer_free(&stem);
-    return ok;
+    return ok && fm_buffer_check(identity, error);
 }
 
 /* The identity stays empty for a file that can come to no harm. */
@@ -52,8 +45,7 @@ static bool identify(fm_file_use use, fm_buffer *identity, fm_error *error)
     struct stat status;
     const int stream = fm_file_is_written(use) ? STDOUT_FILENO : STDIN_FILENO;
     if ((fm_is_standard_stream(use.path) ? fstat(stream, &status) : stat(use.path, &status)) != 0) {
-        return !fm_file_is_written(use) ||
-               (identify_absent(use.path, identity, error) && fm_buffer_check(identity, error));
+        return !fm_file_is_written(use) || identify_absent(use.path, identity, error);
     }
     if (!S_ISREG(status.st_mode)) {
         return true;
@@ -66,7 +58,7 @@ static bool identify(fm_file_use use, fm_buffer *identity, fm_error *error)
     if (is_file_at(STDOUT_FILENO, &status) && use.role == FM_ROLE_SIDE_OUTPUT &&
         !is_streamed(use)) {
         return fm_fail_usage(error, "%s needs a file of its own, and '%s' is standard output",
-                             use.option, FM_SHOW(fm_span_of(use.path)));
+                             use.option, FM_SHOW_TEXT(use.path));
     }
     add_inode(identity, &status);
     return fm_buffer_check(identity, error);
@@ -80,7 +72,7 @@ static bool judge(const fm_file_roles *roles, fm_file_use use, fm_file_use earli
                fm_fail_usage(error,
                              "'%s' and '%s' are one file, so its records would come twice; name "
                              "it once, or repeat data with 'shuffle --mix' and --total",
-                             FM_SHOW(fm_span_of(fm_source_name(earlier.path))), FM_SHOW(path));
+                             FM_SHOW_TEXT(fm_source_name(earlier.path)), FM_SHOW(path));
     }
     /* A batch job's log is both standard output and standard error. */
     if (earlier.role == FM_ROLE_SIDE_OUTPUT && is_streamed(earlier) && is_streamed(use)) {

@@ -4,10 +4,10 @@
  */
 #include "io/compressor.h"
 
+#include "base/binary.h"
 #include "os/task_ring.h"
 
 #include <isa-l/crc.h>
-#include <stdlib.h>
 #define ZLIB_CONST
 #include <zlib.h>
 
@@ -84,10 +84,10 @@ static bool start_job(gzip_writer *gzip, fm_span block, bool is_last, fm_error *
     return true;
 }
 
-static bool emit(const gzip_writer *gzip, const Bytef *bytes, size_t size, fm_error *error)
+static bool emit(const gzip_writer *gzip, const void *bytes, size_t size, fm_error *error)
 {
     const fm_compressor_target *target = &gzip->compressor.target;
-    return target->write(target->context, (fm_span){(const char *)bytes, size}, error);
+    return target->write(target->context, (fm_span){bytes, size}, error);
 }
 
 static bool write_oldest(gzip_writer *gzip, fm_error *error)
@@ -102,11 +102,8 @@ static bool write_oldest(gzip_writer *gzip, fm_error *error)
 
 static bool write_trailer(const gzip_writer *gzip, fm_error *error)
 {
-    const uint64_t fields = gzip->size << 32 | gzip->crc;
-    Bytef trailer[sizeof fields];
-    for (size_t i = 0; i < sizeof trailer; i++) {
-        trailer[i] = (Bytef)(fields >> 8 * i);
-    }
+    char trailer[sizeof(uint64_t)];
+    fm_store64(trailer, gzip->size << 32 | gzip->crc);
     return emit(gzip, trailer, sizeof trailer, error);
 }
 

@@ -7,11 +7,8 @@
 #include "random/random.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -86,12 +83,8 @@ static uint64_t hash_host(void)
 {
     char host[HOST_NAME_MAX + 64] = "";
     gethostname(host, HOST_NAME_MAX);
-    size_t size = 0;
-    const int boot = open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC);
-    if (boot >= 0) {
-        fm_read_some(boot, host + HOST_NAME_MAX, sizeof host - HOST_NAME_MAX, &size);
-        close(boot);
-    }
+    fm_read_kernel_file("/proc/sys/kernel/random/boot_id", host + HOST_NAME_MAX,
+                        sizeof host - HOST_NAME_MAX);
     return XXH3_64bits(host, sizeof host);
 }
 
@@ -212,13 +205,14 @@ bool fm_output_open(fm_output *output, const char *path, const fm_output_options
                           .durable = options->durable,
                           .in_set = options->in_set};
     const char *kind = options->template != NULL ? options->template : path != NULL ? path : "";
-    if (options->is_packed && fm_compression_of_name(kind) != FM_COMPRESSION_NONE) {
+    const fm_compression compression = fm_compression_of_name(kind);
+    if (options->is_packed && compression != FM_COMPRESSION_NONE) {
         return fm_fail_usage(
             error,
             "Parquet is compressed inside; end the name in .parquet, and choose with --codec");
     }
     if ((!options->is_packed && !fm_check_output_name(kind, error)) ||
-        !fm_check_level(fm_compression_of_name(kind), options->level, error)) {
+        !fm_check_level(compression, options->level, error)) {
         return false;
     }
     if (fm_is_standard_stream(path)) {
@@ -229,14 +223,15 @@ bool fm_output_open(fm_output *output, const char *path, const fm_output_options
     } else if (!open_path(output, error)) {
         return false;
     }
-    const fm_sink_options sink = {fm_compression_of_name(kind),
+    const bool will_sync =
+        output->hidden != NULL && (output->replaces || output->durable || output->in_set);
+    const fm_sink_options sink = {compression,
                                   options->checksum,
                                   options->buffer_size,
                                   options->background,
                                   options->level,
-                                  output->hidden != NULL &&
-                                      (output->replaces || output->durable || output->in_set),
-                                  options->is_one_of_many};
+                                  will_sync,
+                                  .is_one_of_many = options->is_one_of_many};
     return fm_sink_open(&output->sink, output->descriptor, output->name, &sink, error);
 }
 

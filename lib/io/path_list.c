@@ -6,8 +6,6 @@
 #include "os/matches.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 enum {
@@ -17,11 +15,8 @@ enum {
 static bool add_path(fm_path_list *list, fm_span path, fm_error *error)
 {
     const char *copy = fm_arena_copy(&list->names, path);
-    if (copy == NULL || !FM_RESERVE(list->paths, list->capacity, list->count + 1)) {
-        return fm_fail_memory(error);
-    }
-    list->paths[list->count++] = copy;
-    return true;
+    return (copy != NULL || fm_fail_memory(error)) &&
+           FM_APPEND(list->paths, list->count, list->capacity, error, copy);
 }
 
 bool fm_path_list_read(fm_path_list *list, const char *path, fm_error *error)
@@ -76,8 +71,7 @@ static bool add_found(fm_path_list *list, fm_buffer *path, const open_folder *ou
         return !S_ISREG(here.status.st_mode) || add_if_wanted(list, text, error);
     }
     for (; outer != NULL; outer = outer->outer) {
-        if (outer->status.st_dev == here.status.st_dev &&
-            outer->status.st_ino == here.status.st_ino) {
+        if (fm_same_file(&outer->status, &here.status)) {
             return true;
         }
     }
@@ -130,8 +124,7 @@ static bool add_match(void *list, const char *path, fm_error *error)
                : errno == ENOENT || errno == ENOTDIR || fm_fail_system(error, path, "open");
 }
 
-/* A shell leaves ~/ as it is in a quoted pattern. A folder passed over would leave the list short.
- */
+/* A shell leaves ~/ alone in a quoted pattern. A folder passed over would leave the list short. */
 static bool find_matches(fm_path_list *found, const char *pattern, fm_error *error)
 {
     const char *home = fm_span_starts_with(fm_span_of(pattern), "~/") ? getenv("HOME") : NULL;
@@ -153,7 +146,7 @@ bool fm_path_list_find(fm_path_list *list, const char *option, const char *patte
     fm_path_list found = {0};
     bool ok = find_matches(&found, pattern, error) &&
               (found.count > 0 ||
-               fm_fail(error, "%s: no file matches '%s'", option, FM_SHOW(fm_span_of(pattern))));
+               fm_fail(error, "%s: no file matches '%s'", option, FM_SHOW_TEXT(pattern)));
     if (found.count > 0) {
         qsort(found.paths, found.count, sizeof *found.paths, compare_paths);
     }

@@ -2,8 +2,6 @@
 #include "json/value.h"
 #include "json/write.h"
 
-#include <stdlib.h>
-
 enum {
     FEW_KEYS = 32,
     FEW_DIGITS = 20,
@@ -83,11 +81,10 @@ static int compare_keys(const void *a, const void *b)
     const named_key *left = a;
     const named_key *right = b;
     const int order = fm_span_compare(left->name, right->name);
-    return order != 0 ? order : (left->key > right->key) - (left->key < right->key);
+    return order != 0 ? order : FM_COMPARE(left->key, right->key);
 }
 
-/* Decoding never lengthens a string, so `names` is sized once and does not move. Gives the count.
- */
+/* Gives the count. Decoding never lengthens a string, so `names` is sized once and never moves. */
 static size_t sort_keys(const fm_json *object, named_key *keys, fm_buffer *names)
 {
     size_t escaped_size = 0;

@@ -3,8 +3,6 @@
 #include "text/number.h"
 #include "json/write.h"
 
-#include <stdlib.h>
-
 static bool jansson_ran_out;
 
 static void *allocate_for_jansson(size_t size)
@@ -38,15 +36,11 @@ static void add_real(fm_buffer *out, double value)
 
 static void add_object(fm_buffer *out, json_t *object)
 {
-    const char *separator = "";
     fm_buffer_add_byte(out, '{');
     for (void *member = json_object_iter(object); member != NULL;
          member = json_object_iter_next(object, member)) {
-        fm_buffer_add_text(out, separator);
-        fm_json_add_string(out, fm_span_of(json_object_iter_key(member)));
-        fm_buffer_add_byte(out, ':');
+        fm_json_add_key(out, json_object_iter_key(member));
         fm_json_add_document(out, json_object_iter_value(member));
-        separator = ",";
     }
     fm_buffer_add_byte(out, '}');
 }

@@ -1,4 +1,3 @@
-#include "text/letter_case.h"
 #include "text/spelling.h"
 #include "json/slice.h"
 
@@ -11,8 +10,8 @@ enum {
 static bool is_identifier(fm_span key)
 {
     for (size_t i = 0; i < key.size; i++) {
-        const char lower = fm_ascii_lower(key.data[i]);
-        if ((lower < 'a' || lower > 'z') && lower != '_' && (i == 0 || !fm_is_digit(lower))) {
+        const char byte = key.data[i];
+        if (!fm_is_letter(byte) && byte != '_' && (i == 0 || !fm_is_digit(byte))) {
             return false;
         }
     }

@@ -143,7 +143,7 @@ bool fm_path_parse(fm_path *path, const char *text, fm_error *error)
                  : fm_fail_usage(error,
                                  "cannot read the path '%s' at '%s'; write steps like .a.b, .a[0], "
                                  ".a[], .a[1:3], .a[key=value], .[\"odd key\"] or ..name",
-                                 FM_SHOW(fm_span_of(text)), FM_SHOW(start)));
+                                 FM_SHOW_TEXT(text), FM_SHOW(start)));
     }
     fm_scanner_free(&parser.scanner);
     fm_buffer_free(&parser.decoded);

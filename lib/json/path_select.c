@@ -86,7 +86,7 @@ static inline int compare_places(const fm_json *left, const fm_json *right)
         a = one == NULL ? 0 : ((uintptr_t)one->from << 32) + one->to + 1;
         b = other == NULL ? 0 : ((uintptr_t)other->from << 32) + other->to + 1;
     }
-    return (a > b) - (a < b);
+    return FM_COMPARE(a, b);
 }
 
 static int compare_nodes(const void *a, const void *b)

@@ -332,8 +332,7 @@ static bool may_go_on(scan_fault fault, fm_span rest)
 {
     if (fault == FAULT_VALUE) {
         size_t at = 0;
-        while (at < rest.size && rest.data[at] != '\0' &&
-               strchr("0123456789+-.eE", rest.data[at])) {
+        while (at < rest.size && fm_is_one_of(rest.data[at], "0123456789+-.eE")) {
             at++;
         }
         if (at == rest.size) {
@@ -346,7 +345,7 @@ static bool may_go_on(scan_fault fault, fm_span rest)
 /* In a stream, 01 and 1true are mistakes and not two values. */
 static bool can_end_scalar(char byte)
 {
-    return fm_is_space(byte) || (byte != '\0' && strchr("\",[]{}", byte) != NULL);
+    return fm_is_space(byte) || fm_is_one_of(byte, "\",[]{}");
 }
 
 fm_scan_status fm_json_scan(fm_scanner *scanner, fm_span text, bool final, fm_error *error)

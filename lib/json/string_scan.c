@@ -89,9 +89,7 @@ static inline size_t escape_size(const char *at, const char *end)
 {
     const char kind = peek(at + 1, end);
     if (kind != 'u') {
-        return kind == 'n' || kind == '"' || kind == '\\' || (kind != '\0' && strchr("/bfrt", kind))
-                   ? 2
-                   : 0;
+        return kind == 'n' || kind == '"' || kind == '\\' || fm_is_one_of(kind, "/bfrt") ? 2 : 0;
     }
     bool is_hex = true;
     for (int i = 2; i < 6; i++) {

@@ -1,12 +1,8 @@
 #include "os/cgroup.h"
 
 #include "os/descriptor.h"
+#include "os/folder.h"
 #include "text/number.h"
-
-#include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
-#include <unistd.h>
 
 enum {
     LONGEST_MEMBERSHIP = 16 << 10,
@@ -22,27 +18,12 @@ typedef struct {
     limit_reader *version_2;
 } controller;
 
-/* The kernel gives these files in one read. */
-static fm_span read_text(const char *path, char *text, size_t capacity)
-{
-    size_t size = 0;
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor >= 0) {
-        fm_read_some(descriptor, text, capacity, &size);
-        close(descriptor);
-    }
-    return fm_span_trim((fm_span){text, size});
-}
-
 /* Reads `count` numbers with spaces between them. "max" and -1, for no limit, are not numbers. */
 static bool read_numbers(const char *folder, const char *file, uint64_t *numbers, size_t count)
 {
-    char path[PATH_MAX];
     char text[LONGEST_SETTING];
-    if ((size_t)snprintf(path, sizeof path, "%s/%s", folder, file) >= sizeof path) {
-        return false;
-    }
-    fm_span rest = read_text(path, text, sizeof text);
+    fm_span rest = fm_span_trim(
+        fm_read_kernel_file(fm_format_path("%s/%s", folder, file).text, text, sizeof text));
     for (size_t i = 0; i < count; i++) {
         fm_span word;
         if (!fm_span_split(&rest, ' ', &word) || !fm_parse_unsigned(word, &numbers[i])) {
@@ -100,11 +81,9 @@ static uint64_t least_along(const char *mount, const char *tree, fm_span group,
     uint64_t least = UINT64_MAX;
     group.size -= fm_span_ends_with(group, "/");
     for (size_t size = 0; size <= group.size; size++) {
-        char folder[PATH_MAX];
-        if ((size == group.size || group.data[size] == '/') &&
-            (size_t)snprintf(folder, sizeof folder, "%s/%s%.*s", mount, tree, (int)size,
-                             group.data) < sizeof folder) {
-            const uint64_t found = limit_in(folder);
+        if (size == group.size || group.data[size] == '/') {
+            const uint64_t found =
+                limit_in(fm_format_path("%s/%s%.*s", mount, tree, (int)size, group.data).text);
             least = FM_MIN(least, found);
         }
     }
@@ -126,7 +105,7 @@ static uint64_t least_limit(const char *membership, const char *mount, controlle
 {
     char text[LONGEST_MEMBERSHIP];
     uint64_t least = UINT64_MAX;
-    fm_span rest = read_text(membership, text, sizeof text);
+    fm_span rest = fm_read_kernel_file(membership, text, sizeof text);
     for (fm_span line; fm_span_split(&rest, '\n', &line);) {
         fm_span id;
         fm_span controllers;

@@ -17,8 +17,7 @@ enum {
     FM_MOST_CHILDREN = 256,
 };
 
-/* Call this before a child starts. It gives the group to join, or 0 for a new one; or sets errno.
- */
+/* Before a child starts: gives the group to join, or 0 for a new one; or sets errno. */
 bool fm_child_group_prepare(pid_t *group);
 
 /* Hold signals from before the child's start until this returns. */

@@ -69,6 +69,17 @@ bool fm_write_at(int descriptor, uint64_t offset, fm_span bytes)
     return true;
 }
 
+fm_span fm_read_kernel_file(const char *path, char *bytes, size_t capacity)
+{
+    size_t size = 0;
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor >= 0) {
+        fm_read_some(descriptor, bytes, capacity, &size);
+        close(descriptor);
+    }
+    return (fm_span){bytes, size};
+}
+
 bool fm_is_readable(int descriptor)
 {
     struct pollfd ask = {descriptor, POLLIN, 0};
@@ -77,9 +88,5 @@ bool fm_is_readable(int descriptor)
 
 void fm_widen_pipe(int descriptor)
 {
-#ifdef F_SETPIPE_SZ
     fcntl(descriptor, F_SETPIPE_SZ, 256 << 10);
-#else
-    (void)descriptor;
-#endif
 }

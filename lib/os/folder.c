@@ -1,12 +1,12 @@
 #include "os/folder.h"
 
-#include "base/buffer.h"
 #include "os/cleanup.h"
 
 #include <dirent.h>
 #include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct fm_made_folder {
@@ -14,6 +14,16 @@ typedef struct fm_made_folder {
     struct fm_made_folder *older;
     char path[];
 } made_folder;
+
+fm_system_path fm_format_path(const char *format, ...)
+{
+    fm_system_path path;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(path.text, sizeof path.text, format, arguments);
+    va_end(arguments);
+    return path;
+}
 
 fm_span fm_folder_of(fm_span path)
 {
@@ -74,19 +84,17 @@ static bool make_noted(const char *path, fm_made_folders *made, fm_error *error)
 
 bool fm_make_folder(fm_span path, fm_made_folders *made, fm_error *error)
 {
-    fm_buffer start = {0};
-    fm_buffer_add_span(&start, path);
-    const bool is_there = is_folder(fm_buffer_text(&start));
-    bool ok = fm_buffer_check(&start, error);
-    for (size_t size = 1; ok && !is_there && size <= path.size; size++) {
+    if (is_folder(fm_format_path("%.*s", (int)path.size, path.data).text)) {
+        return true;
+    }
+    bool ok = true;
+    for (size_t size = 1; ok && size <= path.size; size++) {
         if (path.data[size - 1] != '/' && (size == path.size || path.data[size] == '/')) {
-            fm_buffer_clear(&start);
-            fm_buffer_add(&start, path.data, size);
-            const char *name = fm_buffer_text(&start);
-            ok = made == NULL ? make_lasting(name, error) : make_noted(name, made, error);
+            const fm_system_path start = fm_format_path("%.*s", (int)size, path.data);
+            ok = made == NULL ? make_lasting(start.text, error)
+                              : make_noted(start.text, made, error);
         }
     }
-    fm_buffer_free(&start);
     return ok;
 }
 
@@ -142,17 +150,14 @@ bool fm_folder_names(int folder, const char *path, fm_name_filter *wanted, fm_ta
 /* A folder that may be written but not read cannot be synced, nor can any on some file systems. */
 bool fm_sync_name(const char *path, fm_error *error)
 {
-    fm_buffer folder = {0};
-    fm_buffer_add_span(&folder, fm_folder_of(fm_span_of(path)));
-    fm_buffer_add_byte(&folder, '.');
-    const char *name = fm_buffer_text(&folder);
-    bool ok = fm_buffer_check(&folder, error);
-    const int descriptor = ok ? open(name, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
-    ok = ok && ((descriptor < 0 ? errno == EACCES : fsync(descriptor) == 0 || errno == EINVAL) ||
-                fm_fail_system(error, path[0] == '\0' ? name : path, "sync"));
+    const fm_system_path folder =
+        fm_format_path("%.*s.", (int)fm_folder_of(fm_span_of(path)).size, path);
+    const int descriptor = open(folder.text, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    const bool ok =
+        (descriptor < 0 ? errno == EACCES : fsync(descriptor) == 0 || errno == EINVAL) ||
+        fm_fail_system(error, path[0] == '\0' ? folder.text : path, "sync");
     if (descriptor >= 0) {
         close(descriptor);
     }
-    fm_buffer_free(&folder);
     return ok;
 }

@@ -1,5 +1,5 @@
 /*
- * Making, listing and syncing folders, which other processes may be using too.
+ * Paths, and making, listing and syncing folders, which other processes may be using too.
  */
 #ifndef FM_OS_FOLDER_H
 #define FM_OS_FOLDER_H
@@ -7,6 +7,20 @@
 #include "base/table.h"
 
 #include <fcntl.h>
+#include <limits.h>
+#include <sys/stat.h>
+
+typedef struct {
+    char text[PATH_MAX + 1];
+} fm_system_path;
+
+/* A path for a system call. One that does not fit is cut where the system still refuses it. */
+fm_system_path fm_format_path(const char *format, ...) FM_PRINTF(1, 2);
+
+static inline bool fm_same_file(const struct stat *one, const struct stat *other)
+{
+    return one->st_dev == other->st_dev && one->st_ino == other->st_ino;
+}
 
 /* The start of a path, up to and with its last slash; empty if it has none. */
 fm_span fm_folder_of(fm_span path);

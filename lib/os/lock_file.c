@@ -1,9 +1,9 @@
 #include "os/lock_file.h"
 
+#include "os/folder.h"
+
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* The holder before removes the file, and a lock on a removed file keeps nobody out. */
@@ -12,7 +12,7 @@ static bool still_has_name(int descriptor, const char *path)
     struct stat opened;
     struct stat named;
     return fstat(descriptor, &opened) == 0 && lstat(path, &named) == 0 &&
-           opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
+           fm_same_file(&opened, &named);
 }
 
 bool fm_lock_file_take(fm_lock_file *lock, fm_span path, fm_error *error)

@@ -6,7 +6,6 @@
 #define FM_OS_MATCHES_H
 
 #include "base/error.h"
-#include "base/span.h"
 
 typedef bool fm_path_visitor(void *context, const char *path, fm_error *error);
 

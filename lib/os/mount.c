@@ -1,6 +1,5 @@
 #include "os/mount.h"
 
-#include "base/buffer.h"
 #include "os/cleanup.h"
 #include "os/descriptor.h"
 #include "os/folder.h"
@@ -28,59 +27,49 @@ static bool refuse(const char *name, const char *action, fm_error *error)
 }
 
 /* Cuts the path back to the nearest folder that exists. */
-static bool is_on_fuse(fm_buffer *folder)
+static bool is_on_fuse(fm_span path, fm_system_path *folder)
 {
-    struct statfs status;
-    for (;;) {
-        folder->size = fm_folder_of(fm_buffer_span(folder)).size;
-        if (statfs(folder->size > 0 ? fm_buffer_text(folder) : ".", &status) == 0) {
+    for (struct statfs status;; path.size--) {
+        path = fm_folder_of(path);
+        *folder = fm_format_path("%s%.*s", path.size == 0 ? "./" : "", (int)path.size, path.data);
+        if (statfs(folder->text, &status) == 0) {
             return status.f_type == FUSE_SUPER_MAGIC;
         }
-        if (errno != ENOENT || folder->size == 0) {
+        if (errno != ENOENT || path.size == 0) {
             return false;
         }
-        folder->size--;
     }
 }
 
-static bool try_rename(const char *folder, char *first, fm_buffer *second, fm_error *error)
+static bool try_rename(const char *folder, fm_error *error)
 {
-    const int descriptor = mkostemp(first, O_CLOEXEC);
+    fm_system_path first = fm_format_path("%s.feedmill-XXXXXX", folder);
+    const int descriptor = mkostemp(first.text, O_CLOEXEC);
     if (descriptor < 0) {
         return true;
     }
     fm_write_at(descriptor, 0, sample);
     close(descriptor);
-    fm_buffer_add_format(second, "%s.new", first);
+    const fm_system_path second = fm_format_path("%s.new", first.text);
     const bool ok =
-        fm_buffer_check(second, error) &&
-        (rename(first, fm_buffer_text(second)) == 0 ||
-         refuse(folder, "rename a file here, which is how an output appears whole", error));
-    if (unlink(ok ? second->data : first) != 0 && !ok) {
-        fm_error_append(error, "; %s, made to try it, could not be removed", first);
+        rename(first.text, second.text) == 0 ||
+        refuse(folder, "rename a file here, which is how an output appears whole", error);
+    if (unlink(ok ? second.text : first.text) != 0 && !ok) {
+        fm_error_append(error, "; %s, made to try it, could not be removed", first.text);
     }
     return ok;
 }
 
 bool fm_mount_check_rename(fm_span path, fm_error *error)
 {
-    fm_buffer folder = {0};
-    fm_buffer first = {0};
-    fm_buffer second = {0};
-    fm_buffer_add_span(&folder, path);
-    bool ok = fm_buffer_check(&folder, error);
-    if (ok && is_on_fuse(&folder)) {
-        fm_buffer_add_text(&folder, folder.size == 0 ? "./" : "");
-        fm_buffer_add_format(&first, "%s.feedmill-XXXXXX", fm_buffer_text(&folder));
-        sigset_t before;
-        fm_signals_hold(&before);
-        ok = fm_buffer_check(&folder, error) && fm_buffer_check(&first, error) &&
-             try_rename(folder.data, first.data, &second, error);
-        fm_signals_release(&before);
+    fm_system_path folder;
+    sigset_t before;
+    if (!is_on_fuse(path, &folder)) {
+        return true;
     }
-    fm_buffer_free(&folder);
-    fm_buffer_free(&first);
-    fm_buffer_free(&second);
+    fm_signals_hold(&before);
+    const bool ok = try_rename(folder.text, error);
+    fm_signals_release(&before);
     return ok;
 }
 

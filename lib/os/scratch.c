@@ -1,10 +1,9 @@
 #include "os/scratch.h"
 
-#include "base/buffer.h"
 #include "os/cleanup.h"
 #include "os/descriptor.h"
+#include "os/folder.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -23,19 +22,14 @@ static bool fail(const fm_scratch *scratch, const char *action, fm_error *error)
 
 static bool create(fm_scratch *scratch, fm_error *error)
 {
-    fm_buffer path = {0};
-    fm_buffer_add_format(&path, "%s/.feedmill-XXXXXX", folder_of(scratch));
-    bool ok = fm_buffer_check(&path, error);
-    if (ok) {
-        sigset_t before;
-        fm_signals_hold(&before);
-        scratch->descriptor = mkostemp(path.data, O_CLOEXEC);
-        scratch->is_open = scratch->descriptor >= 0;
-        ok = (scratch->is_open && unlink(path.data) == 0) ||
-             fail(scratch, "create a scratch file", error);
-        fm_signals_release(&before);
-    }
-    fm_buffer_free(&path);
+    fm_system_path path = fm_format_path("%s/.feedmill-XXXXXX", folder_of(scratch));
+    sigset_t before;
+    fm_signals_hold(&before);
+    scratch->descriptor = mkostemp(path.text, O_CLOEXEC);
+    scratch->is_open = scratch->descriptor >= 0;
+    const bool ok = (scratch->is_open && unlink(path.text) == 0) ||
+                    fail(scratch, "create a scratch file", error);
+    fm_signals_release(&before);
     return ok;
 }
 

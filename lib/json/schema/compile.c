@@ -3,8 +3,6 @@
 #include "json/schema/keywords.h"
 #include "json/schema/references.h"
 
-#include <stdlib.h>
-
 typedef struct {
     const fm_json *key;
     size_t base;
@@ -66,8 +64,8 @@ static bool add_property(compiler *self, fm_schema_choices *choices, const fm_js
 
 static bool list_choices(compiler *self, fm_schema_part *part, const fm_json *value)
 {
-    part->choices = calloc(1, sizeof *part->choices);
-    bool ok = part->choices != NULL || fm_fail_memory(self->error);
+    part->choices = fm_allocate(1, sizeof *part->choices, self->error);
+    bool ok = part->choices != NULL;
     if (part->keyword == FM_KEYWORD_PROPERTIES) {
         FM_JSON_EACH_KEY(key, value) {
             ok = ok && add_property(self, part->choices, key);
@@ -108,37 +106,29 @@ static bool read_value(compiler *self, const fm_json *key, size_t base)
         }
         return true;
     case FM_KEYWORD_REF:
-        if (!FM_RESERVE(self->references, self->reference_capacity, self->reference_count + 1)) {
-            return fm_fail_memory(self->error);
-        }
-        self->references[self->reference_count++] = (open_reference){key, base};
-        return true;
+        return FM_APPEND(self->references, self->reference_count, self->reference_capacity,
+                         self->error, (open_reference){key, base});
     default:
         return true;
     }
-}
-
-static const fm_json *sibling(const fm_json *subschema, const char *name)
-{
-    return fm_json_member(subschema, fm_span_of(name));
 }
 
 /* For the keywords that depend on others beside them, which have all been read. */
 static void join_siblings(const fm_schema *schema, const fm_json *subschema, fm_schema_part *part)
 {
     if (part->keyword == FM_KEYWORD_IF) {
-        part->branches.then = sibling(subschema, "then");
-        part->branches.otherwise = sibling(subschema, "else");
+        part->branches.then = fm_json_get(subschema, "then");
+        part->branches.otherwise = fm_json_get(subschema, "else");
     } else if (part->keyword == FM_KEYWORD_ITEMS) {
-        const fm_json *prefix = sibling(subschema, "prefixItems");
+        const fm_json *prefix = fm_json_get(subschema, "prefixItems");
         part->size = prefix != NULL ? prefix->count : 0;
     } else if (part->keyword == FM_KEYWORD_CONTAINS) {
-        part->contains.least = count_of(sibling(subschema, "minContains"), 1);
-        part->contains.most = count_of(sibling(subschema, "maxContains"), UINT64_MAX);
+        part->contains.least = count_of(fm_json_get(subschema, "minContains"), 1);
+        part->contains.most = count_of(fm_json_get(subschema, "maxContains"), UINT64_MAX);
     } else if (part->keyword == FM_KEYWORD_ADDITIONAL_PROPERTIES) {
-        const fm_json *named = sibling(subschema, "properties");
+        const fm_json *named = fm_json_get(subschema, "properties");
         part->covered.names = named != NULL ? fm_schema_part_of(schema, named - 1)->choices : NULL;
-        part->covered.patterns = sibling(subschema, "patternProperties");
+        part->covered.patterns = fm_json_get(subschema, "patternProperties");
     }
 }
 

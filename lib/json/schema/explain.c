@@ -26,7 +26,7 @@ static void explain_count(fm_schema_miss miss, uint64_t bound, fm_error *message
                     miss.node->type == FM_JSON_STRING  ? "character"
                     : miss.node->type == FM_JSON_ARRAY ? "element"
                                                        : "member",
-                    bound == 1 ? "" : "s");
+                    fm_plural(bound));
 }
 
 static void explain_missing(fm_schema_miss miss, fm_error *message)

@@ -80,15 +80,12 @@ _Static_assert(FM_COUNT(keywords) <= 64, "the keywords of one schema are a bit e
 
 static fm_types type_named(const fm_json *name)
 {
-    if (name->type != FM_JSON_STRING) {
-        return 0;
-    }
     for (fm_json_type type = FM_JSON_NULL; type <= FM_JSON_OBJECT; type++) {
-        if (fm_json_string_is(name, fm_span_of(fm_json_type_name(type)))) {
+        if (fm_json_is_text(name, fm_json_type_name(type))) {
             return 1U << type | (type == FM_JSON_NUMBER ? FM_TYPES_NUMBER : 0);
         }
     }
-    return fm_json_string_is(name, fm_span_of("integer")) ? FM_TYPES_INTEGER : 0;
+    return fm_json_is_text(name, "integer") ? FM_TYPES_INTEGER : 0;
 }
 
 fm_types fm_keyword_types(const fm_json *names)
@@ -191,8 +188,7 @@ const fm_known_keyword *fm_keyword_read(const fm_schema *schema, const fm_json *
 {
     static const fm_known_keyword extension = {.name = "x-"};
     size_t number = 0;
-    while (number < FM_COUNT(keywords) &&
-           !fm_json_string_is(key, fm_span_of(keywords[number].name))) {
+    while (number < FM_COUNT(keywords) && !fm_json_is_text(key, keywords[number].name)) {
         number++;
     }
     const fm_json *value = fm_json_value_of(key);

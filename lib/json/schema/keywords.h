@@ -30,8 +30,7 @@ typedef struct {
     fm_types applies_to;
 } fm_known_keyword;
 
-/* The keyword that a key is, once its value is checked; or NULL. `met` starts at 0 in each schema.
- */
+/* A key's keyword, once its value is checked; or NULL. `met` starts at 0 in each schema. */
 const fm_known_keyword *fm_keyword_read(const fm_schema *schema, const fm_json *key, uint64_t *met,
                                         fm_error *error);
 

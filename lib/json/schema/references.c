@@ -10,7 +10,7 @@ enum {
 
 static size_t find_any(fm_span text, size_t from, const char *bytes)
 {
-    while (from < text.size && (text.data[from] == '\0' || !strchr(bytes, text.data[from]))) {
+    while (from < text.size && !fm_is_one_of(text.data[from], bytes)) {
         from++;
     }
     return from;
@@ -105,8 +105,8 @@ static fm_span split_uri(fm_schema_places *places, const fm_json *string, size_t
 bool fm_schema_places_add(fm_schema_places *places, const fm_json *subschema, size_t *base,
                           fm_error *error)
 {
-    const fm_json *id = fm_json_member(subschema, fm_span_of("$id"));
-    if (id != NULL && id->type == FM_JSON_STRING) {
+    const fm_json *id = fm_json_get_typed(subschema, "$id", FM_JSON_STRING);
+    if (id != NULL) {
         if (split_uri(places, id, *base).size > 0) {
             return fm_schema_refuse(places->schema, id, error,
                                     "an $id cannot have a name after #; use $anchor");
@@ -115,8 +115,8 @@ bool fm_schema_places_add(fm_schema_places *places, const fm_json *subschema, si
             return false;
         }
     }
-    const fm_json *anchor = fm_json_member(subschema, fm_span_of("$anchor"));
-    if (anchor == NULL || anchor->type != FM_JSON_STRING) {
+    const fm_json *anchor = fm_json_get_typed(subschema, "$anchor", FM_JSON_STRING);
+    if (anchor == NULL) {
         return true;
     }
     size_t number = 0;

@@ -26,12 +26,6 @@ static bool miss(validation *self, fm_schema_miss reason)
     return false;
 }
 
-static bool give_up(validation *self)
-{
-    self->failed = true;
-    return false;
-}
-
 static bool matches(validation *self, const fm_json *owner, const fm_json *string)
 {
     const fm_span text = fm_json_string(string, &self->validator->text);
@@ -355,7 +349,8 @@ static bool fits(validation *self, const fm_json *subschema, const fm_json *node
     if (self->steps_left-- == 0 || self->depth == DEEPEST) {
         fm_fail(self->error, "the schema %s on this value; give it fewer ways to reach one $ref",
                 self->depth == DEEPEST ? "goes too deep" : "takes too many steps");
-        return give_up(self);
+        self->failed = true;
+        return false;
     }
     if (subschema->type == FM_JSON_BOOLEAN) {
         return fm_json_is_true(subschema) || miss(self, (fm_schema_miss){node, subschema, NULL, 0});
