@@ -6,6 +6,7 @@
 #include "os/matches.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <unistd.h>
 
 enum {
@@ -59,6 +60,30 @@ static bool add_if_wanted(fm_path_list *list, const char *path, fm_error *error)
     return !is_packed || add_path(list, fm_span_of(path), error);
 }
 
+/* These formats keep the files of old versions, and only their logs say which files count. */
+static bool check_not_versioned(const char *folder, const fm_table *names, fm_error *error)
+{
+    static const struct {
+        const char *name;
+        const char *owner;
+    } signs[] = {
+        {"_delta_log", "is a Delta Lake table"},
+        {".hoodie", "is a Hudi table"},
+        {"snap-*.avro", "belongs to an Iceberg table"},
+    };
+    for (size_t i = 0; i < names->count; i++) {
+        for (size_t k = 0; k < FM_COUNT(signs); k++) {
+            if (fnmatch(signs[k].name, names->keys[i].data, 0) == 0) {
+                return fm_fail_at(error, folder, 0,
+                                  "%s, whose folder also holds rows that were deleted; name the "
+                                  "files of its latest version",
+                                  signs[k].owner);
+            }
+        }
+    }
+    return true;
+}
+
 static bool add_found(fm_path_list *list, fm_buffer *path, const open_folder *outer,
                       fm_error *error)
 {
@@ -77,10 +102,7 @@ static bool add_found(fm_path_list *list, fm_buffer *path, const open_folder *ou
     }
     fm_table names = {0};
     bool ok = fm_folder_names(AT_FDCWD, text, NULL, &names, error) &&
-              (fm_table_find(&names, fm_span_of("_delta_log")) == FM_NONE ||
-               fm_fail_at(error, text, 0,
-                          "is a Delta Lake table, whose folder also holds rows that were deleted; "
-                          "name the files of its latest version"));
+              check_not_versioned(text, &names, error);
     fm_buffer_add(path, "/", !fm_span_ends_with(fm_buffer_span(path), "/"));
     const size_t size = path->size;
     for (size_t i = 0; ok && i < names.count; i++) {

@@ -226,3 +226,14 @@ CLEAN='[{"id":"1","name":"Zoë"},{"id":"2","name":"a, b"}]\n'
     fails 1 'quotes kept the pattern from the shell' deepmap cat '*.jsonl'
     fails 1 'quotes kept the pattern from the shell' shuffle '*.jsonl'
 }
+
+@test "the folder of a table that keeps its old versions is refused" {
+    mkdir -p d/data d/metadata
+    echo '{"a":1}' | deepmap cat -o d/data/old.parquet
+    gives '{"a":1}\n' deepmap cat d
+    touch d/metadata/snap-1-0-a.avro
+    fails 1 "d/metadata: belongs to an Iceberg table" deepmap cat d
+    mv d/metadata d/.hoodie
+    fails 1 "d: is a Hudi table" deepmap cat d
+    gives '{"a":1}\n' deepmap cat d/data/old.parquet
+}

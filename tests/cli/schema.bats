@@ -42,6 +42,8 @@ refused: the keyword 'unevaluatedProperties'
     explains '{"minimum":0}' NaN "not NaN"
     explains '{"pattern":"^\\d\\s.\\u00e9$"}' '"1\u00a0xé" "1 xé\n"' 'not "1 xé\n"'
     explains '{"pattern":"\\d"}' '"٣"' "a string that matches"
+    explains '{"pattern":"^[^\\S\\n]$"}' '" " "\u00a0" "\u3000" "\u200b"' 'not "\u200b"'
+    explains '{"pattern":"^\\ud83d\\ude00\\p{gc=Letter}$","x-note":1}' '"😀é" "😀1"' 'not "😀1"'
     explains '{"anyOf":[{"type":"null"},{"items":{"minLength":2}}]}' 'null ["ab","c"]' \
         "the closest, at .[1], expected at least 2 characters, not 1"
     explains '{"properties":{"text":true},"additionalProperties":false}' '{"txet":1}' \
@@ -54,6 +56,8 @@ refused: the keyword 'unevaluatedProperties'
 @test "a schema that cannot be followed is refused, with its line" {
     explains $'{\n"requried":["a"]}' 1 "schema.json:2: the keyword 'requried' is not supported"
     explains '{"items":[{}]}' 1 "'items' needs a schema"
+    explains '{"type":"null","type":"null"}' 1 'the key "type" is there twice'
+    explains '{"$defs":{"a":{"$anchor":"x"},"b":{"$anchor":"x"}}}' 1 "two schemas are named '#x'"
     explains '{"pattern":"("}' 1 "schema.json:1: the pattern '(' is wrong"
     explains '{"$ref":"#/$defs/a"}' 1 "leads to nothing"
     explains '{"$ref":"other.json"}' 1 "leads outside this file"

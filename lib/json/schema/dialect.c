@@ -6,6 +6,12 @@
 
 #define SPACES "\\t-\\r\\p{Zs}\\x{2028}\\x{2029}\\x{feff}"
 
+/* All the rest, since a class cannot hold a negated one. */
+#define NOT_SPACES                                                                       \
+    "\\x00-\\x08\\x0e-\\x1f!-\\x9f\\xa1-\\x{167f}\\x{1681}-\\x{1fff}\\x{200b}-\\x{2027}" \
+    "\\x{202a}-\\x{202e}\\x{2030}-\\x{205e}\\x{2060}-\\x{2fff}\\x{3001}-\\x{fefe}"       \
+    "\\x{ff00}-\\x{10ffff}"
+
 /* PCRE2 knows the general categories by their short names only. */
 static const char *const categories[][2] = {
     {"Letter", "L"},
@@ -78,11 +84,11 @@ static size_t add_escape(fm_span text, bool in_class, fm_buffer *out)
     if (fm_span_starts_with(text, "\\p{") || fm_span_starts_with(text, "\\P{")) {
         return add_property(text, out);
     }
-    const char *spelling = fm_span_starts_with(text, "\\u{")  ? "\\x"
-                           : text.data[1] == 'v'              ? "\\x0b"
-                           : text.data[1] == 's'              ? (in_class ? SPACES : "[" SPACES "]")
-                           : text.data[1] == 'S' && !in_class ? "[^" SPACES "]"
-                                                              : NULL;
+    const char *spelling = fm_span_starts_with(text, "\\u{") ? "\\x"
+                           : text.data[1] == 'v'             ? "\\x0b"
+                           : text.data[1] == 's'             ? (in_class ? SPACES : "[" SPACES "]")
+                           : text.data[1] == 'S' ? (in_class ? NOT_SPACES : "[^" SPACES "]")
+                                                 : NULL;
     if (spelling == NULL) {
         return add_character(text, out);
     }
