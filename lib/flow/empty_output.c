@@ -51,9 +51,9 @@ static bool try_example(search *self, fm_decoder *decoder, fm_error *error)
         fm_catcher result = fm_outlet_to_catcher();
         ok = step->methods->try_record != NULL &&
              step->methods->try_record(step, decoder, &result.outlet, &refusal) &&
-             result.first.size > 0;
+             result.records.size > 0;
         fm_buffer_free(&text);
-        text = result.first;
+        text = result.records;
         record = (fm_record){fm_buffer_span(&text), 1};
         portion.facts.input = &step->input;
         fm_decoder_set(&between, &portion, &record);

@@ -9,6 +9,10 @@
 
 #include <stdlib.h>
 
+enum {
+    MOST_EXPLAINED = 256, /* of the paths into one wide record, since each miss reads every key */
+};
+
 bool fm_field_parse(fm_field *field, const char *text, fm_error *error)
 {
     *field = (fm_field){.text = text, .column = FM_NONE};
@@ -144,7 +148,9 @@ bool fm_field_pick(fm_field *field, const fm_decoder *decoder, uint64_t position
         fm_error miss;
         fm_fail(&miss, "matches nothing here or in any later %s",
                 decoder != NULL ? "record" : "row");
-        fm_path_explain_miss(&field->path, value, &miss);
+        if (field->index == NULL || field->index->searches <= MOST_EXPLAINED) {
+            fm_path_explain_miss(&field->path, value, &miss);
+        }
         fm_buffer_clear(&field->miss);
         fm_buffer_add_text(&field->miss, miss.text);
         return fm_buffer_check(&field->miss, error);
@@ -160,14 +166,10 @@ bool fm_fields_pick(fm_field *fields, size_t count, const fm_decoder *decoder, u
         return count == 0 ? fm_json_list_add(matches, value, error)
                           : fm_field_pick(fields, decoder, position, value, matches, error);
     }
-    fm_json_index index = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
-        fields[i].index = &index;
         ok = fm_field_pick(&fields[i], decoder, position, value, matches, error);
-        fields[i].index = NULL;
     }
-    fm_json_index_free(&index);
     fm_json_list_settle(matches, 0);
     return ok;
 }

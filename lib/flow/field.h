@@ -20,7 +20,7 @@ typedef struct {
     fm_path path;
     const fm_json *fallback; /* may be set: the one value of a record that has none */
     const char *advice;      /* may be set: ends the message that a record has none */
-    fm_json_index *index;    /* may be set, while many fields look into one value */
+    fm_json_index *index;    /* may be set, and shared by many fields that look into one value */
 
     bool is_sliced; /* it gives made-up nodes, which last until its next use: see json/slice.h */
     bool knows_column;

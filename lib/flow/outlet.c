@@ -1,5 +1,7 @@
 #include "flow/outlet.h"
 
+#include "json/write.h"
+
 static bool drop(fm_outlet *outlet, fm_put_kind kind, fm_span text, const fm_json *node,
                  fm_error *error)
 {
@@ -16,19 +18,22 @@ fm_outlet fm_outlet_to_nowhere(void)
     return (fm_outlet){.put = drop};
 }
 
-static bool catch_first(fm_outlet *outlet, fm_put_kind kind, fm_span text, const fm_json *node,
-                        fm_error *error)
+static bool catch_record(fm_outlet *outlet, fm_put_kind kind, fm_span text, const fm_json *node,
+                         fm_error *error)
 {
     (void)kind;
     (void)node;
-    fm_buffer *first = &((fm_catcher *)outlet)->first;
-    fm_buffer_add(first, text.data, first->size == 0 ? text.size : 0);
-    return fm_buffer_check(first, error);
+    fm_catcher *self = (fm_catcher *)outlet;
+    if (self->keeps_all || self->records.size == 0) {
+        fm_json_separate(&self->records);
+        fm_buffer_add_span(&self->records, text);
+    }
+    return fm_buffer_check(&self->records, error);
 }
 
 fm_catcher fm_outlet_to_catcher(void)
 {
-    return (fm_catcher){.outlet.put = catch_first};
+    return (fm_catcher){.outlet.put = catch_record};
 }
 
 static bool put(fm_outlet *outlet, fm_put_kind kind, fm_span text, const fm_json *node,

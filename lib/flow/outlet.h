@@ -33,10 +33,11 @@ struct fm_outlet {
 /* Where records are dropped. */
 fm_outlet fm_outlet_to_nowhere(void);
 
-/* Keeps the first record that is put to it, and drops the others. The caller frees `first`. */
+/* Keeps the first record that is put to it, or all with commas between. Free `records`. */
 typedef struct {
     fm_outlet outlet;
-    fm_buffer first;
+    bool keeps_all;
+    fm_buffer records;
 } fm_catcher;
 
 fm_catcher fm_outlet_to_catcher(void);

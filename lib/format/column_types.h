@@ -68,11 +68,15 @@ void fm_column_types_decode(fm_column_types *types, const fm_path *at);
 /*
  * For a step that moves values in any other way. A specimen is the JSON text of a made-up record,
  * with one element in each list, whose leaves say where they came from. The step is run on it, and
- * its first result gives the types after the step. If it has none, they are lost.
+ * the first of its results, which are a JSON array, gives the types after the step. They are lost
+ * if it has none, or if a binary value would go where no one type fits.
  */
 bool fm_column_types_add_specimen(const fm_column_types *types, fm_buffer *out);
-bool fm_column_types_of_specimen(const fm_column_types *types, fm_span result,
+bool fm_column_types_of_specimen(const fm_column_types *types, fm_span results,
                                  fm_column_types **made, fm_error *error);
+
+/* Makes a path find in a specimen what it would find in a record. */
+void fm_column_types_fit_path(const fm_column_types *types, fm_path *path);
 
 /* For a step that makes lists of the records. */
 bool fm_column_types_of_lists(const fm_column_types *types, fm_column_types **made,

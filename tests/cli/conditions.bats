@@ -145,3 +145,11 @@ for year in (4, 1900, 2000, 2023, 2024):
     cmp messages1 messages7
     cmp report1 report7
 }
+
+@test "hundreds of conditions each find their own key in wide records of any order" {
+    wide() { seq "$@" | awk '{ printf "%s\"k%d\":%d", (NR > 1 ? "," : "{"), $1, $1 } END { print "}" }'; }
+    { wide 300 && wide 300 -1 1 && wide 300 | sed 's/:299,/:0,/'; } >wide.jsonl
+    read -ra conditions < <(seq 300 | awk '{ printf "--at k%d --equals %d --and ", $1, $1 } END { print "" }')
+    deepmap filter "${conditions[@]}" --at k1 --same-as k1 wide.jsonl | cmp - <(head -2 wide.jsonl)
+    fails 1 "'k301' matches nothing" deepmap filter "${conditions[@]}" --at k301 wide.jsonl
+}

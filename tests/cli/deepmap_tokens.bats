@@ -154,7 +154,7 @@ for line in open("decoded", encoding="utf-8", newline="\n"):
         tokenize . --bare --at '.q[].p' --pair h
     refuses '{"p":"a","h":null}' "at .h: null is not text" tokenize . --at p --pair h
     refuses '{"p":["a"],"h":"b"}' 'at .p: ["a"] is not text' tokenize . --at p --pair h
-    refuses '{"p":"a","hh":"b"}' "--pair 'h' must match one text, but matches 0" tokenize . --at p --pair h
+    refuses '{"p":"a","hh":"b"}' "no field 'h'; the record has the fields p, hh; --pair names" tokenize . --at p --pair h
     refuses '{"p":"a","h":"b","token_type_ids":1}' "the name that --pair adds" tokenize . --at p --pair h
     refuses '{"p":"a","h":"b"}' "a second pick" tokenize . --at p --at h --pair h
     refuses '["a","b"]' "not a member of an object" tokenize . --at '.[0]' --pair '.[1]'

@@ -7,6 +7,7 @@ load setup
 
 TYPES=$DATA/parquet/types.parquet
 PICTURES=$DATA/parquet/pictures.parquet
+BLOBS=$DATA/parquet/blobs.parquet
 
 # late FIRST LAST: 30,000 records of FIRST, and then LAST.
 late() {
@@ -243,7 +244,38 @@ spoil() {
     deepmap items --keep --at .j.l in.parquet -o out.parquet
     deepmap cat out.parquet | cmp - <(deepmap items --keep --at .j.l in.parquet)
     grep -aq '"_type": "Image"' out.parquet
-    fails 2 "could not be followed through a step" deepmap items --keep --at c33 "$DATA/parquet/types.parquet" -o out.parquet
+}
+
+# stays_binary PATH VERB [ARGUMENT...]: the verb's result has the two blobs there, and not their base64.
+stays_binary() {
+    deepmap "${@:2}" "$BLOBS" -o out.parquet
+    same "$(deepmap length --at "$1" out.parquet 'then' build "\"{$1}\"" | xargs)" "2 3"
+}
+
+@test "a binary value that is counted, or taken out of a map, stays binary or is refused" {
+    stays_binary value tally --at blob
+    stays_binary value tally --by .map.k
+    stays_binary value tally --at '.list[]'
+    stays_binary value stats --by blob --at text
+    stays_binary x build '{"x":"{.map.k}"}'
+    stays_binary x build '{"x":"{.pairs[0].value}"}'
+    stays_binary value items --at pairs
+    stays_binary .z.k rename map=z
+    local lost="could not be followed through a step"
+    fails 2 "$lost" deepmap tally --at text --at blob "$BLOBS" -o out.parquet
+    fails 2 "$lost" deepmap tally --by blob --by text "$BLOBS" -o out.parquet
+    fails 2 "$lost" deepmap pick --at map "$BLOBS" 'then' flatten -o out.parquet
+    fails 2 "$lost" deepmap pick --at list "$BLOBS" 'then' flatten -o out.parquet
+    fails 2 "$lost" chunk -l 2 "$BLOBS" 'then' collate -o out.parquet
+    fails 2 "--infer-types" deepmap cat -o out.parquet < <(deepmap tally --at blob "$BLOBS")
+    deepmap tally --at text "$BLOBS" | deepmap cat -o out.parquet
+    deepmap tally --by .json.a --default null "$TYPES" -o out.parquet
+}
+
+@test "the length of a binary value is that of its bytes" {
+    gives '{"text":"abcd"}\n' deepmap filter --at blob --max-length 2 "$BLOBS" 'then' pick --at text
+    fails 1 "of length 3" deepmap check --at blob --max-length 2 "$BLOBS" -o out.jsonl
+    gives '{"sum":5,"of":"length"}\n' deepmap stats --at blob "$BLOBS" 'then' pick --at sum --at of
 }
 
 @test "floats become integers by round 0 and cast int32, and not by chance" {

@@ -22,3 +22,16 @@ void fm_job_blame(fm_job *job, const fm_json *node, fm_error *error, const char 
     va_end(arguments);
     fm_fail(error, "at %s: %s %s", fm_job_path(job, node).text, fm_show_value(node).text, cause);
 }
+
+bool fm_job_locate(fm_job *job, const fm_json *node, fm_error *error)
+{
+    const fm_error cause = *error;
+    return !fm_error_is_memory(error) &&
+           fm_fail(error, "at %s: %s", fm_job_path(job, node).text, cause.text);
+}
+
+bool fm_keep_null(fm_job *job, const fm_json *node, const char *cause, fm_error *error)
+{
+    fm_json_add(&job->out, node);
+    return node->type == FM_JSON_NULL || fm_refuse(job, node, error, "%s", cause);
+}

@@ -1,6 +1,5 @@
 #include "deepmap/engine/fields.h"
 
-#include "deepmap/engine/typing.h"
 #include "text/label.h"
 
 #include <stdlib.h>
@@ -23,7 +22,6 @@ bool fm_fields_open(fm_fields *fields, fm_texts names, const char *fallback, fm_
 
 bool fm_fields_find(fm_fields *fields, fm_job *job, fm_error *error)
 {
-    fm_json_index index = {0};
     bool ok = true;
     fields->nodes.count = 0;
     for (size_t i = 0; ok && i < fields->count; i++) {
@@ -31,14 +29,13 @@ bool fm_fields_find(fm_fields *fields, fm_job *job, fm_error *error)
         if (job->engine.takes_specimen) {
             static const fm_json unknown = {"\"\"", 2, 1, .type = FM_JSON_STRING};
             field->fallback = &unknown;
-            fm_fit_path_to_specimen(&field->path);
+            field->used = true;
+            fm_column_types_fit_path(job->column_types, &field->path);
         }
-        field->index = &index;
+        field->index = &job->index;
         const fm_json *node = fm_field_node(field, job->decoder, error);
-        field->index = NULL;
         ok = node != NULL && fm_json_list_add(&fields->nodes, node, error);
     }
-    fm_json_index_free(&index);
     return ok;
 }
 

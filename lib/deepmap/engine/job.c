@@ -1,7 +1,6 @@
 /* One thread's work on one record after another. */
 #include "deepmap/engine/naming.h"
 #include "deepmap/engine/renamer.h"
-#include "deepmap/engine/typing.h"
 #include "deepmap/engine/walk.h"
 #include "deepmap/exec/exec.h"
 #include "format/json/number_lists.h"
@@ -67,9 +66,10 @@ bool fm_job_open(fm_job *job, const fm_job *model, fm_error *error)
         if (!fm_field_parse(&job->selectors[job->selector_count++], at.items[i], error)) {
             return false;
         }
-    }
-    for (size_t i = 0; job->engine.takes_specimen && i < at.count; i++) {
-        fm_fit_path_to_specimen(&job->selectors[i].path);
+        job->selectors[i].index = at.count > 1 ? &job->index : NULL;
+        if (job->engine.takes_specimen) {
+            fm_column_types_fit_path(job->column_types, &job->selectors[i].path);
+        }
     }
     return fm_check_result_name(job->options, error);
 }
@@ -109,6 +109,9 @@ bool fm_job_take_record(fm_job *job, fm_decoder *decoder, fm_error *error)
                                           &job->engine.disguised, error)) &&
                     (verb->picks_itself || pick(job, error)) &&
                     (verb->record != NULL ? verb->record : fm_walk)(job, error);
+    if (job->index.searches > 0) {
+        fm_json_index_free(&job->index);
+    }
     /* Whatever a verb made of text that was cut short, the cause is the memory. */
     return check_buffers(job, error) && ok;
 }

@@ -176,6 +176,7 @@ struct fm_job {
     fm_json_list companions; /* picks that the verb has added, and that keep their names */
     fm_json_list binary;     /* as fm_column_types_find gives them */
     fm_path_trail trail;
+    fm_json_index index; /* of the current record, for all paths into it */
 
     fm_buffer out;
     const fm_json *remade;      /* the pick that the node given to `make` stands for, or NULL */
@@ -260,6 +261,12 @@ fm_shown fm_job_path(fm_job *job, const fm_json *node);
 void fm_job_blame(fm_job *job, const fm_json *node, fm_error *error, const char *format, ...)
     FM_PRINTF(4, 5);
 #define fm_refuse(job, node, error, ...) (fm_job_blame(job, node, error, __VA_ARGS__), fm_failed())
+
+/* Puts "at PATH: " before an error that does not say where it is, and is false. */
+bool fm_job_locate(fm_job *job, const fm_json *node, fm_error *error);
+
+/* For a pick of a type that the verb cannot use: null stays, and all else is refused. */
+bool fm_keep_null(fm_job *job, const fm_json *node, const char *cause, fm_error *error);
 
 /* JSON from the command line. `name` is the option's or verb's; bad JSON is a usage error. */
 const fm_json *fm_parse_argument(fm_scanner *scanner, const char *name, const char *text,

@@ -42,14 +42,12 @@ bool fm_job_text(fm_job *job, const fm_json *string, fm_span *text, fm_error *er
                    "the binary value is not UTF-8, so it is no text; name another with --at");
 }
 
-void fm_fit_path_to_specimen(fm_path *path)
+uint64_t fm_job_length(fm_job *job, const fm_json *node)
 {
-    for (size_t i = 0; i < path->count; i++) {
-        fm_step *step = &path->steps[i];
-        step->kind = step->kind == FM_STEP_WHERE ? FM_STEP_EACH : step->kind;
-        step->index = 0;
-        step->end = 1;
-    }
+    fm_buffer_clear(&job->scratch);
+    const bool is_binary = fm_is_binary(job, node) &&
+                           fm_base64_decode(&job->scratch, fm_json_string(node, &job->decoded));
+    return is_binary ? job->scratch.size : fm_json_length(node, &job->decoded);
 }
 
 static bool try_verb(const fm_job *model, fm_span line, fm_outlet *out, fm_error *error)
@@ -90,9 +88,10 @@ static bool follow_around_picks(const fm_job *lead, const fm_column_types *types
         (paths != NULL || fm_fail_memory(error)) && fm_column_types_copy(types, &picked, error);
     if (ok) {
         fm_column_types_keep(picked, paths, lead->selector_count);
-        const bool leaves_rest = !lead->verb->opens_arrays || lead->needs_rest;
+        const bool leaves_rest =
+            lead->kind != FM_VERB_SUMMARY && (!lead->verb->opens_arrays || lead->needs_rest);
         ok = fm_column_types_marks(picked).lost_types
-                 ? fm_column_types_of_specimen(types, (fm_span){0}, own, error)
+                 ? fm_column_types_of_specimen(types, fm_span_of("[]"), own, error)
                  : fm_column_types_copy(leaves_rest ? types : NULL, own, error);
     }
     fm_column_types_free(picked);
@@ -105,19 +104,23 @@ static bool follow_specimen(const fm_job *lead, const fm_job *model, const fm_co
 {
     fm_buffer line = {0};
     fm_catcher results = fm_outlet_to_catcher();
+    results.keeps_all = true;
+    fm_buffer_add_byte(&results.records, '[');
     bool ok = true;
     if (fm_column_types_add_specimen(types, &line)) {
         fm_buffer_add_byte(&line, '\n');
-        ok =
-            fm_buffer_check(&line, error) &&
-            (try_verb(model, fm_buffer_span(&line), &results.outlet, error) || !fm_error_is_memory(error));
+        ok = fm_buffer_check(&line, error) &&
+             (try_verb(model, fm_buffer_span(&line), &results.outlet, error) ||
+              !fm_error_is_memory(error));
     }
-    ok = ok &&
-         (results.first.size == 0 && lead->selector_count > 0
+    fm_buffer_add_byte(&results.records, ']');
+    const fm_span list = fm_buffer_span(&results.records);
+    ok = ok && fm_buffer_check(&results.records, error) &&
+         (fm_span_is(list, "[]") && lead->selector_count > 0
               ? follow_around_picks(lead, types, own, error)
-              : fm_column_types_of_specimen(types, fm_buffer_span(&results.first), own, error));
+              : fm_column_types_of_specimen(types, list, own, error));
     fm_buffer_free(&line);
-    fm_buffer_free(&results.first);
+    fm_buffer_free(&results.records);
     return ok;
 }
 
@@ -193,11 +196,11 @@ bool fm_follow_types(const fm_job *lead, const fm_job *model, fm_record_origin *
                              "with --at, or join the commands with 'then' in place of a pipe",
                              lead->options->verb);
     }
-    const bool is_new = lead->kind == FM_VERB_SUMMARY || lead->effect == FM_MAKES_RECORDS;
     const bool ok =
-        is_new || (lead->effect == FM_MOVES_VALUES ? follow_specimen(lead, model, types, own, error)
-                                                   : fm_column_types_copy(types, own, error) &&
-                                                         follow_picks(lead, *own, error));
+        lead->effect == FM_MAKES_RECORDS ||
+        (lead->effect == FM_MOVES_VALUES
+             ? follow_specimen(lead, model, types, own, error)
+             : fm_column_types_copy(types, own, error) && follow_picks(lead, *own, error));
     origin->types = *own;
     return ok;
 }

@@ -28,7 +28,7 @@ static inline bool fm_is_binary(const fm_job *job, const fm_json *node)
 /* A string's text, or for a binary value the UTF-8 that it holds. It may lie in job->decoded. */
 bool fm_job_text(fm_job *job, const fm_json *string, fm_span *text, fm_error *error);
 
-/* For the path of a field or of --at: a specimen has only one element in each list. */
-void fm_fit_path_to_specimen(fm_path *path);
+/* As fm_json_length, but a binary value has that of its bytes. It uses both scratch buffers. */
+uint64_t fm_job_length(fm_job *job, const fm_json *node);
 
 #endif

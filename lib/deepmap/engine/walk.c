@@ -226,8 +226,7 @@ static bool make_from_binary(fm_job *job, const fm_json *node, fm_error *error)
     }
     fm_span text;
     if (!fm_job_text(job, node, &text, error)) {
-        const fm_error cause = *error;
-        return fm_fail(error, "at %s: %s", fm_job_path(job, node).text, cause.text);
+        return fm_job_locate(job, node, error);
     }
     fm_buffer_clear(&job->engine.inner_text);
     fm_json_add_string(&job->engine.inner_text, text);

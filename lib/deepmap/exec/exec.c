@@ -1,6 +1,7 @@
 #include "deepmap/exec/exec.h"
 
 #include "deepmap/exec/workers.h"
+#include "os/child_group.h"
 #include "os/descriptor.h"
 #include "store/queue.h"
 
@@ -9,7 +10,6 @@
 enum {
     MOST_UNSENT = 128 << 10,
     MOST_UNWRITTEN = 256 << 10, /* queued since the last look at the workers */
-    MOST_JOBS = 256,
     MOST_CACHED = 256 << 10,
     MOST_CACHED_BYTES = 16 << 20, /* of questions, and as many of answers */
 };
@@ -66,8 +66,8 @@ struct fm_exec {
 bool fm_exec_start(fm_job *job, const char *command, bool caches, fm_error *error)
 {
     const fm_deepmap_options *options = job->options;
-    if (options->jobs > MOST_JOBS) {
-        return fm_fail_usage(error, "--jobs can be at most %d", MOST_JOBS);
+    if (options->jobs > FM_MOST_CHILDREN) {
+        return fm_fail_usage(error, "--jobs can be at most %d", FM_MOST_CHILDREN);
     }
     job->kind = FM_VERB_SERIAL;
     job->exec = malloc(sizeof *job->exec);
@@ -84,11 +84,7 @@ bool fm_exec_start(fm_job *job, const char *command, bool caches, fm_error *erro
 
 bool fm_exec_mark(fm_exec *exec, size_t start, size_t end, fm_error *error)
 {
-    if (!FM_RESERVE(exec->marks, exec->mark_capacity, exec->mark_count + 1)) {
-        return fm_fail_memory(error);
-    }
-    exec->marks[exec->mark_count++] = (mark){start, end};
-    return true;
+    return FM_APPEND(exec->marks, exec->mark_count, exec->mark_capacity, error, (mark){start, end});
 }
 
 /* Takes the next step off the queue, and adds its text to the record. */
@@ -128,10 +124,7 @@ static void add_path(fm_exec *exec, fm_error *error)
 
 static bool locate(const fm_exec *exec, fm_error *error)
 {
-    if (exec->start.source != NULL) {
-        fm_error_locate(error, exec->start.source, exec->start.value);
-    }
-    return false;
+    return exec->start.source != NULL && fm_failed_at(error, exec->start.source, exec->start.value);
 }
 
 static bool add_answer(fm_exec *exec, fm_span line, fm_error *error)
@@ -139,19 +132,18 @@ static bool add_answer(fm_exec *exec, fm_span line, fm_error *error)
     const fm_json *answer = fm_json_parse(&exec->scanner, line, error);
     if (answer == NULL) {
         const fm_error cause = *error;
-        return fm_fail(error, "'%s' answered '%s': %s", FM_SHOW(fm_span_of(exec->workers.command)),
+        return fm_fail(error, "'%s' answered '%s': %s", FM_SHOW_TEXT(exec->workers.command),
                        FM_SHOW(line), cause.text);
     }
     fm_json_add(&exec->record, answer);
-    if (exec->caches) {
-        if (!FM_RESERVE(exec->kept, exec->kept_capacity, exec->kept_count + 1)) {
-            return fm_fail_memory(error);
-        }
-        const size_t start = exec->answers.size;
-        fm_json_add(&exec->answers, answer);
-        exec->kept[exec->kept_count++] = (mark){start, exec->answers.size};
+    if (!exec->caches) {
+        return true;
     }
-    return fm_buffer_check(&exec->answers, error);
+    const size_t start = exec->answers.size;
+    fm_json_add(&exec->answers, answer);
+    return fm_buffer_check(&exec->answers, error) &&
+           FM_APPEND(exec->kept, exec->kept_count, exec->kept_capacity, error,
+                     (mark){start, exec->answers.size});
 }
 
 /* The job may be at a later record by now. */

@@ -30,7 +30,7 @@ typedef struct fm_worker {
 static fm_shown name_of(const fm_workers *workers)
 {
     fm_shown name;
-    snprintf(name.text, sizeof name.text, "'%.330s'", FM_SHOW(fm_span_of(workers->command)));
+    snprintf(name.text, sizeof name.text, "'%.330s'", FM_SHOW_TEXT(workers->command));
     return name;
 }
 

@@ -54,6 +54,8 @@ ROWS = [
     Scaling("scale-schema-ref", "deepmap check --schema references-SIZE.json wide-SIZE.jsonl"),
     Scaling("scale-build-fields", "deepmap build @template-SIZE.json --merge wide-SIZE.jsonl"),
     Scaling("scale-build-columns", "deepmap build @template-SIZE.json wide-SIZE.csv"),
+    Scaling("scale-filter-conditions",
+            "deepmap filter $(seq -f '--at k%.0f --and' SIZE000) --at k1 wide-SIZE.jsonl"),
     Scaling("scale-stats-groups", "deepmap stats --by group --at value groups-SIZE.jsonl"),
     Scaling("scale-mix-preview",
             "shuffle -q -s 1 --mix 1:short-SIZE.txt --total SIZE0000000000000 -n 10"),

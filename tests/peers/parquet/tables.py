@@ -97,7 +97,17 @@ def pictures(rows: int, names: tuple[str, ...] = ("cat", "dog")) -> datasets.Dat
          "label": [n % 2 for n in range(rows)], "text": ["word " * n for n in range(rows)]}, features)
 
 
+def blobs() -> pa.Table:
+    """Binary values in every kind of place, and text that looks like base64."""
+    blob = [b"\xff\x00", b"\xd7\x6d\xf8"]
+    return pa.table({
+        "text": ["abcd", "efgh"], "blob": blob, "list": [[b, b] for b in blob],
+        "map": pa.array([[("k", b)] for b in blob], pa.map_(pa.string(), pa.binary())),
+        "pairs": pa.array([[(1, b)] for b in blob], pa.map_(pa.int32(), pa.binary()))})
+
+
 if __name__ == "__main__":
+    pq.write_table(blobs(), "blobs.parquet", store_schema=False, write_statistics=False)
     pq.write_table(everything(6), "types.parquet", write_statistics=False)
     with open("types.jsonl", "w", encoding="utf-8") as expected:
         expected.writelines(line + "\n" for line in harness.lines(everything(6)))

@@ -1,6 +1,7 @@
 /* chat: a list of messages to input_ids and labels, or to text. */
 #include "chat/chat.h"
 #include "chat/labels.h"
+#include "deepmap/engine/walk.h"
 #include "deepmap/verbs/chat/rejects.h"
 
 #include <inttypes.h>
@@ -43,7 +44,7 @@ static bool read_date(settings *self, fm_error *error)
     return (end != NULL && *end == '\0' && strspn(self->date, "0123456789") == 4 &&
             self->day.tm_mday == day) ||
            fm_fail_usage(error, "--date needs a day such as 2025-06-30, not '%s'",
-                         FM_SHOW(fm_span_of(self->date)));
+                         FM_SHOW_TEXT(self->date));
 }
 
 static bool name_member(fm_job *job, const char *prefix, const char *name, fm_buffer *key,
@@ -103,40 +104,6 @@ static bool add_lists(fm_job *job, const fm_chat_example *example, fm_error *err
     fm_buffer_add_byte(&job->out, ':');
     fm_job_add_list(job, self->labels, ids.count);
     return true;
-}
-
-/* Appends `node`, with the example's members in the place of the member that holds `list`. */
-static bool add_replaced(fm_job *job, const fm_json *node, const fm_json *list,
-                         const fm_chat_example *example, fm_error *error)
-{
-    const settings *shared = job->settings;
-    fm_buffer *out = &job->out;
-    if (list < node || list >= fm_json_after(node)) {
-        fm_json_add(out, node);
-        return true;
-    }
-    const bool is_object = node->type == FM_JSON_OBJECT;
-    bool ok = true;
-    fm_buffer_add_byte(out, is_object ? '{' : '[');
-    for (const fm_json *item = node + 1; ok && item < fm_json_after(node);
-         item = fm_json_after(item + is_object)) {
-        fm_buffer_add(out, ",", item > node + 1);
-        if (item + is_object != list) {
-            fm_buffer_add(out, item->text, is_object ? item->size : 0);
-            fm_buffer_add(out, ":", is_object);
-            ok = add_replaced(job, item + is_object, list, example, error);
-            continue;
-        }
-        fm_buffer_add_span(out, fm_buffer_span(&shared->keys[0]));
-        fm_buffer_add_byte(out, ':');
-        if (shared->text) {
-            fm_json_add_string(out, example->text);
-        } else {
-            ok = add_lists(job, example, error);
-        }
-    }
-    fm_buffer_add_byte(out, is_object ? '}' : ']');
-    return ok;
 }
 
 /* Control characters are escaped, so that data cannot drive the terminal. */
@@ -207,12 +174,12 @@ static const fm_json *find_list(fm_job *job, fm_error *error)
 {
     const settings *shared = job->settings;
     const bool is_picked = job->selector_count > 0;
-    const fm_json *list = !is_picked ? fm_json_member(job->root, fm_span_of("messages"))
+    const fm_json *list = !is_picked              ? fm_json_get(job->root, "messages")
                           : job->picks.count == 1 ? job->picks.items[0]
                                                   : NULL;
     const fm_json *object = list == NULL ? NULL : fm_json_object_around(job->root, list);
     if (object == NULL) {
-        const bool is_pair = fm_json_member(job->root, fm_span_of("chosen")) != NULL;
+        const bool is_pair = fm_json_get(job->root, "chosen") != NULL;
         (void)fm_fail(error, is_picked ? "--at must lead to one member in each record"
                              : is_pair
                                  ? "the record is a preference pair; after 'deepmap messages', "
@@ -234,14 +201,26 @@ static const fm_json *find_list(fm_job *job, fm_error *error)
     return list;
 }
 
+/* The example's members take the place of the list's. */
 static bool put_example(fm_job *job, const fm_json *list, const fm_chat_example *example,
                         fm_error *error)
 {
-    if (((const settings *)job->settings)->show) {
+    const settings *shared = job->settings;
+    if (shared->show) {
         return show(job, example, error);
     }
-    return add_replaced(job, job->root, list, example, error) && fm_job_allow(job, 0, 0, error) &&
-           fm_job_emit(job, error);
+    const fm_json *key = list - 1;
+    fm_rewind(job);
+    fm_buffer *out = fm_cut(job, fm_span_between(key->text, list->text + list->size));
+    fm_buffer_add_span(out, fm_buffer_span(&shared->keys[0]));
+    fm_buffer_add_byte(out, ':');
+    if (shared->text) {
+        fm_json_add_string(out, example->text);
+    } else if (!add_lists(job, example, error)) {
+        return false;
+    }
+    fm_cut(job, (fm_span){job->root->text + job->root->size, 0});
+    return fm_job_allow(job, 0, 0, error) && fm_job_emit(job, error);
 }
 
 /* Whether every example can be made, so that a rejected record has written none. */

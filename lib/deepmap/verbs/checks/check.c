@@ -1,5 +1,4 @@
 /* check and filter: what follows from whether a record passes. */
-#include "deepmap/verbs/checks/files.h"
 #include "deepmap/verbs/checks/repeats.h"
 
 #include <inttypes.h>
@@ -15,37 +14,35 @@ typedef struct {
     uint64_t decided;
 } checker;
 
-static bool finish_check(fm_job *job, fm_error *error);
-
-static bool choose_report(const fm_job *lead, fm_check_settings *self, fm_error *error)
-{
-    const fm_condition_list *conditions = &self->conditions;
-    bool compares = false;
-    for (size_t i = 0; i < conditions->count; i++) {
-        const fm_texts *lists = conditions->items[i].lists;
-        compares |= lists[FM_LIST_IN].count + lists[FM_LIST_NOT_IN].count > 0;
-    }
-    self->blames = lead->options->report != NULL && !compares;
-    return !self->blames || lead->verb->finish != finish_check ||
-           fm_fail_usage(error, "--report needs --in or --not-in; --keep-going lists all failures");
-}
-
-static bool prepare(fm_job *lead, void *settings, fm_error *error)
+static bool prepare_filter(fm_job *lead, void *settings, fm_error *error)
 {
     fm_check_settings *self = settings;
     fm_condition_list *conditions = &self->conditions;
     if (!fm_condition_list_finish(conditions, lead->options->at, error)) {
         return false;
     }
-    self->criteria = calloc(conditions->count, sizeof *self->criteria);
-    self->needs_order = lead->options->report != NULL;
-    bool ok = (self->criteria != NULL || fm_fail_memory(error)) && choose_report(lead, self, error);
-    for (size_t i = 0; ok && i < conditions->count; i++) {
+    self->needs_order = self->blames = lead->options->report != NULL;
+    for (size_t i = 0; i < conditions->count; i++) {
         self->needs_order |= conditions->items[i].unique;
-        self->criteria[i].is_strict = lead->verb->finish == finish_check;
+        self->blames &= !fm_tests_other_files(&conditions->items[i]);
+    }
+    if (self->blames && self->explains) {
+        return fm_fail_usage(error,
+                             "--report needs --in or --not-in; --keep-going lists all failures");
+    }
+    self->criteria = fm_allocate(conditions->count, sizeof *self->criteria, error);
+    bool ok = self->criteria != NULL;
+    for (size_t i = 0; ok && i < conditions->count; i++) {
+        self->criteria[i].is_strict = self->explains;
         ok = fm_criteria_prepare(&self->criteria[i], lead, &conditions->items[i], error);
     }
     return ok;
+}
+
+static bool prepare_check(fm_job *lead, void *settings, fm_error *error)
+{
+    ((fm_check_settings *)settings)->explains = true;
+    return prepare_filter(lead, settings, error);
 }
 
 static void release(void *settings)
@@ -60,28 +57,24 @@ static void release(void *settings)
 
 static bool start(fm_job *job, fm_error *error)
 {
-    checker *self = job->state;
-    self->judge.explains = self->repeats.explains = job->verb->finish == finish_check;
-    /* With no path, tests may be meant for a list, and check's for a whole file, as a schema may.
-     */
-    const fm_tests *first = fm_conditions_of(job)->items;
-    const bool compares =
-        first->unique || first->lists[FM_LIST_IN].count + first->lists[FM_LIST_NOT_IN].count > 0;
-    job->sees_array = job->options->at.count == 0 && !compares &&
-                      (self->judge.explains || first->tests_length || first->array_of != NULL ||
+    const fm_check_settings *settings = job->settings;
+    const fm_tests *first = settings->conditions.items;
+    /* With no path, tests may be meant for a list, and check's for a whole file. */
+    job->sees_array = job->options->at.count == 0 && !first->unique &&
+                      !fm_tests_other_files(first) &&
+                      (settings->explains || first->tests_length || first->array_of != NULL ||
                        (first->type != NULL && strcmp(first->type, "array") == 0));
-    job->must_finish = fm_conditions_of(job)->keep_going;
-    job->kind =
-        ((const fm_check_settings *)job->settings)->needs_order ? FM_VERB_KEYED : FM_VERB_MAP;
-    return fm_judge_start(&self->judge, job, error);
+    job->must_finish = settings->conditions.keep_going;
+    job->kind = settings->needs_order ? FM_VERB_KEYED : FM_VERB_MAP;
+    return fm_judge_start(&((checker *)job->state)->judge, job, error);
 }
 
 static fm_channel settle(fm_job *job, bool failed)
 {
-    checker *self = job->state;
-    self->failed_records += failed;
-    return self->judge.explains || failed == fm_conditions_of(job)->invert ? FM_TO_OUTPUT
-                                                                           : FM_TO_REJECTS;
+    const fm_check_settings *settings = job->settings;
+    ((checker *)job->state)->failed_records += failed;
+    return settings->explains || failed == settings->conditions.invert ? FM_TO_OUTPUT
+                                                                       : FM_TO_REJECTS;
 }
 
 static bool take_record(fm_job *job, fm_error *error)
@@ -151,7 +144,7 @@ static bool decide(fm_job *lead, fm_span key, fm_span record, fm_error *error)
         return self->repeats.stopped && fail_with_report(lead);
     }
     const fm_channel channel = settle(lead, failed);
-    return (channel == FM_TO_OUTPUT || !((const fm_check_settings *)lead->settings)->blames ||
+    return (channel == FM_TO_OUTPUT || !fm_checks_of(lead)->blames ||
             report_path(lead, number, self->repeats.blamed, error)) &&
            fm_job_put_handed(lead, channel, record, error);
 }
@@ -201,9 +194,10 @@ static const fm_option filter_options[] = {
         .record = take_record, .stop = stop, .judges_records = true, .keeps_records = true,        \
         .picks_itself = true, .effect = FM_READS_TEXT, .settings_size = sizeof(fm_check_settings), \
         .more_options = fm_test_options, .rules = fm_test_rules,                                   \
-        .note_option = fm_condition_list_note, .prepare = prepare, .release = release,             \
-        .decide = decide
+        .note_option = fm_condition_list_note, .release = release, .decide = decide
 
-const fm_deepmap_verb fm_verb_check = {JUDGING_VERB, .options = check_options, .merge = merge,
-                                       .finish = finish_check, .keeps_order = true};
-const fm_deepmap_verb fm_verb_filter = {JUDGING_VERB, .options = filter_options};
+const fm_deepmap_verb fm_verb_check = {
+    JUDGING_VERB,   .options = check_options, .prepare = prepare_check,
+    .merge = merge, .finish = finish_check,   .keeps_order = true};
+const fm_deepmap_verb fm_verb_filter = {JUDGING_VERB, .options = filter_options,
+                                        .prepare = prepare_filter};

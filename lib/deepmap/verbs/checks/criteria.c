@@ -54,7 +54,7 @@ static fm_verdict judge_size(const fm_criteria *criteria, fm_job *job, const fm_
     const fm_tests *tests = criteria->tests;
     if (tests->tests_length) {
         const bool has_length = node->type == FM_JSON_STRING || node->type == FM_JSON_ARRAY;
-        const uint64_t length = fm_json_length(node, &job->decoded);
+        const uint64_t length = fm_job_length(job, node);
         if (length < tests->min_length || (!has_length && tests->max_length == UINT64_MAX)) {
             return (fm_verdict){node, FM_TEST_MIN_LENGTH};
         }
@@ -248,8 +248,7 @@ static bool find_meaning(const fm_tests *tests, fm_tester *tester, fm_job *job, 
     if (tests->words || !fm_is_text_cell(job, node)) {
         return fm_identify_node(&tester->identity, job, node, tests->words, error);
     }
-    fm_buffer_clear(&tester->identity.text);
-    fm_buffer_add_span(&tester->identity.text, fm_plain_label(fm_json_string(node, &job->decoded)));
+    fm_buffer_set(&tester->identity.text, fm_plain_label(fm_json_string(node, &job->decoded)));
     return fm_buffer_check(&tester->identity.text, error);
 }
 
@@ -307,14 +306,7 @@ static bool judge(const fm_criteria *criteria, fm_tester *tester, fm_job *job, c
 bool fm_criteria_judge(const fm_criteria *criteria, fm_tester *tester, fm_job *job,
                        const fm_json *node, fm_verdict *verdict, fm_error *error)
 {
-    if (judge(criteria, tester, job, node, verdict, error)) {
-        return true;
-    }
-    if (!fm_error_is_memory(error)) {
-        const fm_error cause = *error;
-        fm_fail(error, "at %s: %s", fm_job_path(job, node).text, cause.text);
-    }
-    return false;
+    return judge(criteria, tester, job, node, verdict, error) || fm_job_locate(job, node, error);
 }
 
 void fm_tester_free(fm_tester *tester)

@@ -1,5 +1,6 @@
 /* Saying why a node failed a test. */
 #include "deepmap/engine/cell_number.h"
+#include "deepmap/engine/typing.h"
 #include "deepmap/verbs/checks/criteria.h"
 
 #include <inttypes.h>
@@ -7,8 +8,7 @@
 static void add_list(const char *start, fm_texts list, fm_error *error)
 {
     for (size_t i = 0; i < list.count; i++) {
-        fm_error_append(error, "%s '%s'", i == 0 ? start : " or",
-                        FM_SHOW(fm_span_of(list.items[i])));
+        fm_error_append(error, "%s '%s'", i == 0 ? start : " or", FM_SHOW_TEXT(list.items[i]));
     }
 }
 
@@ -34,19 +34,19 @@ static void add_expected(const fm_criteria *criteria, const fm_tester *tester, f
         fm_error_append(error, "%s '%s'",
                         test == FM_TEST_ZONE ? "a time with a zone, to compare with"
                                              : "a string spelt like",
-                        FM_SHOW(fm_span_of(tests->since != NULL ? tests->since : tests->before)));
+                        FM_SHOW_TEXT(tests->since != NULL ? tests->since : tests->before));
         break;
     case FM_TEST_POSITIVE_INT:
         fm_error_append(error, "a positive integer or a non-empty list of them");
         break;
     case FM_TEST_ONE_OF:
-        fm_error_append(error, "one of %s", FM_SHOW(fm_span_of(tests->one_of)));
+        fm_error_append(error, "one of %s", FM_SHOW_TEXT(tests->one_of));
         break;
     case FM_TEST_EQUALS:
-        fm_error_append(error, "%s", FM_SHOW(fm_span_of(tests->equals)));
+        fm_error_append(error, "%s", FM_SHOW_TEXT(tests->equals));
         break;
     case FM_TEST_SAME_AS:
-        fm_error_append(error, "the value of '%s', %s", FM_SHOW(fm_span_of(tests->same_as)),
+        fm_error_append(error, "the value of '%s', %s", FM_SHOW_TEXT(tests->same_as),
                         fm_show_value(tester->value).text);
         break;
     case FM_TEST_ARRAY_OF:
@@ -77,10 +77,10 @@ static void add_expected(const fm_criteria *criteria, const fm_tester *tester, f
         fm_error_append(error, "a string");
         break;
     case FM_TEST_SINCE:
-        fm_error_append(error, "'%s' or later", FM_SHOW(fm_span_of(tests->since)));
+        fm_error_append(error, "'%s' or later", FM_SHOW_TEXT(tests->since));
         break;
     case FM_TEST_BEFORE:
-        fm_error_append(error, "a string before '%s'", FM_SHOW(fm_span_of(tests->before)));
+        fm_error_append(error, "a string before '%s'", FM_SHOW_TEXT(tests->before));
         break;
     case FM_TEST_MATCH:
         add_list("a string that matches", tests->lists[FM_LIST_MATCH], error);
@@ -108,7 +108,7 @@ static void add_expected(const fm_criteria *criteria, const fm_tester *tester, f
 static void explain_match(fm_item_match match, const fm_json *node, fm_error *message)
 {
     fm_error_append(message, "expected a value that is not in '%s', but its item %" PRIu64 " has ",
-                    FM_SHOW(fm_span_of(match.path)), match.item);
+                    FM_SHOW_TEXT(match.path), match.item);
     if (match.words.size > 0) {
         fm_error_append(message, "the words '%s'", FM_SHOW(match.words));
     } else {
@@ -127,7 +127,7 @@ void fm_criteria_explain(const fm_criteria *criteria, const fm_tester *tester, f
     } else if (verdict.test == FM_TEST_NOT_IN && criteria->tests->near) {
         fm_error_append(
             message, "expected a text that is near none in '%s', but its item %" PRIu64 " is near",
-            FM_SHOW(fm_span_of(tester->match.path)), tester->match.item);
+            FM_SHOW_TEXT(tester->match.path), tester->match.item);
     } else if (verdict.test == FM_TEST_NOT_IN) {
         explain_match(tester->match, node, message);
     } else {
@@ -139,7 +139,7 @@ void fm_criteria_explain(const fm_criteria *criteria, const fm_tester *tester, f
         fm_error_append(message, "; --nullable allows that");
     } else if ((verdict.test == FM_TEST_MIN_LENGTH || verdict.test == FM_TEST_MAX_LENGTH) &&
                (node->type == FM_JSON_STRING || node->type == FM_JSON_ARRAY)) {
-        fm_error_append(message, " of length %" PRIu64, fm_json_length(node, &job->decoded));
+        fm_error_append(message, " of length %" PRIu64, fm_job_length(job, node));
     } else if (verdict.test == FM_TEST_LEAF && node->type == FM_JSON_OBJECT && node == job->root) {
         fm_error_append(message, "; name a field with --at");
     } else if (verdict.test == FM_TEST_LEAF) {

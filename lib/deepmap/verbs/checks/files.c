@@ -51,11 +51,9 @@ bool fm_read_schema(fm_schema *schema, fm_buffer *text, const char *name, size_t
     fm_buffer installed = {0};
     bool ok = !is_schema_name(name) || find_installed(name, &installed, error);
     const char *path = installed.size > 0 ? fm_buffer_text(&installed) : name;
-    ok = ok && fm_read_file(path, limit, text, error);
-    if (ok && !fm_schema_compile(schema, fm_buffer_span(text), error)) {
-        fm_error_locate(error, fm_source_name(path), 1);
-        ok = false;
-    }
+    ok = ok && fm_read_file(path, limit, text, error) &&
+         (fm_schema_compile(schema, fm_buffer_span(text), error) ||
+          fm_failed_at(error, fm_source_name(path), 1));
     fm_buffer_free(&installed);
     return ok;
 }
@@ -65,12 +63,10 @@ static bool add_hosts(fm_hosts *hosts, const char *path, fm_error *error)
 {
     const size_t before = hosts->count;
     fm_source source = {0};
-    bool ok = fm_source_open(&source, path, &(fm_source_options){0}, error) &&
-              fm_source_fill_whole(&source, SIZE_MAX, error);
-    if (ok && !fm_hosts_add(hosts, source.window, error)) {
-        fm_error_locate(error, source.name, 1);
-        ok = false;
-    }
+    const bool ok =
+        fm_source_open(&source, path, &(fm_source_options){0}, error) &&
+        fm_source_fill_whole(&source, SIZE_MAX, error) &&
+        (fm_hosts_add(hosts, source.window, error) || fm_failed_at(error, source.name, 1));
     fm_source_close(&source);
     return ok && (hosts->count > before || fm_fail_at(error, fm_source_name(path), 0,
                                                       "has no hosts; --host-in needs one a line"));

@@ -79,6 +79,7 @@ typedef struct {
     fm_field *selectors;
     size_t selector_count;
     fm_json_list picks;
+    fm_json_index index;
     fm_identity scratch;
     uint64_t tag;
     bool has_value;
@@ -113,7 +114,7 @@ static bool add_node(file_reading *self, const fm_json *node, fm_error *error)
     fm_span label;
     size_t number = 0;
     const size_t count = set->labels.count;
-    if (!(FM_RESERVE(set->tags, set->tag_capacity, count + 1) || fm_fail_memory(error)) ||
+    if (!FM_MAKE_ROOM(set->tags, set->tag_capacity, count + 1, error) ||
         !find_label(set, &self->scratch, self->lead, node, &label, error) ||
         !fm_table_add(&set->labels, label, &number, error)) {
         return false;
@@ -129,6 +130,7 @@ static bool add_item(file_reading *self, fm_error *error)
     const fm_json *root = fm_decode_value(decoder, error);
     bool ok = root != NULL && fm_fields_pick(self->selectors, self->selector_count, decoder,
                                              self->tag, root, &self->picks, error);
+    fm_json_index_free(&self->index);
     for (size_t i = 0; ok && i < self->picks.count; i++) {
         const fm_json *node = self->picks.items[i];
         ok = node->type == FM_JSON_NULL || add_node(self, node, error);
@@ -169,8 +171,7 @@ static bool read_items(file_reading *self, const char *source, fm_error *error)
                             self->reader.format == FM_FORMAT_LINES
                                 ? "--their . takes each line whole"
                                 : "--their gives the path in this file");
-            fm_error_locate(error, source, first_line);
-            return false;
+            return fm_failed_at(error, source, first_line);
         }
     }
     return self->has_value ||
@@ -183,8 +184,7 @@ static bool is_text_name(const char *path)
     return fm_same_name(fm_extension_of(path), fm_span_of(".txt"));
 }
 
-/* Its own extension or pipe's mark comes before -f, and the options of another format do not apply.
- */
+/* Its extension or pipe's mark comes before -f. The options of another format do not apply. */
 static fm_input input_for(const fm_input *main, const char *const *path, fm_reporter *reporter)
 {
     const fm_format fallback = fm_input_default_format(main);
@@ -218,11 +218,13 @@ static bool read_file(fm_item_set *set, fm_job *lead, size_t number, fm_error *e
     const char *source = fm_source_name(set->files.paths[number]);
     fm_reporter reporter = {lead->reporter->message, .context = lead->reporter->context};
     const fm_input input = input_for(lead->input, &set->files.paths[number], &reporter);
-    file_reading self = {set, lead, .selectors = calloc(paths.count + 1, sizeof *self.selectors),
+    file_reading self = {set, lead,
+                         .selectors = fm_allocate(paths.count, sizeof *self.selectors, error),
                          .tag = (uint64_t)number << ITEM_BITS};
-    bool ok = self.selectors != NULL || fm_fail_memory(error);
+    bool ok = self.selectors != NULL;
     for (size_t i = 0; ok && i < paths.count; i++) {
         ok = fm_field_parse(&self.selectors[self.selector_count++], paths.items[i], error);
+        self.selectors[i].index = paths.count > 1 ? &self.index : NULL;
     }
     set->runs.left_out = 0;
     ok = ok && fm_reader_open(&self.reader, &input, error) && read_items(&self, source, error);

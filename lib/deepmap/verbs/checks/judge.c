@@ -27,15 +27,11 @@ bool fm_tally_holds(fm_node_counts tally, const fm_tests *tests)
 
 bool fm_judge_report(fm_job *job, const char *source, uint64_t line, const fm_error *failure)
 {
-    if (fm_conditions_of(job)->keep_going) {
+    const bool goes_on = fm_checks_of(job)->conditions.keep_going;
+    if (goes_on) {
         fm_report(job->reporter, FM_PROBLEM, source, line, "%s", failure->text);
     }
-    return fm_conditions_of(job)->keep_going;
-}
-
-static bool blames(const fm_job *job)
-{
-    return ((const fm_check_settings *)job->settings)->blames;
+    return goes_on;
 }
 
 static void add_entry(fm_judge *judge, fm_entry_kind kind)
@@ -99,7 +95,7 @@ static bool require_path(trial *self, const fm_field *selector, fm_error *error)
             after.count++;
         }
         judge->holders.count = 0;
-        bool ok = fm_path_select(&before, job->root, &judge->holders, error);
+        bool ok = fm_path_select_with(selector->index, &before, job->root, &judge->holders, error);
         for (size_t i = 0; ok && i < judge->holders.count; i++) {
             judge->matches.count = 0;
             ok = fm_path_select(&after, judge->holders.items[i], &judge->matches, error) &&
@@ -111,13 +107,6 @@ static bool require_path(trial *self, const fm_field *selector, fm_error *error)
         }
     }
     return true;
-}
-
-/* Every path is tried on every record, so that one which never matches is always found out. */
-static bool pick(fm_job *job, fm_field *selectors, size_t count, fm_error *error)
-{
-    return fm_fields_pick(selectors, count, job->decoder, job->position, job->root, &job->picks,
-                          error);
 }
 
 static bool hand_over_value(trial *self, const fm_json *node, bool passed, fm_error *error)
@@ -132,7 +121,7 @@ static bool hand_over_value(trial *self, const fm_json *node, bool passed, fm_er
     add_entry(judge, FM_ENTRY_VALUE);
     fm_buffer_add(&judge->entries, &value, sizeof value);
     fm_buffer_clear(&job->scratch);
-    if (self->explains_each || blames(job)) {
+    if (self->explains_each || fm_checks_of(job)->blames) {
         fm_path_describe_next(&job->trail, job->root, node, &job->scratch);
     }
     fm_result_add_span(&judge->entries, fm_buffer_span(&job->scratch));
@@ -219,12 +208,13 @@ static bool try_condition(trial *self, size_t number, const fm_field *selectors,
 {
     fm_job *job = self->job;
     fm_judge *judge = self->judge;
+    const fm_check_settings *settings = job->settings;
     const fm_tests *tests = self->criteria->tests;
-    const bool sees_all = tests->unique || (job->options->report != NULL && !blames(job));
-    if (judge->failed && !judge->explains && !sees_all) {
+    const bool sees_all = tests->unique || (job->options->report != NULL && !settings->blames);
+    if (judge->failed && !settings->explains && !sees_all) {
         return true;
     }
-    self->explains_each = judge->explains && !tests->any && !tests->negated;
+    self->explains_each = settings->explains && !tests->any && !tests->negated;
     bool ok = true;
     for (size_t i = 0; !tests->optional && !tests->any && i < tests->lists[FM_LIST_AT].count; i++) {
         ok = ok && require_path(self, &selectors[i], error);
@@ -238,7 +228,7 @@ static bool try_condition(trial *self, size_t number, const fm_field *selectors,
          i++) {
         ok = try_node(self, job->picks.items[i], error);
     }
-    if (blames(job) && (tests->unique || !fm_tally_holds(self->tally, tests))) {
+    if (settings->blames && (tests->unique || !fm_tally_holds(self->tally, tests))) {
         blame(self, selectors);
     }
     if (tests->unique) {
@@ -246,37 +236,41 @@ static bool try_condition(trial *self, size_t number, const fm_field *selectors,
         fm_buffer_add(&judge->entries, &self->tally, sizeof self->tally);
     } else if (ok && !fm_tally_holds(self->tally, tests)) {
         judge->failed = true;
-        return !judge->explains || self->explains_each || explain_whole(self, selectors, error);
+        return !settings->explains || self->explains_each || explain_whole(self, selectors, error);
     }
     return ok;
 }
 
 bool fm_judge_start(fm_judge *judge, const fm_job *job, fm_error *error)
 {
-    const fm_condition_list *conditions = fm_conditions_of(job);
-    judge->others = calloc(conditions->count, sizeof *judge->others);
-    bool ok = judge->others != NULL || fm_fail_memory(error);
+    const fm_condition_list *conditions = &fm_checks_of(job)->conditions;
+    judge->others = fm_allocate(conditions->count, sizeof *judge->others, error);
+    bool ok = judge->others != NULL;
     for (size_t i = 0; ok && i < conditions->count; i++) {
         const char *text = conditions->items[i].same_as;
         judge->other_count++;
         ok = text == NULL || fm_field_parse(&judge->others[i], text, error);
+        judge->others[i].index = job->selectors->index;
     }
     return ok;
 }
 
 bool fm_judge_record(fm_judge *judge, fm_job *job, fm_error *error)
 {
-    const fm_criteria *conditions = ((const fm_check_settings *)job->settings)->criteria;
+    const fm_criteria *conditions = fm_checks_of(job)->criteria;
     judge->failed = false;
     fm_buffer_clear(&judge->entries);
     fm_buffer_clear(&judge->tester.finding);
     fm_field *selectors = job->selectors;
-    for (size_t i = 0; i < fm_conditions_of(job)->count; i++) {
+    for (size_t i = 0; i < fm_checks_of(job)->conditions.count; i++) {
         const size_t count = conditions[i].tests->lists[FM_LIST_AT].count;
         trial self = {judge, job, .criteria = &conditions[i]};
         judge->tester.other = &judge->others[i];
         judge->tester.value = NULL;
-        if (!pick(job, selectors, count, error) || !try_condition(&self, i, selectors, error)) {
+        /* Every path is tried on every record, so that one which never matches is found out. */
+        if (!fm_fields_pick(selectors, count, job->decoder, job->position, job->root, &job->picks,
+                            error) ||
+            !try_condition(&self, i, selectors, error)) {
             return false;
         }
         selectors += count;

@@ -14,13 +14,14 @@
 typedef struct {
     fm_condition_list conditions;
     fm_criteria *criteria; /* one for each */
+    bool explains;         /* each failure, as check does */
     bool needs_order;
     bool blames; /* --report tells where each dropped record failed, and not what matched */
 } fm_check_settings;
 
-static inline const fm_condition_list *fm_conditions_of(const fm_job *job)
+static inline const fm_check_settings *fm_checks_of(const fm_job *job)
 {
-    return &((const fm_check_settings *)job->settings)->conditions;
+    return job->settings;
 }
 
 /* How one condition's nodes fared. */
@@ -44,10 +45,9 @@ typedef struct {
     bool passed; /* the other tests */
 } fm_value_entry;
 
-/* Set `explains` and leave the rest zero. */
+/* A zeroed one is ready to be started. */
 typedef struct {
-    bool explains; /* each failure, as check does */
-    bool failed;   /* the current record has, on a condition without --unique */
+    bool failed; /* the current record has, on a condition without --unique */
     fm_buffer entries;
     fm_tester tester;
     fm_field *others; /* of --same-as, one for each condition */

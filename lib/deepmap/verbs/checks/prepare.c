@@ -25,7 +25,7 @@ static bool check_bound(const char *option, const char *text, fm_error *error)
 {
     double value = 0;
     return text == NULL || fm_parse_double(fm_span_of(text), &value) ||
-           fm_fail_usage(error, "%s needs a number, not '%s'", option, FM_SHOW(fm_span_of(text)));
+           fm_fail_usage(error, "%s needs a number, not '%s'", option, FM_SHOW_TEXT(text));
 }
 
 static bool check_bounds(const fm_tests *tests, fm_error *error)
@@ -59,7 +59,7 @@ static bool read_bounds(fm_criteria *criteria, fm_error *error)
 static bool check_partners(const fm_tests *tests, fm_error *error)
 {
     const fm_texts *lists = tests->lists;
-    const bool compares = lists[FM_LIST_IN].count + lists[FM_LIST_NOT_IN].count > 0;
+    const bool compares = fm_tests_other_files(tests);
     if (tests->empty && tests->not_empty) {
         return fm_fail_usage(error, "--empty and --not-empty cannot be used together");
     }
@@ -88,8 +88,8 @@ static bool compile_patterns(fm_criteria *criteria, fm_error *error)
 {
     const fm_texts sources = criteria->tests->lists[FM_LIST_MATCH];
     const unsigned flags = criteria->tests->ignore_case ? FM_PATTERN_IGNORE_CASE : FM_PATTERN_PLAIN;
-    criteria->patterns = calloc(sources.count + 1, sizeof *criteria->patterns);
-    bool ok = criteria->patterns != NULL || fm_fail_memory(error);
+    criteria->patterns = fm_allocate(sources.count, sizeof *criteria->patterns, error);
+    bool ok = criteria->patterns != NULL;
     for (size_t i = 0; ok && i < sources.count; i++) {
         ok = fm_pattern_compile(&criteria->patterns[criteria->pattern_count++],
                                 fm_span_of(sources.items[i]), flags, error);

@@ -31,14 +31,9 @@ static bool report(follower *self, const fm_error *failure)
 
 static bool note_source(fm_repeat_finder *repeats, const char *source, fm_error *error)
 {
-    if (repeats->source_count > 0 && repeats->sources[repeats->source_count - 1] == source) {
-        return true;
-    }
-    if (!FM_RESERVE(repeats->sources, repeats->source_capacity, repeats->source_count + 1)) {
-        return fm_fail_memory(error);
-    }
-    repeats->sources[repeats->source_count++] = source;
-    return true;
+    return (repeats->source_count > 0 && repeats->sources[repeats->source_count - 1] == source) ||
+           FM_APPEND(repeats->sources, repeats->source_count, repeats->source_capacity, error,
+                     source);
 }
 
 static bool take_value(follower *self, fm_error *error)
@@ -49,7 +44,7 @@ static bool take_value(follower *self, fm_error *error)
     const fm_span path = fm_result_take_span(&self->rest);
     const fm_span text = fm_result_take_span(&self->rest);
     fm_seen *seen = &repeats->seen[self->condition];
-    seen->keeps_records = repeats->explains;
+    seen->keeps_records = fm_checks_of(self->lead)->explains;
     uint64_t first = 0;
     if (!note_source(repeats, self->lead->place.source, error) ||
         !fm_seen_add(seen, &value.print, 1,
@@ -62,18 +57,18 @@ static bool take_value(follower *self, fm_error *error)
     }
     self->spoilt++;
     keep_first(&self->suspect, path);
-    if (!repeats->explains || path.size == 0) {
+    if (!fm_checks_of(self->lead)->explains || path.size == 0) {
         return true;
     }
     fm_fail(error, "at %s: expected no value twice, but %s is also at %s:%" PRIu64, FM_SHOW(path),
-            FM_SHOW(text), FM_SHOW(fm_span_of(repeats->sources[first >> LINE_BITS])),
+            FM_SHOW(text), FM_SHOW_TEXT(repeats->sources[first >> LINE_BITS]),
             first & ((UINT64_C(1) << LINE_BITS) - 1));
     return report(self, error);
 }
 
 static bool take_tally(follower *self, bool *failed, fm_error *error)
 {
-    const fm_tests *tests = &fm_conditions_of(self->lead)->items[self->condition];
+    const fm_tests *tests = &fm_checks_of(self->lead)->conditions.items[self->condition];
     fm_node_counts tally;
     fm_result_take(&self->rest, &tally, sizeof tally);
     tally.passed -= self->spoilt;
@@ -84,7 +79,7 @@ static bool take_tally(follower *self, bool *failed, fm_error *error)
     }
     *failed = true;
     keep_first(&self->repeats->blamed, suspect);
-    if (!self->repeats->explains || (!tests->any && !tests->negated)) {
+    if (!fm_checks_of(self->lead)->explains || (!tests->any && !tests->negated)) {
         return true;
     }
     fm_fail(error, "%s",
@@ -97,12 +92,13 @@ bool fm_repeat_finder_follow(fm_repeat_finder *repeats, fm_job *lead, fm_span en
                              fm_error *error)
 {
     if (repeats->seen == NULL) {
-        repeats->seen = calloc(fm_conditions_of(lead)->count, sizeof *repeats->seen);
-        repeats->seen_count = repeats->seen == NULL ? 0 : fm_conditions_of(lead)->count;
+        const size_t count = fm_checks_of(lead)->conditions.count;
+        repeats->seen = fm_allocate(count, sizeof *repeats->seen, error);
+        repeats->seen_count = repeats->seen == NULL ? 0 : count;
     }
     follower self = {repeats, lead, .rest = entries};
     repeats->blamed = (fm_span){0};
-    bool ok = repeats->seen != NULL || fm_fail_memory(error);
+    bool ok = repeats->seen != NULL;
     while (ok && self.rest.size > 0) {
         fm_entry_kind kind;
         fm_result_take(&self.rest, &kind, sizeof kind);

@@ -8,9 +8,8 @@
 #include "deepmap/dedupe/seen.h"
 #include "deepmap/verbs/checks/judge.h"
 
-/* Set `explains` and leave the rest zero. */
+/* A zeroed one is ready. */
 typedef struct {
-    bool explains;
     fm_seen *seen; /* for each condition */
     size_t seen_count;
     const char **sources; /* that records have come from */

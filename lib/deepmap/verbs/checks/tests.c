@@ -3,8 +3,7 @@
 #include <stdlib.h>
 
 /* clang-format off */
-#define OWN(name, kind, member) name, fm_option_##kind, offsetof(fm_condition_list, member)
-#define TEST(name, kind, member) OWN(name, kind, current.member)
+#define TEST(name, kind, member) name, fm_option_##kind, offsetof(fm_condition_list, current.member)
 
 static bool end_condition(fm_condition_list *list, bool is_alone, fm_error *error);
 
@@ -60,25 +59,13 @@ const fm_option_rule fm_test_rules[] = {
     {0},
 };
 
-static const char *const test_names[] = {
-    "type",  "one-of",       "array-of",   "equals",     "min",    "max",     "positive-int",
-    "empty", "not-empty",    "min-length", "max-length", "since",  "before",  "schema",
-    "match", "contains-any", "in",         "not-in",     "unique", "host-in", "same-as",
-};
-
-static bool is_test(const char *name)
-{
-    for (size_t i = 0; i < FM_COUNT(test_names); i++) {
-        if (strcmp(test_names[i], name) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
+static const char test_names[] =
+    "type one-of array-of equals min max positive-int empty not-empty min-length max-length since "
+    "before schema match contains-any in not-in unique host-in same-as";
 
 static bool end_condition(fm_condition_list *list, bool is_alone, fm_error *error)
 {
-    if (!list->has_test && list->current.lists[FM_LIST_AT].count == 0 && !is_alone) {
+    if (list->current.count == 0 && list->current.lists[FM_LIST_AT].count == 0 && !is_alone) {
         return fm_fail_usage(error, "--and needs an --at or a test on each side");
     }
     if (!FM_RESERVE(list->items, list->capacity, list->count + 1)) {
@@ -88,7 +75,7 @@ static bool end_condition(fm_condition_list *list, bool is_alone, fm_error *erro
     *tests = list->current;
     tests->max_length = tests->has_max_length ? tests->max_length : UINT64_MAX;
     list->current = (fm_tests){0};
-    list->has_test = list->has_late_path = false;
+    list->has_late_path = false;
     return true;
 }
 
@@ -97,17 +84,17 @@ bool fm_condition_list_note(void *settings, const char *name, fm_error *error)
     fm_condition_list *list = settings;
     fm_tests *tests = &list->current;
     const bool is_path = strcmp(name, "at") == 0;
+    const bool is_test = fm_span_is_among(fm_span_of(name), test_names);
     tests->lists[FM_LIST_AT].count += is_path;
-    if (list->has_late_path && is_test(name)) {
+    if (list->has_late_path && is_test) {
         return fm_fail_usage(
             error,
             "--%s would apply to every --at, and so would the tests before; to give "
             "a path tests of its own put --and before it, or else give all paths first",
             name);
     }
-    list->has_late_path |= is_path && list->has_test;
-    list->has_test |= is_test(name);
-    tests->count += is_test(name);
+    list->has_late_path |= is_path && tests->count > 0;
+    tests->count += is_test;
     tests->has_max_length |= strcmp(name, "max-length") == 0;
     tests->tests_length |= tests->has_max_length || strcmp(name, "min-length") == 0;
     return true;

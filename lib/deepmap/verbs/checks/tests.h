@@ -21,7 +21,7 @@ typedef enum {
     FM_TEST_LISTS,
 } fm_test_list;
 
-typedef struct fm_tests {
+typedef struct {
     fm_texts lists[FM_TEST_LISTS]; /* that of --at is a part of the verb's */
     size_t count;                  /* of tests */
     bool negated;
@@ -57,14 +57,18 @@ typedef struct fm_tests {
     uint64_t band_size;
 } fm_tests;
 
+static inline bool fm_tests_other_files(const fm_tests *tests)
+{
+    return tests->lists[FM_LIST_IN].count + tests->lists[FM_LIST_NOT_IN].count > 0;
+}
+
 /* The options of filter and check. A zeroed one is ready. */
 typedef struct {
     fm_tests current;
     fm_tests *items;
     size_t count;
     size_t capacity;
-    bool has_test;      /* these two are of the current condition */
-    bool has_late_path; /* after a test */
+    bool has_late_path; /* in the current condition, after a test */
     bool keep_going;
     bool invert;
 } fm_condition_list;

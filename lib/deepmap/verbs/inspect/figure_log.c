@@ -30,9 +30,9 @@ static entry *find_slot(entry *slots, size_t slot_count, fm_uint128 key)
 static bool grow(fm_figure_log *log, fm_error *error)
 {
     const size_t slot_count = FM_MAX(log->slot_count * 2, (size_t)FEWEST_SLOTS);
-    entry *slots = calloc(slot_count, sizeof *slots);
+    entry *slots = fm_allocate(slot_count, sizeof *slots, error);
     if (slots == NULL) {
-        return fm_fail_memory(error);
+        return false;
     }
     for (size_t i = 0; i < log->slot_count; i++) {
         if (log->slots[i].count != 0) {

@@ -19,9 +19,9 @@ typedef struct fm_figure_log {
     size_t used;
 
     /* Set before reading. The log frees `readers`. */
-    size_t
-        *readers; /* for each series, the number that a reading gives it, or FM_NONE to skip it */
-    const struct fm_figure_log *next; /* to be read with this one, or NULL */
+    size_t *readers; /* for each series, its number in a reading, or FM_NONE to skip it */
+    size_t series_count;
+    struct fm_figure_log *next; /* to be read with this one, or NULL */
 } fm_figure_log;
 
 bool fm_figure_log_add(fm_figure_log *log, size_t series, fm_figure figure, fm_error *error);

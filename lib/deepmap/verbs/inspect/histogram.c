@@ -82,9 +82,8 @@ static void count_figure(void *context, size_t series, fm_figure figure, uint32_
 fm_histogram *fm_make_histograms(const fm_figure_log *logs, const fm_distribution *series,
                                  size_t count, fm_error *error)
 {
-    fm_histogram *histograms = calloc(count + 1, sizeof *histograms);
+    fm_histogram *histograms = fm_allocate(count, sizeof *histograms, error);
     if (histograms == NULL) {
-        (void)fm_fail_memory(error);
         return NULL;
     }
     for (size_t i = 0; i < count; i++) {

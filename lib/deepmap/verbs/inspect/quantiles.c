@@ -46,7 +46,7 @@ bool fm_quantiles_parse(fm_quantiles *wanted, const char *text, bool plots, fm_e
             return fm_fail_usage(
                 error,
                 "--quantiles needs up to %d per cents from 0 to 100, as in 5,25,99.9, not '%s'",
-                FM_MOST_QUANTILES, FM_SHOW(fm_span_of(text)));
+                FM_MOST_QUANTILES, FM_SHOW_TEXT(text));
         }
         for (size_t i = wanted->first; i < wanted->count; i++) {
             if (wanted->parts[i] == part) {
@@ -116,9 +116,9 @@ static bool narrow_all(const fm_figure_log *logs, search_list list, size_t open,
     const size_t count = list.count;
     const size_t bin_count =
         FM_MAX(FM_MIN(ALL_BINS / open, (size_t)MOST_BINS), (size_t)FEWEST_BINS);
-    uint64_t *bins = calloc(open * bin_count, sizeof *bins);
+    uint64_t *bins = fm_allocate(open * bin_count, sizeof *bins, error);
     if (bins == NULL) {
-        return fm_fail_memory(error);
+        return false;
     }
     for (size_t i = 0, given = 0; i < count; i++) {
         if (searches[i].low < searches[i].high) {

@@ -2,6 +2,7 @@
 #include "deepmap/verbs/inspect/stats.h"
 
 #include "deepmap/engine/cell_number.h"
+#include "deepmap/engine/typing.h"
 
 #include <stdlib.h>
 
@@ -21,6 +22,7 @@ static bool start(fm_job *job, fm_error *error)
     self->log.scratch.folder = job->options->scratch_folder;
     const fm_stats_settings *given = job->settings;
     job->draws = given->plot;
+    job->effect = given->by.count > 0 && !given->plot ? FM_MOVES_VALUES : FM_MAKES_RECORDS;
     job->sees_array = fm_starts_in_array(given->by);
     return fm_fields_open(&self->fields, given->by, given->fallback, error);
 }
@@ -30,9 +32,9 @@ static fm_path_stats *stats_of(fm_stats *self, size_t path, fm_error *error)
 {
     fm_stats_branch *item = fm_stats_at(self, path);
     if (item->stats == NULL) {
-        item->stats = calloc(1, sizeof *item->stats);
+        item->stats = fm_allocate(1, sizeof *item->stats, error);
     }
-    return item->stats != NULL || fm_fail_memory(error) ? item->stats : NULL;
+    return item->stats;
 }
 
 static bool add_figure(fm_stats *self, size_t path, fm_measure_kind measure, fm_figure figure,
@@ -40,10 +42,10 @@ static bool add_figure(fm_stats *self, size_t path, fm_measure_kind measure, fm_
 {
     fm_moments **moments = &fm_stats_at(self, path)->stats->moments[measure];
     if (*moments == NULL) {
-        *moments = calloc(1, sizeof **moments);
+        *moments = fm_allocate(1, sizeof **moments, error);
     }
-    return (*moments != NULL || fm_fail_memory(error)) && fm_moments_add(*moments, figure, error) &&
-           fm_figure_log_add(&self->log, path * FM_MEASURES + measure, figure, error);
+    return *moments != NULL && fm_moments_add(*moments, figure, error) &&
+           fm_figure_log_add(&self->log, path * FM_MEASURE_KINDS + measure, figure, error);
 }
 
 static bool add_number(fm_stats *self, size_t path, const fm_json *number, fm_error *error)
@@ -78,12 +80,11 @@ static bool add_node(fm_job *job, size_t path, const fm_json *node, fm_error *er
     /* A string has a length, and may be a number too. So has a cell that --numbers made one. */
     if ((node->type != FM_JSON_NUMBER || !fm_decoder_holds_json(job->decoder)) &&
         !add_length(self, path,
-                    node->type == FM_JSON_NUMBER ? node->size : fm_json_length(node, &job->decoded),
-                    error)) {
+                    node->type == FM_JSON_NUMBER ? node->size : fm_job_length(job, node), error)) {
         return false;
     }
     fm_json room;
-    const fm_json *number = fm_job_as_number(job, node, &room);
+    const fm_json *number = fm_is_binary(job, node) ? node : fm_job_as_number(job, node, &room);
     if (number->type == FM_JSON_NUMBER) {
         return add_number(self, path, number, error);
     }
@@ -160,13 +161,9 @@ static bool take_record(fm_job *job, fm_error *error)
         fm_tree_step(&self->tree, job, FM_NONE, fm_fields_label(&self->fields, job), &group,
                      error) &&
         fm_fields_note_spelling(&self->fields, job, &fm_stats_at(self, group)->spelling, error);
-    fm_json_index index = {0};
     for (size_t i = 0; ok && i < job->selector_count; i++) {
-        job->selectors[i].index = &index;
         ok = add_picks(job, group, &job->selectors[i], error);
-        job->selectors[i].index = NULL;
     }
-    fm_json_index_free(&index);
     size_t path = 0;
     return ok && (job->selector_count > 0 ||
                   (fm_tree_step(&self->tree, job, group, fm_span_of(""), &path, error) &&
@@ -177,7 +174,7 @@ static void free_tree(fm_stats *self)
 {
     for (size_t i = 0; i < self->tree.table.count; i++) {
         fm_path_stats *path = fm_stats_path(self, i);
-        for (size_t measure = 0; path != NULL && measure < FM_MEASURES; measure++) {
+        for (size_t measure = 0; path != NULL && measure < FM_MEASURE_KINDS; measure++) {
             if (path->moments[measure] != NULL) {
                 fm_moments_free(path->moments[measure]);
                 free(path->moments[measure]);
@@ -204,7 +201,7 @@ static bool merge_branch(fm_stats_branch *sum, fm_stats_branch *part, fm_error *
     for (size_t kind = 0; kind < FM_SEEN_KINDS; kind++) {
         sum->stats->seen[kind] += part->stats->seen[kind];
     }
-    for (size_t measure = 0; measure < FM_MEASURES; measure++) {
+    for (size_t measure = 0; measure < FM_MEASURE_KINDS; measure++) {
         fm_moments **own = &sum->stats->moments[measure];
         fm_moments **other = &part->stats->moments[measure];
         if (*own == NULL) {
@@ -223,12 +220,13 @@ static bool merge(fm_job *lead, fm_job *other, fm_error *error)
     fm_stats *self = lead->state;
     fm_stats *from = other->state;
     fm_fields_merge(&self->fields, &from->fields);
-    from->next = self->next;
-    self->next = from;
-    from->series_count = from->tree.table.count * FM_MEASURES;
-    size_t *readers = from->log.readers = calloc(from->series_count + 1, sizeof *readers);
+    from->log.next = self->log.next;
+    self->log.next = &from->log;
+    from->log.series_count = from->tree.table.count * FM_MEASURE_KINDS;
+    size_t *readers = from->log.readers =
+        fm_allocate(from->log.series_count, sizeof *readers, error);
     if (readers == NULL) {
-        return fm_fail_memory(error);
+        return false;
     }
     const bool is_first = self->tree.table.count == 0;
     if (is_first) {
@@ -237,8 +235,9 @@ static bool merge(fm_job *lead, fm_job *other, fm_error *error)
         from->tree = empty;
     }
     bool ok = fm_tree_merge(&self->tree, lead, &from->tree, error);
-    for (size_t i = 0; ok && i < from->series_count; i++) {
-        readers[i] = is_first ? i / FM_MEASURES : fm_stats_at(from, i / FM_MEASURES)->branch.merged;
+    for (size_t i = 0; ok && i < from->log.series_count; i++) {
+        readers[i] = is_first ? i / FM_MEASURE_KINDS
+                              : fm_stats_at(from, i / FM_MEASURE_KINDS)->branch.merged;
     }
     for (size_t i = 0; ok && i < from->tree.table.count; i++) {
         fm_stats_branch *part = fm_stats_at(from, i);
@@ -282,6 +281,7 @@ const fm_deepmap_verb fm_verb_stats = {
     .stop = stop,
     .judges_records = true,
     .takes_batches = true,
+    .changes_types = true,
     .kind = FM_VERB_SUMMARY,
     .settings_size = sizeof(fm_stats_settings),
     .options = options,

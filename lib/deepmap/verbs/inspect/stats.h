@@ -14,7 +14,7 @@
 typedef enum {
     FM_OF_NUMBERS,
     FM_OF_LENGTHS,
-    FM_MEASURES,
+    FM_MEASURE_KINDS,
 } fm_measure_kind;
 
 typedef enum {
@@ -34,7 +34,7 @@ typedef struct {
     uint64_t seen[FM_SEEN_KINDS];
     uint64_t picked_at; /* one more than the position of the last record, for --at */
     size_t series;      /* that is reported for it, or FM_NONE */
-    fm_moments *moments[FM_MEASURES];
+    fm_moments *moments[FM_MEASURE_KINDS];
 } fm_path_stats;
 
 typedef struct {
@@ -53,13 +53,17 @@ typedef struct {
     fm_quantiles quantiles;
 } fm_stats_settings;
 
-typedef struct fm_stats {
+typedef struct {
     fm_fields fields;
     fm_roster tree;
-    fm_figure_log log;   /* a series is a path's number times FM_MEASURES, plus the measure */
-    size_t series_count; /* in the log, once it is merged: `readers` then has the lead's paths */
     fm_json_list matches;
-    struct fm_stats *next; /* from the lead's on, those that were merged */
+
+    /*
+     * A series is a path's number times FM_MEASURE_KINDS, plus the measure. The lead's log is
+     * empty, and is followed by those that were merged, whose `readers` at first have the lead's
+     * paths.
+     */
+    fm_figure_log log;
 } fm_stats;
 
 static inline fm_stats_branch *fm_stats_at(const fm_stats *stats, size_t number)

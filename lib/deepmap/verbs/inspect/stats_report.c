@@ -44,9 +44,9 @@ static fm_measure_kind measure_of(const fm_path_stats *path)
 static bool list_series(report *self, fm_error *error)
 {
     const size_t count = self->stats->tree.table.count;
-    self->series = calloc(count + 1, sizeof *self->series);
+    self->series = fm_allocate(count, sizeof *self->series, error);
     if (self->series == NULL) {
-        return fm_fail_memory(error);
+        return false;
     }
     for (size_t i = 0; i < count; i++) {
         fm_path_stats *path = fm_stats_path(self->stats, i);
@@ -62,18 +62,15 @@ static bool list_series(report *self, fm_error *error)
     return true;
 }
 
-/* Chains the threads' logs to the lead's, which is empty, and gives them the lead's numbers. */
-static void chain_logs(fm_stats *lead)
+/* Gives the series of the threads' logs the numbers that they are reported under. */
+static void renumber_logs(const fm_stats *lead)
 {
-    for (fm_stats *part = lead->next; part != NULL; part = part->next) {
-        size_t *readers = part->log.readers;
-        for (size_t i = 0; i < part->series_count; i++) {
-            const fm_path_stats *path = fm_stats_path(lead, readers[i]);
-            readers[i] =
-                path != NULL && i % FM_MEASURES == measure_of(path) ? path->series : FM_NONE;
+    for (const fm_figure_log *log = lead->log.next; log != NULL; log = log->next) {
+        for (size_t i = 0; i < log->series_count; i++) {
+            const fm_path_stats *path = fm_stats_path(lead, log->readers[i]);
+            log->readers[i] =
+                path != NULL && i % FM_MEASURE_KINDS == measure_of(path) ? path->series : FM_NONE;
         }
-        part->log.next = lead->log.next;
-        lead->log.next = &part->log;
     }
 }
 
@@ -240,7 +237,7 @@ bool fm_stats_report(fm_job *lead, fm_error *error)
     bool ok = fm_fields_check_used(&stats->fields, lead, error) &&
               fm_tree_link(&stats->tree, &at, error) && list_series(&self, error);
     if (ok) {
-        chain_logs(stats);
+        renumber_logs(stats);
     }
     fm_figure *figures =
         ok ? fm_find_quantiles(&stats->log, self.wanted, self.series, self.series_count, error)

@@ -34,6 +34,7 @@ static bool start(fm_job *job, fm_error *error)
     self->values.item_size = sizeof(value_count);
     const settings *given = job->settings;
     job->draws = given->plot;
+    job->effect = given->plot ? FM_MAKES_RECORDS : FM_MOVES_VALUES;
     job->sees_array = fm_starts_in_array(given->by);
     return fm_fields_open(&self->fields, given->by, given->fallback, error);
 }

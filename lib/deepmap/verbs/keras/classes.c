@@ -57,8 +57,7 @@ static bool check_defaults(const fm_keras_classes *classes, fm_job *job, const f
                 !fm_keras_classes_find(classes, job, value,
                                        is_class ? FM_TFJS_LAYER : FM_TFJS_ACTIVATION, &found,
                                        error)) {
-                fm_error_locate(error, fm_source_name(path), 0);
-                return false;
+                return fm_failed_at(error, fm_source_name(path), 0);
             }
         }
     }
@@ -75,8 +74,8 @@ bool fm_keras_classes_read(fm_job *job, void *settings, fm_error *error)
 {
     fm_keras_classes *classes = settings;
     const fm_texts paths = classes->paths;
-    classes->files = calloc(paths.count + 1, sizeof *classes->files);
-    bool ok = classes->files != NULL || fm_fail_memory(error);
+    classes->files = fm_allocate(paths.count, sizeof *classes->files, error);
+    bool ok = classes->files != NULL;
     for (size_t i = 0; ok && i < paths.count; i++) {
         ok = add_file(classes, job, paths.items[i], error);
     }
@@ -115,7 +114,7 @@ static void offer_names(fm_spelling *spelling, const fm_table *names, fm_tfjs_ro
 static bool refuse_name(const fm_keras_classes *classes, fm_job *job, const fm_json *string,
                         fm_tfjs_role role, fm_error *error)
 {
-    const char *short_names = fm_tfjs_short_names(role);
+    const char *short_names = fm_tfjs_roles[role].short_names;
     fm_spelling spelling = {.word = fm_keras_camel(job, string)};
     offer_names(&spelling, &classes->given, role);
     if (short_names == NULL) {
@@ -128,13 +127,13 @@ static bool refuse_name(const fm_keras_classes *classes, fm_job *job, const fm_j
     }
     return fm_refuse(job, string, error,
                      "is an unknown %s; the nearest known is '%s', and --classes FILE adds more",
-                     fm_tfjs_role_name(role), FM_SHOW(spelling.nearest));
+                     fm_tfjs_roles[role].name, FM_SHOW(spelling.nearest));
 }
 
 bool fm_keras_classes_find(const fm_keras_classes *classes, fm_job *job, const fm_json *string,
                            fm_tfjs_role role, fm_keras_class *found, fm_error *error)
 {
-    const char *short_names = fm_tfjs_short_names(role);
+    const char *short_names = fm_tfjs_roles[role].short_names;
     if (fm_keras_classes_have(classes, job, string, found) ||
         (short_names != NULL && fm_keras_is_among(string, short_names))) {
         return true;
@@ -146,13 +145,13 @@ bool fm_keras_classes_find(const fm_keras_classes *classes, fm_job *job, const f
            fm_refuse(job, string, error,
                      "is an unknown %s: TensorFlow.js looks for 'geluNew', and has only "
                      "'gelu_new'; use 'gelu', or register 'geluNew' and list it in --classes FILE",
-                     fm_tfjs_role_name(role));
+                     fm_tfjs_roles[role].name);
 }
 
 bool fm_keras_check_object(fm_job *job, const fm_json *object, fm_error *error)
 {
     const fm_json *name = fm_keras_member(object, "class_name");
-    if (name == NULL || name->type != FM_JSON_STRING) {
+    if (!fm_json_is(name, FM_JSON_STRING)) {
         return fm_refuse(job, object, error, "needs a string under className");
     }
     return fm_keras_member(object, "config") != NULL ||

@@ -19,7 +19,7 @@ static bool is_camel_of(fm_span text, fm_span name)
 
 static bool is_among(const fm_json *string, const char *names, bool camel_too)
 {
-    if (string == NULL || string->type != FM_JSON_STRING) {
+    if (!fm_json_is(string, FM_JSON_STRING)) {
         return false;
     }
     fm_span name;
@@ -44,7 +44,7 @@ bool fm_keras_is_among(const fm_json *string, const char *names)
 
 const fm_json *fm_keras_member(const fm_json *object, const char *name)
 {
-    if (object == NULL || object->type != FM_JSON_OBJECT) {
+    if (!fm_json_is(object, FM_JSON_OBJECT)) {
         return NULL;
     }
     const fm_json *value = NULL;
@@ -57,7 +57,12 @@ const fm_json *fm_keras_member(const fm_json *object, const char *name)
 const fm_json *fm_keras_array(const fm_json *object, const char *name)
 {
     const fm_json *value = fm_keras_unwrap(fm_keras_member(object, name));
-    return value != NULL && value->type == FM_JSON_ARRAY ? value : NULL;
+    return fm_json_is(value, FM_JSON_ARRAY) ? value : NULL;
+}
+
+const fm_json *fm_keras_setting(const fm_json *object, const char *name)
+{
+    return fm_keras_member(fm_keras_member(object, "config"), name);
 }
 
 bool fm_keras_is_a(const fm_json *object, const char *classes)
@@ -70,7 +75,7 @@ static const fm_json *boxed_number(const fm_json *node)
     const fm_json *value = fm_string_is_among(fm_keras_member(node, "type"), "ndarray")
                                ? fm_keras_member(node, "value")
                                : NULL;
-    return value != NULL && value->type == FM_JSON_NUMBER ? value : NULL;
+    return fm_json_is(value, FM_JSON_NUMBER) ? value : NULL;
 }
 
 const fm_json *fm_keras_unwrap(const fm_json *node)
@@ -78,14 +83,14 @@ const fm_json *fm_keras_unwrap(const fm_json *node)
     const fm_json *value = boxed_number(node);
     if (fm_keras_is_a(node, "__tuple__ __numpy__ __tensor__")) {
         value = fm_keras_member(node, "items");
-        value = value != NULL ? value : fm_keras_member(fm_keras_member(node, "config"), "value");
+        value = value != NULL ? value : fm_keras_setting(node, "value");
     }
     return value != NULL ? value : node;
 }
 
 bool fm_unbox_scalar(fm_job *job, const fm_json *node, fm_place place)
 {
-    const bool is_member = place.parent != NULL && place.parent->type == FM_JSON_OBJECT;
+    const bool is_member = fm_json_is(place.parent, FM_JSON_OBJECT);
     const fm_json *value = is_member ? boxed_number(node) : NULL;
     if (value != NULL) {
         fm_json_add(fm_replace(job, node), value);

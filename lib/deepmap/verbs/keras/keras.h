@@ -18,6 +18,9 @@ const fm_json *fm_keras_member(const fm_json *object, const char *name);
 /* The same, and NULL too unless the value is an array. */
 const fm_json *fm_keras_array(const fm_json *object, const char *name);
 
+/* The member of an object's config, likewise. */
+const fm_json *fm_keras_setting(const fm_json *object, const char *name);
+
 /* Whether a node, which may be NULL, is an object of one of these classes. */
 bool fm_keras_is_a(const fm_json *object, const char *classes);
 

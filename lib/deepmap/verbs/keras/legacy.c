@@ -82,7 +82,7 @@ static bool add_dtype(const converter *self, const fm_json *value, fm_error *err
         {"complex64", "complex64"},
     };
     const fm_json *name = fm_keras_is_a(value, "DTypePolicy FloatDTypePolicy Policy")
-                              ? fm_keras_member(fm_keras_member(value, "config"), "name")
+                              ? fm_keras_setting(value, "name")
                               : value;
     for (size_t i = 0; i < FM_COUNT(types); i++) {
         if (fm_string_is_among(name, types[i].from)) {
@@ -115,8 +115,7 @@ static bool start_sequential(const converter *self, const fm_json *config, const
                              fm_error *error)
 {
     const fm_json *shape = fm_keras_array(config, "build_input_shape");
-    const fm_json *own = fm_keras_member(first, "config");
-    if (fm_tfjs_has_input_shape(first) || fm_keras_member(own, "batch_shape") != NULL) {
+    if (fm_tfjs_has_input_shape(first) || fm_keras_setting(first, "batch_shape") != NULL) {
         return true;
     }
     if (shape == NULL) {
@@ -172,8 +171,8 @@ static bool check_mirrored(fm_job *job, const fm_json *forward, const fm_json *b
     const fm_json *theirs = fm_keras_member(backward, "class_name");
     bool same = ours != NULL && theirs != NULL && same_value(job, ours, theirs);
     for (size_t i = 0; same && i < FM_COUNT(alike); i++) {
-        ours = fm_keras_member(fm_keras_member(forward, "config"), alike[i]);
-        theirs = fm_keras_member(fm_keras_member(backward, "config"), alike[i]);
+        ours = fm_keras_setting(forward, alike[i]);
+        theirs = fm_keras_setting(backward, alike[i]);
         same = ours == NULL || theirs == NULL ? ours == theirs : same_value(job, ours, theirs);
     }
     return same || fm_refuse(job, backward, error,
@@ -221,7 +220,7 @@ static bool add_setting(const converter *self, object at, const fm_json *key,
     const fm_json *value = fm_json_value_of(key);
     const fm_tfjs_role role = fm_tfjs_role_of(class_name, key);
     if (fm_keras_is_a(at.json, "Bidirectional") && fm_keras_is_among(key, "backward_layer")) {
-        const fm_json *forward = fm_keras_member(fm_keras_member(at.json, "config"), "layer");
+        const fm_json *forward = fm_keras_setting(at.json, "layer");
         return value->type == FM_JSON_NULL || check_mirrored(job, forward, value, error);
     }
     if (fm_keras_is_a(at.json, "SeparableConv2D") &&
@@ -292,10 +291,9 @@ static const renaming *find_renaming(object at)
 /* The last axis may also be given by its number, where the input's shape was saved. */
 static bool check_softmax(fm_job *job, const fm_json *layer, fm_error *error)
 {
-    const fm_json *axis = fm_keras_member(fm_keras_member(layer, "config"), "axis");
+    const fm_json *axis = fm_keras_setting(layer, "axis");
     const fm_json *shape = fm_keras_array(fm_keras_member(layer, "build_config"), "input_shape");
-    const fm_json *only =
-        axis != NULL && axis->type == FM_JSON_ARRAY && axis->count == 1 ? axis + 1 : axis;
+    const fm_json *only = fm_json_is(axis, FM_JSON_ARRAY) && axis->count == 1 ? axis + 1 : axis;
     return axis == NULL ||
            (only->type == FM_JSON_NUMBER &&
             (fm_json_number(only) == -1 ||
@@ -312,9 +310,8 @@ static bool check_softmax(fm_job *job, const fm_json *layer, fm_error *error)
 static bool check_class(const converter *self, object at, fm_error *error)
 {
     const fm_json *name = fm_keras_member(at.json, "class_name");
-    const fm_json *config = fm_keras_member(at.json, "config");
     fm_keras_class found;
-    if (at.wiring != NULL && fm_keras_member(config, "trainable") == NULL &&
+    if (at.wiring != NULL && fm_keras_setting(at.json, "trainable") == NULL &&
         (fm_string_is_among(name, "Average Dot Reshape Softmax") ||
          !fm_keras_classes_have(self->classes, self->job, name, &found))) {
         return fm_refuse(self->job, name, error,

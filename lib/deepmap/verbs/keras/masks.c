@@ -2,8 +2,13 @@
 
 static bool is_set(const fm_json *layer, const char *setting)
 {
-    const fm_json *value = fm_keras_member(fm_keras_member(layer, "config"), setting);
+    const fm_json *value = fm_keras_setting(layer, setting);
     return value != NULL && fm_json_is_true(value);
+}
+
+bool fm_makes_mask(const fm_json *layer)
+{
+    return fm_keras_is_a(layer, "Masking") || is_set(layer, "mask_zero");
 }
 
 fm_masking fm_masking_after(const fm_json *layer, fm_masking input)
@@ -15,7 +20,7 @@ fm_masking fm_masking_after(const fm_json *layer, fm_masking input)
             input = fm_masking_after(inner, input);
         }
     } else if (!input.is_masked) {
-        input.is_masked = fm_keras_is_a(layer, "Masking") || is_set(layer, "mask_zero");
+        input.is_masked = fm_makes_mask(layer);
     } else if (fm_keras_is_a(layer, "GlobalAveragePooling1D")) {
         return (fm_masking){false, layer};
     } else if (fm_keras_is_a(layer, "Bidirectional")) {

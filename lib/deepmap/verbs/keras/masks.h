@@ -12,6 +12,8 @@ typedef struct {
     const fm_json *culprit; /* the layer that made the tensor differ from Keras's, or NULL */
 } fm_masking;
 
+bool fm_makes_mask(const fm_json *layer);
+
 /* That of a layer's output. The layers of a model are taken to follow one another. */
 fm_masking fm_masking_after(const fm_json *layer, fm_masking input);
 

@@ -16,7 +16,6 @@ typedef struct {
 typedef struct {
     fm_numbering settings;
     surroundings around;
-    bool found_class;
 } resolver;
 
 /* A setting counts as given in either spelling. */
@@ -46,16 +45,11 @@ static bool fill(fm_job *job, const fm_json *config, const fm_json *defaults, fm
     return true;
 }
 
-static bool has_input_shape(const fm_json *layer, fm_keras_class found)
-{
-    return !found.is_built_in || fm_tfjs_has_input_shape(layer) ||
-           fm_keras_member(found.defaults, "batch_input_shape") != NULL ||
-           fm_keras_member(found.defaults, "input_shape") != NULL;
-}
-
 static bool check_input_shape(fm_job *job, const surroundings *layer, fm_error *error)
 {
-    if (has_input_shape(layer->object, layer->found)) {
+    if (!layer->found.is_built_in || fm_tfjs_has_input_shape(layer->object) ||
+        fm_keras_member(layer->found.defaults, "batch_input_shape") != NULL ||
+        fm_keras_member(layer->found.defaults, "input_shape") != NULL) {
         return true;
     }
     const fm_json *shape = fm_keras_member(layer->config, "batch_shape");
@@ -100,12 +94,12 @@ static bool enter_class(fm_job *job, const fm_json *object, fm_error *error)
     *inner = (surroundings){object, fm_keras_member(object, "class_name"),
                             fm_keras_member(object, "config"), .is_unread = outer.is_unread};
     if (inner->is_unread) {
-        if (inner->name != NULL && inner->name->type == FM_JSON_STRING) {
+        if (fm_json_is(inner->name, FM_JSON_STRING)) {
             fm_keras_classes_have(job->settings, job, inner->name, &inner->found);
         }
         return true;
     }
-    self->found_class = true;
+    job->found_leaf = true;
     return fm_keras_check_object(job, object, error) &&
            fm_keras_classes_find(job->settings, job, inner->name, FM_TFJS_LAYER, &inner->found,
                                  error);
@@ -160,8 +154,8 @@ static bool resolve_object(fm_job *job, const fm_json *node, fm_place place, boo
                            fm_error *error)
 {
     const surroundings outer = ((resolver *)job->state)->around;
-    const bool is_class = needs_class || fm_json_member(node, fm_span_of("className")) != NULL ||
-                          fm_json_member(node, fm_span_of("class_name")) != NULL;
+    const bool is_class = needs_class || fm_json_get(node, "className") != NULL ||
+                          fm_json_get(node, "class_name") != NULL;
     if (!is_class && fm_unbox_scalar(job, node, place)) {
         return true;
     }
@@ -218,7 +212,7 @@ static bool resolve_node(fm_job *job, const fm_json *node, fm_place place, fm_er
                    : fm_refuse(job, node, error, "is neither a name nor an object with a class");
     }
     fm_keras_class found;
-    self->found_class |= is_picked;
+    job->found_leaf |= is_picked;
     return (!is_picked && role == FM_TFJS_NOTHING) ||
            fm_keras_classes_find(job->settings, job, node, role, &found, error);
 }
@@ -232,16 +226,9 @@ static bool resolve(fm_job *job, const fm_json *node, fm_place place, fm_error *
     return ok;
 }
 
-static bool merge(fm_job *lead, fm_job *other, fm_error *error)
-{
-    (void)error;
-    ((resolver *)lead->state)->found_class |= ((const resolver *)other->state)->found_class;
-    return true;
-}
-
 static bool finish(fm_job *job, fm_error *error)
 {
-    return ((resolver *)job->state)->found_class || (job->records == 0 && job->input->is_task) ||
+    return job->found_leaf || (job->records == 0 && job->input->is_task) ||
            fm_fail(error, "the input has no class: no object has className or class_name");
 }
 
@@ -251,6 +238,6 @@ static void stop(void *state)
     fm_numbering_free(&self->settings);
 }
 
-const fm_deepmap_verb fm_verb_resolve = {
-    sizeof(resolver),         .visit = resolve, .finish = finish, .stop = stop,
-    .types = FM_TYPES_STRING, .merge = merge,   FM_KERAS_CLASSES};
+const fm_deepmap_verb fm_verb_resolve = {sizeof(resolver),         .visit = resolve,
+                                         .finish = finish,         .stop = stop,
+                                         .types = FM_TYPES_STRING, FM_KERAS_CLASSES};

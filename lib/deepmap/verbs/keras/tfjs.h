@@ -22,11 +22,12 @@ typedef enum {
 /* For a key in the config of a built-in class. */
 fm_tfjs_role fm_tfjs_role_of(const fm_json *class_name, const fm_json *key);
 
-/* The role's word in a message. */
-const char *fm_tfjs_role_name(fm_tfjs_role role);
+typedef struct {
+    const char *name;        /* for a message */
+    const char *short_names; /* that count in this role only, such as glorot_uniform; or NULL */
+} fm_tfjs_role_names;
 
-/* The short names that count in this role only, such as glorot_uniform. */
-const char *fm_tfjs_short_names(fm_tfjs_role role);
+extern const fm_tfjs_role_names fm_tfjs_roles[];
 
 /* Fails if it would refuse to load a built-in class with this setting. */
 bool fm_tfjs_check_loads(fm_job *job, const fm_json *class_name, const fm_json *key,

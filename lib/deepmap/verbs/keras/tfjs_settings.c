@@ -67,10 +67,7 @@ fm_tfjs_role fm_tfjs_role_of(const fm_json *class_name, const fm_json *key)
     return FM_TFJS_NOTHING;
 }
 
-static const struct {
-    const char *name;
-    const char *short_names;
-} roles[] = {
+const fm_tfjs_role_names fm_tfjs_roles[] = {
     [FM_TFJS_NOTHING] = {"name", NULL},
     [FM_TFJS_LAYER] = {"class", NULL},
     [FM_TFJS_ACTIVATION] = {"activation", NULL},
@@ -81,16 +78,6 @@ static const struct {
     [FM_TFJS_REGULARIZER] = {"regularizer", "l1l2"},
     [FM_TFJS_CONSTRAINT] = {"constraint", "max_norm min_max_norm non_neg unit_norm"},
 };
-
-const char *fm_tfjs_role_name(fm_tfjs_role role)
-{
-    return roles[role].name;
-}
-
-const char *fm_tfjs_short_names(fm_tfjs_role role)
-{
-    return roles[role].short_names;
-}
 
 /* Null is always allowed, and an array is if all of its elements are. */
 typedef struct {

@@ -8,11 +8,6 @@ typedef struct {
     fm_json_list layers; /* by the number of the name */
 } layer_index;
 
-static const fm_json *setting(const fm_json *layer, const char *name)
-{
-    return fm_keras_member(fm_keras_member(layer, "config"), name);
-}
-
 static bool index_layers(layer_index *index, const fm_json *model, fm_error *error)
 {
     const fm_json *layers = fm_keras_array(fm_keras_member(model, "config"), "layers");
@@ -20,10 +15,9 @@ static bool index_layers(layer_index *index, const fm_json *model, fm_error *err
         return true;
     }
     FM_JSON_EACH_ELEMENT(layer, layers) {
-        const fm_json *name = setting(layer, "name");
+        const fm_json *name = fm_keras_setting(layer, "name");
         size_t number = 0;
-        if (name != NULL && name->type == FM_JSON_STRING &&
-            !fm_keras_is_a(layer, FM_KERAS_MODELS) &&
+        if (fm_json_is(name, FM_JSON_STRING) && !fm_keras_is_a(layer, FM_KERAS_MODELS) &&
             (!fm_table_add(&index->names, fm_json_string(name, &index->job->decoded), &number,
                            error) ||
              (number == index->layers.count && !fm_json_list_add(&index->layers, layer, error)))) {
@@ -36,14 +30,14 @@ static bool index_layers(layer_index *index, const fm_json *model, fm_error *err
 /* TensorFlow.js knows the cells of a stack by their places. */
 static size_t place_in_stack(const fm_json *layer, fm_span cell_name)
 {
-    const fm_json *cells = setting(setting(layer, "cell"), "cells");
+    const fm_json *cells = fm_keras_setting(fm_keras_setting(layer, "cell"), "cells");
     size_t place = 0;
-    if (cells == NULL || cells->type != FM_JSON_ARRAY) {
+    if (!fm_json_is(cells, FM_JSON_ARRAY)) {
         return FM_NONE;
     }
     FM_JSON_EACH_ELEMENT(cell, cells) {
-        const fm_json *name = setting(cell, "name");
-        if (name != NULL && name->type == FM_JSON_STRING && fm_json_string_is(name, cell_name)) {
+        const fm_json *name = fm_keras_setting(cell, "name");
+        if (fm_json_is(name, FM_JSON_STRING) && fm_json_string_is(name, cell_name)) {
             return place;
         }
         place++;
@@ -83,7 +77,7 @@ static void add_name(const layer_index *index, const fm_json *string)
         fm_buffer_add_span(name, fm_span_between(layer_name.data, last.data));
     }
     const fm_json *inner =
-        fm_keras_is_a(layer, "TimeDistributed") ? setting(layer, "layer") : layer;
+        fm_keras_is_a(layer, "TimeDistributed") ? fm_keras_setting(layer, "layer") : layer;
     if (fm_keras_is_a(inner, "DepthwiseConv2D") && fm_span_is(last, "kernel")) {
         fm_buffer_add_text(name, "depthwise_");
     }

@@ -7,8 +7,7 @@
 
 #include "deepmap/verbs/keras/keras.h"
 
-/* Appends a weightsManifest to job->out, with the names that TensorFlow.js gives to this model's.
- */
+/* Appends a weightsManifest to job->out, with the names that TensorFlow.js gives the weights. */
 bool fm_keras_add_manifest(fm_job *job, const fm_json *manifest, const fm_json *topology,
                            fm_error *error);
 

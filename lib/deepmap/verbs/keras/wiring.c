@@ -45,7 +45,7 @@ bool fm_wiring_is_keras_3(const fm_json *config)
     FM_JSON_EACH_ELEMENT(json, layers) {
         const fm_json *calls = fm_keras_array(json, "inbound_nodes");
         if ((calls != NULL && calls->count > 0 && calls[1].type == FM_JSON_OBJECT) ||
-            fm_keras_member(fm_keras_member(json, "config"), "batch_shape") != NULL) {
+            fm_keras_setting(json, "batch_shape") != NULL) {
             return true;
         }
     }
@@ -57,7 +57,7 @@ static bool list_layer(fm_wiring *wiring, const fm_json *json, fm_error *error)
     fm_job *job = wiring->job;
     const fm_json *name = fm_keras_member(json, "name");
     const fm_json *calls = fm_keras_array(json, "inbound_nodes");
-    if (name == NULL || name->type != FM_JSON_STRING || calls == NULL) {
+    if (!fm_json_is(name, FM_JSON_STRING) || calls == NULL) {
         return fm_refuse(job, json, error, "is not a layer with a name and inbound_nodes");
     }
     const size_t known = wiring->names.count;
@@ -76,9 +76,9 @@ static bool list_layer(fm_wiring *wiring, const fm_json *json, fm_error *error)
 
 static bool list_calls(fm_wiring *wiring, const fm_json *layers, fm_error *error)
 {
-    wiring->layers = calloc((size_t)layers->count + 1, sizeof *wiring->layers);
+    wiring->layers = fm_allocate((size_t)layers->count, sizeof *wiring->layers, error);
     if (wiring->layers == NULL) {
-        return fm_fail_memory(error);
+        return false;
     }
     FM_JSON_EACH_ELEMENT(json, layers) {
         if (!list_layer(wiring, json, error)) {
@@ -171,8 +171,8 @@ static bool add_tensors(fm_wiring *wiring, const fm_json *node, bool is_end, fm_
     const fm_json_type type = node->type;
     const fm_json *reference = is_end && is_reference(node) ? node : history_of(node);
     if (reference != NULL) {
-        return (FM_RESERVE(wiring->tensors, wiring->tensor_capacity, wiring->tensor_count + 1) ||
-                fm_fail_memory(error)) &&
+        return FM_MAKE_ROOM(wiring->tensors, wiring->tensor_capacity, wiring->tensor_count + 1,
+                            error) &&
                find_tensor(wiring, reference, is_end, &wiring->tensors[wiring->tensor_count++],
                            error);
     }
@@ -211,7 +211,7 @@ static bool read_call(fm_wiring *wiring, call *read, fm_error *error)
     }
     const fm_json *arguments = fm_keras_array(read->json, "args");
     const fm_json *keywords = fm_keras_member(read->json, "kwargs");
-    if (arguments == NULL || keywords == NULL || keywords->type != FM_JSON_OBJECT) {
+    if (arguments == NULL || !fm_json_is(keywords, FM_JSON_OBJECT)) {
         return fm_refuse(job, read->json, error, "is not a call with args and kwargs");
     }
     const fm_json *first = fm_keras_member(keywords, "inputs sequences");
@@ -237,8 +237,7 @@ static bool read_call(fm_wiring *wiring, call *read, fm_error *error)
            fm_refuse(job, read->json, error, "is a call with no input");
 }
 
-/* Steps from a tensor to the first argument of the operation that made it, if it is of this class.
- */
+/* Steps from a tensor to the first argument of the operation that made it, if of this class. */
 static bool step_back(fm_wiring *wiring, tensor *at, const char *operation)
 {
     const fm_json *arguments = fm_keras_array(at->call->json, "args");
@@ -253,12 +252,11 @@ static bool step_back(fm_wiring *wiring, tensor *at, const char *operation)
 static bool compares_alike(const call *comparison, const call *masker)
 {
     const fm_json *arguments = fm_keras_array(comparison->json, "args");
-    const fm_json *hidden =
-        fm_keras_member(fm_keras_member(masker->layer->json, "config"), "mask_value");
+    const fm_json *hidden = fm_keras_setting(masker->layer->json, "mask_value");
     const fm_json *value = arguments->count == 2 ? fm_json_after(arguments + 1) : NULL;
-    return value != NULL && value->type == FM_JSON_NUMBER &&
+    return fm_json_is(value, FM_JSON_NUMBER) &&
            fm_json_number(value) ==
-               (hidden != NULL && hidden->type == FM_JSON_NUMBER ? fm_json_number(hidden) : 0);
+               (fm_json_is(hidden, FM_JSON_NUMBER) ? fm_json_number(hidden) : 0);
 }
 
 /* Keras 3 spells out the mask that an Embedding or a Masking layer hands on. No other can stay. */
@@ -306,12 +304,9 @@ static bool finish_call(fm_wiring *wiring, call *done, fm_error *error)
     }
     const fm_json *json = done->layer->json;
     done->masking = fm_masking_after(json, done->masking);
-    const fm_json *masks_zero = fm_keras_member(fm_keras_member(json, "config"), "mask_zero");
-    const tensor first = wiring->tensors[done->first_input];
-    const bool masks =
-        fm_keras_is_a(json, "Masking") || (masks_zero != NULL && fm_json_is_true(masks_zero));
-    done->masker = masks ? done : first.call->masker;
-    return check_mask(wiring, done, first.call->masker, error);
+    const call *masker = wiring->tensors[done->first_input].call->masker;
+    done->masker = fm_makes_mask(json) ? done : masker;
+    return check_mask(wiring, done, masker, error);
 }
 
 /* Depth first, without recursion, since a model may have any number of layers. */
@@ -348,7 +343,7 @@ static int compare_calls(const void *left, const void *right)
     if (a->state != b->state) {
         return a->state == NEEDED ? -1 : 1;
     }
-    return a->round != b->round ? (a->round > b->round) - (a->round < b->round) : (a > b) - (a < b);
+    return a->round != b->round ? FM_COMPARE(a->round, b->round) : FM_COMPARE(a, b);
 }
 
 /* In TensorFlow.js, a nested model's call 0 is its own, from its inputs to its outputs. */

@@ -105,8 +105,8 @@ static bool start_rename(fm_job *job, fm_error *error)
         !fm_cells_split(&self->cells, fm_span_of(text), error)) {
         return false;
     }
-    self->pairs = calloc(self->cells.count, sizeof *self->pairs);
-    bool ok = self->pairs != NULL || fm_fail_memory(error);
+    self->pairs = fm_allocate(self->cells.count, sizeof *self->pairs, error);
+    bool ok = self->pairs != NULL;
     for (size_t i = 0; ok && i < self->cells.count; i++) {
         ok = add_pair(self, self->cells.items[i], error);
     }

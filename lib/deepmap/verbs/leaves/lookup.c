@@ -66,7 +66,7 @@ static bool refuse_unknown(fm_job *job, const fm_json *node, fm_span name, fm_er
         fm_spelling_offer(&spelling, self->keys.keys[i]);
     }
     fm_job_blame(job, node, error, "is not in %s; add it, or use --default JSON",
-                 FM_SHOW(fm_span_of(job->options->argument)));
+                 FM_SHOW_TEXT(job->options->argument));
     fm_spelling_suggest(&spelling, error);
     return false;
 }

@@ -1,6 +1,5 @@
 /* replace: every match of a pattern in strings. */
 #include "deepmap/engine/walk.h"
-#include "text/letter_case.h"
 #include "text/pattern.h"
 
 #include <stdlib.h>
@@ -46,7 +45,6 @@ static bool take_piece(const fm_pattern *pattern, const char **rest, piece *take
         return true;
     }
     const char *after = ++*rest;
-    const char letter = fm_ascii_lower(*after);
     if (fm_is_digit(*after)) {
         *rest += strspn(after, "0123456789");
         return find_group(pattern, fm_span_between(after, *rest), &taken->group, error);
@@ -56,11 +54,11 @@ static bool take_piece(const fm_pattern *pattern, const char **rest, piece *take
         *rest = end + 1;
         return find_group(pattern, fm_span_between(after + 1, end), &taken->group, error);
     }
-    if (*after == '{' || *after == '&' || (letter >= 'a' && letter <= 'z')) {
+    if (*after == '{' || *after == '&' || fm_is_letter(*after)) {
         return fm_fail_usage(error,
                              "cannot read '$%s'; write $1 or ${name} for a group, $0 for the "
                              "whole match, and $$ for a dollar sign",
-                             FM_SHOW(fm_span_of(after)));
+                             FM_SHOW_TEXT(after));
     }
     taken->text.size++;
     *rest += *after == '$';
@@ -88,7 +86,7 @@ static bool prepare(fm_job *job, void *settings, fm_error *error)
     }
     bool ok = true;
     while (ok && *rest != '\0') {
-        ok = (FM_RESERVE(self->pieces, self->capacity, self->count + 1) || fm_fail_memory(error)) &&
+        ok = FM_MAKE_ROOM(self->pieces, self->capacity, self->count + 1, error) &&
              take_piece(&self->pattern, &rest, &self->pieces[self->count++], error);
     }
     return ok;
@@ -131,9 +129,7 @@ static bool replace(fm_job *job, const fm_json *node, fm_error *error)
         }
     }
     if (next == FM_NEXT_FAILED) {
-        const fm_error cause = *error;
-        return !fm_error_is_memory(error) &&
-               fm_fail(error, "at %s: %s", fm_job_path(job, node).text, cause.text);
+        return fm_job_locate(job, node, error);
     }
     fm_buffer_add_span(&job->scratch, fm_span_between(copied, text.data + text.size));
     if (fm_span_equal(fm_buffer_span(&job->scratch), text)) {

@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+#define NOT_A_LIST "is not a list; name one with --at"
+
 typedef struct {
     double nearest;
     const fm_json *number;
@@ -12,7 +14,6 @@ typedef struct {
 } sort_item;
 
 typedef struct {
-    uint64_t times;
     fm_buffer wanted;
     fm_numbering seen;
     fm_numbers numbers;
@@ -29,18 +30,10 @@ static void stop(void *state)
     free(self->items);
 }
 
-/* For a verb that needs a list and has something else. */
-static bool pass_null(fm_job *job, const fm_json *node, fm_error *error)
-{
-    fm_json_add(&job->out, node);
-    return node->type == FM_JSON_NULL ||
-           fm_refuse(job, node, error, "is not a list; name one with --at");
-}
-
 static bool start_repeat(fm_job *job, fm_error *error)
 {
     const fm_span text = fm_span_of(job->options->argument);
-    return fm_parse_unsigned(text, &((lister *)job->state)->times) ||
+    return fm_parse_unsigned(text, job->state) ||
            fm_fail_usage(error, "repeat needs a whole number of 0 or more, not '%s'",
                          FM_SHOW(text));
 }
@@ -48,7 +41,7 @@ static bool start_repeat(fm_job *job, fm_error *error)
 static bool repeat(fm_job *job, const fm_json *node, fm_error *error)
 {
     const bool is_list = node->type == FM_JSON_ARRAY;
-    const uint64_t times = is_list && node->count == 0 ? 0 : ((lister *)job->state)->times;
+    const uint64_t times = is_list && node->count == 0 ? 0 : *(uint64_t *)job->state;
     fm_buffer_clear(&job->scratch);
     fm_json_add(&job->scratch, node);
     if (!fm_buffer_check(&job->scratch, error)) {
@@ -87,7 +80,7 @@ static bool unwrap(fm_job *job, const fm_json *node, fm_error *error)
 static bool concat(fm_job *job, const fm_json *node, fm_error *error)
 {
     if (node->type != FM_JSON_ARRAY) {
-        return pass_null(job, node, error);
+        return fm_keep_null(job, node, NOT_A_LIST, error);
     }
     fm_buffer_add_byte(&job->out, '[');
     const size_t start = job->out.size;
@@ -113,7 +106,7 @@ static bool start_count(fm_job *job, fm_error *error)
 static bool count(fm_job *job, const fm_json *node, fm_error *error)
 {
     if (node->type != FM_JSON_ARRAY) {
-        return pass_null(job, node, error);
+        return fm_keep_null(job, node, NOT_A_LIST, error);
     }
     const fm_span wanted = fm_buffer_span(&((lister *)job->state)->wanted);
     uint64_t found = 0;
@@ -127,7 +120,7 @@ static bool count(fm_job *job, const fm_json *node, fm_error *error)
 static bool unique(fm_job *job, const fm_json *node, fm_error *error)
 {
     if (node->type != FM_JSON_ARRAY) {
-        return pass_null(job, node, error);
+        return fm_keep_null(job, node, NOT_A_LIST, error);
     }
     fm_numbering *seen = &((lister *)job->state)->seen;
     fm_numbering_restart(seen);
@@ -168,7 +161,7 @@ static int compare_items(const void *a, const void *b, void *context)
 {
     const sort_item *left = a;
     const sort_item *right = b;
-    int order = (left->nearest > right->nearest) - (left->nearest < right->nearest);
+    int order = FM_COMPARE(left->nearest, right->nearest);
     if (order == 0) {
         const fm_span one = fm_json_text(left->number);
         const fm_span other = fm_json_text(right->number);
@@ -177,21 +170,18 @@ static int compare_items(const void *a, const void *b, void *context)
         }
         order = fm_span_equal(one, other) ? 0 : fm_compare_numbers(one, other);
     }
-    return order != 0 ? order * *(int *)context
-                      : (left->node > right->node) - (left->node < right->node);
+    return order != 0 ? order * *(int *)context : FM_COMPARE(left->node, right->node);
 }
 
 static bool sort(fm_job *job, const fm_json *node, fm_error *error)
 {
     lister *self = job->state;
     if (node->type != FM_JSON_ARRAY) {
-        return pass_null(job, node, error);
+        return fm_keep_null(job, node, NOT_A_LIST, error);
     }
-    if (!gather_numbers(job, node, error)) {
+    if (!gather_numbers(job, node, error) ||
+        !FM_MAKE_ROOM(self->items, self->capacity, (size_t)node->count + 1, error)) {
         return false;
-    }
-    if (!FM_RESERVE(self->items, self->capacity, (size_t)node->count + 1)) {
-        return fm_fail_memory(error);
     }
     size_t count = 0;
     FM_JSON_EACH_ELEMENT(element, node) {
@@ -213,7 +203,7 @@ static bool product(fm_job *job, const fm_json *node, fm_error *error)
 {
     const fm_json_list *numbers = &((lister *)job->state)->numbers.list;
     if (node->type != FM_JSON_ARRAY) {
-        return pass_null(job, node, error);
+        return fm_keep_null(job, node, NOT_A_LIST, error);
     }
     if (node->count == 0) {
         return fm_refuse(job, node, error, "is empty, so it has no product");
@@ -224,8 +214,8 @@ static bool product(fm_job *job, const fm_json *node, fm_error *error)
 
 static bool add_id(fm_job *job, const fm_json *object, fm_error *error)
 {
-    const fm_json *id = fm_json_member(object, fm_span_of("id"));
-    if (id == NULL || id->type == FM_JSON_NULL) {
+    const fm_json *id = fm_json_get_given(object, "id");
+    if (id == NULL) {
         return fm_refuse(job, object, error, "has no id");
     }
     if (id->type != FM_JSON_NUMBER) {
@@ -256,7 +246,7 @@ static const fm_option sort_options[] = {
     {0},
 };
 
-const fm_deepmap_verb fm_verb_repeat = {sizeof(lister), start_repeat, .make = repeat,
+const fm_deepmap_verb fm_verb_repeat = {sizeof(uint64_t), start_repeat, .make = repeat,
                                         .effect = FM_MOVES_VALUES};
 const fm_deepmap_verb fm_verb_wrap = {.make = wrap, .effect = FM_MOVES_VALUES};
 const fm_deepmap_verb fm_verb_unwrap = {.make = unwrap, .effect = FM_MOVES_VALUES};

@@ -1,6 +1,5 @@
 /* Between strings and other values: parse and stringify, split and join, and length. */
 #include "deepmap/engine/typing.h"
-#include "text/base64.h"
 #include "text/utf8.h"
 #include "json/slice.h"
 
@@ -64,9 +63,7 @@ static bool check_separator(fm_job *job, fm_error *error)
 static bool split(fm_job *job, const fm_json *node, fm_error *error)
 {
     if (node->type != FM_JSON_STRING && node->type != FM_JSON_NUMBER) {
-        return node->type == FM_JSON_NULL
-                   ? keep(job, node)
-                   : fm_refuse(job, node, error, "is not a string; name one with --at");
+        return fm_keep_null(job, node, "is not a string; name one with --at", error);
     }
     const fm_span separator = fm_span_of(job->options->argument);
     fm_span rest =
@@ -91,9 +88,7 @@ static bool split(fm_job *job, const fm_json *node, fm_error *error)
 static bool join(fm_job *job, const fm_json *node, fm_error *error)
 {
     if (node->type != FM_JSON_ARRAY) {
-        return node->type == FM_JSON_NULL
-                   ? keep(job, node)
-                   : fm_refuse(job, node, error, "is not a list; name one with --at");
+        return fm_keep_null(job, node, "is not a list; name one with --at", error);
     }
     const fm_span separator = fm_span_of(job->options->argument);
     fm_buffer *joined = &((converter *)job->state)->text;
@@ -123,14 +118,9 @@ static bool join(fm_job *job, const fm_json *node, fm_error *error)
 static bool length(fm_job *job, const fm_json *node, fm_error *error)
 {
     if (node->type < FM_JSON_STRING) {
-        return node->type == FM_JSON_NULL
-                   ? keep(job, node)
-                   : fm_refuse(job, node, error, "is not a list or a string, so it has no length");
+        return fm_keep_null(job, node, "is not a list or a string, so it has no length", error);
     }
-    fm_buffer_clear(&job->scratch);
-    const bool is_binary = fm_is_binary(job, node) &&
-                           fm_base64_decode(&job->scratch, fm_json_string(node, &job->decoded));
-    fm_add_unsigned(&job->out, is_binary ? job->scratch.size : fm_json_length(node, &job->decoded));
+    fm_add_unsigned(&job->out, fm_job_length(job, node));
     return true;
 }
 

@@ -55,12 +55,8 @@ static bool measure(fm_job *job, const fm_json *node, fm_error *error)
 {
     const fm_measure_set wanted = ((const settings *)job->settings)->wanted;
     fm_quality *quality = job->state;
-    if (node->type == FM_JSON_NULL) {
-        fm_json_add(&job->out, node);
-        return true;
-    }
     if (node->type != FM_JSON_STRING) {
-        return fm_refuse(job, node, error, "is not text; pick the string to measure with --at");
+        return fm_keep_null(job, node, "is not text; pick the string to measure with --at", error);
     }
     fm_span text;
     if (!fm_job_text(job, node, &text, error) || !fm_buffer_check(&job->decoded, error) ||

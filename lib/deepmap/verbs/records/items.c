@@ -18,7 +18,7 @@ static bool line_up(fm_job *job, fm_json_list *next, fm_error *error)
             return fm_fail(error,
                            "--at '%s' matches %zu lists, and --keep needs one; take one level at a "
                            "time, with items --keep for each",
-                           FM_SHOW(fm_span_of(job->selectors[i].text)), job->selectors[i].found);
+                           FM_SHOW_TEXT(job->selectors[i].text), job->selectors[i].found);
         }
     }
     next->count = 0;
@@ -73,10 +73,10 @@ static bool put_items(fm_job *job, fm_error *error)
                                  ? "deepmap parse or split makes one of a string"
                                  : "name one with --at, or use cat");
         }
+        if (keeps_rest(job)) {
+            continue;
+        }
         FM_JSON_EACH_ELEMENT(element, list) {
-            if (keeps_rest(job)) {
-                break;
-            }
             if (!fm_job_put_node(job, element, error)) {
                 return false;
             }

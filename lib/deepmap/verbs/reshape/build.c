@@ -6,7 +6,6 @@ typedef struct {
     fm_fields fields;
     fm_buffer members; /* for --merge */
     fm_scanner scanner;
-    fm_json_index index;
 } builder;
 
 typedef struct {
@@ -106,8 +105,7 @@ static bool fill_gaps(fm_job *job, const fm_json *const *nodes, fm_error *error)
 /* The value of the last member with this key, or NULL. */
 static const fm_json *find_member(fm_job *job, const fm_json *object, const fm_json *key)
 {
-    return fm_json_index_member(&((builder *)job->state)->index, object,
-                                fm_json_string(key, &job->decoded));
+    return fm_json_index_member(&job->index, object, fm_json_string(key, &job->decoded));
 }
 
 static void add_member(fm_buffer *out, const fm_json *key, const fm_json *value)
@@ -126,7 +124,6 @@ static bool merge_into_record(fm_job *job, builder *self, fm_error *error)
     job->out = self->members;
     self->members = built;
     fm_buffer_clear(&job->out);
-    fm_json_index_free(&self->index);
     const fm_json *added = fm_json_parse(&self->scanner, fm_buffer_span(&built), error);
     if (added == NULL) {
         return false;
@@ -180,7 +177,6 @@ static void stop(void *state)
     fm_fields_free(&self->fields);
     fm_buffer_free(&self->members);
     fm_scanner_free(&self->scanner);
-    fm_json_index_free(&self->index);
 }
 
 static void release(void *room)

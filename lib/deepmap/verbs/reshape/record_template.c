@@ -18,16 +18,13 @@ void fm_add_escaped(fm_buffer *out, fm_span text)
 static bool add_gap(fm_record_template *template, fm_span name, bool is_in_string, fm_error *error)
 {
     size_t field = 0;
-    if (!fm_table_add(&template->names, name, &field, error)) {
+    if (!fm_table_add(&template->names, name, &field, error) ||
+        !FM_MAKE_ROOM(template->fields, template->field_capacity, field + 1, error)) {
         return false;
     }
-    if (!FM_RESERVE(template->gaps, template->gap_capacity, template->gap_count + 1) ||
-        !FM_RESERVE(template->fields, template->field_capacity, field + 1)) {
-        return fm_fail_memory(error);
-    }
     template->fields[field] = template->names.keys[field].data;
-    template->gaps[template->gap_count++] = (fm_gap){template->text.size, field, is_in_string};
-    return true;
+    return FM_APPEND(template->gaps, template->gap_count, template->gap_capacity, error,
+                     (fm_gap){template->text.size, field, is_in_string});
 }
 
 static size_t size_before_brace(fm_span text)

@@ -155,11 +155,9 @@ static bool enter(fm_job *job, size_t *at, const fm_json *key, size_t start, boo
     fm_buffer_add(&job->scratch, at, sizeof *at);
     fm_json_decode(&name, &job->scratch);
     if (!fm_buffer_check(&job->scratch, error) ||
-        !fm_numbering_add(&self->places, fm_buffer_span(&job->scratch), &number, error)) {
+        !fm_numbering_add(&self->places, fm_buffer_span(&job->scratch), &number, error) ||
+        !FM_MAKE_ROOM(self->branches, self->capacity, known + 2, error)) {
         return false;
-    }
-    if (!FM_RESERVE(self->branches, self->capacity, known + 2)) {
-        return fm_fail_memory(error);
     }
     branch *parent = &self->branches[*at];
     *at = number + 1;

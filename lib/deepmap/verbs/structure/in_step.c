@@ -232,13 +232,17 @@ static bool step_by_name(const walker *self, size_t start)
 
 static bool step_into_objects(const walker *self, size_t start, const fm_json *sample)
 {
-    const fm_in_step *walk = self->walk;
-    return (walk->open_object == NULL || walk->open_object(self->job, self->error)) &&
-           (same_keys_in_order(column_at(self, start), walk->rows)
-                ? step_by_position(self, start, sample)
-                : step_by_name(self, start)) &&
-           (walk->close_object == NULL ||
-            walk->close_object(self->job, column_at(self, start), sample, self->error));
+    fm_in_step *walk = self->walk;
+    const size_t outer = walk->objects;
+    const size_t added = walk->added.size;
+    walk->objects = start;
+    const bool ok = same_keys_in_order(column_at(self, start), walk->rows)
+                        ? step_by_position(self, start, sample)
+                        : step_by_name(self, start);
+    fm_buffer_add_span(&self->job->out, fm_span_after(fm_buffer_span(&walk->added), added));
+    walk->added.size = added;
+    walk->objects = outer;
+    return ok && fm_buffer_check(&walk->added, self->error);
 }
 
 /* With a fill, null stands for a missing container. */
@@ -288,7 +292,7 @@ bool fm_walk_in_step(fm_in_step *walk, fm_job *job, const fm_json *list, fm_erro
 {
     walk->list = list;
     walk->rows = list->count;
-    walk->failed_row = FM_NONE;
+    walk->failed_row = walk->objects = FM_NONE;
     walk->stack.count = 0;
     FM_JSON_EACH_ELEMENT(row, list) {
         if (!fm_json_list_add(&walk->stack, row, error)) {
@@ -302,4 +306,5 @@ void fm_in_step_free(fm_in_step *walk)
 {
     free(walk->stack.items);
     fm_numbering_free(&walk->keys);
+    fm_buffer_free(&walk->added);
 }

@@ -2,7 +2,7 @@
  * The walker of several values in step. It writes the structure that the rows share to job->out,
  * and at each leaf hands over a column: what each row has there. Keys may come in any order.
  *
- * Set the first five members of a zeroed fm_in_step.
+ * Set the first three members of a zeroed fm_in_step.
  */
 #ifndef FM_DEEPMAP_VERBS_STRUCTURE_IN_STEP_H
 #define FM_DEEPMAP_VERBS_STRUCTURE_IN_STEP_H
@@ -10,25 +10,23 @@
 #include "deepmap/engine/job.h"
 #include "deepmap/engine/numbering.h"
 
-typedef struct fm_in_step fm_in_step;
-
 /* `column` has a node for each row, or NULL where `fill` stands in. `sample` is the first node. */
 typedef bool fm_take_column(fm_job *job, const fm_json *const *column, const fm_json *sample,
                             fm_error *error);
 
-struct fm_in_step {
+typedef struct {
     bool arrays_are_leaves;
     const fm_json *fill; /* NULL if rows that differ are an error */
     fm_take_column *take_column;
-    fm_job_step *open_object;     /* each may be NULL */
-    fm_take_column *close_object; /* may append more members */
 
     const fm_json *list;
     size_t rows;
     size_t failed_row; /* after an error, the row at fault, from 0 */
     fm_json_list stack;
     fm_numbering keys;
-};
+    size_t objects;  /* on the stack, the column of the innermost objects; or FM_NONE */
+    fm_buffer added; /* members, each after a comma, that `take_column` adds to those objects */
+} fm_in_step;
 
 /* `list` is an array of at least one row. */
 bool fm_walk_in_step(fm_in_step *walk, fm_job *job, const fm_json *list, fm_error *error);

@@ -14,9 +14,8 @@ typedef struct fm_padding_rule {
     fm_field selector;
     fm_json_list matches;
     fm_scanner scanner;
-    const fm_json *value;          /* of a --pad */
-    const char *mask_name;         /* of a --mask */
-    bool waits[FM_JSON_MAX_DEPTH]; /* its mask, for the open object at each depth */
+    const fm_json *value;  /* of a --pad */
+    const char *mask_name; /* of a --mask */
 } rule;
 
 static rule *add_rule(fm_padding *padding, const char *option, const char *text, const char *equals,
@@ -31,7 +30,7 @@ static rule *add_rule(fm_padding *padding, const char *option, const char *text,
     for (const rule *other = padding->rules; other < added; other++) {
         if (other->field != NULL && strcmp(other->field, added->field) == 0 &&
             strcmp(other->option, option) == 0) {
-            fm_fail_usage(error, "%s names '%s' twice", option, FM_SHOW(fm_span_of(added->field)));
+            fm_fail_usage(error, "%s names '%s' twice", option, FM_SHOW_TEXT(added->field));
             return NULL;
         }
     }
@@ -39,7 +38,7 @@ static rule *add_rule(fm_padding *padding, const char *option, const char *text,
     const bool ok = fm_field_parse(&added->selector, added->field, error) &&
                     (!added->selector.is_sliced ||
                      fm_fail_usage(error, "%s needs a whole list, not the slice '%s'", option,
-                                   FM_SHOW(fm_span_of(added->field))));
+                                   FM_SHOW_TEXT(added->field)));
     return ok ? added : NULL;
 }
 
@@ -82,7 +81,7 @@ static bool add_mask(fm_padding *padding, const char *text, fm_error *error)
     for (size_t i = 0; i < padding->rule_count; i++) {
         const char *name = padding->rules[i].mask_name;
         if (name != NULL && strcmp(name, equals + 1) == 0) {
-            return fm_fail_usage(error, "two masks are named '%s'", FM_SHOW(fm_span_of(name)));
+            return fm_fail_usage(error, "two masks are named '%s'", FM_SHOW_TEXT(name));
         }
     }
     rule *added = add_rule(padding, "--mask", text, equals, error);
@@ -105,8 +104,8 @@ bool fm_padding_start(fm_padding *padding, const fm_padding_options *options, fm
     padding->multiple = FM_MAX((uint32_t)options->pad_multiple, 1U);
     padding->width = round_up((uint32_t)options->pad_to, padding->multiple);
     padding->in_front = options->pad_side == FM_PAD_LEFT;
-    padding->rules = calloc(options->pads.count + options->masks.count + 1, sizeof(rule));
-    bool ok = padding->rules != NULL || fm_fail_memory(error);
+    padding->rules = fm_allocate(options->pads.count + options->masks.count, sizeof(rule), error);
+    bool ok = padding->rules != NULL;
     for (size_t i = 0; ok && i < options->pads.count; i++) {
         ok = add_pad(padding, options->pads.items[i], error);
     }
@@ -130,7 +129,7 @@ bool fm_padding_prepare(fm_padding *padding, const fm_json *list, uint64_t posit
         for (size_t k = 0; k < each->matches.count; k++) {
             if (each->matches.items[k]->type == FM_JSON_OBJECT) {
                 return fm_fail(error, "%s '%s' is an object; name the arrays in it, as in .a.b",
-                               each->option, FM_SHOW(fm_span_of(each->field)));
+                               each->option, FM_SHOW_TEXT(each->field));
             }
         }
     }
@@ -216,10 +215,23 @@ static bool add_padded(const fm_padding *padding, fm_job *job, const fm_json *no
     return ok;
 }
 
-static void make_mask(fm_padding *padding, rule *mask, const fm_json *const *column, size_t rows)
+static bool check_name_is_free(const rule *mask, fm_job *job, fm_in_step *walk, fm_error *error)
 {
-    fm_buffer *out = &padding->masks;
-    mask->waits[padding->depth - 1] = true;
+    const fm_json *const *objects = walk->stack.items + walk->objects;
+    for (size_t row = 0; row < walk->rows; row++) {
+        const fm_json *taken = fm_json_get(objects[row], mask->mask_name);
+        if (taken != NULL) {
+            fm_in_step_blame(walk, job, taken, error);
+            fm_error_append(error, " already; leave --mask out and pad that with 0, or drop it");
+            return false;
+        }
+    }
+    return true;
+}
+
+static void add_mask_member(const fm_padding *padding, const rule *mask,
+                            const fm_json *const *column, size_t rows, fm_buffer *out)
+{
     fm_buffer_add_byte(out, ',');
     fm_json_add_string(out, fm_span_of(mask->mask_name));
     fm_buffer_add_text(out, ":[");
@@ -236,17 +248,17 @@ static void make_mask(fm_padding *padding, rule *mask, const fm_json *const *col
     fm_buffer_add_byte(out, ']');
 }
 
-static bool make_masks(fm_padding *padding, fm_job *job, fm_in_step *walk,
+static bool make_masks(const fm_padding *padding, fm_job *job, fm_in_step *walk,
                        const fm_json *const *column, const fm_json *sample, bool padded,
                        fm_error *error)
 {
     for (size_t i = 0; i < padding->rule_count; i++) {
-        rule *mask = &padding->rules[i];
+        const rule *mask = &padding->rules[i];
         if (mask->mask_name == NULL || !fm_json_list_has(&mask->matches, sample)) {
             continue;
         }
-        const char *fault = padding->depth == 0 ? "is not in an object"
-                            : !padded           ? "no --pad applies to"
+        const char *fault = walk->objects == FM_NONE ? "is not in an object"
+                            : !padded                ? "no --pad applies to"
                             : padding->rank == 0 && sample->type != FM_JSON_NULL ? "is no array"
                                                                                  : NULL;
         if (fault != NULL) {
@@ -254,10 +266,11 @@ static bool make_masks(fm_padding *padding, fm_job *job, fm_in_step *walk,
             fm_error_append(error, ", which %s, so it can have no --mask", fault);
             return false;
         }
-        if (!fm_job_allow(job, walk->rows, 2 * (uint64_t)padding->lengths[0], error)) {
+        if (!check_name_is_free(mask, job, walk, error) ||
+            !fm_job_allow(job, walk->rows, 2 * (uint64_t)padding->lengths[0], error)) {
             return false;
         }
-        make_mask(padding, mask, column, walk->rows);
+        add_mask_member(padding, mask, column, walk->rows, &walk->added);
     }
     return true;
 }
@@ -328,42 +341,6 @@ bool fm_padding_add_column(fm_padding *padding, fm_job *job, fm_in_step *walk,
     return make_masks(padding, job, walk, column, sample, value != NULL, error);
 }
 
-void fm_padding_open_object(fm_padding *padding)
-{
-    padding->mask_starts[padding->depth++] = padding->masks.size;
-}
-
-static bool check_name_is_free(const rule *mask, fm_job *job, fm_in_step *walk,
-                               const fm_json *const *objects, fm_error *error)
-{
-    for (size_t row = 0; row < walk->rows; row++) {
-        const fm_json *taken =
-            objects[row] == NULL ? NULL : fm_json_member(objects[row], fm_span_of(mask->mask_name));
-        if (taken != NULL) {
-            fm_in_step_blame(walk, job, taken, error);
-            fm_error_append(error, " already; leave --mask out and pad that with 0, or drop it");
-            return false;
-        }
-    }
-    return true;
-}
-
-bool fm_padding_close_object(fm_padding *padding, fm_job *job, fm_in_step *walk,
-                             const fm_json *const *objects, fm_error *error)
-{
-    const size_t start = padding->mask_starts[--padding->depth];
-    for (size_t i = 0; i < padding->rule_count; i++) {
-        rule *mask = &padding->rules[i];
-        if (mask->waits[padding->depth] && !check_name_is_free(mask, job, walk, objects, error)) {
-            return false;
-        }
-        mask->waits[padding->depth] = false;
-    }
-    fm_buffer_add_span(&job->out, fm_span_after(fm_buffer_span(&padding->masks), start));
-    padding->masks.size = start;
-    return fm_buffer_check(&padding->masks, error);
-}
-
 void fm_padding_merge(fm_padding *padding, const fm_padding *other)
 {
     for (size_t i = 0; i < padding->rule_count; i++) {
@@ -392,5 +369,4 @@ void fm_padding_free(fm_padding *padding)
     }
     free(padding->rules);
     fm_scanner_free(&padding->scanner);
-    fm_buffer_free(&padding->masks);
 }

@@ -31,9 +31,6 @@ typedef struct {
     bool in_front;
     uint32_t lengths[FM_JSON_MAX_DEPTH]; /* what the column's arrays are padded to at each depth */
     size_t rank;
-    fm_buffer masks; /* members that wait for their object to close */
-    size_t mask_starts[FM_JSON_MAX_DEPTH];
-    size_t depth;
 } fm_padding;
 
 /* Free the padding after a failure too. */
@@ -46,12 +43,6 @@ bool fm_padding_prepare(fm_padding *padding, const fm_json *list, uint64_t posit
 /* Appends a column as a list, padded if a rule says so, and makes its masks. */
 bool fm_padding_add_column(fm_padding *padding, fm_job *job, fm_in_step *walk,
                            const fm_json *const *column, const fm_json *sample, fm_error *error);
-
-void fm_padding_open_object(fm_padding *padding);
-
-/* Appends the masks of the object's members. `objects` is what each row has there. */
-bool fm_padding_close_object(fm_padding *padding, fm_job *job, fm_in_step *walk,
-                             const fm_json *const *objects, fm_error *error);
 
 /* Fails if a rule has matched nothing. */
 bool fm_padding_finish(const fm_padding *padding, fm_error *error);

@@ -170,6 +170,6 @@ static void stop(void *state)
     fm_buffer_free(&self->path);
 }
 
-const fm_deepmap_verb fm_verb_shape = {sizeof(summary),  .start = start, .record = take_record,
-                                       .finish = finish, .stop = stop,   .kind = FM_VERB_SUMMARY,
-                                       .merge = merge};
+const fm_deepmap_verb fm_verb_shape = {
+    sizeof(summary), .start = start,          .record = take_record, .finish = finish,
+    .stop = stop,    .kind = FM_VERB_SUMMARY, .merge = merge,        .effect = FM_MAKES_RECORDS};

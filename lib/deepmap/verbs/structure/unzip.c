@@ -29,12 +29,9 @@ static bool add_column(fm_job *job, const fm_json *list, fm_error *error)
         return fm_refuse(job, list, error, "has the length %u, and %s has %zu; use --fill JSON",
                          list->count, first.text, self->rows);
     }
-    if (!FM_RESERVE(self->columns, self->capacity, self->count + 1)) {
-        return fm_fail_memory(error);
-    }
-    self->columns[self->count++] = (column){list, list + 1, self->frame.size};
     self->rows = FM_MAX(self->rows, list->count);
-    return true;
+    return FM_APPEND(self->columns, self->count, self->capacity, error,
+                     (column){list, list + 1, self->frame.size});
 }
 
 /* zip makes no empty list, and puts a container in one only as a fill. */

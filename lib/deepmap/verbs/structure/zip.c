@@ -65,21 +65,6 @@ static bool list_column(fm_job *job, const fm_json *const *column, const fm_json
            (job->exec == NULL || fm_exec_mark(job->exec, start, job->out.size, error));
 }
 
-static bool open_object(fm_job *job, fm_error *error)
-{
-    (void)error;
-    fm_padding_open_object(&((zipper *)job->state)->padding);
-    return true;
-}
-
-static bool close_object(fm_job *job, const fm_json *const *column, const fm_json *sample,
-                         fm_error *error)
-{
-    (void)sample;
-    zipper *self = job->state;
-    return fm_padding_close_object(&self->padding, job, &self->walk, column, error);
-}
-
 static bool start_zip(fm_job *job, fm_error *error)
 {
     zipper *self = job->state;
@@ -90,10 +75,6 @@ static bool start_zip(fm_job *job, fm_error *error)
                       ? FM_MAKES_RECORDS
                       : FM_MOVES_VALUES;
     job->kind = options->slurp ? FM_VERB_SERIAL : job->kind;
-    if (options->padding.masks.count > 0) {
-        self->walk.open_object = open_object;
-        self->walk.close_object = close_object;
-    }
     if (options->fill != NULL) {
         self->walk.fill = fm_parse_argument(&self->fill, "--fill", options->fill, error);
         if (self->walk.fill == NULL) {
@@ -117,14 +98,13 @@ static bool start_collate(fm_job *job, fm_error *error)
 static bool zip_list(fm_job *job, const fm_json *list, fm_error *error)
 {
     zipper *self = job->state;
-    if (list->type == FM_JSON_NULL) {
-        fm_json_add(&job->out, list);
-        return true;
-    }
     if (list->type != FM_JSON_ARRAY) {
-        return fm_refuse(job, list, error, "is not a list of rows%s",
-                         list == job->root ? "; if each record is a row, use --slurp or chunk"
-                                           : "");
+        return fm_keep_null(
+            job, list,
+            list == job->root
+                ? "is not a list of rows; if each record is a row, use --slurp or chunk"
+                : "is not a list of rows",
+            error);
     }
     if (list->count == 0) {
         fm_buffer_add_text(&job->out, "[]");
@@ -143,10 +123,10 @@ static bool take_record(fm_job *job, fm_error *error)
     for (size_t i = 0; i < job->picks.count; i++) {
         fm_buffer_add_byte(&self->slurped, self->origin_count == 0 ? '[' : ',');
         fm_json_add(&self->slurped, job->picks.items[i]);
-        if (!FM_RESERVE(self->origins, self->origin_capacity, self->origin_count + 1)) {
-            return fm_fail_memory(error);
+        if (!FM_APPEND(self->origins, self->origin_count, self->origin_capacity, error,
+                       job->place)) {
+            return false;
         }
-        self->origins[self->origin_count++] = job->place;
     }
     return fm_buffer_check(&self->slurped, error) &&
            fm_job_allow(job, 1, self->slurped.size, error);

@@ -1,4 +1,5 @@
 /* tokenize: each string to its ids. */
+#include "chat/labels.h"
 #include "deepmap/engine/typing.h"
 #include "deepmap/engine/walk.h"
 #include "token/encoder.h"
@@ -33,7 +34,6 @@ typedef struct {
 typedef struct {
     fm_token_encoder *encoder;
     fm_field pair;
-    fm_json_list seconds;
     fm_buffer second_text;
     uint64_t ids_cut;
     uint64_t texts_cut;
@@ -58,7 +58,7 @@ static bool read_tokens(fm_job *job, const char *option, fm_texts tokens, fm_tex
             return fm_fail_usage(error,
                                  "the tokeniser adds '%s' itself, so with %s it would come twice; "
                                  "leave that out, or give --bare to leave out the tokeniser's own",
-                                 FM_SHOW(fm_span_of(tokens.items[i])), option);
+                                 FM_SHOW_TEXT(tokens.items[i]), option);
         }
     }
     return true;
@@ -71,9 +71,9 @@ static bool prepare(fm_job *job, void *room, fm_error *error)
     if (self->tokenizer == NULL) {
         return false;
     }
-    self->ids = calloc(self->prepend.count + self->append.count + 1, sizeof *self->ids);
+    self->ids = fm_allocate(self->prepend.count + self->append.count, sizeof *self->ids, error);
     if (self->ids == NULL) {
-        return fm_fail_memory(error);
+        return false;
     }
     uint32_t *last = self->ids + self->prepend.count;
     self->encoding = (fm_token_encoding){
@@ -98,8 +98,10 @@ static bool start(fm_job *job, fm_error *error)
     if (shared->pair != NULL && name != NULL && strcmp(name, types_name) == 0) {
         return fm_fail_usage(error, "--pair adds %s itself; give the ids another name", types_name);
     }
-    return shared->pair == NULL ||
-           fm_field_parse(&((state *)job->state)->pair, shared->pair, error);
+    fm_field *pair = &((state *)job->state)->pair;
+    const bool ok = shared->pair == NULL || fm_field_parse(pair, shared->pair, error);
+    pair->advice = "; --pair names the second text";
+    return ok;
 }
 
 static bool check_first_text(const state *self, fm_error *error)
@@ -107,9 +109,8 @@ static bool check_first_text(const state *self, fm_error *error)
     return self->first_special.size == 0 ||
            fm_fail(error,
                    "the first text starts or ends with a special token, and holds '%s', as if it "
-                   "came from a chat "
-                   "template; give --special token to make such text tokens, or --special text to "
-                   "keep it as text",
+                   "came from a chat template; give --special token to make such text tokens, or "
+                   "--special text to keep it as text",
                    FM_SHOW(self->first_special));
 }
 
@@ -151,33 +152,10 @@ static bool take_findings(fm_job *job, const fm_token_findings *findings, fm_err
     return true;
 }
 
-static const fm_json *find_second(fm_job *job, fm_error *error)
-{
-    state *self = job->state;
-    self->seconds.count = 0;
-    if (!fm_field_pick(&self->pair, job->decoder, job->position, job->root, &self->seconds,
-                       error)) {
-        return NULL;
-    }
-    if (self->seconds.count != 1) {
-        fm_fail(error, "--pair '%s' must match one text, but matches %zu",
-                FM_SHOW(fm_span_of(self->pair.path.text)), self->seconds.count);
-        if (self->seconds.count == 0) {
-            fm_path_explain_miss(&self->pair.path, job->root, error);
-        }
-        return NULL;
-    }
-    return self->seconds.items[0];
-}
-
 static bool check_room_for_types(fm_job *job, const fm_json *node, fm_error *error)
 {
-    const fm_json *object = NULL;
-    for (const fm_json *at = job->root; at != node;) {
-        object = node < fm_json_after(at) ? at : object;
-        at = object == at ? at + 1 : fm_json_after(at);
-    }
-    if (object == NULL || object->type != FM_JSON_OBJECT) {
+    const fm_json *object = fm_json_object_around(job->root, node);
+    if (object == NULL) {
         return fm_refuse(job, node, error,
                          "is not a member of an object, which --pair needs for %s", types_name);
     }
@@ -206,14 +184,13 @@ static bool refuse_half(fm_job *job, const fm_json *node, fm_error *error)
 static bool take_second(fm_job *job, fm_error *error)
 {
     state *self = job->state;
-    const fm_json *second = find_second(job, error);
+    const fm_json *second = fm_field_node(&self->pair, job->decoder, error);
     fm_span text = {0};
     if (second == NULL || !(second->type == FM_JSON_STRING ? fm_job_text(job, second, &text, error)
                                                            : refuse_half(job, second, error))) {
         return false;
     }
-    fm_buffer_clear(&self->second_text);
-    fm_buffer_add_span(&self->second_text, text);
+    fm_buffer_set(&self->second_text, text);
     return fm_buffer_check(&self->second_text, error);
 }
 
@@ -240,9 +217,7 @@ static bool tokenize(fm_job *job, const fm_json *node, fm_error *error)
     }
     fm_job_add_list(job, (const int32_t *)ids.items, ids.count);
     if (is_pair) {
-        fm_buffer_add_byte(&job->out, ',');
-        fm_json_add_string(&job->out, fm_span_of(types_name));
-        fm_buffer_add_byte(&job->out, ':');
+        fm_json_add_key(&job->out, types_name);
         fm_job_add_list(job, (const int32_t *)findings.types.items, findings.types.count);
     }
     return take_findings(job, &findings, error);
@@ -282,9 +257,9 @@ static bool finish(fm_job *lead, fm_error *error)
     const state *self = lead->state;
     if (self->texts_cut > 0) {
         fm_report(lead->reporter, FM_NOTE, NULL, 0, "cut %" PRIu64 " id%s from %" PRIu64 " %s%s",
-                  self->ids_cut, self->ids_cut == 1 ? "" : "s", self->texts_cut,
+                  self->ids_cut, fm_plural(self->ids_cut), self->texts_cut,
                   ((const settings *)lead->settings)->pair != NULL ? "pair" : "text",
-                  self->texts_cut == 1 ? "" : "s");
+                  fm_plural(self->texts_cut));
     }
     return check_first_text(self, error) && fm_check_leaves(lead, error);
 }
@@ -294,7 +269,6 @@ static void stop(void *room)
     state *self = room;
     fm_token_encoder_close(self->encoder);
     fm_field_free(&self->pair);
-    free(self->seconds.items);
     fm_buffer_free(&self->second_text);
 }
 

@@ -72,10 +72,8 @@ static bool make(fm_job *job, const fm_json *node, fm_error *error)
         truncate_list(job, node);
     } else if (node->type == FM_JSON_STRING) {
         truncate_string(job, node);
-    } else if (node->type == FM_JSON_NULL) {
-        fm_json_add(&job->out, node);
     } else {
-        return fm_refuse(job, node, error, "is not a list or a string; name one with --at");
+        return fm_keep_null(job, node, "is not a list or a string; name one with --at", error);
     }
     return true;
 }
@@ -168,8 +166,8 @@ static void report(fm_job *job, losses lost, const char *part, const char *whole
 {
     if (lost.wholes > 0) {
         fm_report(job->reporter, FM_NOTE, NULL, 0, "cut %" PRIu64 " %s%s from %" PRIu64 " %s%s",
-                  lost.parts, part, lost.parts == 1 ? "" : "s", lost.wholes, whole,
-                  lost.wholes == 1 ? "" : "s");
+                  lost.parts, part, fm_plural(lost.parts), lost.wholes, whole,
+                  fm_plural(lost.wholes));
     }
 }
 

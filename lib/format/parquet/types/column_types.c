@@ -230,6 +230,30 @@ static bool is_at(const fm_parquet_node *node, const fm_step *steps, size_t coun
     return found;
 }
 
+static bool is_at_map(const fm_parquet_node *node, const fm_step *steps, size_t count)
+{
+    bool found = node->shape == FM_SHAPE_MAP && fm_parquet_map_is_object(node) &&
+                 is_at(node, steps, count, false);
+    for (node = node->first; !found && node != NULL; node = node->next) {
+        found = node->hides_values && is_at_map(node, steps, count);
+    }
+    return found;
+}
+
+/* A specimen has one element in each list, and one made-up key in a map. */
+void fm_column_types_fit_path(const fm_column_types *types, fm_path *path)
+{
+    for (size_t i = 0; i < path->count; i++) {
+        fm_step *step = &path->steps[i];
+        if (step->kind == FM_STEP_WHERE ||
+            (step->kind == FM_STEP_KEY && is_at_map(root_of(types), path->steps, i))) {
+            step->kind = FM_STEP_EACH;
+        }
+        step->index = 0;
+        step->end = 1;
+    }
+}
+
 typedef struct {
     fm_parquet_schema *schema;
     const fm_path *at;
