@@ -1,15 +1,16 @@
 #include "deepmap/exec/exec.h"
 
 #include "deepmap/exec/workers.h"
+#include "io/spool.h"
 #include "os/child_group.h"
 #include "os/descriptor.h"
-#include "store/queue.h"
 
 #include <stdlib.h>
 
 enum {
     MOST_UNSENT = 128 << 10,
     MOST_UNWRITTEN = 256 << 10, /* queued since the last look at the workers */
+    QUEUE_MEMORY = 3 << 20,     /* for each of its halves */
     MOST_CACHED = 256 << 10,
     MOST_CACHED_BYTES = 16 << 20, /* of questions, and as many of answers */
 };
@@ -25,7 +26,6 @@ typedef enum {
 
 typedef struct {
     step_kind kind;
-    uint32_t size;
     uint64_t value;
     const char *source;
 } step;
@@ -43,7 +43,8 @@ struct fm_exec {
     fm_job *job;
     bool caches;
     fm_workers workers;
-    fm_queue queue;
+    fm_spool older; /* the queue: steps are taken from here, and then the two change places */
+    fm_spool newer;
     size_t unwritten;
     mark *marks;
     size_t mark_count;
@@ -74,11 +75,13 @@ bool fm_exec_start(fm_job *job, const char *command, bool caches, fm_error *erro
     if (job->exec == NULL) {
         return fm_fail_memory(error);
     }
+    const fm_spool half = {.memory = QUEUE_MEMORY, .scratch.folder = options->scratch_folder};
     *job->exec = (fm_exec){
         .job = job,
         .caches = caches,
         .workers = {command, FM_MAX((size_t)options->jobs, 1), .longest_answer = job->limit},
-        .queue = {.scratch = {.folder = options->scratch_folder}}};
+        .older = half,
+        .newer = half};
     return true;
 }
 
@@ -90,15 +93,19 @@ bool fm_exec_mark(fm_exec *exec, size_t start, size_t end, fm_error *error)
 /* Takes the next step off the queue, and adds its text to the record. */
 static bool pop_step(fm_exec *exec, step *next, fm_error *error)
 {
-    if (!fm_queue_pop(&exec->queue, next, sizeof *next, error)) {
+    if (exec->older.next == fm_spool_size(&exec->older)) {
+        const fm_spool emptied = exec->older;
+        exec->older = exec->newer;
+        exec->newer = emptied;
+        fm_spool_clear(&exec->newer);
+    }
+    fm_span frame;
+    if (!fm_spool_next_frame(&exec->older, &frame, error)) {
         return false;
     }
-    char *room = fm_buffer_reserve(&exec->record, next->size);
-    if (room == NULL) {
-        return fm_fail_memory(error);
-    }
-    exec->record.size += next->size;
-    return fm_queue_pop(&exec->queue, room, next->size, error);
+    fm_result_take(&frame, next, sizeof *next);
+    fm_buffer_add_span(&exec->record, frame);
+    return fm_buffer_check(&exec->record, error);
 }
 
 /* Completes the record with nulls, to learn the path of the answer that is awaited. */
@@ -186,7 +193,7 @@ static bool follow(fm_exec *exec, const step *next, fm_error *error)
 /* Writes the records whose answers have come. */
 static bool write_ready(fm_exec *exec, fm_error *error)
 {
-    while (exec->queue.size > 0) {
+    while (exec->older.next < fm_spool_size(&exec->older) || fm_spool_size(&exec->newer) > 0) {
         if (exec->awaits_answer) {
             fm_span line;
             const fm_next next = fm_workers_take(&exec->workers, &line, error);
@@ -216,10 +223,9 @@ static bool exchange(fm_exec *exec, int other, fm_error *error)
 
 static bool push_step(fm_exec *exec, step next, fm_span text, fm_error *error)
 {
-    next.size = (uint32_t)text.size;
     exec->unwritten += sizeof next + text.size;
-    return fm_queue_push(&exec->queue, (fm_span){(const char *)&next, sizeof next}, error) &&
-           fm_queue_push(&exec->queue, text, error);
+    const fm_span parts[] = {{(const char *)&next, sizeof next}, text};
+    return fm_spool_add_frame(&exec->newer, parts, FM_COUNT(parts), error);
 }
 
 static bool cache_is_full(const fm_exec *exec)
@@ -283,7 +289,7 @@ static bool keep_up(fm_exec *exec, fm_error *error)
 
 bool fm_exec_put(fm_exec *exec, fm_span record, fm_error *error)
 {
-    const step start = {STEP_START, 0, exec->job->place.line, exec->job->place.source};
+    const step start = {STEP_START, exec->job->place.line, exec->job->place.source};
     bool ok = push_step(exec, start, fm_span_of(""), error);
     const char *done = record.data;
     for (size_t i = 0; ok && i < exec->mark_count; i++) {
@@ -324,7 +330,8 @@ void fm_exec_free(fm_exec *exec)
 {
     if (exec != NULL) {
         fm_workers_free(&exec->workers);
-        fm_queue_free(&exec->queue);
+        fm_spool_free(&exec->older);
+        fm_spool_free(&exec->newer);
         fm_scanner_free(&exec->scanner);
         fm_table_free(&exec->questions);
         fm_buffer_free(&exec->canonical);
