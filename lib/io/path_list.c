@@ -2,11 +2,11 @@
 
 #include "io/file_kind.h"
 #include "io/source.h"
+#include "io/versioned_table.h"
 #include "os/folder.h"
 #include "os/matches.h"
 
 #include <errno.h>
-#include <fnmatch.h>
 #include <unistd.h>
 
 enum {
@@ -60,30 +60,6 @@ static bool add_if_wanted(fm_path_list *list, const char *path, fm_error *error)
     return !is_packed || add_path(list, fm_span_of(path), error);
 }
 
-/* These formats keep the files of old versions, and only their logs say which files count. */
-static bool check_not_versioned(const char *folder, const fm_table *names, fm_error *error)
-{
-    static const struct {
-        const char *name;
-        const char *owner;
-    } signs[] = {
-        {"_delta_log", "is a Delta Lake table"},
-        {".hoodie", "is a Hudi table"},
-        {"snap-*.avro", "belongs to an Iceberg table"},
-    };
-    for (size_t i = 0; i < names->count; i++) {
-        for (size_t k = 0; k < FM_COUNT(signs); k++) {
-            if (fnmatch(signs[k].name, names->keys[i].data, 0) == 0) {
-                return fm_fail_at(error, folder, 0,
-                                  "%s, whose folder also holds rows that were deleted; name the "
-                                  "files of its latest version",
-                                  signs[k].owner);
-            }
-        }
-    }
-    return true;
-}
-
 static bool add_found(fm_path_list *list, fm_buffer *path, const open_folder *outer,
                       fm_error *error)
 {
@@ -101,8 +77,8 @@ static bool add_found(fm_path_list *list, fm_buffer *path, const open_folder *ou
         }
     }
     fm_table names = {0};
-    bool ok = fm_folder_names(AT_FDCWD, text, NULL, &names, error) &&
-              check_not_versioned(text, &names, error);
+    bool ok = fm_refuse_versioned_table(text, error) &&
+              fm_folder_names(AT_FDCWD, text, NULL, &names, error);
     fm_buffer_add(path, "/", !fm_span_ends_with(fm_buffer_span(path), "/"));
     const size_t size = path->size;
     for (size_t i = 0; ok && i < names.count; i++) {
@@ -127,7 +103,7 @@ bool fm_path_list_add_input(fm_path_list *list, const char *path, fm_error *erro
     fm_buffer found = {0};
     fm_buffer_add_text(&found, path);
     const bool ok =
-        add_found(list, &found, NULL, error) &&
+        fm_refuse_part_of_table(path, error) && add_found(list, &found, NULL, error) &&
         (list->count > start ||
          fm_fail_at(error, path, 0, "is a directory with no %s",
                     list->takes_any_file ? "files" : "Parquet files; name the files in it"));

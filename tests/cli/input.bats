@@ -232,8 +232,14 @@ CLEAN='[{"id":"1","name":"Zoë"},{"id":"2","name":"a, b"}]\n'
     echo '{"a":1}' | deepmap cat -o d/data/old.parquet
     gives '{"a":1}\n' deepmap cat d
     touch d/metadata/snap-1-0-a.avro
-    fails 1 "d/metadata: belongs to an Iceberg table" deepmap cat d
+    fails 1 "d: is an Iceberg table" deepmap cat d
+    fails 1 "/d: is an Iceberg table" deepmap cat d/data
     mv d/metadata d/.hoodie
     fails 1 "d: is a Hudi table" deepmap cat d
     gives '{"a":1}\n' deepmap cat d/data/old.parquet
+    mkdir -p e/_delta_log e/year=1/day=2 e/export
+    cp d/data/old.parquet e/year=1/day=2
+    cp d/data/old.parquet e/export
+    fails 1 "/e: is a Delta Lake table" deepmap cat e/year=1/day=2/
+    gives '{"a":1}\n' deepmap cat e/export
 }
