@@ -15,13 +15,9 @@ bool fm_chat_add_field(const fm_chat_reader *read, fm_chat_field_kind kind, cons
                        uint32_t *origin)
 {
     fm_conversation *chat = read->chat;
-    if (!FM_RESERVE(chat->fields, chat->field_capacity, chat->field_count + 1)) {
-        return fm_fail_memory(read->error);
-    }
+    const fm_chat_field field = {kind, read->message, member, fm_span_of(""), .is_blank = true};
     *origin = (uint32_t)chat->field_count;
-    chat->fields[chat->field_count++] =
-        (fm_chat_field){kind, read->message, member, fm_span_of(""), .is_blank = true};
-    return true;
+    return FM_APPEND(chat->fields, chat->field_count, chat->field_capacity, read->error, field);
 }
 
 bool fm_chat_import(const fm_chat_reader *read, const fm_json *node, uint32_t origin,

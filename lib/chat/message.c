@@ -35,7 +35,7 @@ static bool start_draft(const fm_chat_reader *read, const fm_json *object, uint3
         }
         bool is_replaced = false;
         for (const char *const *name = replaced; *name != NULL && !is_replaced; name++) {
-            is_replaced = fm_json_string_is(key, fm_span_of(*name));
+            is_replaced = fm_json_is_text(key, *name);
         }
         if (dict->members == NULL ||
             !fm_chat_import(read, key, origin, true, &dict->members[dict->count].key)) {
@@ -72,10 +72,10 @@ static void set(draft *dict, const char *key, fm_jinja_value value)
 static const fm_json *text_of_part(const fm_json *part)
 {
     const fm_json *type = fm_json_get_given(part, "type");
-    const fm_json *text = part->type == FM_JSON_STRING ? part : fm_json_get_given(part, "text");
-    const bool is_text = type == NULL || (type->type == FM_JSON_STRING &&
-                                          fm_json_string_is(type, fm_span_of("text")));
-    return is_text && text != NULL && text->type == FM_JSON_STRING ? text : NULL;
+    if (type != NULL && !fm_json_is_text(type, "text")) {
+        return NULL;
+    }
+    return part->type == FM_JSON_STRING ? part : fm_json_get_typed(part, "text", FM_JSON_STRING);
 }
 
 static bool read_parts(const fm_chat_reader *read, const fm_json *list, bool joins,
@@ -178,7 +178,7 @@ static bool read_call(const fm_chat_reader *read, const fm_json *call, uint32_t 
     const fm_json *function = inner != NULL ? inner : call;
     const fm_json *name = fm_json_get_given(function, "name");
     const fm_json *arguments = fm_json_get_given(function, "arguments");
-    if (name == NULL || name->type != FM_JSON_STRING) {
+    if (!fm_json_is(name, FM_JSON_STRING)) {
         return fm_fail(read->error, "the tool call %s has no name", fm_show_value(call).text);
     }
     draft dict;
@@ -252,19 +252,14 @@ static bool read_reasoning(const fm_chat_reader *read, draft *dict)
 
 static bool read_role(const fm_chat_reader *read, const fm_json *node, fm_chat_message *message)
 {
-    static const char *const others[] = {"human", "gpt",   "chatgpt",      "bot",
-                                         "ai",    "model", "function_call"};
     const fm_json *role = fm_json_get_given(node, "role");
-    if (role == NULL || role->type != FM_JSON_STRING) {
+    if (!fm_json_is(role, FM_JSON_STRING)) {
         return fm_fail(read->error, "%s has no role; 'deepmap messages' converts other shapes",
                        fm_show_value(node).text);
     }
     const fm_span name = message->role_name = fm_json_raw_string(role);
-    bool is_usual = name.size > 0 && strspn(name.data, "abcdefghijklmnopqrstuvwxyz_-") == name.size;
-    for (size_t i = 0; i < FM_COUNT(others); i++) {
-        is_usual &= !fm_span_is(name, others[i]);
-    }
-    if (!is_usual) {
+    if (name.size == 0 || strspn(name.data, "abcdefghijklmnopqrstuvwxyz_-") != name.size ||
+        fm_span_is_among(name, "human gpt chatgpt bot ai model function_call")) {
         return fm_fail(read->error,
                        "the role '%s' is not one that templates know; 'deepmap messages' converts "
                        "the usual names",

@@ -65,8 +65,7 @@ static bool read_settings(loader *load, const char *name, fm_jinja_value *settin
     if (*path != NULL && (!read_text(load, *path, &text) || !parse(load, text, true, settings) ||
                           (settings->kind != FM_JINJA_DICT &&
                            !fm_fail(load->error, "the file must be a JSON object")))) {
-        fm_error_locate(load->error, *path, 1);
-        return false;
+        return fm_failed_at(load->error, *path, 1);
     }
     return true;
 }
@@ -81,10 +80,7 @@ static bool compile(loader *load, fm_span source, const char *name, fm_chat_temp
 {
     template->name = name;
     template->jinja = fm_jinja_compile(source, load->error);
-    if (template->jinja == NULL) {
-        fm_error_locate(load->error, name, load->error->line > 0);
-    }
-    return template->jinja != NULL;
+    return template->jinja != NULL || fm_failed_at(load->error, name, load->error->line > 0);
 }
 
 /* `path` may be NULL. */
@@ -150,11 +146,8 @@ static bool read_templates(loader *load, fm_jinja_value settings, const char *se
 static bool add_variable(loader *load, fm_jinja_value name, fm_jinja_value value)
 {
     fm_chat_model *model = load->model;
-    if (!FM_RESERVE(model->variables, model->variable_capacity, model->variable_count + 1)) {
-        return fm_fail_memory(load->error);
-    }
-    model->variables[model->variable_count++] = (fm_jinja_member){name, value};
-    return true;
+    return FM_APPEND(model->variables, model->variable_count, model->variable_capacity, load->error,
+                     (fm_jinja_member){name, value});
 }
 
 static bool add_stop(loader *load, fm_span text, uint32_t id)
@@ -165,11 +158,9 @@ static bool add_stop(loader *load, fm_span text, uint32_t id)
             return true;
         }
     }
-    if (!FM_RESERVE(model->stops, model->stop_capacity, model->stop_count + 1)) {
-        return fm_fail_memory(load->error);
-    }
-    model->stops[model->stop_count++] = (fm_chat_token){text, id};
-    return fm_token_ids_add(&model->guarded, id, load->error);
+    return FM_APPEND(model->stops, model->stop_count, model->stop_capacity, load->error,
+                     (fm_chat_token){text, id}) &&
+           fm_token_ids_add(&model->guarded, id, load->error);
 }
 
 /* Members such as "bos_token", which are a string or have one in "content". */
@@ -292,9 +283,9 @@ static bool load_model(loader *load, fm_reporter *reporter)
 fm_chat_model *fm_chat_model_open(const fm_chat_options *options, fm_reporter *reporter,
                                   fm_error *error)
 {
-    loader load = {calloc(1, sizeof *load.model), fm_span_of(options->folder), .error = error};
+    loader load = {fm_allocate(1, sizeof *load.model, error), fm_span_of(options->folder),
+                   .error = error};
     if (load.model == NULL) {
-        (void)fm_fail_memory(error);
         return NULL;
     }
     load.model->options = *options;

@@ -124,7 +124,7 @@ static bool add_calls(const shaping *shape, const fm_json *given)
 static const fm_json *role_of(const fm_json *message)
 {
     const fm_json *role = find(message, "role,from");
-    return role != NULL && role->type == FM_JSON_STRING ? role : NULL;
+    return fm_json_is(role, FM_JSON_STRING) ? role : NULL;
 }
 
 static bool is_call(const fm_json *role)
@@ -228,8 +228,7 @@ static bool add_said(const shaping *shape, const char *role, const fm_json *said
 /* The role of the first message, if this is a list of them. */
 static const fm_json *first_role(const fm_json *list)
 {
-    return list != NULL && list->type == FM_JSON_ARRAY && list->count > 0 ? role_of(list + 1)
-                                                                          : NULL;
+    return fm_json_is(list, FM_JSON_ARRAY) && list->count > 0 ? role_of(list + 1) : NULL;
 }
 
 /* Whether one side of a pair holds the question too. */
@@ -250,7 +249,7 @@ static bool add_system(const shaping *shape, const fm_json *opening)
         return add_said(shape, "system", system, NULL);
     }
     const fm_json *own = find(opening + 1, "content,value");
-    return (own != NULL && own->type == FM_JSON_STRING && system->type == FM_JSON_STRING &&
+    return (fm_json_is(own, FM_JSON_STRING) && system->type == FM_JSON_STRING &&
             fm_json_same_string(own, system)) ||
            fm_fail(shape->error,
                    "the record has a system prompt, and its chat starts with another; "
@@ -375,7 +374,7 @@ bool fm_chat_reshape(fm_chat_reshaper *reshaper, const fm_json *record, fm_buffe
     bool is_written = false;
     fm_buffer_add_byte(out, '{');
     FM_JSON_EACH_KEY(key, record) {
-        bool is_used = !is_pair && fm_json_string_is(key, fm_span_of("messages"));
+        bool is_used = !is_pair && fm_json_is_text(key, "messages");
         for (part i = 0; i < PART_COUNT; i++) {
             is_used |= key == shape.keys[i];
         }
@@ -385,7 +384,7 @@ bool fm_chat_reshape(fm_chat_reshaper *reshaper, const fm_json *record, fm_buffe
                  (is_pair ? add_chat(&shape, "chosen", value_of(shape.keys[PART_CHOSEN])) &&
                                 add_chat(&shape, "rejected", value_of(shape.keys[PART_REJECTED]))
                           : add_chat(&shape, "messages", value_of(shape.keys[PART_ANSWER])));
-        } else if (fm_json_string_is(key, fm_span_of("tools"))) {
+        } else if (fm_json_is_text(key, "tools")) {
             ok = ok && add_tools(&shape, key);
         } else if (!is_used) {
             add_member(out, key, value_of(key));

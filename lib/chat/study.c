@@ -58,15 +58,13 @@ static bool renders(student *study, const char *messages)
 
 static bool shows(const student *study, const char *text)
 {
-    const fm_span whole = study->chat.whole.text;
-    return memmem(whole.data, whole.size, text, strlen(text)) != NULL;
+    return fm_span_contains(study->chat.whole.text, text);
 }
 
 static bool renders_and_keeps(student *study, const char *messages)
 {
     const bool ok = renders(study, messages);
-    fm_buffer_clear(&study->kept);
-    fm_buffer_add_span(&study->kept, ok ? study->chat.whole.text : fm_span_of(""));
+    fm_buffer_set(&study->kept, ok ? study->chat.whole.text : fm_span_of(""));
     return ok;
 }
 
@@ -163,8 +161,7 @@ static void study_prompt(student *study)
         !noted(study, fm_conversation_render_aside(chat, 1, false, &text, &study->fault))) {
         return;
     }
-    fm_buffer_clear(&study->kept);
-    fm_buffer_add_span(&study->kept, text.text);
+    fm_buffer_set(&study->kept, text.text);
     if (!noted(study, fm_conversation_render_aside(chat, 1, true, &text, &study->fault))) {
         return;
     }

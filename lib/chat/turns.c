@@ -82,8 +82,7 @@ static bool measure_lead(fm_conversation *chat, size_t message, size_t before, f
     if (!render_lead(chat, message, before, true, &rendered, error)) {
         return false;
     }
-    fm_buffer_clear(&lead->text);
-    fm_buffer_add_span(&lead->text, rendered);
+    fm_buffer_set(&lead->text, rendered);
     lead->header = FM_NONE;
     lead->is_known = before + 1 == message;
     const fm_span asked = fm_buffer_span(&lead->text);

@@ -113,7 +113,7 @@ static fm_jinja_value format_now(fm_jinja_renderer *renderer, const fm_jinja_cal
         memcpy(directive, format.text + i, FM_MIN(size, format.size - i));
         if (!fm_is_one_of(directive[size - 1], "aAbBcCdDeFGhHIjklmMpRSTuUVwWxXyY%")) {
             fm_jinja_stop(renderer, "'%s' in a date's format is not supported",
-                          FM_SHOW(fm_span_of(directive)));
+                          FM_SHOW_TEXT(directive));
         }
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"

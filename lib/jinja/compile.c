@@ -264,8 +264,9 @@ static bool parse_template(fm_jinja_parser *parser, fm_span source)
 
 fm_jinja_template *fm_jinja_compile(fm_span source, fm_error *error)
 {
-    fm_jinja_parser parser = {.template = calloc(1, sizeof *parser.template), .error = error};
-    const bool ok = (parser.template != NULL || fm_fail_memory(error)) &&
+    fm_jinja_parser parser = {.template = fm_allocate(1, sizeof *parser.template, error),
+                              .error = error};
+    const bool ok = parser.template != NULL &&
                     (source.size <= LARGEST_SOURCE ||
                      fm_fail(error, "the template is larger than the limit of 1 MiB")) &&
                     (fm_utf8_valid_size(source) == source.size ||

@@ -216,7 +216,7 @@ static double order_of(fm_jinja_renderer *renderer, fm_jinja_operation operation
                        fm_jinja_value b)
 {
     if (fm_jinja_is_whole(a) && fm_jinja_is_whole(b)) {
-        return (a.integer > b.integer) - (a.integer < b.integer);
+        return FM_COMPARE(a.integer, b.integer);
     }
     if (fm_jinja_is_number(a) && fm_jinja_is_number(b)) {
         return fm_jinja_real(a) == fm_jinja_real(b) ? 0 : fm_jinja_real(a) - fm_jinja_real(b);

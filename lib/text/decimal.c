@@ -145,7 +145,7 @@ int fm_compare_numbers(fm_span a, fm_span b)
     if (sign_of(&left) != sign_of(&right)) {
         return sign_of(&left) - sign_of(&right);
     }
-    int order = (left.point > right.point) - (left.point < right.point);
+    int order = FM_COMPARE(left.point, right.point);
     for (int64_t i = 0; order == 0 && i < FM_MAX(left.count, right.count); i++) {
         order = fm_decimal_digit(&left, i) - fm_decimal_digit(&right, i);
     }

@@ -86,12 +86,8 @@ static uint64_t hash_of(fm_span name)
 
 static bool add_name(fm_hosts *hosts, fm_span name, fm_error *error)
 {
-    if (!FM_RESERVE(hosts->hashes, hosts->capacity, hosts->count + 1)) {
-        return fm_fail_memory(error);
-    }
-    hosts->hashes[hosts->count++] = hash_of(name);
     hosts->longest = FM_MAX(hosts->longest, name.size);
-    return true;
+    return FM_APPEND(hosts->hashes, hosts->count, hosts->capacity, error, hash_of(name));
 }
 
 static bool is_name(fm_span name)

@@ -8,7 +8,7 @@
 static bool refuse(const fm_option *option, const char *text, const char *wanted, fm_error *error)
 {
     return fm_fail_usage(error, "--%s needs %s, not '%s'", option->name, wanted,
-                         FM_SHOW(fm_span_of(text)));
+                         FM_SHOW_TEXT(text));
 }
 
 bool fm_option_flag(const fm_option *option, const char *text, void *target, fm_error *error)
@@ -36,11 +36,7 @@ bool fm_option_texts(const fm_option *option, const char *text, void *target, fm
 {
     (void)option;
     fm_texts *texts = target;
-    if (!FM_RESERVE(texts->items, texts->capacity, texts->count + 1)) {
-        return fm_fail_memory(error);
-    }
-    texts->items[texts->count++] = text;
-    return true;
+    return FM_APPEND(texts->items, texts->count, texts->capacity, error, text);
 }
 
 bool fm_option_count(const fm_option *option, const char *text, void *target, fm_error *error)

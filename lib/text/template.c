@@ -43,7 +43,7 @@ bool fm_template_parse(fm_template *template, const char *text, fm_error *error)
             return fm_fail_usage(error,
                                  "cannot read the template at '%s'; it may hold {n}, {split}, "
                                  "{fold} and {key}, and {{ or }} for a brace",
-                                 FM_SHOW(fm_span_of(at - 1)));
+                                 FM_SHOW_TEXT(at - 1));
         }
         if (part.slot != FM_SLOT_COUNT) {
             template->has[part.slot] = true;

@@ -30,11 +30,8 @@ bool fm_word_runs_add(fm_word_runs *runs, fm_span text, uint64_t tag, fm_error *
         runs->left_out++;
         return true;
     }
-    if (!FM_RESERVE(runs->texts, runs->text_capacity, runs->text_count + 1)) {
-        return fm_fail_memory(error);
-    }
-    runs->texts[runs->text_count++] = (indexed_text){(uint32_t)first, (uint32_t)count, tag};
-    return true;
+    return FM_APPEND(runs->texts, runs->text_count, runs->text_capacity, error,
+                     (indexed_text){(uint32_t)first, (uint32_t)count, tag});
 }
 
 static size_t run_length(const fm_word_runs *runs, const indexed_text *text)

@@ -53,7 +53,7 @@ static int compare_marks(const void *a, const void *b)
 {
     const uint64_t left = *(const uint64_t *)a;
     const uint64_t right = *(const uint64_t *)b;
-    return (left > right) - (left < right);
+    return FM_COMPARE(left, right);
 }
 
 /* Canonical order: by combining class, and within a class as they came. */

@@ -21,11 +21,7 @@ typedef struct {
 
 static inline bool fm_token_ids_add(fm_token_ids *ids, uint32_t id, fm_error *error)
 {
-    if (!FM_RESERVE(ids->items, ids->capacity, ids->count + 1)) {
-        return fm_fail_memory(error);
-    }
-    ids->items[ids->count++] = id;
-    return true;
+    return FM_APPEND(ids->items, ids->count, ids->capacity, error, id);
 }
 
 #endif

@@ -46,13 +46,10 @@ static bool read_step(void *list, fm_token_file *file, const fm_json *node, fm_s
     if (!fm_token_steps_fit(file, normalizer->count, MOST_BERT_STEPS)) {
         return false;
     }
-    for (size_t i = 0; i < FM_COUNT(forms); i++) {
-        if (fm_span_is(type, forms[i])) {
-            add_step(normalizer, FM_NORMALIZE_FORM)->form = (fm_normal_form)i;
-            return true;
-        }
-    }
-    if (fm_span_is(type, "BertNormalizer")) {
+    const size_t form = fm_span_index(type, forms, FM_COUNT(forms));
+    if (form != FM_NONE) {
+        add_step(normalizer, FM_NORMALIZE_FORM)->form = (fm_normal_form)form;
+    } else if (fm_span_is(type, "BertNormalizer")) {
         read_bert(normalizer, file, node);
     } else if (fm_span_is(type, "Lowercase")) {
         add_step(normalizer, FM_NORMALIZE_CHARACTERS)->changes.lowered =

@@ -58,10 +58,9 @@ const fm_json *fm_token_setting_of(fm_token_file *file, const fm_json *object, c
 {
     static const char *const names[] = {"null",     "true or false", "a number",
                                         "a string", "an array",      "an object"};
-    const fm_json *value = fm_json_get_given(object, key);
-    if (value == NULL || value->type != type) {
+    const fm_json *value = fm_json_get_typed(object, key, type);
+    if (value == NULL) {
         fail_member(file, key, names[type]);
-        return NULL;
     }
     return value;
 }

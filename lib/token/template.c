@@ -68,7 +68,7 @@ static bool read_layouts(fm_token_template *template, fm_token_file *file, const
     if (single == NULL || specials == NULL || single->count > MOST_ITEMS) {
         return fm_token_file_fail(file, "a post_processor must add fewer than %d ids", MOST_ITEMS);
     }
-    if (pair == NULL || pair->type != FM_JSON_ARRAY || pair->count > MOST_ITEMS ||
+    if (!fm_json_is(pair, FM_JSON_ARRAY) || pair->count > MOST_ITEMS ||
         !read_layout(&template->pair, file, pair, specials, 2)) {
         template->pair.count = 0;
     }

@@ -64,7 +64,7 @@ static void take_short_cuts(fm_tokenizer *tokenizer)
 static bool read_parts(fm_tokenizer *tokenizer, fm_token_file *file, const fm_json *root)
 {
     const fm_json *model = fm_json_get_given(root, "model");
-    if (model == NULL || model->type != FM_JSON_OBJECT) {
+    if (!fm_json_is(model, FM_JSON_OBJECT)) {
         return fm_token_file_fail(file,
                                   "this has no \"model\", so it is not a tokenizer.json; give "
                                   "that file, or the folder that holds it");
@@ -143,9 +143,8 @@ static bool check_no_surrogate(fm_token_file *file, const fm_json *root)
 fm_tokenizer *fm_tokenizer_parse(fm_span text, const char *name, fm_reporter *reporter,
                                  fm_error *error)
 {
-    fm_tokenizer *tokenizer = calloc(1, sizeof *tokenizer);
+    fm_tokenizer *tokenizer = fm_allocate(1, sizeof *tokenizer, error);
     if (tokenizer == NULL) {
-        (void)fm_fail_memory(error);
         return NULL;
     }
     fm_characters_prepare();

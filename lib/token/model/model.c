@@ -19,14 +19,13 @@ static uint32_t find(const fm_token_model *model, fm_span text)
 /* Early files name no type, and are known by their members. */
 static const char *guess_type(const fm_json *node)
 {
-    const fm_json *vocabulary = fm_json_get_given(node, "vocab");
     if (fm_json_get_given(node, "merges") != NULL) {
         return "BPE";
     }
     if (fm_json_get_given(node, "max_input_chars_per_word") != NULL) {
         return "WordPiece";
     }
-    return vocabulary != NULL && vocabulary->type == FM_JSON_ARRAY ? "Unigram" : "WordLevel";
+    return fm_json_get_typed(node, "vocab", FM_JSON_ARRAY) != NULL ? "Unigram" : "WordLevel";
 }
 
 static void find_bytes(fm_token_model *model, fm_token_file *file, const fm_json *node)
@@ -73,11 +72,11 @@ bool fm_token_model_read(fm_token_model *model, fm_token_file *file, const fm_js
                                         [FM_MODEL_UNIGRAM] = "Unigram",
                                         [FM_MODEL_WORD_LEVEL] = "WordLevel"};
     const fm_span type = fm_token_text(file, node, "type", guess_type(node));
-    while (!fm_span_is(type, names[model->kind])) {
-        if (++model->kind == FM_COUNT(names)) {
-            return fm_token_file_refuse(file, "model", type);
-        }
+    const size_t kind = fm_span_index(type, names, FM_COUNT(names));
+    if (kind == FM_NONE) {
+        return fm_token_file_refuse(file, "model", type);
     }
+    model->kind = (fm_model_kind)kind;
     const fm_json *vocabulary = fm_token_setting_of(
         file, node, "vocab", model->kind == FM_MODEL_UNIGRAM ? FM_JSON_ARRAY : FM_JSON_OBJECT);
     if (vocabulary == NULL || !fm_token_vocabulary_read(&model->vocabulary, file, vocabulary)) {
@@ -139,7 +138,7 @@ bool fm_token_model_is_local(const fm_token_model *model)
     }
     for (size_t i = 0; local && i < model->vocabulary.count; i++) {
         const fm_span text = model->vocabulary.tokens[i].text;
-        local = text.size <= FALLBACK_SIZE || memmem(text.data, text.size, "<0x", 3) == NULL;
+        local = text.size <= FALLBACK_SIZE || !fm_span_contains(text, "<0x");
     }
     return local;
 }
@@ -322,7 +321,7 @@ bool fm_token_model_encode(const fm_token_model *model, fm_token_modelling *scra
     }
     ids->count = 0;
     scratch->guard.is_special = model->is_special;
-    bool ok = FM_RESERVE(ids->items, ids->capacity, 1) || fm_fail_memory(error);
+    bool ok = FM_MAKE_ROOM(ids->items, ids->capacity, 1, error);
     for (size_t i = 0; ok && i < count; i++) {
         const size_t start = ids->count;
         scratch->dropped[i] = 0;

@@ -29,13 +29,11 @@ static fm_match_behavior read_behavior(fm_token_file *file, const fm_json *node)
     static const char *const names[] = {"Removed", "Isolated", "MergedWithPrevious",
                                         "MergedWithNext", "Contiguous"};
     const fm_span name = fm_token_text(file, node, "behavior", "Isolated");
-    for (size_t i = 0; i < FM_COUNT(names); i++) {
-        if (fm_span_is(name, names[i])) {
-            return (fm_match_behavior)i;
-        }
+    const size_t found = fm_span_index(name, names, FM_COUNT(names));
+    if (found == FM_NONE) {
+        fm_token_file_refuse(file, "behavior", name);
     }
-    fm_token_file_refuse(file, "behavior", name);
-    return FM_MATCH_ISOLATED;
+    return found == FM_NONE ? FM_MATCH_ISOLATED : (fm_match_behavior)found;
 }
 
 void fm_metaspace_read(fm_split_step *step, fm_token_file *file, const fm_json *node)
