@@ -269,3 +269,24 @@ with_call() {
     fails 1 "'deepmap rename'" deepmap messages <<<'{"problem":"a","solution":"b"}'
     fails 1 'its template and settings too' deepmap chat Some/Model <<<'{}'
 }
+
+@test "a chat or a message of the wrong form is refused, with the cause" {
+    model
+    fails 1 "put 'deepmap parse' first" deepmap chat m <<<'{"messages":"[]"}'
+    fails 1 "'tools' is 3; it must be a list" deepmap chat m < <(talk Q A | jq -c '.tools = 3')
+    fails 1 'message 1: {"content":"Q"} has no role' deepmap chat m <<<'{"messages":[{"content":"Q"}]}'
+    fails 1 'message 2: its content is 7;' deepmap chat m < <(talk Q A | jq -c '.messages[1].content = 7')
+    fails 1 'message 2: it has no content' deepmap chat m < <(talk Q A | jq -c 'del(.messages[1].content)')
+    fails 1 'it has a function_call' deepmap chat m < <(talk Q A | jq -c '.messages[1].function_call = {}')
+    fails 1 'its tool_calls are {}' deepmap chat m < <(talk Q A | jq -c '.messages[1].tool_calls = {}')
+    fails 1 'the tool call {} has no name' deepmap chat m < <(talk Q A | jq -c '.messages[1].tool_calls = [{}]')
+    fails 2 '--var cannot set messages' deepmap chat m --var 'messages=[]' < <(talk Q A)
+}
+
+@test "a turn whose place is in doubt is refused" {
+    model '{{ m.content }}{% if m.role == "assistant" %}{{ messages[0].content }}{{ m.content }}{% endif %}'
+    fails 1 'puts other data in the middle of it' deepmap chat m < <(talk Q A)
+    model
+    sed -i 's/in messages/in messages|reverse/' m/chat_template.jinja
+    fails 1 'puts it before an earlier message' deepmap chat m < <(talk Q A)
+}

@@ -115,3 +115,16 @@ becomes() {
     deepmap messages "$DATA/sample/alpaca.json" 'then' chat "$DATA/sample" 'then' truncate 9 --at input_ids -q -o cut.parquet
     same "$(deepmap cat cut.parquet | jq -c 'map(length)' | uniq)" '[9,9]'
 }
+
+@test "a record of the wrong form is refused, with the cause" {
+    fails 1 'the record is [1]; it must be an object' deepmap messages -f jsonl <<<'[1]'
+    fails 1 '"messages" is not a list' deepmap messages <<<'{"messages":"[]"}'
+    fails 1 "has no 'role' or 'from'" deepmap messages <<<'{"messages":[{"content":"Q"}]}'
+    fails 1 "has no 'content' or 'value'" deepmap messages <<<'{"messages":[{"role":"user"}]}'
+    fails 1 '"content" under two names' deepmap messages <<<'{"messages":[{"role":"user","value":"Q","content":"R"}]}'
+    fails 1 'the tool call {} has no name' deepmap messages <<<'{"messages":[{"role":"assistant","tool_calls":[{}]}]}'
+    fails 1 '[1] is where a text should be' deepmap messages <<<'{"prompt":"Q","input":[1],"output":"A"}'
+    fails 1 "'history' has \"H\"" deepmap messages <<<'{"prompt":"Q","output":"A","history":["H"]}'
+    fails 1 "'tools' is {}" deepmap messages <<<'{"prompt":"Q","output":"A","tools":{}}'
+    fails 1 'only one of' deepmap messages <<<"{\"chosen\":[$QUESTION,$ANSWER],\"rejected\":[$ANSWER]}"
+}

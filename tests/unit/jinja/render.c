@@ -86,6 +86,7 @@ static void origins_follow_the_bytes(void **state)
     assert_origins("<{{ a|trim }}>{{ b ~ '.' }}", " x ", "y", "<(x)>[y].");
     assert_origins("{% set c = '<' + a + '|' + b + '>' %}{{ c[2:-2] }}", "12", "34", "(2)|[3]");
     assert_origins("{{ (a + '-' + b).split(',')[1] }}", "1,2", "3,4", "(2)-[3]");
+    assert_origins("{{ (a + '-' + b + '-' + a + '-' + b)[7:] }}", "12", "34", "(2)-[34]");
     assert_origins("{{ a.replace('-', '+' + b) }}", "1-2", "3", "(1)+[3](2)");
     assert_origins("{{ {a: '<' + b}|tojson }}", "k\n", "\"v", "{\"(k\\n)\": \"<[\\\"v]\"}");
     assert_origins("{{ [a] }}{{ ('x' + b)|upper }}", "1", "\xc3\x9f", "['(1)']X[SS]");
