@@ -59,17 +59,15 @@ bool fm_parse_signed(fm_span text, int64_t *value)
 
 static double magnitude_of(const fm_decimal *number)
 {
-    static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                    1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                    1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
     /* The digits end in one that is not 0, so a 1 can stand for all that are left out. */
     const int64_t count = FM_MIN(number->count, (int64_t)MOST_DIGITS);
     const int64_t exponent = number->point - count;
-    uint64_t whole = 0;
-    /* Two exact doubles give a rightly rounded product or quotient. */
-    if (count <= 15 && llabs(exponent) < (int64_t)FM_COUNT(powers) &&
-        fm_decimal_scale(number, -exponent, &whole)) {
-        return exponent < 0 ? (double)whole / powers[-exponent] : (double)whole * powers[exponent];
+    fm_float_digits quick = {.exponent = (int16_t)exponent};
+    double value = 0;
+    if (count == 0 ||
+        (quick.exponent == exponent && fm_decimal_scale(number, -exponent, &quick.digits) &&
+         fm_float_from_digits(quick, &value))) {
+        return value;
     }
     char digits[MOST_DIGITS + 24];
     for (int64_t i = 0; i < count; i++) {
