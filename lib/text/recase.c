@@ -1,5 +1,6 @@
 #include "text/recase.h"
 
+#include "base/vector.h"
 #include "text/letter_case.h"
 #include "text/utf8.h"
 
@@ -25,17 +26,21 @@ static char ascii_upper(char byte)
 /* Converts the ASCII at the start of the text, and returns its size. */
 static inline size_t add_ascii(fm_buffer *out, fm_span text, bool upper)
 {
-    char *room = fm_buffer_reserve(out, text.size);
-    if (room == NULL) {
-        return text.size;
+    const size_t size = (size_t)(fm_skip_ascii(text.data, text.data + text.size) - text.data);
+    const signed char first = upper ? 'a' : 'A'; /* of the letters that change */
+    const signed char last = upper ? 'z' : 'Z';
+    char *room = fm_buffer_reserve(out, size + FM_VECTOR_SIZE);
+    for (size_t at = 0; room != NULL && at < size; at += FM_VECTOR_SIZE) {
+        fm_vector bytes = {0};
+        if (text.size - at >= FM_VECTOR_SIZE) {
+            bytes = fm_vector_load(text.data + at);
+        } else {
+            memcpy(&bytes, text.data + at, size - at);
+        }
+        bytes ^= (fm_vector)((bytes >= first) & (bytes <= last)) & ('a' - 'A');
+        memcpy(room + at, &bytes, sizeof bytes);
     }
-    const char first = upper ? 'a' : 'A'; /* of the letters that change */
-    size_t size = 0;
-    for (; size < text.size && (signed char)text.data[size] >= 0; size++) {
-        const bool changes = (uint8_t)(text.data[size] - first) <= 'z' - 'a';
-        room[size] = (char)(text.data[size] ^ changes * ('a' - 'A'));
-    }
-    out->size += size;
+    out->size += room == NULL ? 0 : size;
     return size;
 }
 

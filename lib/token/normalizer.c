@@ -112,19 +112,16 @@ static size_t change_character(const fm_character_changes *changes, const char *
 static inline const char *change_ascii(const fm_character_changes *changes, const char *at,
                                        const char *end, char *room)
 {
-    typedef signed char lanes __attribute__((vector_size(FM_VECTOR_SIZE)));
     const signed char lower = changes->lowered != 0 ? 'a' - 'A' : 0;
     const signed char blank = changes->blanked != 0 ? -1 : 0;
     for (; end - at >= FM_VECTOR_SIZE; at += FM_VECTOR_SIZE, room += FM_VECTOR_SIZE) {
-        lanes bytes;
-        memcpy(&bytes, at, sizeof bytes);
-        const lanes spaces = (bytes == '\n') | (bytes == '\t');
-        const lanes others = ((bytes < ' ') | (bytes == 0x7f)) & ~spaces;
-        bytes |= (lanes)((bytes >= 'A') & (bytes <= 'Z')) & lower;
+        fm_vector bytes = fm_vector_load(at);
+        const fm_vector spaces = (bytes == '\n') | (bytes == '\t');
+        const fm_vector others = ((bytes < ' ') | (bytes == 0x7f)) & ~spaces;
+        bytes |= (fm_vector)((bytes >= 'A') & (bytes <= 'Z')) & lower;
         bytes ^= (bytes ^ ' ') & spaces & blank;
         memcpy(room, &bytes, sizeof bytes);
-        const uint32_t stops =
-            fm_vector_bits(fm_vector_equal(fm_vector_load((const char *)&others), '\xff'));
+        const uint32_t stops = fm_vector_bits(others);
         if (stops != 0) {
             return at + __builtin_ctz(stops);
         }

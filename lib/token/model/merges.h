@@ -53,8 +53,7 @@ static inline uint32_t fm_merge_place(const fm_merge_bucket *bucket, uint32_t le
 {
     const fm_merge_lanes same =
         (fm_merge_lanes)((bucket->lefts == left) & (bucket->rights == right));
-    const uint32_t bits =
-        fm_vector_bits(fm_vector_equal(fm_vector_load((const char *)&same), '\xff'));
+    const uint32_t bits = fm_vector_bits((fm_vector)same);
     return (uint32_t)__builtin_ctz(bits | 1U << FM_VECTOR_SIZE) / sizeof left;
 }
 
