@@ -153,3 +153,19 @@ for year in (4, 1900, 2000, 2023, 2024):
     deepmap filter "${conditions[@]}" --at k1 --same-as k1 wide.jsonl | cmp - <(head -2 wide.jsonl)
     fails 1 "'k301' matches nothing" deepmap filter "${conditions[@]}" --at k301 wide.jsonl
 }
+
+@test "check says what each test expected, and tests that cannot hold are refused" {
+    echo '{"day":"2024-01-31","n":1,"l":[]}' >in.jsonl
+    echo other >list.txt
+    fails 1 "'2025-01-01' or later" deepmap check --at day --since 2025-01-01 in.jsonl
+    fails 1 "a string before '2023-01-01'" deepmap check --at day --before 2023-01-01 in.jsonl
+    fails 1 "expected a string, not 1" deepmap check --at n --match 1 in.jsonl
+    fails 1 "a phrase of 'list.txt'" deepmap check --at day --contains-any list.txt in.jsonl
+    fails 1 "a value that is in 'list.txt'" deepmap check --at day --in list.txt --their . in.jsonl
+    fails 1 "expected a value at '.l[]'" deepmap check --at '.l[]' --any in.jsonl
+    fails 1 "no picked node is new" deepmap check --at n --any --unique < <(cat in.jsonl in.jsonl)
+    fails 2 "--min needs a number" deepmap check --min one in.jsonl
+    fails 2 "nothing could pass" deepmap check --min-length 2 --max-length 1 in.jsonl
+    fails 2 "cannot be used together" deepmap check --empty --not-empty in.jsonl
+    fails 2 "--words needs" deepmap check --words in.jsonl
+}

@@ -28,3 +28,16 @@ load setup
     deepmap collate --pad 0 --pad-side right in.jsonl | cmp - <(deepmap collate --pad 0 in.jsonl)
     fails 2 "left" deepmap collate --pad 0 --pad-side front in.jsonl
 }
+
+@test "a mask goes into the object of its list, and rules that cannot hold are refused" {
+    echo '[{"x":{"a":[1],"b":2},"c":[3]},{"x":{"b":4,"a":[]},"c":[5,6]}]' >in.jsonl
+    gives '{"x":{"a":[[1],[0]],"b":[2,4],"m":[[1],[0]]},"c":[[3,0],[5,6]],"n":[[1,0],[1,1]]}\n' \
+        deepmap collate --pad 0 --mask .x.a=m --mask c=n in.jsonl
+    fails 1 "row 1 has 2 at .x.b already" deepmap collate --pad 0 --mask .x.a=b in.jsonl
+    fails 1 "'x' is an object" deepmap collate --pad x=0 in.jsonl
+    fails 2 "--pad names 'c' twice" deepmap collate --pad c=0 --pad c=1 in.jsonl
+    fails 2 "given twice for all fields" deepmap collate --pad 0 --pad 1 in.jsonl
+    fails 2 "not the slice" deepmap collate --pad '.c[1:]=0' in.jsonl
+    fails 2 "--mask needs FIELD=NAME" deepmap collate --pad 0 --mask c in.jsonl
+    fails 2 "two masks are named 'm'" deepmap collate --pad 0 --mask c=m --mask .x.a=m in.jsonl
+}

@@ -272,6 +272,11 @@ stays_binary() {
     deepmap tally --by .json.a --default null "$TYPES" -o out.parquet
 }
 
+@test "base64 is never taken for the text of a message" {
+    fails 1 "is binary; if it holds text" \
+        deepmap build '{"messages":[{"role":"user","content":"{.map.k}"}]}' "$BLOBS" 'then' messages
+}
+
 @test "the length of a binary value is that of its bytes" {
     gives '{"text":"abcd"}\n' deepmap filter --at blob --max-length 2 "$BLOBS" 'then' pick --at text
     fails 1 "of length 3" deepmap check --at blob --max-length 2 "$BLOBS" -o out.jsonl
