@@ -96,8 +96,8 @@ bool fm_script_read(fm_script *script, const fm_input *input, fm_error *error)
             ok = start_file(script, file, error);
         }
         const fm_json *value = ok ? fm_decode_value(fm_reader_decode(&reader), error) : NULL;
-        ok = (value != NULL || fm_reader_locate(&reader, error)) &&
-             add_value(script, value, fm_reader_line(&reader), error);
+        ok = value != NULL ? add_value(script, value, fm_reader_line(&reader), error)
+                           : fm_reader_locate(&reader, error);
     }
     fm_reader_close(&reader);
     return ok && next == FM_NEXT_END;
