@@ -308,8 +308,9 @@ static bool check_not_json(fm_source *source, const fm_input *input, fm_format f
            !(fm_span_starts_with(source->window, "{\"") ||
              fm_span_starts_with(source->window, "[{")) ||
            fm_fail_at(error, NULL, 1,
-                      "this is JSON, but is taken for %s by a file's name; convert it with "
-                      "'deepmap cat --to %s', or name the format with -f",
+                      "this is JSON, but is taken for %s by a file's name, or by an option for "
+                      "reading tables such as -d; convert it with 'deepmap cat --to %s' alone, or "
+                      "name the format with -f",
                       name, name);
 }
 
