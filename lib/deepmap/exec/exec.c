@@ -26,6 +26,7 @@ typedef enum {
 
 typedef struct {
     step_kind kind;
+    uint32_t size;
     uint64_t value;
     const char *source;
 } step;
@@ -99,13 +100,15 @@ static bool pop_step(fm_exec *exec, step *next, fm_error *error)
         exec->newer = emptied;
         fm_spool_clear(&exec->newer);
     }
-    fm_span frame;
-    if (!fm_spool_next_frame(&exec->older, &frame, error)) {
+    if (!fm_spool_take(&exec->older, next, sizeof *next, error)) {
         return false;
     }
-    fm_result_take(&frame, next, sizeof *next);
-    fm_buffer_add_span(&exec->record, frame);
-    return fm_buffer_check(&exec->record, error);
+    char *room = fm_buffer_reserve(&exec->record, next->size);
+    if (room == NULL) {
+        return fm_fail_memory(error);
+    }
+    exec->record.size += next->size;
+    return next->size == 0 || fm_spool_take(&exec->older, room, next->size, error);
 }
 
 /* Completes the record with nulls, to learn the path of the answer that is awaited. */
@@ -223,9 +226,10 @@ static bool exchange(fm_exec *exec, int other, fm_error *error)
 
 static bool push_step(fm_exec *exec, step next, fm_span text, fm_error *error)
 {
+    next.size = (uint32_t)text.size;
     exec->unwritten += sizeof next + text.size;
-    const fm_span parts[] = {{(const char *)&next, sizeof next}, text};
-    return fm_spool_add_frame(&exec->newer, parts, FM_COUNT(parts), error);
+    return fm_spool_add(&exec->newer, &next, sizeof next, error) &&
+           (text.size == 0 || fm_spool_add(&exec->newer, text.data, text.size, error));
 }
 
 static bool cache_is_full(const fm_exec *exec)
@@ -289,7 +293,7 @@ static bool keep_up(fm_exec *exec, fm_error *error)
 
 bool fm_exec_put(fm_exec *exec, fm_span record, fm_error *error)
 {
-    const step start = {STEP_START, exec->job->place.line, exec->job->place.source};
+    const step start = {STEP_START, 0, exec->job->place.line, exec->job->place.source};
     bool ok = push_step(exec, start, fm_span_of(""), error);
     const char *done = record.data;
     for (size_t i = 0; ok && i < exec->mark_count; i++) {
