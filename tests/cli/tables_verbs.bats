@@ -96,7 +96,7 @@ EOT
 @test "cast, --sum and --weight read a decimal comma" {
     printf 'id;x\na;1,5\nb;2,5\nc;0,0\n' >in.csv
     fails 1 --decimal-comma deepmap cast number --at x in.csv
-    same "$(deepmap cast number --at x --decimal-comma in.csv | jq -cs 'map(.x)')" '[1.5,2.5,0]'
+    same "$(deepmap cast number --at x --decimal-comma in.csv 'then' build '"{x}"' | xargs)" '1.5 2.5 0.0'
     fails 1 --decimal-comma chunk --sum x=3 in.csv
     same "$(chunk --sum x=3 --decimal-comma in.csv | jq length | xargs)" "1 2"
     same "$(shuffle -s 1 -n 2 --weight x --decimal-comma in.csv | sort | xargs)" "a;1,5 b;2,5 id;x"

@@ -16,6 +16,8 @@ from folder import Folder, check_all, is_message, read
 
 ALLOCATIONS = {"malloc", "calloc", "realloc", "aligned_alloc", "mmap"}
 HIDDEN = r"(^|/)\.[^/]*\.(part|lock)$"
+# One thread may be killed while another has made a scratch file, and not yet unlinked it.
+SCRATCH = r"(^|/)\.feedmill-\w{6}$"
 # glibc's iconv_open says EINVAL when it has no memory to load a converter.
 UNKNOWN_ENCODING = "unknown encoding"
 TRANSFERS = {"read", "pread", "write", "pwrite"}
@@ -28,6 +30,10 @@ CAUSES = {
 
 def contents(files):
     return {path: file and file.data for path, file in files.items()}
+
+
+def is_empty_scratch(path, data):
+    return data == b"" and re.search(SCRATCH, path)
 
 
 def judge_files(before, after, now, may_leave, may_mix):
@@ -107,14 +113,18 @@ class Sweep:
             return "not ended by the signal"
         if number != signal.SIGKILL:
             return self.judge_failure(result, self.case.may_leave)
-        may_leave = "|".join(filter(None, (HIDDEN, self.case.may_leave)))
-        return self.judge_failure(result, may_leave, may_mix=call == "rename") or self.judge_rerun()
+        scratch = [re.escape(p) for p, data in contents(self.present).items()
+                   if is_empty_scratch(p, data)]
+        hidden = "|".join((HIDDEN, *scratch))
+        may_leave = "|".join(filter(None, (hidden, self.case.may_leave)))
+        verdict = self.judge_failure(result, may_leave, may_mix=call == "rename")
+        return verdict or self.judge_rerun(hidden)
 
-    def judge_rerun(self):
+    def judge_rerun(self, hidden):
         again = self.run(self.case.words + self.case.rerun_with.split())
         if again.status != 0:
             return f"the rerun failed: {again.message}"
-        named = {p: data for p, data in contents(self.present).items() if not re.search(HIDDEN, p)}
+        named = {p: data for p, data in contents(self.present).items() if not re.search(hidden, p)}
         return self.case.repeatable and named != self.after and "the rerun left the wrong files"
 
     def attempt(self, index, action):
