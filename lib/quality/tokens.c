@@ -34,8 +34,8 @@ static inline uint64_t fold(uint64_t a, uint64_t b)
 /* XXH3 branches on a short text's size, and nearly every word made that a wrong guess. */
 static inline uint64_t hash_of(fm_span token, const char *end)
 {
-    static const char masks[2 * SHORT_TOKEN] = {-1, -1, -1, -1, -1, -1, -1, -1,
-                                                -1, -1, -1, -1, -1, -1, -1, -1};
+    static const char masks[2 * SHORT_TOKEN] = "\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF"
+                                               "\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF";
     if (token.size > SHORT_TOKEN) {
         return XXH3_64bits(token.data, token.size);
     }
