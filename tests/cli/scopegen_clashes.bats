@@ -21,6 +21,11 @@ load setup
     jq -Rc '{op: "NoOp", name: .}' lines | scopegen build --to lines | cmp - given
 }
 
+@test "walks whose counters are never shown do not count against the limit" {
+    { seq -f w_%.0f 100000 && echo w_1 && seq 100001 | sed 's/.*/w/'; } >lines
+    same "$(scopegen names --to lines lines | tail -n 1)" w_200000
+}
+
 @test "check passes a>b, and an underscore first on the runtime's own nodes" {
     gives '' scopegen check <<<'{"node":[{"name":"_arg_x_0_0","op":"_Arg"},
         {"name":"a>b","op":"Neg","input":["_arg_x_0_0"]},

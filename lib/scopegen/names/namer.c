@@ -15,9 +15,15 @@ enum {
 typedef struct fm_name_use {
     uint32_t count;  /* how often the name was asked for; 0 if it is free */
     uint32_t suffix; /* the last one tried, so that no search covers the same ground twice */
-    bool must_walk;  /* under the Rust rules, walks from this name cannot be put off */
-    bool ends_walk;  /* the name is the result of a walk that was put off */
-    uint32_t pins;   /* how many names were pinned then */
+
+    /* For the Rust rules, of the name's numbered forms: */
+    uint32_t filled;  /* no suffix up to this is free */
+    uint32_t walked;  /* no walk that ends at a suffix up to this is still put off */
+    uint32_t highest; /* no counter of theirs is above both this and `filled` */
+
+    /* If the name is the end of a walk that was put off: */
+    uint32_t start; /* 1 + the entry that its first step reached */
+    uint32_t pins;  /* how many names were pinned then */
 } name_use;
 
 /* What a name with a suffix was found to be. To spell and find it takes ten times as long. */
@@ -99,13 +105,13 @@ static bool take_first_free(fm_namer *namer, const fm_name_scope *scope, fm_span
 
 /*
  * The Rust rule for ops is a walk: the counter that moves is that of the name clashed with, which
- * need not be the one asked for. A walk from w can pass w_1, w_2... many times, but it ends at the
- * lowest free suffix, as long as only such walks have moved those names' counters. Until then that
- * suffix is taken directly and the walk is put off, to be made up for if the counters come to
- * matter.
+ * need not be the one asked for. A walk from w can pass w_1, w_2... many times. But counters move
+ * by one, so while all of theirs are below the lowest free suffix, it ends there. That suffix is
+ * then taken directly. All but the first step are put off until a clash with a name such as w_1
+ * needs its counter.
  *
- * Once they matter, n ops may meet about n * n clashes, and a later op can show any counter that
- * they moved. No shorter way to those counters is known, so the clashes have a limit.
+ * To make up for n walks may take about n * n steps. No shorter way to the counters is known, so
+ * the clashes have a limit.
  */
 
 static bool find_op(fm_namer *namer, const fm_name_scope *scope, size_t *entry, fm_error *error)
@@ -179,23 +185,20 @@ static inline const numbered_name *step(fm_namer *namer, const fm_name_scope *sc
     return next;
 }
 
-/* Makes the walks that were put off for a name. No later one will be put off. */
-static bool catch_up(fm_namer *namer, const fm_name_scope *scope, size_t asked, fm_error *error)
+/* Makes the walks from a name that were put off. */
+static bool catch_up(fm_namer *namer, const fm_name_scope *scope, size_t stem, fm_error *error)
 {
-    name_use *use = &namer->ops.uses[asked];
-    const uint32_t taken = use->suffix;
-    use->suffix = 0;
-    use->must_walk = true;
-    for (uint32_t suffix = 1; suffix <= taken; suffix++) {
-        const numbered_name *next = find_numbered(namer, scope, asked, suffix, error);
+    while (namer->ops.uses[stem].walked < namer->ops.uses[stem].filled) {
+        const numbered_name *next =
+            find_numbered(namer, scope, stem, ++namer->ops.uses[stem].walked, error);
         if (next == NULL) {
             return false;
         }
         const size_t end = next->entry;
         const name_use goal = namer->ops.uses[end];
-        for (size_t entry = asked; goal.ends_walk && entry != end; entry = next->entry) {
-            namer->ops.uses[entry].must_walk = true;
-            next = step(namer, scope, asked, entry, goal.pins, error);
+        for (size_t entry = goal.start == 0 ? end : goal.start - 1; entry != end;
+             entry = next->entry) {
+            next = step(namer, scope, stem, entry, goal.pins, error);
             if (next == NULL) {
                 return false;
             }
@@ -204,24 +207,61 @@ static bool catch_up(fm_namer *namer, const fm_name_scope *scope, size_t asked, 
     return true;
 }
 
-static bool need_counter(fm_namer *namer, const fm_name_scope *scope, size_t entry, fm_error *error)
-{
-    return namer->ops.uses[entry].must_walk || catch_up(namer, scope, entry, error);
-}
-
 /* A clash with w_1 moves a counter that the walks from w share. */
-static bool catch_up_stem(fm_namer *namer, const fm_name_scope *scope, fm_span name,
-                          fm_error *error)
+static const numbered_name *first_step(fm_namer *namer, const fm_name_scope *scope, fm_span name,
+                                       size_t asked, fm_error *error)
 {
     size_t size = name.size;
     while (size > 0 && fm_is_digit(name.data[size - 1])) {
         size--;
     }
+    const bool has_stem = size > 0 && size < name.size && name.data[size - 1] == '_';
     size_t stem = 0;
-    return size == 0 || size == name.size || name.data[size - 1] != '_' ||
-           (find_use(namer, &namer->ops, scope->op_table, (fm_span){name.data, size - 1}, &stem,
-                     error) &&
-            need_counter(namer, scope, stem, error));
+    if (has_stem && (!find_use(namer, &namer->ops, scope->op_table, (fm_span){name.data, size - 1},
+                               &stem, error) ||
+                     !catch_up(namer, scope, stem, error))) {
+        return NULL;
+    }
+    const numbered_name *next = step(namer, scope, asked, asked, namer->pinned_ops.count, error);
+    if (next != NULL && has_stem) {
+        namer->ops.uses[stem].highest = FM_MAX(namer->ops.uses[stem].highest, next->suffix);
+    }
+    return next;
+}
+
+static const numbered_name *lowest_free(fm_namer *namer, const fm_name_scope *scope, size_t stem,
+                                        fm_error *error)
+{
+    for (;; namer->ops.uses[stem].filled++) {
+        const numbered_name *next =
+            find_numbered(namer, scope, stem, namer->ops.uses[stem].filled + 1, error);
+        if (next == NULL ||
+            (namer->ops.uses[next->entry].count == 0 && next->pin >= namer->pinned_ops.count)) {
+            return next;
+        }
+    }
+}
+
+/* The free name that a walk reaches after its first step, which met the taken name `entry`. */
+static const numbered_name *end_of_walk(fm_namer *namer, const fm_name_scope *scope, size_t asked,
+                                        size_t entry, fm_error *error)
+{
+    const size_t pins = namer->pinned_ops.count;
+    const numbered_name *next = lowest_free(namer, scope, asked, error);
+    if (next != NULL && namer->ops.uses[asked].highest < next->suffix) {
+        namer->ops.uses[asked].filled = next->suffix;
+        namer->ops.uses[next->entry].start = (uint32_t)entry + 1;
+        namer->ops.uses[next->entry].pins = (uint32_t)pins;
+        return next;
+    }
+    while (next != NULL && namer->ops.uses[entry].count > 0) {
+        next = step(namer, scope, asked, entry, pins, error);
+        if (next != NULL) {
+            entry = next->entry;
+            namer->ops.uses[asked].highest = FM_MAX(namer->ops.uses[asked].highest, next->suffix);
+        }
+    }
+    return next;
 }
 
 static bool take_rust_op(fm_namer *namer, const fm_name_scope *scope, fm_span name, fm_error *error)
@@ -235,27 +275,14 @@ static bool take_rust_op(fm_namer *namer, const fm_name_scope *scope, fm_span na
         namer->ops.uses[asked].count = 1;
         return true;
     }
-    if (!catch_up_stem(namer, scope, name, error)) {
+    const numbered_name *next = first_step(namer, scope, name, asked, error);
+    if (next != NULL && namer->ops.uses[next->entry].count > 0) {
+        next = end_of_walk(namer, scope, asked, next->entry, error);
+    }
+    if (next == NULL) {
         return false;
     }
-    const bool walks = namer->ops.uses[asked].must_walk;
-    const size_t pins = namer->pinned_ops.count;
-    const numbered_name *next = NULL;
-    size_t entry = asked;
-    do {
-        if (walks && !need_counter(namer, scope, entry, error)) {
-            return false;
-        }
-        next = step(namer, scope, asked, walks ? entry : asked, pins, error);
-        if (next == NULL) {
-            return false;
-        }
-        entry = next->entry;
-    } while (namer->ops.uses[entry].count > 0);
-    name_use *found = &namer->ops.uses[entry];
-    found->count = 1;
-    found->ends_walk = !walks;
-    found->pins = (uint32_t)pins;
+    namer->ops.uses[next->entry].count = 1;
     return propose(namer, scope, name, next->suffix, error);
 }
 

@@ -32,7 +32,8 @@ def wide_inputs(size: int) -> list[Input]:
         for name, (frame, *forms) in texts.items()
     }
     commands["groups-{}.jsonl"] = f"""seq {count} | sed 's/.*/{{"group":&,"value":&}}/'"""
-    commands["clashes-{}.txt"] = (
+    commands["clashes-{}.txt"] = f"(seq -f w_%.0f {count}; echo w_1; seq {count} | sed 's/.*/w/')"
+    commands["mixed-{}.txt"] = (
         f"""seq {count} | awk '{{ print "w"; print "w_" ($1 * 37 % 100 + 1) }}'""")
     return [Input(name.format(size), f"{command} >{name.format(size)}")
             for name, command in commands.items()]
@@ -60,4 +61,5 @@ ROWS = [
     Scaling("scale-mix-preview",
             "shuffle -q -s 1 --mix 1:short-SIZE.txt --total SIZE0000000000000 -n 10"),
     Scaling("scale-scopegen-names", "scopegen names clashes-SIZE.txt"),
+    Scaling("scale-scopegen-mixed", "scopegen names mixed-SIZE.txt"),
 ]

@@ -92,11 +92,10 @@ static void the_limit_of_clashes_is_an_error(void **state)
         snprintf(name, sizeof name, "w_%u", i % 1000 + 1);
         assert_true(fm_namer_take(&namer, &root, fm_span_of(name), &full, &error));
     }
-    unsigned given = 0;
-    while (given < 1000 && fm_namer_take(&namer, &root, fm_span_of("w"), &full, &error)) {
-        given++;
+    for (unsigned i = 0; i < 1000; i++) {
+        assert_true(fm_namer_take(&namer, &root, fm_span_of("w"), &full, &error));
     }
-    assert_in_range(given, 100, 200);
+    assert_false(fm_namer_take(&namer, &root, fm_span_of("w_1"), &full, &error));
     assert_error(&error, "limit of 2^30 clashes");
     fm_namer_free(&namer);
 }
