@@ -339,11 +339,14 @@ bool fm_chain_begin(fm_running_chain *run, fm_error *error)
     const fm_chain *chain = run->chain;
     const fm_reader *reader = &run->reader;
     fm_stream stream = fm_reader_stream(reader);
+    const fm_header *header = stream.facts.header;
+    const bool has_names = header->source != NULL && header->columns.has_header;
     fm_segment *open = NULL;
     chain->steps[0]->can_read_again = can_read_again(reader);
     for (size_t i = 0; i < chain->count; i++) {
         open = open != NULL ? open : add_segment(run);
         chain->steps[i]->reporter = open->reporter;
+        chain->steps[i]->input.first_columns = i > 0 && has_names ? &header->columns : NULL;
         hand_stream_to(chain->steps[i], stream);
         if (!begin_step(run, i, error)) {
             return false;

@@ -3,6 +3,7 @@
 #include "format/column_types.h"
 #include "format/json/number_lists.h"
 #include "format/number_text.h"
+#include "text/letter_case.h"
 #include "text/number.h"
 #include "json/slice.h"
 #include "json/value.h"
@@ -94,6 +95,26 @@ static bool know_column(fm_field *field, const fm_header *header, fm_error *erro
     return header == NULL || field->knows_column || look_up_column(field, header, error);
 }
 
+/* A row that an earlier step made an object still answers to its columns' names in any case. */
+static bool select_as_spelt(fm_field *field, const fm_columns *columns, const fm_json *value,
+                            fm_json_list *matches, fm_error *error)
+{
+    const fm_path *path = &field->path;
+    size_t column = 0;
+    if (!field->knows_spelling && path->count > 0 && path->steps->kind == FM_STEP_KEY &&
+        fm_columns_find(columns, path->steps->key, &column, NULL) &&
+        fm_same_name(columns->labels[column], path->steps->key)) {
+        field->spelling = columns->labels[column];
+    }
+    field->knows_spelling = true;
+    const fm_json *member = field->spelling.data != NULL && value->type == FM_JSON_OBJECT
+                                ? fm_json_member(value, field->spelling)
+                                : NULL;
+    return member == NULL ||
+           fm_path_select(&(fm_path){.steps = path->steps + 1, .count = path->count - 1}, member,
+                          matches, error);
+}
+
 /* Characters of base64 are not the value's bytes. */
 static bool check_not_binary(const fm_decoder *decoder, const fm_json *root,
                              const fm_json_list *wholes, size_t start, fm_error *error)
@@ -126,6 +147,9 @@ static bool add_matches(fm_field *field, const fm_decoder *decoder, const fm_jso
     bool ok = header != NULL && field->column < header->columns.named_count
                   ? fm_json_list_add(matches, value + 2 * (field->column + 1), error)
                   : fm_path_select_with(field->index, &field->path, value, matches, error);
+    const fm_columns *columns = decoder == NULL ? NULL : fm_decoder_input(decoder)->first_columns;
+    ok = ok && (matches->count > before || header != NULL || columns == NULL ||
+                select_as_spelt(field, columns, value, matches, error));
     ok = ok && (!field->is_sliced ||
                 (check_not_binary(decoder, value, matches, before, error) &&
                  fm_slice_matches(&field->path, matches, before, &field->slices, error)));

@@ -24,6 +24,8 @@ typedef struct {
 
     bool is_sliced; /* it gives made-up nodes, which last until its next use: see json/slice.h */
     bool knows_column;
+    bool knows_spelling;
+    fm_span spelling;    /* of its first key in the header that the chain read; or no data */
     size_t column;       /* FM_NONE if it names none */
     const fm_json *cell; /* of that column, in the last value; or NULL */
     size_t found;        /* the last time */

@@ -8,6 +8,7 @@
 #include "base/reporter.h"
 #include "format/column_types.h"
 #include "format/format.h"
+#include "format/table/columns.h"
 #include "format/table/settings.h"
 #include "io/file_roles.h"
 #include "io/source.h"
@@ -64,8 +65,9 @@ struct fm_input {
     const char *not_json_advice; /* in place of the usual word on -f; may be NULL */
     const fm_path *wanted_paths; /* if there are any, a format may leave out what is on none */
     size_t wanted_path_count;
-    bool needs_all_types;         /* an output stores types, so even other tasks' files count */
-    const fm_column_types *types; /* if NULL, the reader finds them for its own copy */
+    bool needs_all_types;            /* an output stores types, so even other tasks' files count */
+    const fm_column_types *types;    /* if NULL, the reader finds them for its own copy */
+    const fm_columns *first_columns; /* for a later step, if the chain reads a table with names */
     const struct fm_packing *raw_rows_for; /* see `ask_for_raw` in packing.h */
     fm_wait_hook before_wait;
     fm_reporter *reporter;

@@ -212,3 +212,15 @@ numbered() {
 @test "a record with white space is compact after a serial step" {
     gives '"{\\"a\\":[1,2]}"\n' deepmap throttle 0 'then' stringify <<<'{"a": [1, 2]}'
 }
+
+@test "later steps name a table's columns in any letter case too" {
+    printf 'Id, Label ,label_2\n1,good,x\n2,bad,y\n' >in.csv
+    first=(deepmap filter --at id --min 2 in.csv 'then')
+    gives '{"value":"bad","count":1,"share":1}\n' "${first[@]}" tally --by label
+    gives '{"Id":"2"}\n' "${first[@]}" trim 'then' pick --at id
+    gives '"ba"\n' "${first[@]}" build '"{.LABEL[:2]}"'
+    gives '"new"\n' "${first[@]}" build '{"id":"new"}' --merge 'then' build '"{id}"'
+    fails 1 "no field 'id'" "${first[@]}" drop --at id 'then' tally --by id
+    fails 1 "no field '1'" "${first[@]}" trim 'then' tally --by 1
+    fails 1 "no field 'id'" deepmap trim 'then' tally --by id <<<'{"Id":1}'
+}
