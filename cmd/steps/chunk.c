@@ -135,7 +135,8 @@ static bool take_manifest(fm_cli *cli, fm_error *error)
     const settings *all = (const settings *)cli;
     for (size_t i = 0; i < cli->given_count; i++) {
         const char *name = cli->given[i].option->name;
-        if (!fm_span_is_among(fm_span_of(name), "verify allow-empty from jobs quiet progress stats")) {
+        if (!fm_span_is_among(fm_span_of(name),
+                              "verify allow-empty from jobs quiet progress stats")) {
             return fm_cli_excludes(cli, "verify", name, error);
         }
     }

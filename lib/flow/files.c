@@ -71,8 +71,9 @@ static void read_ahead(fm_files *files)
 static bool keep_mapping(fm_files *files, const char *path, fm_error *error)
 {
     fm_source *source = files->file.source;
-    source->keeps_mapping = FM_APPEND(files->mapped, files->mapped_count, files->mapped_capacity, error,
-                                      (fm_mapped_file){path, source->mapping, source->status});
+    source->keeps_mapping =
+        FM_APPEND(files->mapped, files->mapped_count, files->mapped_capacity, error,
+                  (fm_mapped_file){path, source->mapping, source->status});
     return source->keeps_mapping;
 }
 

@@ -157,7 +157,8 @@ static void close_step(fm_chain_step *step)
 
 fm_chain_step *fm_provenance_step(fm_provenance names)
 {
-    static const fm_step_methods methods = {prepare, begin, take, .try_record = try_record, .close = close_step};
+    static const fm_step_methods methods = {prepare, begin, take, .try_record = try_record,
+                                            .close = close_step};
     provenance_step *self = calloc(1, sizeof *self);
     if (self == NULL) {
         return NULL;

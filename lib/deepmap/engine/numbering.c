@@ -28,7 +28,8 @@ bool fm_numbering_add(fm_numbering *numbering, fm_span text, size_t *number, fm_
 {
     const size_t known = numbering->texts.count;
     size_t entry = 0;
-    if (!FM_MAKE_ROOM(numbering->marks, numbering->mark_capacity, known + 1, error) || !fm_table_add(&numbering->texts, text, &entry, error)) {
+    if (!FM_MAKE_ROOM(numbering->marks, numbering->mark_capacity, known + 1, error) ||
+        !fm_table_add(&numbering->texts, text, &entry, error)) {
         return false;
     }
     struct fm_numbering_mark *mark = &numbering->marks[entry];

@@ -64,7 +64,8 @@ static bool look_up(fm_job *job, const fm_json *key, size_t *number, fm_error *e
 {
     fm_renamer *renamer = job->renamer;
     const size_t known = renamer->keys.count;
-    if (!FM_MAKE_ROOM(renamer->renamings, renamer->renaming_capacity, known + 1, error) || !fm_table_add(&renamer->keys, fm_json_text(key), number, error) ||
+    if (!FM_MAKE_ROOM(renamer->renamings, renamer->renaming_capacity, known + 1, error) ||
+        !fm_table_add(&renamer->keys, fm_json_text(key), number, error) ||
         (*number == known && !work_out(job, key, &renamer->renamings[known], error))) {
         return false;
     }

@@ -8,7 +8,8 @@ bool fm_roster_add(fm_roster *roster, fm_span key, fm_appearance appearance, siz
                    fm_error *error)
 {
     const size_t known = roster->table.count;
-    if (!FM_MAKE_ROOM(roster->items, roster->capacity, (known + 1) * roster->item_size, error) || !fm_table_add(&roster->table, key, number, error)) {
+    if (!FM_MAKE_ROOM(roster->items, roster->capacity, (known + 1) * roster->item_size, error) ||
+        !fm_table_add(&roster->table, key, number, error)) {
         return false;
     }
     fm_appearance *first = fm_roster_item(roster, *number);
