@@ -8,7 +8,7 @@
 
 static bool has(const char *folder, const char *name)
 {
-    return access(fm_format_path("%s/%s", folder, name).text, R_OK) == 0;
+    return access(fm_format_path("%s/%s", folder, name).text, F_OK) == 0;
 }
 
 static bool is_snapshot(fm_span name)
@@ -19,9 +19,9 @@ static bool is_snapshot(fm_span name)
 bool fm_refuse_versioned_table(const char *folder, fm_error *error)
 {
     fm_table snapshots = {0};
-    const bool ok = !has(folder, "metadata/") ||
-                    fm_folder_names(AT_FDCWD, fm_format_path("%s/metadata", folder).text,
-                                    is_snapshot, &snapshots, error);
+    const fm_system_path metadata = fm_format_path("%s/metadata/", folder);
+    const bool ok = access(metadata.text, R_OK) != 0 ||
+                    fm_folder_names(AT_FDCWD, metadata.text, is_snapshot, &snapshots, error);
     const char *kind = has(folder, "_delta_log") ? "a Delta Lake"
                        : has(folder, ".hoodie")  ? "a Hudi"
                        : snapshots.count > 0     ? "an Iceberg"
